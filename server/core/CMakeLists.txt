@@ -1,0 +1,7 @@
+find_package(glm REQUIRED)
+find_package(fmt REQUIRED)
+find_package(TBB REQUIRED)
+find_package(Threads REQUIRED)
+
+mobmind_library(core math.cpp name.cpp parallel.cpp text.cpp)
+target_link_libraries(mobmind_core PUBLIC glm::glm fmt::fmt PRIVATE TBB::tbb Threads::Threads)

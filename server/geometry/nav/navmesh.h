@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/parallel.h"
+#include "core/random.h"
+#include "geometry/formats/level_source.h"
+
+namespace mobmind {
+
+// A point on walkable ground.
+struct Ground {
+  Vec3 at{0};
+  std::uint32_t polygon = 0;
+};
+
+struct Waypoint {
+  Vec3 at{0};
+  // How it is reached from the point before.
+  Traversal by = Traversal::walk;
+};
+
+// One world's doors, in the order of NavSpec::doors: not 0 where closed. Empty leaves all open.
+using ClosedDoors = std::span<const std::uint8_t>;
+
+struct Walk {
+  Ground end;
+  // False if a wall, a ledge or a closed door stopped it, just short of which it ends.
+  bool reached = false;
+};
+
+MOBMIND_ENUM(PathStatus, complete, partial, none)
+
+struct PathResult {
+  PathStatus status = PathStatus::none;
+  float length = 0;
+  // Search nodes expanded: the unit of a tick's path budget.
+  std::uint32_t work = 0;
+};
+
+struct BakeOptions {
+  // Where baked meshes are kept between starts. Empty keeps none.
+  std::filesystem::path cache_dir;
+  // Called with tiles done and tiles in all, from any thread but one at a time.
+  std::function<void(std::size_t, std::size_t)> progress;
+};
+
+// Where an agent of one size can walk. It never changes, so worlds and threads share it, and every
+// answer depends on the arguments alone. Queries allocate nothing once their thread is warm.
+//
+// Paths and walks are written as the points after the start. Straight lines between those points
+// stay on the mesh and within 0.3 m of the ground's height, on stairs too.
+class NavMesh {
+ public:
+  // Bakes, or takes the source's ready navmesh or a cached bake. Throws InputError.
+  NavMesh(const LevelSource& source, const NavSpec& spec, float agent_radius,
+          const Workers& workers, const BakeOptions& options);
+  ~NavMesh();
+
+  float agent_radius() const;
+  bool came_from_cache() const;
+  const std::vector<std::string>& warnings() const;
+
+  // The nearest ground within `reach` sideways and `height` up or down.
+  std::optional<Ground> locate(Vec3 point, float reach = 1, float height = 2) const;
+
+  // Goes straight toward `to`, whose height is ignored. An agent under a closed door may leave it.
+  Walk walk(const Ground& from, Vec3 to, ClosedDoors doors,
+            std::vector<Waypoint>* points = nullptr) const;
+
+  // Replaces `points`. A partial path ends as near to `to` as the search could get.
+  PathResult find_path(const Ground& from, const Ground& to, ClosedDoors doors,
+                       std::vector<Waypoint>& points) const;
+
+  // Connected ground, with every door open and links taken both ways. Numbered from 0, the largest.
+  std::uint32_t island_of(const Ground& ground) const;
+  // Square metres.
+  std::span<const float> island_areas() const;
+  float walkable_area() const;
+
+  // Evenly by area: anywhere, or on one island.
+  std::optional<Ground> random_ground(Random& random,
+                                      std::optional<std::uint32_t> island = {}) const;
+
+  // Calls visit(corners, island) for each polygon: for pictures.
+  void for_each_polygon(
+      const std::function<void(std::span<const Vec3>, std::uint32_t)>& visit) const;
+
+ private:
+  struct Data;
+  std::unique_ptr<Data> data_;
+};
+
+}  // namespace mobmind
