@@ -1,0 +1,2 @@
+add_library(mobmind_sim INTERFACE)
+target_link_libraries(mobmind_sim INTERFACE mobmind_core)

@@ -1,0 +1,255 @@
+#pragma once
+
+// What designers tune, as plain data. The initialisers are the defaults. Distances are metres,
+// durations seconds and angles degrees. Indices point into the lists of the same Rules.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/name.h"
+#include "core/reflect.h"
+#include "geometry/level_spec.h"
+
+namespace mobmind {
+
+MOBMIND_ENUM(MobType, enemy, ally, dummy)
+MOBMIND_ENUM(RestBehaviour, guard, wander, patrol, follow)
+MOBMIND_ENUM(AggressionMode, low, normal, high)
+MOBMIND_ENUM(Tactic, simple, back, bite, run, ranged, seek)
+MOBMIND_ENUM(TargetFacing, any, toward, away)
+MOBMIND_ENUM(EffectKind, slow, stun, root, damage, heal)
+MOBMIND_ENUM(DialogueTrigger, noticed, lost, hurt, fleeing, death, spoken_to)
+MOBMIND_ENUM(Clip, idle, walk, run, search, attack, hit, stunned, jump, climb, death)
+MOBMIND_ENUM(Authority, server, host)
+
+using FactionIndex = std::uint8_t;
+using FactionMask = std::uint32_t;
+using ArchetypeIndex = std::uint16_t;
+using SkillIndex = std::uint16_t;
+using EffectIndex = std::uint16_t;
+
+inline constexpr FactionIndex kPlayerFaction = 0;
+inline constexpr FactionIndex kEnemyFaction = 1;
+inline constexpr FactionIndex kAllyFaction = 2;
+inline constexpr FactionIndex kDummyFaction = 3;
+constexpr FactionMask faction_bit(FactionIndex faction) { return FactionMask{1} << faction; }
+
+struct Faction {
+  Name name;
+  // Whom its members sense and fight. It need not be mutual.
+  FactionMask hostile = 0;
+};
+
+struct Effect {
+  Name name;
+  EffectKind kind = EffectKind::slow;
+  float duration = 3;
+  // For slow, the share of speed that is lost. For damage and heal, points a second.
+  float strength = 0.5F;
+};
+
+struct Skill {
+  Name name{"attack"};
+  float range = 1.5F;
+  float damage = 10;
+  // A mob uses a skill that heals on its most hurt friend in range, itself included.
+  float heal = 0;
+  float windup = 0.4F;
+  // From the start of one windup to the start of the next.
+  float cooldown = 1;
+  // Above 0, it also strikes everyone on the target's side this near to the target.
+  float radius = 0;
+  // Threat for each point of damage.
+  float threat = 1;
+  // How long it forces the victim to target its user.
+  float taunt = 0;
+  std::optional<EffectIndex> effect;
+};
+
+struct SightRules {
+  float radius = 3;
+  float angle = 90;
+  float lose_distance = 2;
+  float interval = 0.2F;
+  float dark = 0.3F;
+  float notice_time = 0;
+  float eye_height = 1.6F;
+  // The obstruction mask. Unset, it is every layer that blocks sight.
+  std::optional<LayerMask> blocked_by;
+};
+
+struct HearingRules {
+  float radius = 0;
+  // The share of the distance that is left behind a wall or a closed door.
+  float muffle = 0.5F;
+};
+
+// A tactic and when to use it. Every condition that is set must hold.
+struct TacticRule {
+  Tactic use = Tactic::simple;
+  // For seek: the tag of the thing to go to.
+  std::string tag;
+  // Shares of full health, from 0 to 1.
+  std::optional<float> health_below;
+  std::optional<float> health_above;
+  std::optional<float> distance_below;
+  std::optional<float> distance_above;
+  // Living packmates within Archetype::pack_radius.
+  std::optional<std::uint32_t> packmates_at_least;
+  std::optional<std::uint32_t> packmates_at_most;
+  // `away` while the target's back is turned, as for bite.
+  TargetFacing target_facing = TargetFacing::any;
+};
+
+struct ThreatRules {
+  // Points lost a second.
+  float decay = 0;
+  // Threat for each point that someone heals one of its foes.
+  float healing = 0.5F;
+  // What a challenger must exceed, as a multiple of the target's threat, in and out of attack
+  // range.
+  float switch_near = 1.1F;
+  float switch_far = 1.3F;
+};
+
+struct DialogueLine {
+  DialogueTrigger on = DialogueTrigger::noticed;
+  Name text;
+  float weight = 1;
+  // Before this mob says anything on the same trigger again.
+  float cooldown = 10;
+};
+
+struct LookAtRules {
+  // Largest turns to either side, and the largest tilt of the head.
+  float head = 70;
+  float torso = 30;
+  float pitch = 45;
+};
+
+struct Limb {
+  Name name;
+  // Its chance of taking a hit that names no limb, against the other limbs' weights.
+  float weight = 1;
+  // Multiplies damage.
+  float damage = 1;
+  std::optional<EffectIndex> effect;
+};
+
+struct SoundRules {
+  // Loudness; 0 is silent. Footsteps are this loud at 3.5 m/s.
+  float attack = 1;
+  float footsteps = 0.5F;
+};
+
+struct DeathRules {
+  struct Explosion {
+    float radius = 3;
+    float damage = 20;
+  };
+  struct Split {
+    ArchetypeIndex archetype = 0;
+    std::uint32_t count = 2;
+  };
+  std::optional<Explosion> explode;
+  std::optional<Split> split;
+  // How long the body stays before it is despawned.
+  float corpse_time = 10;
+};
+
+struct Archetype {
+  Name name;
+  MobType type = MobType::enemy;
+  // Unset, it is the faction named like its type.
+  std::optional<FactionIndex> faction;
+  // The target mask. Unset, it is whatever its faction is hostile to.
+  std::optional<FactionMask> targets;
+  // Empty, it is the archetype's name.
+  Name pack;
+
+  float health = 100;
+  float armour = 0;
+  float hit_reaction = 0.2F;
+
+  // Unset, it is the level's agent_radius.
+  std::optional<float> radius;
+  float speed = 3.5F;
+  // Unset, it is `speed`.
+  std::optional<float> walk_speed;
+  float turn_rate = 720;
+  // Unset, it is Rules::movement.
+  std::optional<Authority> moved_by;
+
+  RestBehaviour behaviour = RestBehaviour::guard;
+  float wander_radius = 8;
+  // The mean pause between two strolls.
+  float wander_pause = 3;
+  float follow_distance = 2;
+
+  AggressionMode aggression_mode = AggressionMode::normal;
+  // The first rule that holds decides; with none, `tactic` does.
+  std::vector<TacticRule> tactics;
+  Tactic tactic = Tactic::simple;
+  // For back: how far behind the target it aims, and how far round it must be to strike.
+  float back_distance = 2;
+  float back_angle = 60;
+  float bite_angle = 60;
+  float run_distance = 5;
+  // The band for ranged. Unset, they are 0.5 and 0.9 of attack.range.
+  std::optional<float> ranged_min;
+  std::optional<float> ranged_max;
+  // The share of full health below which it flees.
+  float flee_health = 0;
+
+  float memory = 5;
+  float leash = 40;
+  // How long it goes without a path to its target before it gives up.
+  float patience = 5;
+  float call_radius = 0;
+  float pack_radius = 8;
+  ThreatRules threat;
+
+  SightRules sight;
+  HearingRules hearing;
+
+  Skill attack;
+  // Tried in order, before `attack`.
+  std::vector<SkillIndex> skills;
+
+  std::vector<DialogueLine> dialogue;
+  // Its own names for the clips, indexed by Clip. Missing or empty ones keep the Clip's name.
+  std::vector<Name> clips;
+  LookAtRules look_at;
+  // With none, every hit lands on "body".
+  std::vector<Limb> limbs;
+  SoundRules sound;
+  DeathRules death;
+};
+
+struct PlayerRules {
+  float view_radius = 30;
+  float eye_height = 1.6F;
+  // The loudness of footsteps at 3.5 m/s, standing and crouching.
+  float footsteps = 1;
+  float crouch_footsteps = 0.3F;
+};
+
+// Everything that a reload may change while a world runs.
+struct Rules {
+  // The four built-in factions always come first.
+  std::vector<Faction> factions{
+      {Name("player"), faction_bit(kEnemyFaction)},
+      {Name("enemy"), faction_bit(kPlayerFaction) | faction_bit(kAllyFaction)},
+      {Name("ally"), faction_bit(kEnemyFaction)},
+      {Name("dummy"), 0}};
+  std::vector<Archetype> archetypes;
+  std::vector<Skill> skills;
+  std::vector<Effect> effects;
+  PlayerRules players;
+  Authority combat = Authority::server;
+  Authority movement = Authority::server;
+};
+
+}  // namespace mobmind
