@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -68,5 +69,11 @@ bool is_level_file(const std::filesystem::path& file);
 
 // Throws InputError.
 LevelSource load_level_source(const SourceSpec& spec);
+
+// Returns a whole file, or throws if it is missing or longer than `most_bytes`.
+using FileReader =
+    std::function<std::string(const std::filesystem::path& file, std::size_t most_bytes)>;
+// The same, for files that are not on disk.
+LevelSource load_level_source(const SourceSpec& spec, const FileReader& reader);
 
 }  // namespace mobmind

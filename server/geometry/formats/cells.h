@@ -1,0 +1,49 @@
+#pragma once
+
+// Turns square cells into few triangles, for grids and tile maps.
+
+#include "geometry/formats/level_builder.h"
+
+namespace mobmind::formats {
+
+// Whatever the scale, so that no wall drops below the eyes.
+inline constexpr double kWallHeight = 3;
+
+// A rectangle of cells. Rows run along +Z.
+struct CellArea {
+  int first_column = 0;
+  int first_row = 0;
+  int columns = 0;
+  int rows = 0;
+};
+
+// Which cells of an area hold something. Columns and rows count from the area's corner.
+class Cells {
+ public:
+  explicit Cells(const CellArea& area)
+      : area_(area), marked_(static_cast<std::size_t>(area.columns) * area.rows) {}
+
+  const CellArea& area() const { return area_; }
+  bool has(int column, int row) const {
+    return column >= 0 && row >= 0 && column < area_.columns && row < area_.rows &&
+           marked_[index(column, row)];
+  }
+  void set(int column, int row, bool value = true) { marked_[index(column, row)] = value; }
+
+ private:
+  std::size_t index(int column, int row) const {
+    return static_cast<std::size_t>(row) * area_.columns + column;
+  }
+
+  CellArea area_;
+  std::vector<bool> marked_;
+};
+
+// Makes the level's bounds cover the area. `aligned` promises that every wall is of whole cells.
+void cover(const CellArea& area, bool aligned, LevelBuilder& level);
+void add_floor(const Cells& cells, LevelBuilder& level);
+void add_walls(const Cells& cells, std::uint8_t layer, LevelBuilder& level);
+// One upright face between two points of the ground, given in cells.
+void add_wall_face(glm::dvec2 from, glm::dvec2 to, std::uint8_t layer, LevelBuilder& level);
+
+}  // namespace mobmind::formats

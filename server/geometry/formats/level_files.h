@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string_view>
+
+#include "geometry/formats/level_source.h"
+
+namespace mobmind::formats {
+
+// A FileReader for regular files on disk.
+std::string read_from_disk(const std::filesystem::path& file, std::size_t most_bytes);
+
+// Reads the files of one level, within one budget of bytes.
+class LevelFiles {
+ public:
+  explicit LevelFiles(const FileReader& reader) : reader_(reader) {}
+
+  std::string read(const std::filesystem::path& file, std::size_t most_bytes);
+
+ private:
+  const FileReader& reader_;
+  std::size_t bytes_ = 0;
+  std::size_t files_ = 0;
+};
+
+// Where a name that is written in `file` leads.
+std::filesystem::path beside(const std::filesystem::path& file, std::string name);
+
+}  // namespace mobmind::formats

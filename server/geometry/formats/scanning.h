@@ -1,0 +1,42 @@
+#pragma once
+
+// Lines, words and numbers of text files, however they were saved.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace mobmind::formats {
+
+// Drops a byte-order mark, and turns UTF-16 into UTF-8.
+std::string as_utf8(std::string bytes);
+
+std::string_view trimmed(std::string_view text);
+// ASCII letters only.
+std::string lower_case(std::string_view text);
+
+// Removes and returns the first word. Empty at the end.
+std::string_view take_word(std::string_view& text);
+
+std::optional<double> try_number(std::string_view word);
+// These two refuse anything else, and say what `what` should have been.
+double finite_number(std::string_view word, std::string_view what);
+std::int64_t whole_number(std::string_view word, std::string_view what);
+
+// Splits at LF, CRLF or CR.
+class Lines {
+ public:
+  explicit Lines(std::string_view text, std::size_t first_number = 1)
+      : rest_(text), number_(first_number - 1) {}
+
+  std::optional<std::string_view> next();
+  // Of the line last returned.
+  std::size_t number() const { return number_; }
+
+ private:
+  std::string_view rest_;
+  std::size_t number_;
+};
+
+}  // namespace mobmind::formats
