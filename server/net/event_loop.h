@@ -1,0 +1,55 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+
+namespace mobmind::net {
+
+using Clock = std::chrono::steady_clock;
+using Duration = std::chrono::milliseconds;
+
+// One thread's work: sockets, timers and posted tasks. Only post() and stop() may be called from
+// other threads. Destroy a loop's listeners, connections and timers before the loop, either on its
+// thread or while it is not running.
+class EventLoop {
+ public:
+  EventLoop();
+  ~EventLoop();
+  EventLoop(const EventLoop&) = delete;
+  EventLoop& operator=(const EventLoop&) = delete;
+
+  // Works on the caller's thread until stop(). An exception from a callback comes out of it.
+  void run();
+  // Does what is ready, waiting up to `wait` for the first piece of work.
+  void poll(Duration wait = Duration::zero());
+  // Ends run(), also one that has yet to start. Tasks that have not run stay queued.
+  void stop();
+  // Tasks run in the order in which they were posted, and never inside this call.
+  void post(std::function<void()> task);
+
+  struct Impl;
+  Impl& impl() { return *impl_; }
+
+ private:
+  std::unique_ptr<Impl> impl_;
+};
+
+// Runs one task later. Setting it again, cancelling it or destroying it forgets the earlier task.
+class Timer {
+ public:
+  explicit Timer(EventLoop& loop);
+  ~Timer();
+  Timer(const Timer&) = delete;
+  Timer& operator=(const Timer&) = delete;
+
+  void at(Clock::time_point when, std::function<void()> task);
+  void after(Clock::duration delay, std::function<void()> task);
+  void cancel();
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace mobmind::net
