@@ -1,0 +1,58 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "content/origin.h"
+#include "sim/commands.h"
+#include "sim/setup.h"
+
+namespace mobmind {
+
+struct Expectation;
+
+struct ScriptCommand {
+  // The first tick at or after its time.
+  Tick tick = 0;
+  Command command;
+  Origin origin;
+};
+
+// A world file, or a bare level file, read and checked.
+struct LoadedWorld {
+  std::string name;
+  // Seconds, for `simulate` and `test`.
+  double duration = 10;
+  WorldSetup setup;
+  // By tick, and within a tick in file order.
+  std::vector<ScriptCommand> script;
+  std::vector<std::shared_ptr<const Expectation>> expectations;
+  // Each names its file.
+  std::vector<std::string> warnings;
+  // The file itself, then those that it includes: all that its Rules were read from.
+  std::vector<std::filesystem::path> files;
+};
+
+// Hands out a script's commands tick by tick. The script must outlive it.
+class ScriptPlayer {
+ public:
+  explicit ScriptPlayer(const std::vector<ScriptCommand>& script) : script_(&script) {}
+
+  // Appends the commands that are due by this tick, and returns their entries.
+  std::span<const ScriptCommand> take(Tick tick, std::vector<Command>& commands) {
+    const std::size_t first = next_;
+    for (; next_ < script_->size() && (*script_)[next_].tick <= tick; ++next_) {
+      commands.push_back((*script_)[next_].command);
+    }
+    return std::span(*script_).subspan(first, next_ - first);
+  }
+
+ private:
+  const std::vector<ScriptCommand>* script_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace mobmind

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "content/loaded_world.h"
+#include "core/parallel.h"
+
+namespace mobmind {
+
+class LevelCache;
+
+struct LoadOptions {
+  // Where baked navmeshes are kept between starts. Empty keeps none.
+  std::filesystem::path cache_dir;
+  // Called with the level's name, tiles done and tiles in all, from any thread but one at a time.
+  std::function<void(const std::string&, std::size_t, std::size_t)> progress;
+};
+
+// $XDG_CACHE_HOME/mobmind, or else ~/.cache/mobmind. Empty where there is no home.
+std::filesystem::path default_cache_dir();
+
+// Worlds that one loader reads share their Level, if they ask for the same one and it is still in
+// use. The workers must outlive the loader; the worlds need neither.
+class WorldLoader {
+ public:
+  explicit WorldLoader(const Workers& workers, LoadOptions options = {});
+  ~WorldLoader();
+
+  // A world file or a bare level file. Throws InputError. Any thread may call it.
+  LoadedWorld load(const std::filesystem::path& file);
+
+ private:
+  std::unique_ptr<LevelCache> levels_;
+};
+
+struct ReloadedRules {
+  std::shared_ptr<const Rules> rules;
+  // As LoadedWorld::files, since the includes may have changed.
+  std::vector<std::filesystem::path> files;
+};
+
+// Reads only the Rules of a world file again, for a world that runs on `level`. Throws InputError.
+ReloadedRules reload_rules(const std::filesystem::path& file, const Level& level);
+
+}  // namespace mobmind
