@@ -1,0 +1,12 @@
+find_package(OpenSSL REQUIRED)
+find_package(Threads REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_path(ASIO_INCLUDE_DIR asio/io_context.hpp REQUIRED)
+find_path(JWT_INCLUDE_DIR jwt/algorithm.hpp REQUIRED)
+find_library(WSLAY_LIBRARY wslay REQUIRED)
+
+mobmind_library(net event_loop.cpp frame_reader.cpp listener.cpp send_queue.cpp socket.cpp
+                socket_connection.cpp tls.cpp token.cpp websocket.cpp websocket_handshake.cpp)
+target_include_directories(mobmind_net SYSTEM PRIVATE ${ASIO_INCLUDE_DIR} ${JWT_INCLUDE_DIR})
+target_link_libraries(mobmind_net PRIVATE mobmind_core OpenSSL::SSL ${WSLAY_LIBRARY}
+                                          nlohmann_json::nlohmann_json Threads::Threads)

@@ -52,4 +52,28 @@ class Timer {
   std::shared_ptr<State> state_;
 };
 
+// Owns a descriptor, and tells when it is ready. Each wait calls its task once, and never after
+// close() or destruction.
+class Descriptor {
+ public:
+  enum Direction { kRead, kWrite };
+
+  // Throws std::system_error if the kernel cannot watch it, and then closes it.
+  Descriptor(EventLoop& loop, int number);
+  ~Descriptor();
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+
+  // -1 once closed.
+  int number() const { return number_; }
+  // Does nothing if such a wait is under way.
+  void when_ready(Direction direction, std::function<void()> task);
+  void close();
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+  int number_;
+};
+
 }  // namespace mobmind::net

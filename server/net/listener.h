@@ -42,13 +42,14 @@ struct ListenerOptions {
   // small one makes queued_bytes() show a slow reader sooner.
   std::size_t send_buffer_bytes = 0;
 
-  // Told of peers that never reach a handler (a refused origin, failed TLS, silence), and of a lack
+  // Told of peers that never reach a handler (a refused origin, failed TLS), and of a lack
   // of descriptors, for which `peer` is empty. `why` is safe to log.
   std::function<void(std::string_view peer, std::string_view why)> on_refused;
 };
 
-// Called once a peer's transport is known, which is when its first bytes have come. The connection
-// owns the handler that is returned, and outlives it.
+// Called once a peer's transport is known, which is when its first bytes have come (one that stays
+// silent counts as plain TCP, in time for Fault::handshake_timeout). The connection owns the
+// handler that is returned, and outlives it.
 using AcceptHandler = std::function<std::unique_ptr<ConnectionHandler>(Connection&)>;
 
 // Accepts connections and owns them. Destroying it drops them all without calling on_closed(); do
@@ -70,7 +71,7 @@ class Listener {
 
  private:
   struct Impl;
-  std::shared_ptr<Impl> impl_;
+  std::unique_ptr<Impl> impl_;
 };
 
 // For "localhost", 127.0.0.0/8 and ::1.

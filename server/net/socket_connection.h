@@ -1,0 +1,120 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "net/connection.h"
+#include "net/frame_reader.h"
+#include "net/listener.h"
+#include "net/send_queue.h"
+#include "net/socket.h"
+#include "net/tls.h"
+#include "net/websocket.h"
+#include "net/websocket_handshake.h"
+
+namespace mobmind::net {
+
+class SocketConnection;
+
+// What the connections of one listener share.
+struct Port {
+  EventLoop& loop;
+  ListenerOptions options;
+  AcceptHandler on_accept;
+  std::optional<TlsIdentity> tls;
+  bool is_loopback = false;
+  // Destroys the connection.
+  std::function<void(SocketConnection&)> release;
+  // One read at a time, so an idle connection needs no buffer of its own.
+  alignas(kFrameAlignment) std::array<std::uint8_t, std::size_t{64} * 1024> received;
+
+  void report(std::string_view peer, std::string_view why) const {
+    if (options.on_refused) options.on_refused(peer, why);
+  }
+};
+
+// Bytes pass socket -> TLS (if any) -> WebSocket (if any) -> frames, and back. It is destroyed only
+// by its own timer or with its listener, so no callback can pull it from under a caller.
+class SocketConnection final : public Connection {
+ public:
+  SocketConnection(Port& port, Accepted accepted, bool is_surplus);
+
+  void send(Bytes frame, std::uint64_t tag) override;
+  std::size_t queued_bytes() const override;
+  Dropped drop_unsent() override;
+  void set_max_frame_bytes(std::size_t bytes) override;
+  void finish_handshake() override;
+  void set_idle_timeout(Duration timeout) override;
+  void pause_reading() override;
+  void resume_reading() override;
+  void close(Bytes last_frame) override;
+  void abort() override;
+  const std::string& peer() const override { return peer_; }
+  bool is_websocket() const override { return websocket_ != nullptr; }
+  bool is_tls() const override { return tls_ != nullptr; }
+
+  bool has_handler() const { return handler_ != nullptr; }
+  // It came when the listener was full, and is here only to be told so.
+  bool is_surplus() const { return is_surplus_; }
+
+ private:
+  enum class Phase { sniffing, upgrading, open, closing, closed };
+
+  void wait_for_input();
+  void receive();
+  void decrypt(Bytes encrypted);
+  void take(Bytes input);
+  void take_held();
+  void sniff(Bytes& input);
+  void upgrade(Bytes& input);
+  void open();
+  bool deliver_from_stream(Bytes& input);
+  bool deliver_from_websocket(Bytes& input);
+  void deliver(Bytes frame);
+  void peer_ended();
+
+  void write(Bytes header, Bytes body, std::uint64_t tag);
+  void wait_for_room();
+  void flush();
+  bool flush_once();
+
+  void watch_deadlines();
+  void check_deadlines();
+  void fault(Fault fault, std::string_view detail);
+  void begin_closing(CloseCause cause);
+  void continue_closing();
+  void fail(std::string why);
+  void finish(CloseCause cause, std::string detail);
+
+  Port& port_;
+  Descriptor socket_;
+  Phase phase_ = Phase::sniffing;
+  std::unique_ptr<TlsSession> tls_;
+  std::unique_ptr<WebSocketReader> websocket_;
+  SendQueue queue_;
+
+  std::unique_ptr<WebSocketHandshake> handshake_;
+  FrameReader frames_;
+  // Received and not yet read: the first bytes, or what came before a pause.
+  std::vector<std::uint8_t> held_;
+  bool is_paused_ = false;
+  bool is_surplus_;
+  bool has_peer_ended_ = false;
+  bool has_ended_sending_ = false;
+  CloseCause close_cause_ = CloseCause::local;
+
+  Timer deadline_;
+  Timer resumption_;
+  Clock::time_point handshake_deadline_;
+  Clock::time_point last_frame_at_;
+  Duration idle_timeout_;
+  std::string peer_;
+  // Last, so that its destructor may still call the connection.
+  std::unique_ptr<ConnectionHandler> handler_;
+};
+
+}  // namespace mobmind::net

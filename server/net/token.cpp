@@ -1,0 +1,149 @@
+#include "net/token.h"
+
+#include <fmt/core.h>
+#include <openssl/crypto.h>
+
+#include <algorithm>
+#include <charconv>
+#include <jwt/algorithm.hpp>
+#include <nlohmann/json.hpp>
+
+#include "core/input_error.h"
+#include "core/limits.h"
+#include "core/text.h"
+
+namespace mobmind::net {
+
+namespace {
+
+using Json = nlohmann::json;
+
+// JavaScript cannot hold a larger number exactly.
+constexpr std::uint64_t kLargestExactId = (std::uint64_t{1} << 53U) - 1;
+
+std::string encode(const std::string& bytes) {
+  std::string text = jwt::base64_encode(bytes.data(), bytes.size());
+  text.resize(jwt::base64_uri_encode(text.data(), text.size()));
+  return text;
+}
+
+Json decode(std::string_view part) {
+  return Json::parse(jwt::base64_uri_decode(part.data(), part.size()), nullptr, false);
+}
+
+std::string signature_of(std::string_view text, std::string_view secret) {
+  return encode(jwt::HMACSign<jwt::algo::HS256>::sign({secret.data(), secret.size()},
+                                                      {text.data(), text.size()})
+                    .first);
+}
+
+// jwt::decode is not used, because it compares signatures in variable time.
+bool is_signed(std::string_view text, std::string_view signature, std::string_view secret) {
+  const std::string expected = signature_of(text, secret);
+  return !signature.empty() && signature.size() == expected.size() &&
+         CRYPTO_memcmp(signature.data(), expected.data(), expected.size()) == 0;
+}
+
+// The library's decoder trusts its input to be in the alphabet.
+bool has_token_shape(std::string_view token) {
+  constexpr std::string_view kAlphabet =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_.";
+  return token.find_first_not_of(kAlphabet) == std::string_view::npos &&
+         std::count(token.begin(), token.end(), '.') == 2;
+}
+
+bool has_text(const Json& object, const char* key, std::string_view text) {
+  const auto found = object.find(key);
+  return found != object.end() && found->is_string() &&
+         found->get_ref<const std::string&>() == text;
+}
+
+// 0 if it is no id.
+std::uint64_t id_of(const Json& value) {
+  if (value.is_number_unsigned()) return value.get<std::uint64_t>();
+  if (!value.is_string()) return 0;
+  const auto& text = value.get_ref<const std::string&>();
+  std::uint64_t id = 0;
+  const char* end = text.data() + text.size();
+  return std::from_chars(text.data(), end, id).ptr == end ? id : 0;
+}
+
+std::int64_t seconds_of(const Json& number) {
+  constexpr double kFarthest = 9e18;
+  return static_cast<std::int64_t>(std::clamp(number.get<double>(), -kFarthest, kFarthest));
+}
+
+TokenCheck refuse(std::string why) { return {.refusal = std::move(why)}; }
+
+TokenCheck read_claims(Json body, std::int64_t now) {
+  if (!body.is_object()) return refuse("the token's claims are not a JSON object");
+  TokenClaims claims;
+  if (!body["exp"].is_number()) return refuse("the token needs \"exp\", in seconds since 1970");
+  claims.expires_at = seconds_of(body["exp"]);
+  if (now >= claims.expires_at) return {.refusal = "the token has expired", .expired = true};
+  if (body.contains("nbf") && (!body["nbf"].is_number() || now < seconds_of(body["nbf"]))) {
+    return refuse("the token is not valid yet (\"nbf\")");
+  }
+  if (has_text(body, "role", "host")) {
+    claims.role = TokenRole::host;
+  } else if (!has_text(body, "role", "observer")) {
+    return refuse(R"(the token needs "role": "host" or "observer")");
+  }
+  if (body["world"].is_string()) claims.world = body["world"].get<std::string>();
+  if (claims.world.empty()) return refuse(R"(the token needs "world": a name, or "*")");
+  // A null is refused too: a backend's missing variable must not widen the scope.
+  if (body.contains("player")) {
+    claims.player = id_of(body["player"]);
+    if (claims.player == 0U) return refuse("the token's \"player\" is not an id");
+  }
+  if (body.contains("radius")) {
+    const double radius = body["radius"].is_number() ? body["radius"].get<double>() : 0;
+    if (radius > 0 && radius <= limits::kRange) claims.radius = static_cast<float>(radius);
+    if (!(claims.radius > 0.0F)) {
+      return refuse(
+          fmt::format("the token's \"radius\" must be above 0 and at most {}", limits::kRange));
+    }
+    if (!claims.player) return refuse(R"(the token's "radius" needs a "player")");
+  }
+  return {.claims = std::move(claims)};
+}
+
+}  // namespace
+
+std::string mint_token(const TokenClaims& claims, std::string_view secret) {
+  if (secret.empty()) throw InputError("the secret is empty");
+  if (!is_valid_utf8(claims.world)) throw InputError("the world's name is not UTF-8");
+  Json body;
+  body["exp"] = claims.expires_at;
+  body["role"] = claims.role == TokenRole::host ? "host" : "observer";
+  body["world"] = claims.world;
+  if (claims.player) body["player"] = *claims.player;
+  if (claims.player > kLargestExactId) body["player"] = std::to_string(*claims.player);
+  if (claims.radius) body["radius"] = *claims.radius;
+  std::string token = encode(R"({"alg":"HS256","typ":"JWT"})") + '.' + encode(body.dump());
+  token += '.' + signature_of(token, secret);
+  const TokenCheck check = check_token(token, secret, INT64_MIN);
+  if (!check.claims) throw InputError(check.refusal);
+  return token;
+}
+
+TokenCheck check_token(std::string_view token, std::string_view secret, std::int64_t now) {
+  if (secret.empty()) return refuse("the server has no secret to check a token with");
+  if (token.empty()) return refuse("a token is needed");
+  if (token.size() > kMaxTokenBytes) {
+    return refuse(fmt::format("the token is longer than {} bytes", kMaxTokenBytes));
+  }
+  if (!has_token_shape(token)) return refuse("the token is not a JWT");
+  const std::size_t header_end = token.find('.');
+  const std::size_t body_end = token.rfind('.');
+  const Json header = decode(token.substr(0, header_end));
+  if (!header.is_object()) return refuse("the token is not a JWT");
+  if (!has_text(header, "alg", "HS256")) return refuse("the token must be signed with HS256");
+  if (header.contains("crit")) return refuse("the token needs an unknown extension (\"crit\")");
+  if (!is_signed(token.substr(0, body_end), token.substr(body_end + 1), secret)) {
+    return refuse("the token's signature is wrong");
+  }
+  return read_claims(decode(token.substr(header_end + 1, body_end - header_end - 1)), now);
+}
+
+}  // namespace mobmind::net
