@@ -1,0 +1,18 @@
+# Uses nothing of server/, so that a game can take this folder alone.
+
+find_package(FlatBuffers REQUIRED CONFIG)
+find_program(FLATC flatc REQUIRED)
+
+# mobmind_wire: #include "mobmind_generated.h" for the whole schema, in namespace mobmind::wire.
+file(GLOB schemas CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/schema/*.fbs)
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+add_custom_command(
+  OUTPUT ${generated}/mobmind_generated.h
+  COMMAND ${FLATC} --cpp --gen-all --scoped-enums --reflect-names -o ${generated}
+          ${CMAKE_CURRENT_SOURCE_DIR}/schema/mobmind.fbs
+  DEPENDS ${schemas}
+  COMMENT "Generating C++ from the wire schema")
+add_library(mobmind_wire INTERFACE ${generated}/mobmind_generated.h)
+add_library(mobmind::wire ALIAS mobmind_wire)
+target_include_directories(mobmind_wire SYSTEM INTERFACE ${generated})
+target_link_libraries(mobmind_wire INTERFACE flatbuffers::flatbuffers)
