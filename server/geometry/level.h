@@ -26,6 +26,9 @@ class Level {
   // The narrowest mesh that fits the radius, or else the widest.
   const NavMesh& navmesh_for(float radius) const;
 
+  // Those of the source and of every navmesh, each once.
+  std::vector<std::string> warnings() const;
+
  private:
   LevelSource source_;
   NavSpec spec_;

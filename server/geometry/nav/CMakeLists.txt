@@ -1,0 +1,10 @@
+# Debian's Recast comes without CMake files. Of Detour, only the layout of a saved tile is used.
+find_path(RECAST_INCLUDE_DIR Recast.h PATH_SUFFIXES recastnavigation REQUIRED)
+find_library(RECAST_LIBRARY Recast REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+
+mobmind_library(nav bake.cpp bake_tile.cpp doors.cpp locate.cpp navmesh.cpp patches.cpp rooms.cpp search.cpp
+                stitch.cpp surface.cpp walk.cpp)
+target_include_directories(mobmind_nav SYSTEM PRIVATE ${RECAST_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
+target_link_libraries(mobmind_nav PUBLIC mobmind_core PRIVATE ${RECAST_LIBRARY} ${XXHASH_LIBRARY})

@@ -13,6 +13,15 @@
 
 namespace mobmind {
 
+// In metres. Past this, neighbouring floats are further apart than a navmesh can bear.
+inline constexpr float kMaxLevelCoordinate = 2e6F;
+// In metres, along X or Z, after clipping.
+inline constexpr float kMaxWalkableExtent = 16384;
+
+inline bool has_ready_navmesh(const LevelSource& source) {
+  return !source.saved_navmesh.empty() || !source.navmesh_triangles.triangles.empty();
+}
+
 // A point on walkable ground.
 struct Ground {
   Vec3 at{0};
@@ -69,7 +78,8 @@ class NavMesh {
   // The nearest ground within `reach` sideways and `height` up or down.
   std::optional<Ground> locate(Vec3 point, float reach = 1, float height = 2) const;
 
-  // Goes straight toward `to`, whose height is ignored. An agent under a closed door may leave it.
+  // Goes straight toward `to`, whose height is ignored, and appends to `points`. An agent under a
+  // closed door may leave it.
   Walk walk(const Ground& from, Vec3 to, ClosedDoors doors,
             std::vector<Waypoint>* points = nullptr) const;
 

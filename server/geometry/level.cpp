@@ -1,0 +1,105 @@
+#include "geometry/level.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/input_error.h"
+
+namespace mobmind {
+namespace {
+
+void require_range(const LevelSource& source, const char* key, float value, float low, float high) {
+  if (value >= low && value <= high) return;
+  throw InputError(source.name, 0,
+                   fmt::format("{} is {}, but must be from {} to {}", key, value, low, high));
+}
+
+void require_count(const LevelSource& source, const char* what, std::size_t count,
+                   std::size_t limit) {
+  if (count <= limit) return;
+  throw InputError(source.name, 0,
+                   fmt::format("{} {} are over the limit of {}", count, what, limit));
+}
+
+void require_position(const LevelSource& source, const char* what, Vec3 point) {
+  for (int axis = 0; axis < 3; ++axis) {
+    require_range(source, what, point[axis], -kMaxLevelCoordinate, kMaxLevelCoordinate);
+  }
+}
+
+NavSpec checked(NavSpec spec, const LevelSource& source) {
+  if (spec.agent_radii.empty()) throw InputError(source.name, 0, "no agent_radius is given");
+  require_count(source, "agent sizes", spec.agent_radii.size(), kMaxAgentSizes);
+  require_count(source, "doors", spec.doors.size(), kMaxDoors);
+  require_count(source, "links", spec.links.size(), kMaxLinks);
+  for (const float radius : spec.agent_radii) require_range(source, "agent_radius", radius, 0, 16);
+  require_range(source, "agent_height", spec.agent_height, 0.05F, 64);
+  require_range(source, "max_climb", spec.max_climb, 0, 64);
+  require_range(source, "max_slope", spec.max_slope, 0, 90);
+  if (spec.cell_size != 0) require_range(source, "cell_size", spec.cell_size, 0.01F, 8);
+  for (const Vec3 corner : {source.bounds.min, source.bounds.max}) {
+    require_position(source, "a coordinate of the level", corner);
+  }
+  for (const Box& door : spec.doors) {
+    for (const Vec3 at : {door.min, door.max}) require_position(source, "a door's coordinate", at);
+  }
+  for (const Link& link : spec.links) {
+    for (const Vec3 at : {link.from, link.to}) require_position(source, "a link's coordinate", at);
+  }
+  return spec;
+}
+
+Box bounds_of(const LevelSource& source, const NavMesh& navmesh) {
+  std::optional<Box> box;
+  if (!source.mesh.triangles.empty()) box = source.bounds;
+  if (has_ready_navmesh(source)) {
+    navmesh.for_each_polygon([&](std::span<const Vec3> corners, std::uint32_t) {
+      for (const Vec3 at : corners) {
+        box = box ? Box{glm::min(box->min, at), glm::max(box->max, at)} : Box{at, at};
+      }
+    });
+  }
+  if (!box || !source.clip) return box.value_or(Box{});
+  const Vec3 min = glm::max(box->min, source.clip->min);
+  return {min, glm::max(min, glm::min(box->max, source.clip->max))};
+}
+
+}  // namespace
+
+Level::Level(LevelSource source, NavSpec spec, const Workers& workers, const BakeOptions& options)
+    : source_(std::move(source)), spec_(checked(std::move(spec), source_)), sight_(source_) {
+  for (const float radius : spec_.agent_radii) {
+    const auto same = [&](const auto& mesh) { return mesh->agent_radius() == radius; };
+    if (std::any_of(navmeshes_.begin(), navmeshes_.end(), same)) continue;
+    navmeshes_.push_back(std::make_unique<NavMesh>(source_, spec_, radius, workers, options));
+    // A ready navmesh was made for one size, and everybody shares it.
+    if (has_ready_navmesh(source_)) break;
+  }
+  bounds_ = bounds_of(source_, navmesh());
+}
+
+const NavMesh& Level::navmesh_for(float radius) const {
+  const NavMesh* best = &navmesh();
+  for (const auto& mesh : navmeshes_) {
+    const float width = mesh->agent_radius();
+    const bool better = best->agent_radius() < radius
+                            ? width > best->agent_radius()
+                            : width >= radius && width < best->agent_radius();
+    if (better) best = mesh.get();
+  }
+  return *best;
+}
+
+std::vector<std::string> Level::warnings() const {
+  std::vector<std::string> all = source_.warnings;
+  for (const auto& mesh : navmeshes_) {
+    for (const std::string& warning : mesh->warnings()) {
+      if (std::find(all.begin(), all.end(), warning) == all.end()) all.push_back(warning);
+    }
+  }
+  return all;
+}
+
+}  // namespace mobmind

@@ -1,0 +1,80 @@
+#include "geometry/nav/surface.h"
+
+namespace mobmind::nav {
+namespace {
+
+// In metres: ground this close below or above a point is its ground, whatever else is near.
+constexpr float kUnderfoot = 0.5F;
+
+bool contains(const Surface& surface, const Polygon& polygon, Vec2 point) {
+  for (std::uint32_t e = polygon.first_edge; e < polygon.end_edge; ++e) {
+    if (!(surface.edges[e].beyond(point) <= surface.slack)) return false;
+  }
+  return true;
+}
+
+// Whether the point is nearly inside, and not merely near the lines of two edges of a sliver.
+bool touches(const Surface& surface, std::uint32_t polygon, Vec2 point) {
+  return length_squared(surface.nearest_point(polygon, point) - point) <=
+         squared(2 * surface.slack);
+}
+
+// A point on the rim of a door's ground belongs outside it, or a mob there could walk through.
+std::optional<Ground> ground_underfoot(const Surface& surface, Vec3 point, float height) {
+  const Vec2 spot = flat(point);
+  std::optional<Ground> best;
+  std::size_t fewest_door_parts = 0;
+  for (const std::uint32_t index : surface.polygons_in_cell[surface.grid.cell_of(spot)]) {
+    const Polygon& polygon = surface.polygons[index];
+    if (!contains(surface, polygon, spot) || !touches(surface, index, spot)) continue;
+    const Ground ground = surface.ground_at(index, spot);
+    if (!(std::abs(ground.at.y - point.y) <= height)) continue;
+    if (polygon.zone == 0) return ground;
+    const std::size_t door_parts = surface.zones[polygon.zone].size();
+    if (best && door_parts >= fewest_door_parts) continue;
+    best = ground;
+    fewest_door_parts = door_parts;
+  }
+  return best;
+}
+
+std::optional<Ground> nearest_ground(const Surface& surface, Vec3 point, float reach,
+                                     float height) {
+  const Vec2 spot = flat(point);
+  std::optional<Ground> best;
+  float best_gap = kInfinity;
+  surface.grid.for_each_cell(Rect{spot, spot}.grown(reach), [&](std::uint32_t cell) {
+    for (const std::uint32_t polygon : surface.polygons_in_cell[cell]) {
+      const Vec2 nearest = surface.nearest_point(polygon, spot);
+      const float sideways = length_squared(nearest - spot);
+      if (sideways > squared(reach) || sideways >= best_gap) continue;
+      const Ground ground = surface.ground_at(polygon, nearest);
+      const float rise = std::abs(ground.at.y - point.y);
+      if (rise > height || sideways + squared(rise) >= best_gap) continue;
+      best = ground;
+      best_gap = sideways + squared(rise);
+    }
+  });
+  return best;
+}
+
+}  // namespace
+
+std::optional<Ground> locate(const Surface& surface, Vec3 point, float reach, float height) {
+  const float underfoot = surface.level_height ? height : std::min(height, kUnderfoot);
+  if (const std::optional<Ground> ground = ground_underfoot(surface, point, underfoot))
+    return ground;
+  if (!(length_squared(point) < 1e18F) || !(reach >= 0)) return {};
+
+  // A wide reach is searched in growing squares, since ground is usually near.
+  for (float tried = surface.grid.cell_size();; tried *= 4) {
+    const std::optional<Ground> best =
+        nearest_ground(surface, point, std::min(tried, reach), height);
+    if (best && (tried >= reach || within(best->at, point, tried))) {
+      return ground_underfoot(surface, best->at, 0.01F).value_or(*best);
+    }
+    if (tried >= reach || tried > 1e10F) return {};
+  }
+}
+
+}  // namespace mobmind::nav

@@ -1,0 +1,135 @@
+#include "geometry/nav/navmesh.h"
+
+#include "geometry/nav/bake.h"
+#include "geometry/nav/search.h"
+
+namespace mobmind {
+
+struct NavMesh::Data {
+  Data(const nav::Patches& patches, const NavSpec& spec, float radius)
+      : agent_radius(radius),
+        surface(build_surface(patches, spec, radius, warnings)),
+        rooms(surface) {}
+
+  Ground to_local(const Ground& ground) const {
+    return {ground.at - surface.origin, ground.polygon};
+  }
+  Ground to_world(const Ground& ground) const {
+    return {ground.at + surface.origin, ground.polygon};
+  }
+  bool holds(const Ground& ground) const { return ground.polygon < surface.polygons.size(); }
+
+  // Appends the points if nothing is in the way.
+  bool walk_straight(const Ground& from, const Ground& to, ClosedDoors doors,
+                     std::vector<Waypoint>& points) const {
+    const std::size_t before = points.size();
+    const Walk walk = nav::walk(surface, from, flat(to.at), doors, &points);
+    constexpr float kSameFloor = 0.3F;
+    const bool arrived = walk.reached && (walk.end.polygon == to.polygon ||
+                                          std::abs(walk.end.at.y - to.at.y) < kSameFloor);
+    if (!arrived) points.resize(before);
+    return arrived;
+  }
+
+  // Adds the points between the corners that slopes and stairs call for.
+  void follow(Ground at, std::span<const nav::PathCorner> corners,
+              std::vector<Waypoint>& points) const {
+    for (const nav::PathCorner& corner : corners) {
+      const bool needs_heights = corner.by == Traversal::walk && !surface.level_height;
+      if (!needs_heights || !walk_straight(at, corner.ground, {}, points)) {
+        points.push_back({corner.ground.at + surface.origin, corner.by});
+      }
+      at = corner.ground;
+    }
+  }
+
+  float agent_radius;
+  bool came_from_cache = false;
+  std::vector<std::string> warnings;
+  nav::Surface surface;
+  nav::Rooms rooms;
+  nav::Landmarks landmarks;
+};
+
+NavMesh::NavMesh(const LevelSource& source, const NavSpec& spec, float agent_radius,
+                 const Workers& workers, const BakeOptions& options) {
+  data_ = std::make_unique<Data>(nav::bake(source, spec, agent_radius, workers, options), spec,
+                                 agent_radius);
+  data_->landmarks = make_landmarks(data_->surface, data_->rooms, {});
+}
+
+NavMesh::~NavMesh() = default;
+
+float NavMesh::agent_radius() const { return data_->agent_radius; }
+bool NavMesh::came_from_cache() const { return data_->came_from_cache; }
+const std::vector<std::string>& NavMesh::warnings() const { return data_->warnings; }
+
+std::optional<Ground> NavMesh::locate(Vec3 point, float reach, float height) const {
+  std::optional<Ground> ground =
+      nav::locate(data_->surface, point - data_->surface.origin, reach, height);
+  if (ground) ground->at += data_->surface.origin;
+  return ground;
+}
+
+Walk NavMesh::walk(const Ground& from, Vec3 to, ClosedDoors doors,
+                   std::vector<Waypoint>* points) const {
+  const Data& data = *data_;
+  if (!data.holds(from)) return {from, false};
+  Walk result =
+      nav::walk(data.surface, data.to_local(from), flat(to - data.surface.origin), doors, points);
+  result.end.at += data.surface.origin;
+  return result;
+}
+
+PathResult NavMesh::find_path(const Ground& from, const Ground& to, ClosedDoors doors,
+                              std::vector<Waypoint>& points) const {
+  const Data& data = *data_;
+  points.clear();
+  if (!data.holds(from) || !data.holds(to)) return {};
+  PathResult result{PathStatus::complete, 0, 1};
+  const Ground start = data.to_local(from);
+  Ground goal = data.to_local(to);
+  if (!data.walk_straight(start, goal, doors, points)) {
+    if (const auto nearest = data.rooms.substitute_goal(start, goal, doors, result.work)) {
+      goal = *nearest;
+      result.status = PathStatus::partial;
+    }
+    if (result.status == PathStatus::complete || !data.walk_straight(start, goal, doors, points)) {
+      data.follow(start, search(data.surface, data.landmarks, start, goal, doors, result.work),
+                  points);
+    }
+  }
+  if (points.empty()) result.status = PathStatus::none;
+  Vec3 at = from.at;
+  for (const Waypoint& point : points) {
+    result.length += glm::distance(at, point.at);
+    at = point.at;
+  }
+  return result;
+}
+
+std::uint32_t NavMesh::island_of(const Ground& ground) const {
+  return data_->holds(ground) ? data_->rooms.island_of(ground.polygon) : 0;
+}
+
+std::span<const float> NavMesh::island_areas() const { return data_->rooms.island_areas(); }
+float NavMesh::walkable_area() const { return data_->rooms.total_area(); }
+
+std::optional<Ground> NavMesh::random_ground(Random& random,
+                                             std::optional<std::uint32_t> island) const {
+  const std::optional<Ground> ground = data_->rooms.random_ground(random, island);
+  if (!ground) return {};
+  return data_->to_world(*ground);
+}
+
+void NavMesh::for_each_polygon(
+    const std::function<void(std::span<const Vec3>, std::uint32_t)>& visit) const {
+  nav::Outline outline;
+  for (std::uint32_t polygon = 0; polygon < data_->surface.polygons.size(); ++polygon) {
+    data_->surface.outline_of(polygon, outline);
+    for (Vec3& corner : outline) corner += data_->surface.origin;
+    visit(outline, data_->rooms.island_of(polygon));
+  }
+}
+
+}  // namespace mobmind

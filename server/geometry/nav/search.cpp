@@ -1,0 +1,375 @@
+// A* from edge to edge, in which each entry carries the funnel of its corridor. So costs are the
+// lengths of taut paths, not of lines between midpoints, and the path needs no smoothing after.
+
+#include "geometry/nav/search.h"
+
+#include <bit>
+
+namespace mobmind::nav {
+namespace {
+
+// What remains counts this much more than what is walked, which keeps a search from fanning out.
+constexpr float kGreed = 0.04F;
+// Another corridor through an edge is followed only if it is shorter to an end by this share.
+constexpr float kWorthwhile = 0.01F;
+constexpr std::uint32_t kMaxVisits = 4;
+// In metres. Landmarks are a little inexact, which would show on short paths.
+constexpr float kLandmarkRange = 40;
+constexpr std::size_t kLandmarkIslandPolygons = 1000;
+
+// A point that a taut path turns at. These form a tree, in which a parent has the lower number.
+struct Bend {
+  Vec2 at;
+  float cost;
+  std::uint32_t parent;
+  std::uint32_t polygon;
+  Traversal by;
+};
+
+// A way into a polygon: through one of its edges, or from a point inside (`left` and `right`
+// alike).
+struct Entry {
+  std::uint32_t polygon;
+  std::uint32_t edge;
+  std::uint32_t left;
+  std::uint32_t right;
+};
+
+struct Visits {
+  std::uint32_t search = 0;
+  std::uint32_t count = 0;
+  float left_cost = 0;
+  float right_cost = 0;
+};
+
+struct Scratch {
+  std::vector<Bend> bends;
+  std::vector<Entry> entries;
+  // An estimate's bits above the entry's number, so that ties break the same way everywhere.
+  std::vector<std::uint64_t> queue;
+  // By edge, and then by hop.
+  std::vector<Visits> visits;
+  std::uint32_t search = 0;
+  std::vector<PathCorner> corners;
+};
+
+class Search {
+ public:
+  Search(const Surface& surface, const Landmarks& landmarks, Scratch& scratch, ClosedDoors doors)
+      : surface_(surface),
+        landmarks_(landmarks),
+        scratch_(scratch),
+        bends_(scratch.bends),
+        doors_(doors) {
+    scratch.bends.clear();
+    scratch.entries.clear();
+    scratch.queue.clear();
+    scratch.corners.clear();
+    if (++scratch.search == 0) {
+      scratch.visits.clear();
+      scratch.search = 1;
+    }
+    const std::size_t slots = surface.edges.size() + surface.hops.size();
+    if (scratch.visits.size() < slots) scratch.visits.resize(slots);
+  }
+
+  void find(const Ground& from, const Ground& to, std::uint32_t& work) {
+    goal_ = to;
+    if (!landmarks_.distances.empty()) aim_landmarks(from);
+    start_at(from);
+    while (!scratch_.queue.empty()) {
+      const Entry entry = pop();
+      if (entry.polygon == kNone) return write_corners(entry.left);
+      if (!visit(entry)) continue;
+      ++work;
+      expand(entry);
+    }
+  }
+
+  // Calls reach(edge, cost) for the start of every edge on the island, perhaps several times.
+  template <class Reach>
+  void flood(const Ground& from, Reach reach) {
+    flooding_ = true;
+    start_at(from);
+    while (!scratch_.queue.empty()) {
+      const Entry entry = pop();
+      if (!visit(entry)) continue;
+      const Polygon& polygon = surface_.polygons[entry.polygon];
+      for (std::uint32_t e = polygon.first_edge; e < polygon.end_edge; ++e) {
+        reach(e, cost_to(last_bend_before(entry, surface_.edges[e].from), surface_.edges[e].from));
+      }
+      expand(entry);
+    }
+  }
+
+ private:
+  void start_at(const Ground& from) {
+    bends_.push_back({flat(from.at), 0, kNone, from.polygon, Traversal::walk});
+    push({from.polygon, kNone, 0, 0}, 0);
+  }
+
+  void push(const Entry& entry, float estimate) {
+    const std::uint64_t bits = std::bit_cast<std::uint32_t>(std::max(0.0F, estimate));
+    scratch_.queue.push_back(bits << 32 | scratch_.entries.size());
+    std::push_heap(scratch_.queue.begin(), scratch_.queue.end(), std::greater());
+    scratch_.entries.push_back(entry);
+  }
+
+  Entry pop() {
+    std::pop_heap(scratch_.queue.begin(), scratch_.queue.end(), std::greater());
+    const auto number = static_cast<std::uint32_t>(scratch_.queue.back());
+    scratch_.queue.pop_back();
+    return scratch_.entries[number];
+  }
+
+  bool worth_visiting(const Visits& visits, float left_cost, float right_cost) const {
+    if (visits.search != scratch_.search) return true;
+    constexpr float kShare = 1 - kWorthwhile;
+    return visits.count < kMaxVisits &&
+           (left_cost < visits.left_cost * kShare || right_cost < visits.right_cost * kShare);
+  }
+
+  bool note_visit(Visits& visits, float left_cost, float right_cost) const {
+    if (!worth_visiting(visits, left_cost, right_cost)) return false;
+    if (visits.search != scratch_.search) visits = {scratch_.search, 0, left_cost, right_cost};
+    visits = {visits.search, visits.count + 1, std::min(visits.left_cost, left_cost),
+              std::min(visits.right_cost, right_cost)};
+    return true;
+  }
+
+  bool visit(const Entry& entry) {
+    return entry.edge == kNone || note_visit(scratch_.visits[entry.edge], bends_[entry.left].cost,
+                                             bends_[entry.right].cost);
+  }
+
+  // Walks the funnel's two walls back from its mouth, to the first bend that hides the target.
+  template <class Toward>
+  std::uint32_t last_bend(const Entry& entry, Toward toward) const {
+    std::uint32_t left = entry.left;
+    std::uint32_t right = entry.right;
+    while (left != right) {
+      std::uint32_t& later = left > right ? left : right;
+      const Bend& bend = bends_[later];
+      const float turn = cross(bend.at - bends_[bend.parent].at, toward(bend.at));
+      if (left > right ? turn > 0 : turn < 0) return later;
+      later = bend.parent;
+    }
+    return left;
+  }
+
+  std::uint32_t last_bend_before(const Entry& entry, Vec2 point) const {
+    return last_bend(entry, [&](Vec2 at) { return point - at; });
+  }
+
+  float cost_to(std::uint32_t bend, Vec2 point) const {
+    return bends_[bend].cost + glm::distance(bends_[bend].at, point);
+  }
+
+  std::uint32_t add_bend(const Entry& entry, Vec2 point) {
+    const std::uint32_t parent = last_bend_before(entry, point);
+    bends_.push_back({point, cost_to(parent, point), parent, entry.polygon, Traversal::walk});
+    return static_cast<std::uint32_t>(bends_.size() - 1);
+  }
+
+  void expand(const Entry& entry) {
+    if (entry.polygon == goal_.polygon) {
+      const std::uint32_t end = add_bend(entry, flat(goal_.at));
+      push({kNone, kNone, end, end}, bends_[end].cost);
+    }
+    if (!surface_.hops.empty()) take_hops(entry);
+
+    const Polygon& polygon = surface_.polygons[entry.polygon];
+    const bool from_inside = entry.edge == kNone;
+    std::uint32_t e = from_inside ? polygon.first_edge : polygon.next(entry.edge);
+    std::uint32_t right = from_inside ? kNone : entry.right;
+    for (std::uint32_t left_over = polygon.end_edge - polygon.first_edge - (from_inside ? 0 : 1);
+         left_over > 0; --left_over) {
+      const std::uint32_t next = polygon.next(e);
+      const Edge& edge = surface_.edges[e];
+      std::uint32_t left = kNone;
+      if (surface_.may_cross(polygon, edge, doors_)) {
+        if (right == kNone) right = add_bend(entry, edge.from);
+        left = next == entry.edge ? entry.left : add_bend(entry, surface_.edges[next].from);
+        offer({edge.neighbour, edge.twin, left, right}, e, next);
+      }
+      right = left;
+      e = next;
+    }
+  }
+
+  void take_hops(const Entry& entry) {
+    for (const std::uint32_t index : surface_.hops_from[entry.polygon]) {
+      const Hop& hop = surface_.hops[index];
+      const bool open = surface_.may_enter(surface_.polygons[entry.polygon].zone,
+                                           surface_.polygons[hop.to.polygon].zone, doors_);
+      if (!open || !(hop.allowed || flooding_)) continue;
+      const std::uint32_t start = add_bend(entry, flat(hop.from.at));
+      const float cost = bends_[start].cost + glm::distance(hop.from.at, hop.to.at);
+      if (!note_visit(scratch_.visits[surface_.edges.size() + index], cost, cost)) continue;
+      bends_.push_back({flat(hop.to.at), cost, start, hop.to.polygon, hop.by});
+      const float rest = flooding_ ? 0 : glm::distance(flat(hop.to.at), flat(goal_.at));
+      push({hop.to.polygon, kNone, start + 1, start + 1}, cost + rest);
+    }
+  }
+
+  // `edge` is the way out that becomes `entry`, and `next` starts at its left end.
+  void offer(const Entry& entry, std::uint32_t edge, std::uint32_t next) {
+    const float left_cost = bends_[entry.left].cost;
+    const float right_cost = bends_[entry.right].cost;
+    if (!worth_visiting(scratch_.visits[entry.edge], left_cost, right_cost)) return;
+    const float walked = std::min(left_cost, right_cost);
+    if (flooding_) return push(entry, walked);
+    float total = straight_estimate(entry, surface_.edges[edge]);
+    if (use_landmarks_) total = std::max(total, landmark_estimate(entry, edge, next));
+    push(entry, total + kGreed * std::max(0.0F, total - std::max(left_cost, right_cost)));
+  }
+
+  // The whole path's length if nothing were in the way beyond the edge.
+  float straight_estimate(const Entry& entry, const Edge& edge) const {
+    Vec2 goal = flat(goal_.at);
+    goal -= edge.normal * (2 * std::min(0.0F, edge.beyond(goal)));
+    return cost_to(last_bend_before(entry, goal), goal);
+  }
+
+  // What remains at the edge's two ends gives the direction in which the path crosses it.
+  float landmark_estimate(const Entry& entry, std::uint32_t edge, std::uint32_t next) const {
+    const float right_rest = landmark_rest(edge);
+    const float left_rest = landmark_rest(next);
+    const Vec2 right = bends_[entry.right].at;
+    const Vec2 normal = surface_.edges[edge].normal;
+    const Vec2 leftward{normal.y, -normal.x};
+    const float width = std::max(1e-3F, glm::dot(bends_[entry.left].at - right, leftward));
+    const float slant = std::clamp((right_rest - left_rest) / width, -1.0F, 1.0F);
+    const Vec2 heading = leftward * slant + normal * std::sqrt(1 - squared(slant));
+    const Bend& bend = bends_[last_bend(entry, [&](Vec2) { return heading; })];
+    return bend.cost + right_rest + glm::dot(right - bend.at, heading);
+  }
+
+  float landmark_rest(std::uint32_t edge) const {
+    const LandmarkDistances& here = landmarks_.distances[landmarks_.corner_of[edge]];
+    // In four lanes, which compilers turn into vector code.
+    std::array<float, 4> most{};
+    for (std::size_t i = 0; i < kLandmarkCount; i += 4) {
+      for (std::size_t lane = 0; lane < 4; ++lane) {
+        const float past = here[i + lane] - goal_most_[i + lane];
+        const float short_of = goal_least_[i + lane] - here[i + lane];
+        const float rest = past > short_of ? past : short_of;
+        most[lane] = most[lane] > rest ? most[lane] : rest;
+      }
+    }
+    return std::max(std::max(most[0], most[1]), std::max(most[2], most[3]));
+  }
+
+  // Bounds the goal's own distances by those of its polygon's corners.
+  void aim_landmarks(const Ground& from) {
+    goal_least_.fill(0);
+    goal_most_.fill(kInfinity);
+    const Polygon& polygon = surface_.polygons[goal_.polygon];
+    for (std::uint32_t e = polygon.first_edge; e < polygon.end_edge; ++e) {
+      const float gap = glm::distance(surface_.edges[e].from, flat(goal_.at));
+      const LandmarkDistances& corner = landmarks_.distances[landmarks_.corner_of[e]];
+      for (std::size_t i = 0; i < kLandmarkCount; ++i) {
+        goal_least_[i] = std::max(goal_least_[i], corner[i] - gap);
+        goal_most_[i] = std::min(goal_most_[i], corner[i] + gap);
+      }
+    }
+    use_landmarks_ = landmark_rest(surface_.polygons[from.polygon].first_edge) > kLandmarkRange;
+  }
+
+  void write_corners(std::uint32_t end) {
+    std::vector<PathCorner>& corners = scratch_.corners;
+    corners.push_back({goal_, Traversal::walk});
+    for (std::uint32_t i = bends_[end].parent; i != 0; i = bends_[i].parent) {
+      const Bend& bend = bends_[i];
+      const bool on_foot = bend.by == Traversal::walk && corners.back().by == Traversal::walk;
+      const bool at_start = bend.parent == 0 && bend.at == bends_[0].at;
+      if (on_foot && (at_start || bend.at == flat(corners.back().ground.at))) continue;
+      corners.push_back({surface_.ground_at(bend.polygon, bend.at), bend.by});
+    }
+    std::reverse(corners.begin(), corners.end());
+  }
+
+  const Surface& surface_;
+  const Landmarks& landmarks_;
+  Scratch& scratch_;
+  std::vector<Bend>& bends_;
+  ClosedDoors doors_;
+  Ground goal_{Vec3(0), kNone};
+  bool flooding_ = false;
+  bool use_landmarks_ = false;
+  LandmarkDistances goal_least_;
+  LandmarkDistances goal_most_;
+};
+
+std::vector<std::uint32_t> number_corners(const Surface& surface, std::uint32_t& count) {
+  UnionFind sets(surface.edges.size());
+  for (std::uint32_t e = 0; e < surface.edges.size(); ++e) {
+    const Edge& edge = surface.edges[e];
+    if (edge.neighbour != kNone) sets.join(e, surface.polygons[edge.neighbour].next(edge.twin));
+  }
+  return sets.number(count);
+}
+
+// Each landmark is the corner farthest from those before it.
+void measure_island(const Surface& surface, std::span<const std::uint32_t> polygons,
+                    Landmarks& landmarks, Scratch& scratch) {
+  const auto for_each_corner = [&](auto visit) {
+    for (const std::uint32_t p : polygons) {
+      for (std::uint32_t e = surface.polygons[p].first_edge; e < surface.polygons[p].end_edge;
+           ++e) {
+        visit(Ground{lifted(surface.edges[e].from), p},
+              landmarks.distances[landmarks.corner_of[e]]);
+      }
+    }
+  };
+  Ground landmark;
+  for_each_corner([&](const Ground& corner, LandmarkDistances& distances) {
+    distances.fill(kInfinity);
+    landmark = corner;
+  });
+  for (std::size_t i = 0; i < kLandmarkCount; ++i) {
+    landmark.at = lifted(surface.nudged_inside(landmark.polygon, flat(landmark.at)));
+    Search(surface, landmarks, scratch, {}).flood(landmark, [&](std::uint32_t edge, float cost) {
+      float& distance = landmarks.distances[landmarks.corner_of[edge]][i];
+      distance = std::min(distance, cost);
+    });
+    float farthest = -1;
+    for_each_corner([&](const Ground& corner, const LandmarkDistances& distances) {
+      const float nearest = *std::min_element(distances.begin(), distances.end());
+      if (nearest <= farthest) return;
+      farthest = nearest;
+      landmark = corner;
+    });
+  }
+}
+
+}  // namespace
+
+Landmarks make_landmarks(const Surface& surface, const Rooms& rooms,
+                         std::vector<LandmarkDistances> known) {
+  Landmarks landmarks;
+  if (surface.polygons.size() < kLandmarkIslandPolygons) return landmarks;
+  std::uint32_t count = 0;
+  landmarks.corner_of = number_corners(surface, count);
+  if (known.size() == count) {
+    landmarks.distances = std::move(known);
+    return landmarks;
+  }
+  landmarks.distances.resize(count);
+  Scratch scratch;
+  for (std::uint32_t island = 0; island < rooms.island_areas().size(); ++island) {
+    if (rooms.polygons_of(island).size() < kLandmarkIslandPolygons) continue;
+    measure_island(surface, rooms.polygons_of(island), landmarks, scratch);
+  }
+  return landmarks;
+}
+
+std::span<const PathCorner> search(const Surface& surface, const Landmarks& landmarks,
+                                   const Ground& from, const Ground& to, ClosedDoors doors,
+                                   std::uint32_t& work) {
+  thread_local Scratch scratch;
+  Search(surface, landmarks, scratch, doors).find(from, to, work);
+  return scratch.corners;
+}
+
+}  // namespace mobmind::nav

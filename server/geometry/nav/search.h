@@ -1,0 +1,33 @@
+#pragma once
+
+#include "geometry/nav/rooms.h"
+
+namespace mobmind::nav {
+
+inline constexpr std::size_t kLandmarkCount = 16;
+using LandmarkDistances = std::array<float, kLandmarkCount>;
+
+// Walking distances from every corner to a few far places on its island. Their differences tell a
+// search how far it still has to go much better than a straight line does. Small meshes have none.
+struct Landmarks {
+  // By edge: the corner where it starts.
+  std::vector<std::uint32_t> corner_of;
+  std::vector<LandmarkDistances> distances;
+};
+
+// Measures the distances, unless `known` holds those of this surface.
+Landmarks make_landmarks(const Surface& surface, const Rooms& rooms,
+                         std::vector<LandmarkDistances> known);
+
+struct PathCorner {
+  Ground ground;
+  Traversal by = Traversal::walk;
+};
+
+// The corners after `from`, ending with `to`, or none if there is no way. They last until the
+// thread's next search. Adds to `work`.
+std::span<const PathCorner> search(const Surface& surface, const Landmarks& landmarks,
+                                   const Ground& from, const Ground& to, ClosedDoors doors,
+                                   std::uint32_t& work);
+
+}  // namespace mobmind::nav

@@ -1,0 +1,158 @@
+#pragma once
+
+// Walkable ground as joined convex polygons, laid out for queries. Positions here are relative to
+// Surface::origin, and polygons run counter-clockwise seen from above.
+
+#include "geometry/nav/navmesh.h"
+#include "geometry/nav/patches.h"
+
+namespace mobmind::nav {
+
+inline constexpr std::uint32_t kNone = ~std::uint32_t{0};
+
+// It ends where the polygon's next edge starts. Seen from inside, it starts on the right.
+struct Edge {
+  Vec2 from{0};
+  // Of length 1, and outward.
+  Vec2 normal{0};
+  // The polygon beyond and its side of this edge, or kNone at a wall.
+  std::uint32_t neighbour = kNone;
+  std::uint32_t twin = kNone;
+
+  float beyond(Vec2 point) const { return glm::dot(normal, point - from); }
+};
+
+struct Polygon {
+  std::uint32_t first_edge = 0;
+  std::uint32_t end_edge = 0;
+  // An index into Surface::zones. 0 is ground that no door is near.
+  std::uint32_t zone = 0;
+  std::uint32_t room = 0;
+
+  std::uint32_t next(std::uint32_t edge) const {
+    return edge + 1 == end_edge ? first_edge : edge + 1;
+  }
+  std::uint32_t previous(std::uint32_t edge) const {
+    return (edge == first_edge ? end_edge : edge) - 1;
+  }
+};
+
+// The height of a polygon: a plane, unless it has detail triangles.
+struct Relief {
+  Vec3 anchor{0};
+  Vec2 slope{0};
+  std::uint32_t first_detail = 0;
+  std::uint32_t detail_count = 0;
+};
+
+// One direction of a link.
+struct Hop {
+  Ground from;
+  Ground to;
+  Traversal by = Traversal::jump;
+  // False for the way back along a one-way link.
+  bool allowed = true;
+};
+
+// The parts of doors over some ground, in order: twice a door's number for the margin that keeps
+// agents off it, and one more for its leaf. So one caught in a margin cannot cross the leaf.
+using Zone = std::vector<std::uint32_t>;
+
+struct Surface {
+  Vec3 origin{0};
+  // How far rounding may put a point outside its polygon.
+  float slack = 0;
+  // Set when all the ground is at one height.
+  std::optional<float> level_height;
+
+  std::vector<Polygon> polygons;
+  std::vector<Edge> edges;
+  std::vector<Relief> reliefs;
+  std::vector<Triangle> details;
+  std::vector<Zone> zones{{}};
+  std::vector<Hop> hops;
+  // By the polygon where they start.
+  Buckets<std::uint32_t> hops_from;
+
+  PlanGrid grid;
+  Buckets<std::uint32_t> polygons_in_cell;
+
+  float height_at(std::uint32_t polygon, Vec2 point) const {
+    return level_height ? *level_height : relief_height(reliefs[polygon], point);
+  }
+  Ground ground_at(std::uint32_t polygon, Vec2 point) const {
+    return {lifted(point, height_at(polygon, point)), polygon};
+  }
+  float relief_height(const Relief& relief, Vec2 point) const;
+  std::span<const Triangle> details_of(const Relief& relief) const {
+    return {details.data() + relief.first_detail, relief.detail_count};
+  }
+
+  // Whether no closed door forbids a step between two zones.
+  bool may_enter(std::uint32_t from_zone, std::uint32_t to_zone, ClosedDoors doors) const;
+  bool may_cross(const Polygon& from, const Edge& edge, ClosedDoors doors) const {
+    if (edge.neighbour == kNone) return false;
+    const std::uint32_t zone = doors.empty() ? 0 : polygons[edge.neighbour].zone;
+    return zone == 0 || may_enter(from.zone, zone, doors);
+  }
+
+  void outline_of(std::uint32_t polygon, Outline& outline) const;
+  Vec2 nearest_point(std::uint32_t polygon, Vec2 point) const;
+  // A little way toward the polygon's middle, so that rounding cannot put it past an edge.
+  Vec2 nudged_inside(std::uint32_t polygon, Vec2 point) const;
+};
+
+// A polygon before it is joined to its neighbours.
+struct Piece {
+  Outline outline;
+  Relief relief;
+  std::uint32_t zone = 0;
+};
+
+Surface build_surface(const Patches& patches, const NavSpec& spec, float agent_radius,
+                      std::vector<std::string>& warnings);
+
+// Cuts the ground under each door into pieces of its own, and fills Surface::zones.
+void cut_doors(Surface& surface, std::vector<Piece>& pieces, const NavSpec& spec,
+               float agent_radius, std::vector<std::string>& warnings);
+
+// Fills the polygons, edges and reliefs, joining pieces wherever their edges lie along each other.
+void stitch(Surface& surface, const std::vector<Piece>& pieces, float max_step);
+
+std::optional<Ground> locate(const Surface& surface, Vec3 point, float reach, float height);
+
+// As NavMesh::walk. What it appends to `points` is in world coordinates.
+Walk walk(const Surface& surface, const Ground& from, Vec2 to, ClosedDoors doors,
+          std::vector<Waypoint>* points);
+
+// Sets that can be joined. A set is named by its least member.
+class UnionFind {
+ public:
+  explicit UnionFind(std::size_t size) : parents_(size) {
+    std::iota(parents_.begin(), parents_.end(), 0);
+  }
+  void join(std::uint32_t a, std::uint32_t b) {
+    a = find(a);
+    b = find(b);
+    parents_[std::max(a, b)] = std::min(a, b);
+  }
+  // Numbers the sets from 0, and returns each member's number.
+  std::vector<std::uint32_t> number(std::uint32_t& count) {
+    std::vector<std::uint32_t> numbers(parents_.size());
+    count = 0;
+    for (std::uint32_t i = 0; i < numbers.size(); ++i) {
+      numbers[i] = find(i) == i ? count++ : numbers[find(i)];
+    }
+    return numbers;
+  }
+
+ private:
+  std::uint32_t find(std::uint32_t member) {
+    while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];
+    return member;
+  }
+
+  std::vector<std::uint32_t> parents_;
+};
+
+}  // namespace mobmind::nav
