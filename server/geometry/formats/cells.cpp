@@ -1,8 +1,14 @@
 #include "geometry/formats/cells.h"
 
+#include <algorithm>
+
 namespace mobmind::formats {
 
 namespace {
+
+// Floor runs on under a block that is not of whole cells. Low lids leave no headroom there, so
+// that the inside does not become a sealed room.
+constexpr double kLidHeights[] = {0.75, 1.5, kWallHeight};
 
 glm::dvec3 placed(glm::dvec2 cell, double height, const LevelBuilder& level) {
   return {cell.x * level.spec().scale, height, cell.y * level.spec().scale};
@@ -87,5 +93,23 @@ void add_wall_face(glm::dvec2 from, glm::dvec2 to, std::uint8_t layer, LevelBuil
                   placed(from, kWallHeight, level)},
                  layer);
 }
+
+void add_block(std::span<const glm::dvec2> outline, std::uint8_t layer, LevelBuilder& level) {
+  double area = 0;
+  for (std::size_t i = 0; i < outline.size(); ++i) {
+    const glm::dvec2 next = outline[(i + 1) % outline.size()];
+    add_wall_face(outline[i], next, layer, level);
+    area += outline[i].y * next.x - outline[i].x * next.y;
+  }
+  for (const double height : kLidHeights) {
+    std::vector<std::uint32_t> corners;
+    for (const glm::dvec2 at : outline)
+      corners.push_back(level.add_vertex(placed(at, height, level)));
+    if (area < 0) std::reverse(corners.begin(), corners.end());
+    level.add_face(corners, layer);
+  }
+}
+
+std::size_t block_triangles(std::size_t corners) { return corners * (2 + std::size(kLidHeights)); }
 
 }  // namespace mobmind::formats

@@ -24,13 +24,16 @@ class Cells {
       : area_(area), marked_(static_cast<std::size_t>(area.columns) * area.rows) {}
 
   const CellArea& area() const { return area_; }
-  bool has(int column, int row) const {
-    return column >= 0 && row >= 0 && column < area_.columns && row < area_.rows &&
-           marked_[index(column, row)];
+  bool has(int column, int row) const { return inside(column, row) && marked_[index(column, row)]; }
+  // Does nothing outside the area.
+  void set(int column, int row, bool value = true) {
+    if (inside(column, row)) marked_[index(column, row)] = value;
   }
-  void set(int column, int row, bool value = true) { marked_[index(column, row)] = value; }
 
  private:
+  bool inside(int column, int row) const {
+    return column >= 0 && row >= 0 && column < area_.columns && row < area_.rows;
+  }
   std::size_t index(int column, int row) const {
     return static_cast<std::size_t>(row) * area_.columns + column;
   }
@@ -45,5 +48,9 @@ void add_floor(const Cells& cells, LevelBuilder& level);
 void add_walls(const Cells& cells, std::uint8_t layer, LevelBuilder& level);
 // One upright face between two points of the ground, given in cells.
 void add_wall_face(glm::dvec2 from, glm::dvec2 to, std::uint8_t layer, LevelBuilder& level);
+// A solid block on an outline of the ground, given in cells.
+void add_block(std::span<const glm::dvec2> outline, std::uint8_t layer, LevelBuilder& level);
+// No fewer than add_block makes.
+std::size_t block_triangles(std::size_t corners);
 
 }  // namespace mobmind::formats

@@ -16,6 +16,7 @@ namespace mobmind::formats {
 namespace {
 
 constexpr std::size_t kMostWarnings = 50;
+constexpr float kThinnestDoor = 0.1F;
 // From here on, neighbouring floats are more than a centimetre apart.
 constexpr float kCoarseCoordinate = 131'072;
 
@@ -151,6 +152,11 @@ void LevelBuilder::set_grid(glm::dvec3 min, glm::dvec3 max, float tile_size) {
 void LevelBuilder::add_marker(Marker marker) {
   if (level_.markers.size() == kMaxMarkers)
     refuse("more than the limit of {} markers", kMaxMarkers);
+  if (marker.kind == MarkerKind::door) {
+    // A door may be drawn as a line or a plane.
+    const Vec3 lack = glm::max(Vec3(kThinnestDoor) - (marker.box.max - marker.box.min), Vec3(0));
+    marker.box = {marker.box.min - lack / 2.F, marker.box.max + lack / 2.F};
+  }
   level_.markers.push_back(std::move(marker));
 }
 

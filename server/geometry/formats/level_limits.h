@@ -10,9 +10,9 @@ namespace mobmind {
 inline constexpr std::size_t kMaxLevelBytes = std::size_t{1} << 30;
 // JSON and XML take many times their size once parsed.
 inline constexpr std::size_t kMaxDocumentBytes = std::size_t{256} << 20;
-inline constexpr std::size_t kMaxDocumentValues = 20'000'000;
+inline constexpr std::size_t kMaxDocumentValues = 8'000'000;
 inline constexpr std::size_t kMaxNamedFiles = 4096;
-inline constexpr std::size_t kMaxNesting = 64;
+inline constexpr std::size_t kMaxNesting = 256;
 inline constexpr std::size_t kMaxNameBytes = 4096;
 
 inline constexpr std::size_t kMaxTriangles = 20'000'000;

@@ -16,15 +16,15 @@ namespace {
 
 using namespace formats;
 
-enum class Format { moving_ai, obj, gltf, glb, tmx, tmj, saved_navmesh };
+enum class Format { moving_ai, obj, gltf, glb, tiled, saved_navmesh };
 
 constexpr std::pair<std::string_view, Format> kExtensions[] = {{".map", Format::moving_ai},
                                                                {".obj", Format::obj},
                                                                {".gltf", Format::gltf},
                                                                {".glb", Format::glb},
-                                                               {".tmx", Format::tmx},
-                                                               {".tmj", Format::tmj},
-                                                               {".json", Format::tmj},
+                                                               {".tmx", Format::tiled},
+                                                               {".tmj", Format::tiled},
+                                                               {".json", Format::tiled},
                                                                {".bin", Format::saved_navmesh},
                                                                {".navmesh", Format::saved_navmesh},
                                                                {".mset", Format::saved_navmesh}};
@@ -47,16 +47,19 @@ std::optional<Format> format_of(const std::filesystem::path& file) {
 // "MSET", as a little-endian number.
 bool is_saved_navmesh(std::string_view bytes) { return bytes.starts_with("TESM"); }
 
-void read_geometry(Format format, std::string bytes, LevelFiles&, LevelBuilder& level) {
+void read_geometry(Format format, std::string bytes, LevelFiles& files, LevelBuilder& level) {
   switch (format) {
     case Format::moving_ai:
       return read_moving_ai(as_utf8(std::move(bytes)), level);
     case Format::obj:
       return read_obj(as_utf8(std::move(bytes)), level);
+    case Format::gltf:
+    case Format::glb:
+      return read_gltf(std::move(bytes), level.spec().file, files, level);
+    case Format::tiled:
+      return read_tiled(std::move(bytes), level.spec().file, files, level);
     case Format::saved_navmesh:
       refuse("this is not a saved Detour navmesh: it lacks the MSET header");
-    default:
-      refuse("this format is not supported");
   }
 }
 
@@ -65,7 +68,7 @@ LevelSource load_file(const SourceSpec& spec, const FileReader& reader) {
   if (!format) refuse_extension(spec.file);
   LevelBuilder builder(spec.file.string(), spec);
   LevelFiles files(reader);
-  const bool is_document = format == Format::gltf || format == Format::tmx || format == Format::tmj;
+  const bool is_document = format == Format::gltf || format == Format::tiled;
   std::string bytes = files.read(spec.file, is_document ? kMaxDocumentBytes : kMaxLevelBytes);
   if (!is_saved_navmesh(bytes)) {
     read_geometry(*format, std::move(bytes), files, builder);
@@ -88,13 +91,19 @@ LevelSource load_geometry(const SourceSpec& spec, const FileReader& reader) {
     read_rows(spec.rows, spec.rows_line, builder);
     return std::move(builder).finish();
   } catch (const Refusal& refusal) {
-    throw InputError(spec.file.empty() ? rows_name : spec.file.string(), 0, refusal.what());
+    throw InputError(spec.file.empty() ? rows_name : spec.file.string(), refusal.line(),
+                     refusal.what());
   }
 }
 
 void add_ready_navmesh(const SourceSpec& spec, const FileReader& reader, LevelSource& level) {
   if (!level.saved_navmesh.empty()) {
     throw InputError(level.name, 0, "this is a navmesh already, so `navmesh` cannot name another");
+  }
+  if (const auto format = format_of(spec.navmesh);
+      format == Format::moving_ai || format == Format::tiled) {
+    throw InputError(spec.navmesh.string(), 0,
+                     "a ready navmesh must be a saved Detour mesh, OBJ or glTF");
   }
   SourceSpec own = spec;
   own.file = spec.navmesh;
@@ -104,9 +113,6 @@ void add_ready_navmesh(const SourceSpec& spec, const FileReader& reader, LevelSo
   level.navmesh_triangles = std::move(ready.mesh);
   level.navmesh_name = ready.name;
   level.warnings.insert(level.warnings.end(), ready.warnings.begin(), ready.warnings.end());
-  if (ready.layers.size() > 1) {
-    throw InputError(ready.name, 0, "a ready navmesh must be a saved Detour mesh, OBJ or glTF");
-  }
 }
 
 }  // namespace

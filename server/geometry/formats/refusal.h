@@ -8,11 +8,16 @@
 
 namespace mobmind::formats {
 
-// A fault in a file, found by code that does not know where it stands. A caller that does know
-// turns it into an InputError.
+// A fault found by code that does not know which file it reads, and perhaps not which line.
+// A caller that does know turns it into an InputError.
 class Refusal : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Refusal(const std::string& cause, std::size_t line = 0)
+      : std::runtime_error(cause), line_(line) {}
+  std::size_t line() const { return line_; }
+
+ private:
+  std::size_t line_;
 };
 
 template <class... Args>
@@ -20,13 +25,13 @@ template <class... Args>
   throw Refusal(fmt::format(cause, std::forward<Args>(args)...));
 }
 
-// Runs `work`, and starts the cause of any refusal with `part`, such as `mesh 3`.
+// Runs `work`. A refusal gains the part's name, such as `mesh 3`, and its line if it had none.
 template <class Work>
-auto in_part(const std::string& part, Work&& work) {
+decltype(auto) in_part(const std::string& part, std::size_t line, Work&& work) {
   try {
     return work();
   } catch (const Refusal& refusal) {
-    throw Refusal(part + ": " + refusal.what());
+    throw Refusal(part + ": " + refusal.what(), refusal.line() != 0 ? refusal.line() : line);
   }
 }
 
