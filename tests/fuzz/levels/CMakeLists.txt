@@ -1,0 +1,3 @@
+foreach(name text_level gltf tiled)
+  mobmind_fuzzer(${name} SOURCES ${name}.cpp load_in_memory.cpp LIBRARIES mobmind_formats)
+endforeach()

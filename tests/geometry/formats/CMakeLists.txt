@@ -1,0 +1,3 @@
+mobmind_test(formats
+  SOURCES gltf_test.cpp level_fixture.cpp real_levels_test.cpp text_formats_test.cpp tiled_test.cpp
+  LIBRARIES mobmind_formats)
