@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/input_error.h"
+#include "geometry/nav/bake.h"
 
 namespace mobmind {
 namespace {
@@ -41,6 +42,9 @@ NavSpec checked(NavSpec spec, const LevelSource& source) {
   if (spec.cell_size != 0) require_range(source, "cell_size", spec.cell_size, 0.01F, 8);
   for (const Vec3 corner : {source.bounds.min, source.bounds.max}) {
     require_position(source, "a coordinate of the level", corner);
+  }
+  if (!has_ready_navmesh(source)) {
+    nav::require_walkable_extent(source.name, rect_of(nav::clipped_bounds(source)));
   }
   for (const Box& door : spec.doors) {
     for (const Vec3 at : {door.min, door.max}) require_position(source, "a door's coordinate", at);

@@ -45,17 +45,6 @@ float cell_size_for(const LevelSource& source, const NavSpec& spec, float radius
                   radius / static_cast<float>(std::max(2, voxels_to_cover(radius, kCoarsest))));
 }
 
-Box clipped_bounds(const LevelSource& source) {
-  Box box = source.bounds;
-  if (!source.clip) return box;
-  box = {glm::max(box.min, source.clip->min), glm::min(box.max, source.clip->max)};
-  if (source.tile_size > 0) {
-    const Vec3 tiles = glm::floor((box.min - source.bounds.min) / source.tile_size);
-    box.min = source.bounds.min + tiles * source.tile_size;
-  }
-  return box;
-}
-
 BakePlan make_plan(const LevelSource& source, const NavSpec& spec, float radius, Vec3 origin) {
   BakePlan plan;
   plan.file = source.name;
@@ -163,6 +152,17 @@ std::vector<std::size_t> take_open_tiles(const BakePlan& plan, const Tiling& til
 }
 
 }  // namespace
+
+Box clipped_bounds(const LevelSource& source) {
+  Box box = source.bounds;
+  if (!source.clip) return box;
+  box = {glm::max(box.min, source.clip->min), glm::min(box.max, source.clip->max)};
+  if (source.tile_size > 0) {
+    const Vec3 tiles = glm::floor((box.min - source.bounds.min) / source.tile_size);
+    box.min = source.bounds.min + tiles * source.tile_size;
+  }
+  return box;
+}
 
 void require_walkable_extent(const std::string& file, const Rect& area) {
   const float extent = std::max(area.size().x, area.size().y);

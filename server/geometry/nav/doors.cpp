@@ -80,6 +80,7 @@ class DoorCutter {
     const DoorPart& part = parts_[number];
     if (!covers(part, pieces[index])) return;
     Piece inside = pieces[index];
+    effort_.spend(10 + surface_.zones[inside.zone].size());
     for (const int axis : {0, 2}) {
       for (const float side : {1.0F, -1.0F}) {
         const float plane = (side > 0 ? part.rect.min : part.rect.max)[axis / 2];
@@ -117,6 +118,8 @@ class DoorCutter {
   Surface& surface_;
   std::vector<DoorPart> parts_;
   std::vector<bool> used_;
+  // Ample for the most doors, unless scores of them overlap.
+  Effort effort_{kMaxDoors, 400};
   PlanGrid grid_;
   Buckets<std::uint32_t> parts_in_cell_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> zone_numbers_;

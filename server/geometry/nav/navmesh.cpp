@@ -1,13 +1,17 @@
 #include "geometry/nav/navmesh.h"
 
 #include "geometry/nav/bake.h"
+#include "geometry/nav/bake_cache.h"
+#include "geometry/nav/ready_navmesh.h"
 #include "geometry/nav/search.h"
 
 namespace mobmind {
 
 struct NavMesh::Data {
-  Data(const nav::Patches& patches, const NavSpec& spec, float radius)
+  Data(const nav::Patches& patches, const NavSpec& spec, float radius,
+       std::vector<std::string> earlier_warnings)
       : agent_radius(radius),
+        warnings(std::move(earlier_warnings)),
         surface(build_surface(patches, spec, radius, warnings)),
         rooms(surface) {}
 
@@ -53,9 +57,37 @@ struct NavMesh::Data {
 
 NavMesh::NavMesh(const LevelSource& source, const NavSpec& spec, float agent_radius,
                  const Workers& workers, const BakeOptions& options) {
-  data_ = std::make_unique<Data>(nav::bake(source, spec, agent_radius, workers, options), spec,
-                                 agent_radius);
-  data_->landmarks = make_landmarks(data_->surface, data_->rooms, {});
+  const bool ready = has_ready_navmesh(source);
+  const bool caching = !ready && !options.cache_dir.empty();
+  std::vector<std::string> warnings;
+  if (ready && spec.agent_radii.size() > 1) {
+    warnings.emplace_back("a ready navmesh has one agent size, so mobs of every radius share it");
+  }
+
+  const nav::CacheKey key = caching ? nav::bake_key(source, spec, agent_radius) : nav::CacheKey{};
+  std::optional<nav::CachedBake> bake;
+  if (caching) bake = nav::load_cache(options.cache_dir, key, warnings);
+  const bool cached = bake.has_value();
+  if (!cached) {
+    bake = {key, ready ? nav::ready_patches(source)
+                       : nav::bake(source, spec, agent_radius, workers, options)};
+  }
+  try {
+    data_ = std::make_unique<Data>(bake->patches, spec, agent_radius, std::move(warnings));
+  } catch (const nav::TooTangled&) {
+    throw InputError(ready ? source.navmesh_name : source.name, 0,
+                     "too many polygons or doors lie on top of each other");
+  }
+  data_->came_from_cache = cached;
+
+  const nav::CacheKey landmark_key = nav::landmark_key(spec);
+  const bool up_to_date = cached && bake->landmark_key == landmark_key;
+  if (!up_to_date) bake->landmarks.clear();
+  data_->landmarks = make_landmarks(data_->surface, data_->rooms, std::move(bake->landmarks));
+  if (!caching || up_to_date) return;
+  nav::store_cache(options.cache_dir,
+                   {key, std::move(bake->patches), landmark_key, data_->landmarks.distances},
+                   data_->warnings);
 }
 
 NavMesh::~NavMesh() = default;

@@ -8,6 +8,7 @@
 namespace mobmind::nav {
 
 inline constexpr std::size_t kMaxPatches = 4'000'000;
+inline constexpr std::size_t kMaxSavedLinks = 65'536;
 
 // A convex piece of walkable ground.
 struct Patch {
@@ -42,6 +43,9 @@ struct Patches {
     details.insert(details.end(), detail.begin(), detail.end());
   }
 };
+
+// Throws InputError, naming `file`, unless counts and numbers are in range and patches are convex.
+void require_sound(const Patches& patches, const std::string& file);
 
 // A round point near the box: zero for a level that is near it anyway.
 inline Vec3 origin_near(const Box& box) {

@@ -334,7 +334,9 @@ void measure_island(const Surface& surface, std::span<const std::uint32_t> polyg
       distance = std::min(distance, cost);
     });
     float farthest = -1;
-    for_each_corner([&](const Ground& corner, const LandmarkDistances& distances) {
+    for_each_corner([&](const Ground& corner, LandmarkDistances& distances) {
+      // Only a faulty mesh hides a corner from the flood.
+      if (!std::isfinite(distances[i])) distances[i] = 0;
       const float nearest = *std::min_element(distances.begin(), distances.end());
       if (nearest <= farthest) return;
       farthest = nearest;

@@ -33,7 +33,11 @@ std::uint64_t hash_of(Vec2 point) {
 class Stitcher {
  public:
   Stitcher(Surface& surface, const std::vector<Piece>& pieces, float max_step)
-      : surface_(surface), pieces_(pieces), max_step_(max_step) {
+      : surface_(surface),
+        pieces_(pieces),
+        max_step_(max_step),
+        comparisons_(pieces.size(), 4000),
+        records_(pieces.size(), 200) {
     for (std::uint32_t p = 0; p < pieces.size(); ++p) {
       const Outline& outline = pieces[p].outline;
       for (std::size_t i = 0; i < outline.size(); ++i) {
@@ -76,6 +80,7 @@ class Stitcher {
     const Buckets<std::uint32_t> alike(slots, entries);
     for (const auto& [slot, i] : entries) {
       const Side& a = sides_[i];
+      comparisons_.spend(alike[slot].size());
       for (const std::uint32_t j : alike[slot]) {
         if (whole_[i]) break;
         const Side& b = sides_[j];
@@ -100,11 +105,15 @@ class Stitcher {
     Buckets<std::uint32_t>::Entries entries;
     for (const std::uint32_t i : open) {
       grid.for_each_cell(std::array{lifted(sides_[i].from), lifted(sides_[i].to)}, kMaxGap,
-                         [&](std::uint32_t cell) { entries.emplace_back(cell, i); });
+                         [&](std::uint32_t cell) {
+                           records_.spend();
+                           entries.emplace_back(cell, i);
+                         });
     }
     const Buckets<std::uint32_t> in_cell(grid.size(), entries);
     std::vector<std::uint32_t> last_tried_with(sides_.size(), kNone);
     for (const auto& [cell, i] : entries) {
+      comparisons_.spend(in_cell[cell].size());
       for (const std::uint32_t j : in_cell[cell]) {
         if (j >= i) break;
         if (std::exchange(last_tried_with[j], i) == i) continue;
@@ -134,6 +143,7 @@ class Stitcher {
     const Vec2 from = start > 0 ? b.to : a.from;
     const Vec2 to = end < length ? b.from : a.to;
     if (!level_with(a, b, from, to)) return;
+    records_.spend(8);
     joints_.push_back({from, to, longer});
     joints_.push_back({to, from, shorter});
   }
@@ -185,6 +195,8 @@ class Stitcher {
   Surface& surface_;
   const std::vector<Piece>& pieces_;
   float max_step_;
+  Effort comparisons_;
+  Effort records_;
   std::vector<Side> sides_;
   // Sides that are joined from end to end.
   std::vector<bool> whole_;

@@ -83,10 +83,13 @@ void index_polygons(Surface& surface, const std::vector<Piece>& pieces, const Re
     largest_first.emplace_back(-signed_area(pieces[i].outline), i);
   }
   std::sort(largest_first.begin(), largest_first.end());
+  Effort effort(pieces.size(), 400);
   for (const auto& entry : largest_first) {
-    surface.grid.for_each_cell(
-        pieces[entry.second].outline, surface.slack,
-        [&](std::uint32_t cell) { entries.emplace_back(cell, entry.second); });
+    surface.grid.for_each_cell(pieces[entry.second].outline, surface.slack,
+                               [&](std::uint32_t cell) {
+                                 effort.spend();
+                                 entries.emplace_back(cell, entry.second);
+                               });
   }
   surface.polygons_in_cell = {surface.grid.size(), entries};
 }

@@ -109,6 +109,23 @@ struct Piece {
   std::uint32_t zone = 0;
 };
 
+// Thrown for polygons heaped so deep that joining or indexing them would take all day.
+struct TooTangled : std::exception {};
+
+// Counts steps of a build, which a sound mesh needs only so many of for each polygon.
+class Effort {
+ public:
+  Effort(std::size_t polygons, std::size_t steps_each) : left_((polygons + 20'000) * steps_each) {}
+  void spend(std::size_t steps = 1) {
+    if (steps > left_) throw TooTangled();
+    left_ -= steps;
+  }
+
+ private:
+  std::size_t left_;
+};
+
+// Throws TooTangled.
 Surface build_surface(const Patches& patches, const NavSpec& spec, float agent_radius,
                       std::vector<std::string>& warnings);
 

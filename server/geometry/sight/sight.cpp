@@ -1,12 +1,14 @@
 #include "geometry/sight/sight.h"
 
 #include "geometry/sight/ray_scene.h"
+#include "geometry/sight/wall_grid.h"
 
 namespace mobmind {
 
 struct Sight::Scene {
-  explicit Scene(const Mesh& mesh) : rays(mesh) {}
+  explicit Scene(const Mesh& mesh) : walls(mesh), rays(mesh) {}
 
+  WallGrid walls;
   RayScene rays;
   LayerMask default_mask = 0;
 };
@@ -22,7 +24,9 @@ Sight::~Sight() = default;
 LayerMask Sight::default_mask() const { return scene_->default_mask; }
 
 bool Sight::clear(Vec3 from, Vec3 to, LayerMask mask) const {
-  return scene_->rays.clear(from, to, mask);
+  const WallGrid::Answer answer = scene_->walls.test(from, to, mask);
+  if (answer == WallGrid::Answer::unknown) return scene_->rays.clear(from, to, mask);
+  return answer == WallGrid::Answer::clear;
 }
 
 std::optional<Sight::Obstacle> Sight::first_obstacle(Vec3 from, Vec3 to, LayerMask mask) const {

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+
+#include "geometry/nav/byte_reader.h"
+#include "geometry/nav/search.h"
+
+namespace mobmind::nav {
+
+// Raise it whenever the file's layout, the bake or the numbering of corners changes.
+inline constexpr std::uint32_t kCacheVersion = 1;
+
+using CacheKey = std::array<std::uint64_t, 2>;
+
+// Of everything that a bake depends on. Doors and links come after it, so editing them bakes
+// nothing.
+CacheKey bake_key(const LevelSource& source, const NavSpec& spec, float agent_radius);
+// Of what the landmarks depend on besides.
+CacheKey landmark_key(const NavSpec& spec);
+
+struct CachedBake {
+  CacheKey key{};
+  Patches patches;
+  CacheKey landmark_key{};
+  std::vector<LandmarkDistances> landmarks;
+};
+
+std::vector<std::uint8_t> encode_cache(const CachedBake& bake);
+// Any bytes are safe: these throw InputError, naming `file`.
+CachedBake decode_cache(Bytes bytes, const std::string& file);
+// What follows the magic, version and checksum: for fuzzers, which would never get past the last.
+CachedBake decode_cache_body(Bytes body, const std::string& file);
+inline constexpr std::size_t kCacheHeaderBytes = 16;
+
+// The cache only saves time, so whatever goes wrong with it is a warning.
+std::optional<CachedBake> load_cache(const std::filesystem::path& dir, const CacheKey& key,
+                                     std::vector<std::string>& warnings);
+void store_cache(const std::filesystem::path& dir, const CachedBake& bake,
+                 std::vector<std::string>& warnings);
+
+}  // namespace mobmind::nav

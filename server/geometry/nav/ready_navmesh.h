@@ -1,0 +1,15 @@
+#pragma once
+
+#include "geometry/nav/byte_reader.h"
+#include "geometry/nav/patches.h"
+
+namespace mobmind::nav {
+
+// Reads a Detour mesh as the Recast demo saves it (MSET), with references of 32 or 64 bits. Any
+// bytes are safe: it throws InputError, naming `file`.
+Patches read_saved_navmesh(Bytes bytes, const std::string& file);
+
+// The source's saved navmesh or navmesh triangles, clipped. Throws InputError.
+Patches ready_patches(const LevelSource& source);
+
+}  // namespace mobmind::nav
