@@ -1,0 +1,37 @@
+# shellcheck shell=bash disable=SC2034
+# The Debian packages that Mobmind needs, for the scripts and docker/Dockerfile alike.
+
+compiler_packages=(g++ cmake ninja-build pkg-config)
+# Not needed, but they make a second build much faster.
+speed_packages=(ccache mold)
+
+client_library_packages=(flatbuffers-compiler libasio-dev libflatbuffers-dev libssl-dev)
+server_packages=(
+  "${client_library_packages[@]}"
+  libcli11-dev
+  libcpp-httplib-dev
+  libcpp-jwt-dev
+  libdraco-dev
+  libembree-dev
+  libfmt-dev
+  libglm-dev
+  libhwy-dev
+  libpugixml-dev
+  librecast-dev
+  libspdlog-dev
+  libtbb-dev
+  libtomlplusplus-dev
+  libwslay-dev
+  libxxhash-dev
+  libzstd-dev
+  nlohmann-json3-dev
+  prometheus-cpp-dev
+  zlib1g-dev
+)
+test_packages=(libbullet-dev libgmock-dev libgtest-dev)
+
+node_packages=(ca-certificates nodejs npm)
+browser_packages=(chromium)
+lint_packages=(clang-format clang-tidy git python3 shellcheck)
+fuzz_packages=(clang libclang-rt-dev llvm)
+deb_packages=(dpkg-dev file)
