@@ -226,7 +226,9 @@ glm::dmat3 file_to_world(const SourceSpec& spec, bool is_gltf) {
   const ExportPreset preset = is_gltf ? ExportPreset::none : spec.preset;
   glm::dmat3 axes(spec.scale * (preset == ExportPreset::unreal ? 0.01 : 1.0));
   if (preset == ExportPreset::unity) axes[0] = -axes[0];
-  if (spec.up == UpAxis::z) axes = glm::dmat3(axes[0], -axes[2], axes[1]);
+  if (spec.up != UpAxis::z) return axes;
+  // Unreal's own coordinates are left-handed, so Y and Z are swapped rather than turned.
+  return {axes[0], preset == ExportPreset::unreal ? axes[2] : -axes[2], axes[1]};
   return axes;
 }
 

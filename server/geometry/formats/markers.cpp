@@ -13,10 +13,13 @@ namespace mobmind::formats {
 namespace {
 
 // Other properties are the game's own.
-constexpr const char* kTextKeys[] = {"archetype", "route", "tag", "effect", "by"};
-constexpr const char* kNumberKeys[] = {"id",     "count", "radius",   "respawn",
-                                       "leader", "yaw",   "intensity"};
+constexpr const char* kTextKeys[] = {"archetype", "route", "tag", "effect", "by", "mode"};
+constexpr const char* kNumberKeys[] = {"id",     "count", "radius",    "respawn",
+                                       "leader", "yaw",   "intensity", "wait"};
 constexpr const char* kFlagKeys[] = {"open", "on", "both_ways"};
+
+// A larger id stays text, since a double would round it.
+constexpr double kExactBelow = 0x1p53;
 
 // A kind, and what follows it.
 struct Label {
@@ -49,7 +52,8 @@ Properties known_properties(const Properties& properties) {
     if (found == properties.end()) continue;
     MarkerValue& value = known.insert(*found).first->second;
     if (const auto* text = std::get_if<std::string>(&found->second)) {
-      value = finite_number(trimmed(*text), fmt::format("`{}`", key));
+      const double number = finite_number(trimmed(*text), fmt::format("`{}`", key));
+      if (number < kExactBelow) value = number;
     }
   }
   for (const char* key : kFlagKeys) {
@@ -117,8 +121,8 @@ Marker make_marker(MarkerKind kind, std::string_view name, const Properties& pro
            name_of(kind));
   }
   if (kind == MarkerKind::route && marker.name.empty()) refuse("a route needs a name: route:NAME");
-  if (const auto id = try_number(marker.name); id && kind == MarkerKind::door) {
-    marker.properties.emplace("id", *id);
+  if (kind == MarkerKind::door && try_number(marker.name)) {
+    marker.properties.merge(known_properties({{"id", marker.name}}));
   }
   return marker;
 }

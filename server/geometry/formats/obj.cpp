@@ -2,7 +2,6 @@
 // checking for that takes as much code as reading the two statements that matter.
 
 #include <algorithm>
-#include <glm/matrix.hpp>
 
 #include "core/input_error.h"
 #include "core/text.h"
@@ -135,14 +134,15 @@ class ObjReader {
       }
       corners_.push_back(static_cast<std::uint32_t>(found));
     }
-    if (mirrored_) std::reverse(corners_.begin() + 1, corners_.end());
+    if (clockwise_) std::reverse(corners_.begin() + 1, corners_.end());
     level_.add_face(corners_, LevelBuilder::first_layer(object_ | group_ | material_));
   }
 
   std::string_view text_;
   LevelBuilder& level_;
   glm::dmat3 axes_;
-  bool mirrored_ = glm::determinant(axes_) < 0;
+  // Unity's front faces run clockwise. Unreal's already run our way once its axes are swapped.
+  bool clockwise_ = level_.spec().preset == ExportPreset::unity;
   std::size_t line_ = 0;
   std::size_t vertices_ = 0;
   std::size_t triangles_ = 0;

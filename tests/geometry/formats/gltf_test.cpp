@@ -30,7 +30,7 @@ std::string glb(std::string json) {
   json.append((4 - json.size() % 4) % 4, ' ');
   const auto size = static_cast<std::uint32_t>(json.size());
   return "glTF" + bytes_of<std::uint32_t>({2, 28 + size + 72, size}) + "JSON" + json +
-         bytes_of<std::uint32_t>({72}) + std::string("BIN", 4) + kBuffer;
+         bytes_of<std::uint32_t>({72}) + "BIN" + '\0' + kBuffer;
 }
 
 class Gltf : public LevelFixture {
@@ -173,6 +173,11 @@ TEST_F(Gltf, MarkersComeFromNamesAndExtrasAndAreNotGeometry) {
   EXPECT_EQ(level.markers[3].kind, MarkerKind::spawner);
   EXPECT_EQ(level.markers[3].name, "cave_rat");
   EXPECT_EQ(level.markers[4].points, (std::vector<Vec3>{{1, 0, 0}, {1, 3, 0}}));
+}
+
+TEST_F(Gltf, AnIdTooLargeForADoubleIsNotRounded) {
+  const LevelSource level = scene(with_nodes(R"({"mesh": 0}, {"name": "door:9007199254740993"})"));
+  EXPECT_EQ(level.markers.at(0).properties.at("id"), MarkerValue(std::string("9007199254740993")));
 }
 
 TEST_F(Gltf, AMarkerThatCannotWorkIsNamed) {

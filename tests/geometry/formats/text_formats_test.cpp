@@ -226,6 +226,11 @@ TEST_F(Obj, AxesAndPresetsKeepFloorsFacingUp) {
 
   spec = {.preset = ExportPreset::unreal, .scale = 10};
   EXPECT_TRUE(near(load("a.obj", kFloor).bounds, {0, 0, 0}, {0.3, 0, 0.2}));
+
+  spec = {.preset = ExportPreset::unreal, .up = UpAxis::z};
+  level = load("a.obj", "v 0 0 100\nv 0 200 100\nv 300 200 100\nv 300 0 100\nf 1 2 3 4\n");
+  EXPECT_TRUE(near(level.bounds, {0, 1, 0}, {3, 1, 2}));
+  EXPECT_EQ(floor_area(level), 6);
 }
 
 TEST_F(Obj, LayersComeFromObjectGroupAndMaterialNames) {
