@@ -23,6 +23,15 @@ struct LoadOptions {
 // $XDG_CACHE_HOME/mobmind, or else ~/.cache/mobmind. Empty where there is no home.
 std::filesystem::path default_cache_dir();
 
+// A world without the mobs and spawners that have no walkable ground, and a fault for each of them.
+struct Inspection {
+  LoadedWorld world;
+  std::vector<std::string> faults;
+
+  // As one InputError, if there are any.
+  void throw_faults() const;
+};
+
 // Worlds that one loader reads share their Level, if they ask for the same one and it is still in
 // use. The workers must outlive the loader; the worlds need neither.
 class WorldLoader {
@@ -32,6 +41,8 @@ class WorldLoader {
 
   // A world file or a bare level file. Throws InputError. Any thread may call it.
   LoadedWorld load(const std::filesystem::path& file);
+  // For drawing a level even though something is misplaced on it.
+  Inspection inspect(const std::filesystem::path& file);
 
  private:
   std::unique_ptr<LevelCache> levels_;

@@ -1,0 +1,125 @@
+#include "content/world_loader.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "content/expectation_reader.h"
+#include "content/file_limits.h"
+#include "content/footing.h"
+#include "content/level_cache.h"
+#include "content/level_keys.h"
+#include "content/rules_reader.h"
+
+namespace mobmind {
+
+namespace {
+
+using namespace content;
+
+LoadedWorld start_from(const Document& document) {
+  const Outline& outline = document.outline();
+  LoadedWorld world{.name = outline.name, .duration = outline.duration, .files = document.files()};
+  world.setup.seed = outline.seed;
+  world.setup.tick_rate = static_cast<int>(outline.tick_rate);
+  world.setup.ambient_light = outline.ambient_light;
+  return world;
+}
+
+NavSpec plan_navigation(NavSpec nav, const Rules& rules, const Placements& placements) {
+  add_agent_sizes(rules, nav);
+  for (const Door& door : placements.doors.items) nav.doors.push_back(door.box);
+  nav.links = placements.links.items;
+  return nav;
+}
+
+std::vector<std::string> warnings_of(const Level& level) {
+  std::vector<std::string> warnings = level.source().warnings;
+  for (const float radius : level.nav_spec().agent_radii) {
+    for (const std::string& warning : level.navmesh_for(radius).warnings()) {
+      if (std::count(warnings.begin(), warnings.end(), warning) == 0) warnings.push_back(warning);
+    }
+  }
+  return warnings;
+}
+
+void move_into(WorldSetup& setup, Placements& placements) {
+  setup.mobs = std::move(placements.mobs.items);
+  setup.spawners = std::move(placements.spawners.items);
+  setup.lamps = std::move(placements.lamps.items);
+  setup.things = std::move(placements.things.items);
+}
+
+}  // namespace
+
+std::filesystem::path default_cache_dir() {
+  const auto folder = [](const char* variable) {
+    const char* value = std::getenv(variable);
+    return std::filesystem::path(value != nullptr ? value : "");
+  };
+  if (folder("XDG_CACHE_HOME").is_absolute()) return folder("XDG_CACHE_HOME") / "mobmind";
+  if (folder("HOME").is_absolute()) return folder("HOME") / ".cache" / "mobmind";
+  return {};
+}
+
+WorldLoader::WorldLoader(const Workers& workers, LoadOptions options)
+    : levels_(std::make_unique<LevelCache>(workers, std::move(options))) {}
+
+WorldLoader::~WorldLoader() = default;
+
+LoadedWorld WorldLoader::load(const std::filesystem::path& file) {
+  Inspection inspection = inspect(file);
+  inspection.throw_faults();
+  return std::move(inspection.world);
+}
+
+Inspection WorldLoader::inspect(const std::filesystem::path& file) {
+  const Document document(file);
+  const Outline& outline = document.outline();
+  const LevelRequest request = read_level_request(document);
+  LoadedWorld world = start_from(document);
+  WorldSetup& setup = world.setup;
+
+  Vocabulary names;
+  Placements placements;
+  setup.level = levels_->get(request.source, [&](const LevelSource& source) {
+    setup.rules = std::make_shared<const Rules>(read_rules(document, source, names));
+    const std::span<const Marker> markers(source.markers.data(),
+                                          request.use_markers ? source.markers.size() : 0);
+    placements = read_placements(outline, markers, *setup.rules, names);
+    return plan_navigation(request.nav, *setup.rules, placements);
+  });
+  setup.doors = placements.doors.items;
+  world.warnings = warnings_of(*setup.level);
+
+  world.script = read_script(entries_of(outline.script, limits::kValuesInFile), setup, names);
+  check_leaders(placements, world.script);
+  for (const Node& table : entries_of(outline.expect, limits::kExpectations)) {
+    world.expectations.push_back(std::make_shared<const Expectation>(
+        read_expectation(table, world.duration, setup.tick_rate, names)));
+  }
+
+  std::vector<std::string> faults =
+      check_footing(placements, *setup.level, *setup.rules, world.warnings);
+  move_into(setup, placements);
+  if (document.is_bare_level()) {
+    // It has no `scale` to mend them with, and must still load.
+    world.warnings.insert(world.warnings.end(), faults.begin(), faults.end());
+    faults.clear();
+  }
+  return {std::move(world), std::move(faults)};
+}
+
+void Inspection::throw_faults() const {
+  std::string lines;
+  for (const std::string& fault : faults) lines += (lines.empty() ? "" : "\n") + fault;
+  if (!faults.empty()) throw InputError(lines);
+}
+
+ReloadedRules reload_rules(const std::filesystem::path& file, const Level& level) {
+  const Document document(file);
+  Vocabulary names;
+  return {std::make_shared<const Rules>(read_rules(document, level.source(), names)),
+          document.files()};
+}
+
+}  // namespace mobmind
