@@ -16,3 +16,17 @@ add_library(mobmind_wire INTERFACE ${generated}/mobmind_generated.h)
 add_library(mobmind::wire ALIAS mobmind_wire)
 target_include_directories(mobmind_wire SYSTEM INTERFACE ${generated})
 target_link_libraries(mobmind_wire INTERFACE flatbuffers::flatbuffers)
+
+find_package(OpenSSL REQUIRED)
+find_package(Threads REQUIRED)
+find_path(ASIO_INCLUDE_DIR asio/io_context.hpp REQUIRED)
+
+add_library(mobmind_client STATIC cpp/src/client.cpp cpp/src/commands.cpp cpp/src/link.cpp
+                                  cpp/src/outbox.cpp cpp/src/replica.cpp cpp/src/session.cpp)
+add_library(mobmind::client ALIAS mobmind_client)
+target_compile_features(mobmind_client PUBLIC cxx_std_20)
+target_include_directories(mobmind_client PUBLIC cpp/include)
+target_include_directories(mobmind_client SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
+target_link_libraries(mobmind_client PUBLIC mobmind_wire PRIVATE OpenSSL::SSL Threads::Threads)
+# Engines load their plugins as shared libraries.
+set_target_properties(mobmind_client PROPERTIES POSITION_INDEPENDENT_CODE ON)

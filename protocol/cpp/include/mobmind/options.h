@@ -1,0 +1,114 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "mobmind/wire.h"
+
+namespace mobmind::client {
+
+using Clock = std::chrono::steady_clock;
+using Duration = std::chrono::milliseconds;
+
+struct Subscription {
+  static Subscription none() { return with(wire::Interest::none); }
+  static Subscription world() { return with(wire::Interest::world); }
+  static Subscription area(Vec3 min, Vec3 max) {
+    return {wire::Interest::area, min, max, 0, 0, {}};
+  }
+  static Subscription follow(EntityId player, float radius) {
+    return {wire::Interest::follow, {}, {}, player, radius, {}};
+  }
+
+  wire::Interest interest = wire::Interest::world;
+  Vec3 min;
+  Vec3 max;
+  EntityId player = 0;
+  float radius = 0;
+  // Empty is every kind. What the other kinds would have changed in the replica goes stale.
+  std::vector<wire::EventBody> kinds;
+
+ private:
+  static Subscription with(wire::Interest interest) { return {interest, {}, {}, 0, 0, {}}; }
+};
+
+struct TlsOptions {
+  // PEM certificates to trust in place of the system's.
+  std::string ca_file;
+  // The name that the certificate must hold, if it is not the address's.
+  std::string server_name;
+};
+
+struct Options {
+  // "host", "host:port" or "[::1]:port", tried in turn.
+  std::vector<std::string> servers{"127.0.0.1:7777"};
+  std::optional<TlsOptions> tls;
+
+  wire::Role role = wire::Role::observer;
+  // Empty is the token's world, or else the server's first.
+  std::string world;
+  // Joins no world, to list, create and destroy worlds.
+  bool lobby = false;
+  // A host's identity. Give a lasting one to keep your players across a restart of your process.
+  std::string host;
+  std::string token;
+  // In place of `token`: asked before every handshake, since tokens expire.
+  std::function<std::string()> fresh_token;
+  // Absent is all that the token allows.
+  std::optional<Subscription> subscription;
+  // For the server's log.
+  std::string client_name = "mobmind-cpp";
+  // Without it, only the callbacks that take no Entity are called.
+  bool keep_replica = true;
+
+  bool reconnect = true;
+  // The wait after every server has failed. It doubles each round, less up to half at random.
+  Duration first_backoff{100};
+  Duration longest_backoff{5000};
+  // From the start of an attempt until the Welcome.
+  Duration connect_timeout{5000};
+  // It gives up at the first failure this long after it last had a connection. Zero never does.
+  Duration give_up_after{0};
+
+  std::size_t max_frame_bytes = std::size_t{64} << 20U;
+  // Commands and requests without an answer. Further ones are refused as busy.
+  std::size_t max_pending = 16'384;
+};
+
+enum class ErrorKind {
+  // No connection could be made.
+  unreachable,
+  // The TLS handshake failed, or the certificate is not trusted.
+  tls,
+  // The connection ended without a reason.
+  connection_lost,
+  // The server stayed silent.
+  timeout,
+  // The server closed the connection: see Error::reason.
+  closed_by_server,
+  // What came is not this protocol.
+  protocol,
+};
+
+struct Error {
+  ErrorKind kind = ErrorKind::connection_lost;
+  // For people. With closed_by_server, these are the server's words.
+  std::string message;
+  // If false, the client has stopped.
+  bool will_retry = false;
+  // With closed_by_server.
+  wire::CloseReason reason = wire::CloseReason::normal;
+  // The address that was tried.
+  std::string server;
+  // Where the server sent the client, with the reason `redirect`.
+  std::string redirect;
+};
+
+// Such as "127.0.0.1:7777 closed the connection (bad_token): the token's signature is wrong".
+std::string describe(const Error& error);
+
+}  // namespace mobmind::client

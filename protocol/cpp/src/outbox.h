@@ -1,0 +1,83 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <variant>
+
+#include "mobmind/commands.h"
+
+namespace mobmind::client {
+
+using ReplyCallback = std::function<void(const Result&, const void* body)>;
+
+// All that a session sends, and the commands and requests that await an answer.
+class Outbox {
+ public:
+  struct PendingCommand {
+    Command command;
+    ResultCallback done;
+    // Given when it is first sent, because only a Welcome says which numbers are free.
+    std::uint64_t sequence = 0;
+  };
+  struct PendingRequest {
+    wire::RequestBody kind;
+    TableWriter write;
+    wire::ReplyBody answer;
+    ReplyCallback done;
+  };
+  using Pending = std::variant<PendingCommand, PendingRequest>;
+
+  explicit Outbox(std::size_t max_pending) : max_pending_(max_pending) {}
+
+  // Frames a message at once. `write` returns its body.
+  template <class Write>
+  void put(Write write) {
+    builder_.Clear();
+    finish(write(builder_));
+    keep_frame();
+  }
+  void add(Pending pending);
+  // Frames the commands and requests that wait, if there is a connection.
+  void flush();
+  // Returns whether there was any.
+  bool take_frames(std::vector<std::uint8_t>& output);
+
+  void connect(const wire::Welcome& welcome);
+  void disconnect(bool will_retry);
+  void resolve(const wire::Results& results);
+  void resolve(const wire::Reply& reply);
+  // Calls back for what has failed. Failures are put off so that no callback runs inside add().
+  void settle();
+
+  std::size_t pending() const { return unanswered() + failed_.size(); }
+
+ private:
+  template <class Body>
+  void finish(flatbuffers::Offset<Body> body) {
+    builder_.FinishSizePrefixed(wire::CreateClientMessage(
+        builder_, wire::ClientBodyTraits<Body>::enum_value, body.Union()));
+  }
+  void keep_frame();
+  bool frame_fits() const;
+  void flush_commands();
+  void flush_request();
+  void encode_commands(std::size_t count);
+  void fail(Pending pending, Result result);
+  void fail_oversized();
+  std::size_t unanswered() const { return waiting_.size() + commands_.size() + requests_.size(); }
+
+  std::size_t max_pending_;
+  bool is_connected_ = false;
+  std::size_t max_frame_bytes_ = 0;
+  std::uint64_t last_sequence_ = 0;
+  std::uint64_t last_request_ = 0;
+  flatbuffers::FlatBufferBuilder builder_;
+  std::vector<std::uint8_t> frames_;
+  std::deque<Pending> waiting_;
+  // Sent, by number.
+  std::map<std::uint64_t, PendingCommand> commands_;
+  std::map<std::uint64_t, PendingRequest> requests_;
+  std::vector<std::pair<Pending, Result>> failed_;
+};
+
+}  // namespace mobmind::client
