@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "geometry/formats/level_limits.h"
+
 namespace mobmind::formats {
 
 namespace {
@@ -10,8 +12,14 @@ namespace {
 // that the inside does not become a sealed room.
 constexpr double kLidHeights[] = {0.75, 1.5, kWallHeight};
 
-glm::dvec3 placed(glm::dvec2 cell, double height, const LevelBuilder& level) {
-  return {cell.x * level.spec().scale, height, cell.y * level.spec().scale};
+// Across in cells, and up in metres.
+using Quad = std::array<glm::dvec3, 4>;
+using EmitQuad = std::function<void(const Quad&, std::uint8_t layer)>;
+
+glm::dvec3 lift(glm::dvec2 cell, double height) { return {cell.x, height, cell.y}; }
+
+glm::dvec3 scaled(glm::dvec3 at, const LevelBuilder& level) {
+  return {at.x * level.spec().scale, at.y, at.z * level.spec().scale};
 }
 
 glm::dvec2 corner(const CellArea& area, int column, int row) {
@@ -34,64 +42,88 @@ void for_each_run(int length, Test test, Visit visit) {
   }
 }
 
+Quad upright(glm::dvec2 from, glm::dvec2 to) {
+  return {lift(from, 0), lift(to, 0), lift(to, kWallHeight), lift(from, kWallHeight)};
+}
+
 // Covers the cells with rectangles that face up: each run of a row, grown over the rows below.
-void add_surface(Cells left, double height, std::uint8_t layer, LevelBuilder& level) {
+void emit_surface(Cells left, double height, std::uint8_t layer, const EmitQuad& emit) {
   const CellArea area = left.area();
-  const auto at = [&](int column, int row) {
-    return placed(corner(area, column, row), height, level);
-  };
+  const auto at = [&](int column, int row) { return lift(corner(area, column, row), height); };
   for (int row = 0; row < area.rows; ++row) {
-    const auto add_rectangle = [&](int begin, int end) {
+    const auto emit_rectangle = [&](int begin, int end) {
       int last = row;
       for (; has_run(left, begin, end, last); ++last) {
         for (int column = begin; column < end; ++column) left.set(column, last, false);
       }
-      level.add_quad({at(begin, row), at(begin, last), at(end, last), at(end, row)}, layer);
+      emit({at(begin, row), at(begin, last), at(end, last), at(end, row)}, layer);
     };
     for_each_run(
-        area.columns, [&](int column) { return left.has(column, row); }, add_rectangle);
+        area.columns, [&](int column) { return left.has(column, row); }, emit_rectangle);
   }
 }
-
-}  // namespace
-
-void cover(const CellArea& area, bool aligned, LevelBuilder& level) {
-  const SourceSpec& spec = level.spec();
-  if (spec.preset != ExportPreset::none || spec.up == UpAxis::z) {
-    level.warn("`preset` and `up` have no effect on a grid or tile map");
-  }
-  level.set_grid(placed(corner(area, 0, 0), 0, level),
-                 placed(corner(area, area.columns, area.rows), 0, level), aligned ? spec.scale : 0);
-}
-
-void add_floor(const Cells& cells, LevelBuilder& level) { add_surface(cells, 0, 0, level); }
 
 // A face stands on every grid line that has a wall on either side. That blocks sight inside thick
 // walls too, and leaves no seam where two cells touch at a corner.
-void add_walls(const Cells& cells, std::uint8_t layer, LevelBuilder& level) {
+void emit_faces(const Cells& cells, std::uint8_t layer, const EmitQuad& emit) {
   const CellArea& area = cells.area();
   for (int row = 0; row <= area.rows; ++row) {
     for_each_run(
         area.columns,
         [&](int column) { return cells.has(column, row - 1) || cells.has(column, row); },
         [&](int begin, int end) {
-          add_wall_face(corner(area, begin, row), corner(area, end, row), layer, level);
+          emit(upright(corner(area, begin, row), corner(area, end, row)), layer);
         });
   }
   for (int column = 0; column <= area.columns; ++column) {
     for_each_run(
         area.rows, [&](int row) { return cells.has(column - 1, row) || cells.has(column, row); },
         [&](int begin, int end) {
-          add_wall_face(corner(area, column, begin), corner(area, column, end), layer, level);
+          emit(upright(corner(area, column, begin), corner(area, column, end)), layer);
         });
   }
-  add_surface(cells, kWallHeight, layer, level);
+}
+
+void emit_all(const Cells& floor, const WallsByLayer& walls, const EmitQuad& emit) {
+  emit_surface(floor, 0, 0, emit);
+  for (const auto& [layer, cells] : walls) {
+    emit_faces(cells, layer, emit);
+    emit_surface(cells, kWallHeight, layer, emit);
+  }
+}
+
+void add_scaled(Quad quad, std::uint8_t layer, LevelBuilder& level) {
+  for (glm::dvec3& at : quad) at = scaled(at, level);
+  level.add_quad(quad, layer);
+}
+
+}  // namespace
+
+void add_cells(const Cells& floor, const WallsByLayer& walls, bool aligned, LevelBuilder& level) {
+  const SourceSpec& spec = level.spec();
+  if (spec.preset != ExportPreset::none || spec.up == UpAxis::z) {
+    level.warn("`preset` and `up` have no effect on a grid or tile map");
+  }
+  const CellArea& area = floor.area();
+  level.set_grid(scaled(lift(corner(area, 0, 0), 0), level),
+                 scaled(lift(corner(area, area.columns, area.rows), 0), level),
+                 aligned ? spec.scale : 0);
+
+  // Only a large map could pass the limits, so only that is worth counting first.
+  const std::size_t most_quads = (1 + 3 * walls.size()) * (area.columns + 1) * (area.rows + 1);
+  if (4 * most_quads > kMaxVertices) {
+    std::size_t quads = 0;
+    emit_all(floor, walls, [&](const Quad&, std::uint8_t) {
+      ++quads;
+      level.expect(4 * quads, 2 * quads);
+    });
+  }
+  emit_all(floor, walls,
+           [&](const Quad& quad, std::uint8_t layer) { add_scaled(quad, layer, level); });
 }
 
 void add_wall_face(glm::dvec2 from, glm::dvec2 to, std::uint8_t layer, LevelBuilder& level) {
-  level.add_quad({placed(from, 0, level), placed(to, 0, level), placed(to, kWallHeight, level),
-                  placed(from, kWallHeight, level)},
-                 layer);
+  add_scaled(upright(from, to), layer, level);
 }
 
 void add_block(std::span<const glm::dvec2> outline, std::uint8_t layer, LevelBuilder& level) {
@@ -103,8 +135,9 @@ void add_block(std::span<const glm::dvec2> outline, std::uint8_t layer, LevelBui
   }
   for (const double height : kLidHeights) {
     std::vector<std::uint32_t> corners;
-    for (const glm::dvec2 at : outline)
-      corners.push_back(level.add_vertex(placed(at, height, level)));
+    for (const glm::dvec2 at : outline) {
+      corners.push_back(level.add_vertex(scaled(lift(at, height), level)));
+    }
     if (area < 0) std::reverse(corners.begin(), corners.end());
     level.add_face(corners, layer);
   }

@@ -42,10 +42,10 @@ class Cells {
   std::vector<bool> marked_;
 };
 
-// Makes the level's bounds cover the area. `aligned` promises that every wall is of whole cells.
-void cover(const CellArea& area, bool aligned, LevelBuilder& level);
-void add_floor(const Cells& cells, LevelBuilder& level);
-void add_walls(const Cells& cells, std::uint8_t layer, LevelBuilder& level);
+using WallsByLayer = std::map<std::uint8_t, Cells>;
+
+// The level's bounds then cover the area. `aligned` promises that it has no other walls than these.
+void add_cells(const Cells& floor, const WallsByLayer& walls, bool aligned, LevelBuilder& level);
 // One upright face between two points of the ground, given in cells.
 void add_wall_face(glm::dvec2 from, glm::dvec2 to, std::uint8_t layer, LevelBuilder& level);
 // A solid block on an outline of the ground, given in cells.

@@ -93,9 +93,7 @@ void add_grid(const std::vector<std::string_view>& rows, LevelBuilder& level) {
       walls.set(column, row, kWall.find(rows[row][column]) != std::string_view::npos);
     }
   }
-  cover(area, true, level);
-  add_floor(floor, level);
-  add_walls(walls, level.wall_layer(), level);
+  add_cells(floor, {{level.wall_layer(), std::move(walls)}}, true, level);
 }
 
 void read_grid(Lines lines, bool has_header, LevelBuilder& level) {

@@ -38,9 +38,7 @@ class GroundMaker {
     for_each_obstacle(&GroundMaker::count);
     lay_floor();
     for_each_obstacle(&GroundMaker::build);
-    cover(map_.area, triangles_ == 0, level_);
-    add_floor(floor_, level_);
-    for (const auto& [layer, cells] : walls_) add_walls(cells, layer, level_);
+    add_cells(floor_, walls_, triangles_ == 0, level_);
   }
 
  private:
@@ -179,7 +177,7 @@ class GroundMaker {
   // The world file's layers that claim each of the map's.
   std::vector<LayerMask> masks_;
   Cells floor_;
-  std::map<std::uint8_t, Cells> walls_;
+  WallsByLayer walls_;
   std::size_t cells_ = 0;
   // Of the shapes that are not whole cells.
   std::size_t triangles_ = 0;
