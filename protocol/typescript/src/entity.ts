@@ -1,0 +1,126 @@
+import { Emitter } from './emitter.js';
+import type { EventOf } from './events.js';
+import type { MobState, MobType, MoveTarget, Rate, Stance } from './generated/messages.js';
+import { distance, turnTowards, yawTowards, type Vec3 } from './space.js';
+
+// A leg shorter than this on the ground plane has no direction.
+const LEAST_LEG_METRES = 0.0001;
+
+export interface Clock {
+  readonly tickRate: number;
+  /** The present, in ticks with a fraction. */
+  now(): number;
+}
+
+export interface TargetEvents {
+  changed: EventOf<'target_changed'>;
+  found: EventOf<'target_found'>;
+  lost: EventOf<'target_lost'>;
+}
+
+/** The replica of a mob or a player. The library keeps its fields up to date: only read them. */
+export class Entity extends Emitter<TargetEvents> {
+  /** Empty for a player. */
+  archetype = '';
+  faction = '';
+  type: MobType = 'enemy';
+  state: MobState = 'idle';
+  /** The current target, or 0. */
+  target = 0n;
+  health = 0;
+  maxHealth = 0;
+  detected = false;
+  aggression = false;
+  actionDelay = false;
+  untargetable = false;
+  sightRadius = 0;
+  /** The whole cone, in degrees. */
+  sightAngle = 0;
+  turnRate = 0;
+  radius = 0;
+  rate: Rate = 'far';
+  clip = '';
+  stance: Stance = 'standing';
+  velocity: Vec3 = { x: 0, y: 0, z: 0 };
+  effects: string[] = [];
+
+  /** Where it stands when it is not travelling. To draw it, use `positionAt`. */
+  at: Vec3 = { x: 0, y: 0, z: 0 };
+  motion: MoveTarget | undefined = undefined;
+  motionStart = 0;
+  turnFrom = 0;
+  turnTo = 0;
+  turnStart = 0;
+
+  readonly #clock: Clock;
+
+  constructor(
+    readonly id: bigint,
+    readonly kind: 'mob' | 'player',
+    clock: Clock,
+  ) {
+    super();
+    this.#clock = clock;
+  }
+
+  /** Whether it is moving along `motion`. */
+  get travelling(): boolean {
+    return this.motion !== undefined && !this.motion.advisory;
+  }
+
+  /** Whether it also faces the way that it goes. */
+  get steering(): boolean {
+    return this.travelling && !this.motion?.strafing;
+  }
+
+  /** Where it is at a tick, which may have a fraction. Pass `into` to save an allocation. */
+  positionAt(tick = this.#clock.now(), into: Vec3 = { x: 0, y: 0, z: 0 }): Vec3 {
+    const { motion } = this;
+    if (!motion || motion.advisory) return between(this.at, this.at, 0, into);
+
+    let left = motion.speed * this.#secondsSince(this.motionStart, tick);
+    let from = motion.at;
+    for (const to of motion.points) {
+      const length = distance(from, to);
+      if (left < length) return between(from, to, left / length, into);
+      left -= length;
+      from = to;
+    }
+    return between(from, from, 0, into);
+  }
+
+  /** Which way it faces at a tick, from 0 up to 360 degrees. */
+  yawAt(tick = this.#clock.now()): number {
+    const { motion, turnRate } = this;
+    if (!motion || !this.steering) {
+      const seconds = this.#secondsSince(this.turnStart, tick);
+      return turnTowards(this.turnFrom, this.turnTo, turnRate * seconds);
+    }
+
+    let left = this.#secondsSince(this.motionStart, tick);
+    let { yaw, at: from } = motion;
+    for (let leg = 0; leg < motion.points.length; leg++) {
+      const to = motion.points[leg];
+      const stays = leg === motion.points.length - 1 || motion.speed === 0;
+      const spent = stays ? left : Math.min(left, distance(from, to) / motion.speed);
+      if ((to.x - from.x) ** 2 + (to.z - from.z) ** 2 > LEAST_LEG_METRES ** 2) {
+        yaw = turnTowards(yaw, yawTowards(from, to), turnRate * spent);
+      }
+      left -= spent;
+      if (left <= 0) break;
+      from = to;
+    }
+    return yaw;
+  }
+
+  #secondsSince(start: number, tick: number): number {
+    return Math.max(0, tick - start) / this.#clock.tickRate;
+  }
+}
+
+function between(from: Vec3, to: Vec3, share: number, into: Vec3): Vec3 {
+  into.x = from.x + (to.x - from.x) * share;
+  into.y = from.y + (to.y - from.y) * share;
+  into.z = from.z + (to.z - from.z) * share;
+  return into;
+}

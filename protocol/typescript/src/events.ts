@@ -1,0 +1,14 @@
+import type { EventBody, Subject } from './generated/messages.js';
+
+/** An event's table in the schema, in snake_case: `target_found`. */
+export type EventName = EventBody['event'];
+
+/** Something that happened in a world. `event` says which kind. */
+export type WorldEvent = EventBody & {
+  tick: number;
+  /** The mob or player that it belongs to, or 0 when the subject is the world. */
+  entity: bigint;
+  subject: Subject;
+};
+
+export type EventOf<Name extends EventName> = Extract<WorldEvent, { event: Name }>;

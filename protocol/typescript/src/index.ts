@@ -1,0 +1,46 @@
+export { Client, connect } from './client.js';
+export { PROTOCOL_VERSION } from './codec.js';
+export { Entity, type TargetEvents } from './entity.js';
+export {
+  AuthError,
+  ClosedError,
+  ConnectionError,
+  MobmindError,
+  OutcomeUnknownError,
+  ProtocolError,
+  RefusedError,
+  VersionError,
+} from './errors.js';
+export type { EventName, EventOf, WorldEvent } from './events.js';
+export type {
+  Batch,
+  Candidate,
+  CloseReason,
+  CommandBodyInit as Command,
+  CommandResult,
+  Door,
+  Gait,
+  Lamp,
+  MobState,
+  MobType,
+  MoveTarget,
+  PathAnswer,
+  Rate,
+  Reason,
+  Refusal,
+  Reply,
+  RequestBodyInit as Request,
+  SightAnswer,
+  Stance,
+  Thing,
+  Threat,
+  Welcome,
+  WhyAnswer,
+  WorldInfo,
+  WorldList,
+} from './generated/messages.js';
+export type { ClientOptions, ReconnectOptions, Subscription } from './options.js';
+export { Replica, type ReplicaEvents } from './replica.js';
+export type { SessionEvents, Status } from './session.js';
+export { distance, turnTowards, unity, unreal, yawTowards, type Axes, type Vec3 } from './space.js';
+export type { TlsOptions } from './transport/transport.js';

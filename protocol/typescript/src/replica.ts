@@ -1,0 +1,133 @@
+import { applyToEntity, startsEntity } from './apply.js';
+import { Emitter } from './emitter.js';
+import { Entity, type Clock } from './entity.js';
+import type { EventName, EventOf, WorldEvent } from './events.js';
+import type { Batch, Door, Event, Lamp, Snapshot, Thing } from './generated/messages.js';
+
+// How far the clock runs on when batches stop coming.
+const MOST_TICKS_AHEAD = 4;
+
+export type ReplicaEvents = { [Name in EventName]: EventOf<Name> } & {
+  /** Every event, after the listeners of its own name. */
+  event: WorldEvent;
+  /** A mob or a player is now held: it spawned, joined, or came into the interest. */
+  added: Entity;
+  /** A mob or a player is no longer held, also on a reset. */
+  removed: Entity;
+  /** A whole tick has been applied. */
+  batch: Batch;
+  /** Everything was forgotten, and a snapshot follows. */
+  reset: undefined;
+  /** A snapshot has ended: the replica holds its whole interest. */
+  synced: undefined;
+};
+
+/** A copy of the part of a world that a client is subscribed to. */
+export class Replica<More = unknown> extends Emitter<ReplicaEvents & More> implements Clock {
+  readonly mobs = new Map<bigint, Entity>();
+  readonly players = new Map<bigint, Entity>();
+  readonly doors = new Map<bigint, Door>();
+  readonly lamps = new Map<bigint, Lamp>();
+  readonly things = new Map<bigint, Thing>();
+
+  /** The last tick that was applied. */
+  tick = 0;
+  tickRate = 20;
+  /** False while a snapshot is still arriving. */
+  synced = false;
+  /** Whether time passes between batches, as it does unless the world is paused or stepped. */
+  protected running = true;
+
+  #tickArrivedMs = performance.now();
+  readonly #events = this as Emitter<ReplicaEvents>;
+
+  entity(id: bigint): Entity | undefined {
+    return this.mobs.get(id) ?? this.players.get(id);
+  }
+
+  /** The time to draw, in ticks with a fraction. */
+  now(): number {
+    if (!this.running) return this.tick;
+    const ahead = ((performance.now() - this.#tickArrivedMs) / 1000) * this.tickRate;
+    return this.tick + Math.min(ahead, MOST_TICKS_AHEAD);
+  }
+
+  applySnapshot(piece: Snapshot): void {
+    this.synced = false;
+    if (piece.reset) this.#reset();
+    this.#applyAll(piece.tick, piece.events);
+    this.synced = piece.last;
+    if (piece.last) this.#events.emit('synced', undefined);
+  }
+
+  applyBatch(batch: Batch): void {
+    this.#applyAll(batch.tick, batch.events);
+    this.#events.emit('batch', batch);
+  }
+
+  #reset(): void {
+    const held = [...this.mobs.values(), ...this.players.values()];
+    for (const map of [this.mobs, this.players, this.doors, this.lamps, this.things]) map.clear();
+    for (const entity of held) this.#events.emit('removed', entity);
+    this.#events.emit('reset', undefined);
+  }
+
+  #applyAll(tick: number, events: Event[]): void {
+    if (tick !== this.tick) this.#tickArrivedMs = performance.now();
+    this.tick = tick;
+    for (const { entity, subject, body } of events) {
+      // An event of a kind that is newer than this library has no body.
+      if (body) this.#apply(Object.assign(body, { tick, entity, subject }));
+    }
+  }
+
+  #apply(event: WorldEvent): void {
+    if (event.entity === 0n) {
+      this.#applyToFixture(event);
+      this.#announce(event);
+      return;
+    }
+    const entity = startsEntity(event) ? this.#add(event) : this.entity(event.entity);
+    if (!entity) return;
+    applyToEntity(entity, event);
+
+    if (startsEntity(event)) this.#events.emit('added', entity);
+    else if (event.event === 'target_changed') entity.emit('changed', event);
+    else if (event.event === 'target_found') entity.emit('found', event);
+    else if (event.event === 'target_lost') entity.emit('lost', event);
+    this.#announce(event);
+
+    // Removed last, so that the listeners of its final event can still look it up.
+    if (event.event === 'left' || event.event === 'despawned' || event.event === 'player_left') {
+      (entity.kind === 'mob' ? this.mobs : this.players).delete(entity.id);
+      this.#events.emit('removed', entity);
+    }
+  }
+
+  #announce(event: WorldEvent): void {
+    this.#events.emit(event.event, event);
+    this.#events.emit('event', event);
+  }
+
+  #add(event: WorldEvent): Entity {
+    const entity = new Entity(event.entity, event.subject === 'player' ? 'player' : 'mob', this);
+    (entity.kind === 'mob' ? this.mobs : this.players).set(entity.id, entity);
+    return entity;
+  }
+
+  #applyToFixture(event: WorldEvent): void {
+    if (event.event === 'door') {
+      const { id, open, min, max } = event;
+      this.doors.set(id, { id, open, min, max });
+    } else if (event.event === 'lamp') {
+      const { id, on, at, radius, intensity } = event;
+      this.lamps.set(id, { id, on, at, radius, intensity });
+    } else if (event.event === 'thing') {
+      const { id, tag, at, present } = event;
+      if (present) this.things.set(id, { id, tag, at, present });
+      else this.things.delete(id);
+    } else if (event.event === 'fixture_left' && event.kind !== 'unknown') {
+      this[`${event.kind}s`].delete(event.id);
+    }
+  }
+}
