@@ -75,6 +75,7 @@ Node table_of(const Marker& marker) {
       break;
     case MarkerKind::route: {
       table.key = marker.name;
+      copy_properties(marker, {"mode", "wait"}, table);
       Node& stops = add(table, "stops", Node::List{});
       for (const Vec3 stop : marker.points) add_point(stops, {}, stop);
       break;
