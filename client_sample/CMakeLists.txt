@@ -1,0 +1,16 @@
+# mobmind-client. Of this project, it uses only protocol/.
+
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+
+add_library(mobmind_client_sample STATIC bots.cpp event_text.cpp party.cpp program.cpp watch.cpp
+            load/audience.cpp load/html_report.cpp load/load.cpp load/probes.cpp load/report.cpp
+            load/stream_checker.cpp)
+target_include_directories(mobmind_client_sample PUBLIC .)
+target_compile_definitions(mobmind_client_sample PUBLIC MOBMIND_CLIENT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(mobmind_client_sample PUBLIC mobmind::client fmt::fmt)
+
+add_executable(mobmind-client main.cpp)
+target_link_libraries(mobmind-client PRIVATE mobmind_client_sample CLI11::CLI11)
+# It only reads the command line, and CLI11 is slow to optimise.
+target_compile_options(mobmind-client PRIVATE -O0)
