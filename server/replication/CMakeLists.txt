@@ -1,0 +1,3 @@
+mobmind_library(replication encoding.cpp history.cpp interest.cpp mirror.cpp replicator.cpp
+                snapshots.cpp)
+target_link_libraries(mobmind_replication PUBLIC mobmind_sim mobmind_wire)

@@ -1,0 +1,294 @@
+#include "replication/replicator.h"
+
+#include <algorithm>
+
+namespace mobmind::replication {
+
+namespace {
+
+// A follower's region moves only once its player is this far from the centre.
+constexpr float kFollowSlack = 2;
+// An entity may stand a little outside the cell that it is filed under.
+constexpr float kFilingSlack = 0.1F;
+// A batch without events.
+constexpr std::size_t kBatchBytes = 64;
+
+template <class Body>
+const Body* body_as(const Event& event) {
+  return std::get_if<Body>(&event.body);
+}
+
+}  // namespace
+
+Replicator::Replicator(int tick_rate, const Limits& limits)
+    : limits_(limits),
+      mirror_(tick_rate),
+      history_(static_cast<std::size_t>(limits.history_seconds * tick_rate), limits.history_bytes) {
+}
+
+void Replicator::apply(const Frame& frame, std::uint32_t tick_micros, std::uint8_t overload) {
+  drop_abandoned_views();
+  mirror_.start_tick(frame.tick);
+  record_.header = {frame.tick, tick_micros, overload};
+  for (const Event& event : frame.events) {
+    if (event.subject == Subject::world) {
+      take_world_event(event);
+    } else {
+      take_entity_event(event);
+    }
+  }
+  // Entering comes after all the events, so that it shows the end of the tick.
+  for (const Crossing& crossing : frame.crossings) {
+    if (!mirror_.holds(crossing.slot)) continue;
+    interest_.place(crossing.slot, {crossing.x, crossing.z});
+    if (!views_.empty()) moved_items_.push_back(crossing.slot);
+  }
+  follow_players();
+  for (const Item item : moved_items_) {
+    if (mirror_.holds(item)) review_watchers(item);
+  }
+  deliver();
+  record_.events.clear();
+  moved_items_.clear();
+  arrivals_.clear();
+  departures_.clear();
+}
+
+void Replicator::apply_silently(const Frame& frame) {
+  for (const std::unique_ptr<View>& view : views_) {
+    if (view && view->stage != View::Stage::blank) resync(*view, ResyncCause::server_behind);
+  }
+  apply(frame);
+}
+
+void Replicator::take_entity_event(const Event& event) {
+  const Slot slot = event.slot;
+  if (const auto* spawned = body_as<event::Spawned>(event)) {
+    introduce(slot, spawned->at);
+  } else if (const auto* joined = body_as<event::PlayerJoined>(event)) {
+    introduce(slot, joined->at);
+    if (const auto found = followers_.find(event.entity); found != followers_.end()) {
+      for (View* view : found->second) interest_.watch(slot, *view);
+    }
+    moved_players_.push_back(event.entity);
+  } else if (!mirror_.holds(slot)) {
+    return;
+  } else if (const auto* placed = body_as<event::Placed>(event)) {
+    hide_distant_jump(event, placed->at);
+  } else if (const auto* moved = body_as<event::PlayerMoved>(event)) {
+    hide_distant_jump(event, moved->at);
+    moved_players_.push_back(event.entity);
+  }
+  publish(event, slot);
+  mirror_.apply(event);
+  if (!mirror_.holds(slot)) interest_.remove(slot);
+}
+
+void Replicator::take_world_event(const Event& event) {
+  if (const auto* door = body_as<event::DoorChanged>(event)) {
+    take_fixture(event, *door, (door->min + door->max) * 0.5F);
+  } else if (const auto* lamp = body_as<event::LampChanged>(event)) {
+    take_fixture(event, *lamp, lamp->at);
+  } else if (const auto* thing = body_as<event::ThingChanged>(event)) {
+    take_fixture(event, *thing, thing->at);
+  } else if (const auto* noise = body_as<event::Noise>(event)) {
+    std::optional<std::uint32_t> number;
+    interest_.for_each_view_over(cell_of(flat(noise->at)),
+                                 [&](View& view) { offer(event, view, number); });
+    for (View* view : whole_world_views_) offer(event, *view, number);
+  }
+}
+
+void Replicator::take_fixture(const Event& event, const Fixture& fixture, Vec3 at) {
+  const Item item = mirror_.set_fixture(fixture);
+  const auto* thing = std::get_if<event::ThingChanged>(&fixture);
+  if (thing != nullptr && !thing->present) {
+    interest_.place(item, cell_of(flat(at)));
+    publish(event, item);
+    interest_.remove(item);
+    mirror_.remove_fixture(item);
+    // Another fixture may take its index within this tick.
+    departures_.erase(item);
+    return;
+  }
+  // A fixture's event holds its whole state, so it also serves those who see it for the first time.
+  introduce(item, at);
+  hide_distant_jump({.slot = item}, at);
+  publish(event, item);
+}
+
+void Replicator::introduce(Item item, Vec3 at) {
+  const Cell cell = cell_of(flat(at));
+  interest_.place(item, cell);
+  interest_.for_each_view_over(cell, [&](View& view) { interest_.watch(item, view); });
+}
+
+// Those whose region it jumps out of are told that it left, and not where it went.
+void Replicator::hide_distant_jump(const Event& event, Vec3 to) {
+  const Cell cell = cell_of(flat(to));
+  for (std::size_t i = interest_.watchers_of(event.slot).size(); i-- > 0;) {
+    View& view = *interest_.watchers_of(event.slot)[i];
+    if (view.follows(event.entity) || view.region.widened().contains(cell)) continue;
+    leave(event.slot, view);
+    // It may be back before the tick ends.
+    moved_items_.push_back(event.slot);
+  }
+}
+
+void Replicator::publish(const Event& event, Item item) {
+  std::optional<std::uint32_t> number;
+  for (View* view : interest_.watchers_of(item)) offer(event, *view, number);
+  for (View* view : whole_world_views_) {
+    if (view->holds_by_count(item)) offer(event, *view, number);
+  }
+}
+
+inline void Replicator::offer(const Event& event, View& view,
+                              std::optional<std::uint32_t>& number) {
+  const KindMask kind = kind_bit(event.body);
+  if ((view.kinds & kind) == 0) return;
+  if (!number) {
+    number =
+        record_.events.add(builder_, write_event(builder_, event), (kind & cosmetic_kinds()) != 0);
+  }
+  view.events.push_back(*number);
+}
+
+Region Replicator::region_for(const Subscription& subscription) const {
+  if (subscription.interest == InterestKind::area) {
+    return {subscription.min, subscription.max, kFilingSlack};
+  }
+  if (subscription.interest == InterestKind::follow) {
+    if (const std::optional<Vec3> at = mirror_.player_position(subscription.player)) {
+      return {flat(*at), flat(*at), subscription.radius + kFollowSlack + kFilingSlack};
+    }
+  }
+  return {};
+}
+
+void Replicator::follow_players() {
+  for (const EntityId player : moved_players_) {
+    const auto found = followers_.find(player);
+    if (found == followers_.end()) continue;
+    const std::optional<Vec3> at = mirror_.player_position(player);
+    if (!at) continue;
+    for (View* view : found->second) {
+      if (view->region.empty() || glm::distance(view->region.min, flat(*at)) > kFollowSlack) {
+        move_region(*view, region_for(view->subscription));
+      }
+    }
+  }
+  moved_players_.clear();
+}
+
+void Replicator::move_region(View& view, const Region& region) {
+  const Region old = view.region;
+  interest_.set_region(view, region);
+  interest_.for_each_cell(old.widened(), region.widened(), [&](Cell cell) {
+    for (const Item item : interest_.items_in(cell)) leave(item, view);
+  });
+  interest_.for_each_cell(region, old, [&](Cell cell) {
+    for (const Item item : interest_.items_in(cell)) enter(item, view);
+  });
+}
+
+void Replicator::review_watchers(Item item) {
+  const Cell cell = interest_.cell_of_item(item);
+  for (std::size_t i = interest_.watchers_of(item).size(); i-- > 0;) {
+    View& view = *interest_.watchers_of(item)[i];
+    if (!view.region.widened().contains(cell)) leave(item, view);
+  }
+  interest_.for_each_view_over(cell, [&](View& view) { enter(item, view); });
+}
+
+void Replicator::enter(Item item, View& view) {
+  if (!interest_.watch(item, view)) return;
+  const auto [found, is_new] = arrivals_.try_emplace(item);
+  if (is_new) {
+    found->second = record_.events.add(builder_, write_arrival(builder_, mirror_, item), false);
+  }
+  view.events.push_back(found->second);
+}
+
+void Replicator::leave(Item item, View& view) {
+  if (!interest_.unwatch(item, view)) return;
+  const auto [found, is_new] = departures_.try_emplace(item);
+  if (is_new) {
+    found->second = record_.events.add(builder_, write_departure(builder_, mirror_, item), false);
+  }
+  view.events.push_back(found->second);
+}
+
+void Replicator::deliver() {
+  if (views_.empty()) return history_.clear();
+  record_.lists.clear();
+  record_.ends.clear();
+  for (const std::unique_ptr<View>& view : views_) {
+    if (view) {
+      record_.lists.insert(record_.lists.end(), view->events.begin(), view->events.end());
+      view->events.clear();
+    }
+    record_.ends.push_back(static_cast<std::uint32_t>(record_.lists.size()));
+  }
+  for (const std::unique_ptr<View>& view : views_) {
+    if (!view || view->subscriber == nullptr || view->stage == View::Stage::blank) continue;
+    const std::size_t queued = view->subscriber->queued_bytes();
+    const Bytes batch = build_batch(record_, *view, queued > limits_.max_queue_bytes / 4);
+    if (queued + batch.size() > limits_.max_queue_bytes) {
+      resync(*view, ResyncCause::slow_reader);
+    } else {
+      view->subscriber->send(batch);
+    }
+    builder_.Clear();
+  }
+  history_.add(record_);
+}
+
+Bytes Replicator::build_batch(const TickRecord& record, const View& view, bool without_cues) {
+  tables_.clear();
+  for (const std::uint32_t event : record.list_of(view.index)) {
+    if (without_cues && record.events.is_cosmetic(event)) continue;
+    tables_.push_back(record.events.copy_into(builder_, event));
+  }
+  ++counts_.batches;
+  counts_.batches_without_cues += without_cues ? 1 : 0;
+  counts_.events += tables_.size();
+  return finish_batch(builder_, record.header, without_cues, tables_);
+}
+
+Replicator::Resumable Replicator::find_stream(std::uint64_t stream, Tick tick) const {
+  const auto found = streams_.find(stream);
+  if (found == streams_.end()) return {nullptr, "the stream is unknown or has ended"};
+  View& view = *found->second;
+  if (tick < view.stream_start || tick > mirror_.tick()) {
+    return {nullptr, "the stream never held that tick"};
+  }
+  std::size_t bytes = 0;
+  for (Tick before = tick; before < mirror_.tick(); ++before) {
+    const TickRecord* record = history_.find(before + 1);
+    if (record == nullptr) return {nullptr, "the history does not reach back to that tick"};
+    bytes += kBatchBytes;
+    for (const std::uint32_t event : record->list_of(view.index)) {
+      bytes += record->events.is_cosmetic(event) ? 0 : record->events.wire_bytes(event);
+    }
+    if (bytes > limits_.max_queue_bytes / 2) return {nullptr, "too much was missed"};
+  }
+  return {&view, {}};
+}
+
+void Replicator::resume(View& view, Tick tick, Subscriber& subscriber) {
+  if (Subscriber* earlier = std::exchange(view.subscriber, &subscriber)) earlier->on_replaced();
+  std::erase(detached_, &view);
+  view.wanted.reset();
+  for (; tick < mirror_.tick() && view.subscriber != nullptr; ++tick) {
+    subscriber.send(build_batch(*history_.find(tick + 1), view, true));
+    builder_.Clear();
+  }
+}
+
+bool Replicator::holds(const View& view, Slot slot, EntityId id) const {
+  return mirror_.holds(slot) && mirror_.id_of(slot) == id &&
+         (view.holds_by_count(slot) || interest_.is_watched_by(slot, view));
+}
+
+}  // namespace mobmind::replication

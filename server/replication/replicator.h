@@ -1,0 +1,121 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "replication/history.h"
+#include "replication/interest.h"
+#include "replication/limits.h"
+#include "sim/frame.h"
+
+namespace mobmind::replication {
+
+// Totals since take_counts() was last called.
+struct Counts {
+  std::uint64_t batches = 0;
+  std::uint64_t batches_without_cues = 0;
+  std::uint64_t events = 0;
+  std::uint64_t pieces = 0;
+};
+
+// Turns one world's frames into every client's snapshots and batches. It knows no socket, clock or
+// World, and belongs to one thread. In short:
+//
+//   View& view = replicator.attach(subscriber, subscription);
+//   while (replicator.send_piece()) {}
+//   replicator.apply(frame);  // for each tick from 0
+class Replicator {
+ public:
+  explicit Replicator(int tick_rate, const Limits& limits = {});
+
+  // Sends one batch to each subscriber whose snapshot has begun.
+  void apply(const Frame& frame, std::uint32_t tick_micros = 0, std::uint8_t overload = 0);
+  // For a backlog: sends nothing, and leaves every subscriber to start again from a snapshot.
+  void apply_silently(const Frame& frame);
+
+  // Its snapshot goes out through send_piece().
+  View& attach(Subscriber& subscriber, const Subscription& subscription);
+  void subscribe(View& view, const Subscription& subscription);
+  // The caller must not use the view again.
+  void detach(View& view, bool resumable);
+  // Throws away what the subscriber holds, and starts a new snapshot.
+  void resync(View& view, ResyncCause cause);
+
+  // Sends one piece of a snapshot to the next subscriber in turn that has room for it. If none has,
+  // it returns false: call it again after a subscription, a tick or a drained queue.
+  bool send_piece();
+  bool has_pieces_to_send() const { return !waiting_.empty(); }
+
+  struct Resumable {
+    // Null if it cannot be resumed.
+    View* view = nullptr;
+    std::string_view refusal;
+  };
+  Resumable find_stream(std::uint64_t stream, Tick tick) const;
+  // Sends every batch after `tick`, to a view that find_stream() has just returned.
+  void resume(View& view, Tick tick, Subscriber& subscriber);
+
+  // Whether the view's client holds this entity.
+  bool holds(const View& view, Slot slot, EntityId id) const;
+  Tick tick() const { return mirror_.tick(); }
+  std::size_t history_bytes() const { return history_.memory_bytes(); }
+  Counts take_counts() { return std::exchange(counts_, {}); }
+
+ private:
+  // One tick, in replicator.cpp.
+  void take_entity_event(const Event& event);
+  void take_world_event(const Event& event);
+  void take_fixture(const Event& event, const Fixture& fixture, Vec3 at);
+  void introduce(Item item, Vec3 at);
+  void hide_distant_jump(const Event& event, Vec3 to);
+  void publish(const Event& event, Item item);
+  void offer(const Event& event, View& view, std::optional<std::uint32_t>& number);
+  void follow_players();
+  void move_region(View& view, const Region& region);
+  void review_watchers(Item item);
+  void enter(Item item, View& view);
+  void leave(Item item, View& view);
+  void deliver();
+  Bytes build_batch(const TickRecord& record, const View& view, bool without_cues);
+
+  // Views and snapshots, in snapshots.cpp.
+  Region region_for(const Subscription& subscription) const;
+  void want_snapshot(View& view, const Subscription& subscription);
+  bool begin_snapshot(View& view);
+  void adopt(View& view, const Subscription& subscription);
+  std::optional<Item> next_to_send(View& view);
+  void send_piece_to(View& view);
+  void end_stream(View& view);
+  void make_blank(View& view);
+  void drop_abandoned_views();
+  std::size_t piece_bytes() const;
+
+  Limits limits_;
+  Mirror mirror_;
+  Interest interest_;
+  History history_;
+  Counts counts_;
+
+  // By View::index, with gaps.
+  std::vector<std::unique_ptr<View>> views_;
+  std::vector<View*> whole_world_views_;
+  std::unordered_map<EntityId, std::vector<View*>> followers_;
+  std::unordered_map<std::uint64_t, View*> streams_;
+  std::deque<View*> waiting_;
+  std::vector<View*> detached_;
+
+  // Of the tick in hand.
+  TickRecord record_;
+  std::vector<Item> moved_items_;
+  std::vector<EntityId> moved_players_;
+  std::unordered_map<Item, std::uint32_t> arrivals_;
+  std::unordered_map<Item, std::uint32_t> departures_;
+
+  Builder builder_;
+  std::vector<TableOffset> tables_;
+};
+
+}  // namespace mobmind::replication

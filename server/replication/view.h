@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "replication/mirror.h"
+#include "replication/region.h"
+#include "replication/subscription.h"
+
+namespace mobmind::replication {
+
+// What one client holds of a world. It outlives its connection for a while, and goes on noting the
+// events that the client would have been sent, so that the client can resume.
+struct View {
+  enum class Stage : std::uint8_t {
+    // It holds nothing, and gets no batch before a snapshot has begun.
+    blank,
+    filling,
+    complete,
+  };
+
+  // First, what each event needs.
+  KindMask kinds = 0;
+  // This tick's events, as numbers in its TickRecord.
+  std::vector<std::uint32_t> events;
+
+  std::uint32_t index = 0;
+  Stage stage = Stage::blank;
+  // Null while detached.
+  Subscriber* subscriber = nullptr;
+  Tick detached_at = 0;
+  Subscription subscription;
+  // A snapshot for this is due.
+  std::optional<Subscription> wanted;
+  // Things enter inside this, and leave outside region.widened().
+  Region region;
+
+  // A view of the whole world holds every slot and fixture below these.
+  std::uint32_t slots_sent = 0;
+  std::uint32_t fixtures_sent = 0;
+  // What the snapshot of a region has yet to look at.
+  std::vector<Cell> cells_to_send;
+  std::vector<Item> items_to_send;
+  bool waits_for_piece = false;
+
+  // The key for resuming from `stream_start` or later; 0 while there is none.
+  std::uint64_t stream = 0;
+  Tick stream_start = 0;
+
+  bool follows(EntityId id) const {
+    return subscription.interest == InterestKind::follow && subscription.player == id;
+  }
+  bool holds_by_count(Item item) const {
+    return index_of(item) < (is_fixture(item) ? fixtures_sent : slots_sent);
+  }
+};
+
+}  // namespace mobmind::replication

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "geometry/level.h"
+
+namespace mobmind::runtime {
+
+inline constexpr std::size_t kMaxOutlineShapes = 200'000;
+
+// The JSON of GET /worlds/NAME/level. Past `most_shapes` polygons or walls, it keeps the largest.
+std::string outline_json(const Level& level, std::size_t most_shapes = kMaxOutlineShapes);
+
+}  // namespace mobmind::runtime

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "runtime/gate.h"
+#include "runtime/settings.h"
+
+namespace mobmind::runtime {
+
+using SessionId = std::uint64_t;
+// Also tells a world from an earlier one of the same name.
+using Epoch = std::uint64_t;
+
+// Where a reply goes.
+struct Caller {
+  SessionId session = 0;
+  std::uint64_t request = 0;
+};
+
+// A world's frames on their way from the tick thread to the network thread, and back for reuse.
+class FramePipe {
+ public:
+  std::unique_ptr<Frame> take_empty();
+  void count_in(const Frame& frame);
+  void count_out(const Frame& frame);
+  void give_back(std::unique_ptr<Frame> frame);
+
+  std::size_t frames() const { return frames_; }
+  // Whether more than `times` the limits of a backlog is waiting. One huge frame is no backlog.
+  bool exceeds(const Settings& settings, std::size_t times) const;
+
+ private:
+  std::atomic<std::size_t> frames_{0};
+  std::atomic<std::size_t> events_{0};
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Frame>> spares_;
+};
+
+struct TickOutput {
+  Epoch world = 0;
+  std::shared_ptr<FramePipe> pipe;
+  std::unique_ptr<Frame> frame;
+  std::uint32_t micros = 0;
+  std::uint8_t overload = 0;
+  // It was stepped by a host, who waits for the network thread and so never outruns it.
+  bool on_request = false;
+  std::vector<HostOutcome> outcomes;
+};
+
+// A world with its way in and its place in time. It belongs to one thread at a time.
+class RunningWorld {
+ public:
+  // `source` holds the script; `info` gives the name, the epoch and whether it is stepped.
+  RunningWorld(const Context& context, const Workers& workers,
+               std::shared_ptr<const LoadedWorld> source, const WorldInfo& info,
+               std::uint64_t seed);
+
+  const World& world() const { return *world_; }
+  const WorldInfo& info() const { return info_; }
+  const TickCounts& counts() const { return counts_; }
+  const FramePipe& pipe() const { return *pipe_; }
+  Tick last_tick() const { return world_->next_tick() - 1; }
+  Gate& gate() { return gate_; }
+
+  bool keeps_time() const { return !info_.stepped && !info_.paused; }
+  void set_paused(bool paused) { info_.paused = paused; }
+  void set_overload(std::uint32_t level);
+
+  void request_step(const Caller& caller, const request::Step& step);
+  bool has_step_to_run() const { return !steps_.empty(); }
+  // The oldest request, if its last tick has run.
+  std::optional<Caller> take_finished_step();
+
+  TickOutput step();
+
+  // When its next tick is due, while it keeps time.
+  Clock::time_point due;
+
+ private:
+  struct StepRequest {
+    Caller caller;
+    Tick last_tick = 0;
+    // The gate's mark when it came: later commands wait for a later request.
+    std::uint64_t mark = 0;
+  };
+
+  Context context_;
+  std::shared_ptr<const LoadedWorld> source_;
+  WorldInfo info_;
+  Gate gate_;
+  std::unique_ptr<World> world_;
+  std::shared_ptr<FramePipe> pipe_ = std::make_shared<FramePipe>();
+  std::deque<StepRequest> steps_;
+  TickCounts counts_;
+  std::uint8_t overload_ = 0;
+  Clock::time_point phase_start_;
+};
+
+}  // namespace mobmind::runtime

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "replication/limits.h"
+
+namespace mobmind::runtime {
+
+// The flags of `mobmind serve`, which docs/serving.md and docs/protocol.md explain. Durations are
+// seconds.
+struct Settings {
+  std::string address = "127.0.0.1";
+  int port = 7777;
+  int http_port = 7780;
+  // Empty lets everyone in.
+  std::string secret;
+  std::string tls_certificate_file;
+  std::string tls_key_file;
+  std::vector<std::string> allowed_origins;
+  std::string inspector_dir;
+
+  // Of the worlds that run from the start.
+  bool stepped = false;
+  bool watch_files = true;
+
+  std::size_t max_frame_bytes = std::size_t{1} << 20;
+  std::size_t max_observer_frame_bytes = std::size_t{64} << 10;
+  std::size_t send_buffer_bytes = 0;
+  double handshake_timeout = 5;
+  double heartbeat = 5;
+  double heartbeat_timeout = 15;
+  std::size_t max_connections = 16'384;
+  replication::Limits replication;
+  std::size_t max_resyncs = 3;
+
+  std::size_t max_hosts = 1024;
+  double host_grace = 30;
+  double command_rate = 200'000;
+  std::size_t max_queued_commands = 65'536;
+  std::size_t kept_results = 4096;
+  double message_rate = 1000;
+  std::size_t max_open_requests = 256;
+  double query_budget = 0.01;
+  std::size_t max_random_points = 4096;
+  std::size_t max_step_ticks = 100'000;
+
+  double max_follow_radius = 500;
+  double scope_radius = 50;
+  std::size_t max_entities = 2'000'000;
+  std::size_t max_worlds = 4096;
+  std::size_t max_backlog_ticks = 40;
+  std::size_t max_backlog_events = 500'000;
+};
+
+// Any thread may call these.
+struct Log {
+  std::function<void(std::string_view)> info = [](std::string_view) {};
+  std::function<void(std::string_view)> warning = [](std::string_view) {};
+};
+
+using Clock = std::chrono::steady_clock;
+
+inline Clock::duration duration_of(double seconds) {
+  return std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
+}
+
+inline std::chrono::milliseconds milliseconds_of(double seconds) {
+  return std::chrono::round<std::chrono::milliseconds>(duration_of(seconds));
+}
+
+inline double seconds_of(Clock::duration duration) {
+  return std::chrono::duration<double>(duration).count();
+}
+
+}  // namespace mobmind::runtime
