@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(mobmind VERSION 0.1.0 LANGUAGES CXX)
+project(mobmind VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Authoritative game-AI server for multiplayer games")
 
 option(MOBMIND_SERVER "Build the server and its tools, not only the client library"
        ${PROJECT_IS_TOP_LEVEL})
@@ -16,4 +17,8 @@ endif()
 if(MOBMIND_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
+  include(cmake/package.cmake)
 endif()

@@ -15,7 +15,17 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # Fused multiply-add rounds differently from one compiler to the next, which would break replays.
 add_compile_options(-ffp-contract=off -fno-math-errno)
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+
+# Another compiler has warnings of its own, and they should not stop somebody's first build.
+set(is_reference_compiler OFF)
+if("${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" MATCHES "^(GNU 12|Clang 14)\\.")
+  set(is_reference_compiler ON)
+endif()
+option(MOBMIND_WERROR "Treat warnings as errors" ${is_reference_compiler})
+if(MOBMIND_WERROR)
+  add_compile_options(-Werror)
+endif()
 
 find_program(CCACHE ccache)
 if(CCACHE)

@@ -37,8 +37,7 @@ help_if_asked() {
 
 # configure PRESET
 configure() {
-  need_packages "${compiler_packages[@]}" "${speed_packages[@]}" "${server_packages[@]}" \
-    "${test_packages[@]}"
+  need_packages "${build_packages[@]}"
   cmake --preset "$1" >/dev/null
 }
 

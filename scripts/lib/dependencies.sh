@@ -29,6 +29,9 @@ server_packages=(
   zlib1g-dev
 )
 test_packages=(libbullet-dev libgmock-dev libgtest-dev)
+build_packages=(
+  "${compiler_packages[@]}" "${speed_packages[@]}" "${server_packages[@]}" "${test_packages[@]}"
+)
 
 node_packages=(ca-certificates nodejs npm)
 browser_packages=(chromium)
