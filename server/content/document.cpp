@@ -27,17 +27,19 @@ void check_version(const Node& root) {
   }
 }
 
+bool is_top_level_key(std::string_view key) {
+  static Vocabulary none;
+  static Outline unused;
+  static const Keys keys(none, outline_keys, unused);
+  return keys.has(key);
+}
+
 void check_shared_keys(const Node& root) {
-  Vocabulary none;
-  Outline unused;
-  const Keys world_keys(none, outline_keys, unused);
   for (const Node& child : root.children) {
-    if (world_keys.has(child.key) &&
-        std::count(std::begin(kSharedKeys), std::end(kSharedKeys), child.key) == 0) {
-      child.fail("an included file holds only archetypes, skills, effects, factions and players");
-    }
+    if (std::count(std::begin(kSharedKeys), std::end(kSharedKeys), child.key) > 0) continue;
+    if (!is_top_level_key(child.key)) root.refuse_keys_but(kSharedKeys);
+    child.fail("an included file holds only archetypes, skills, effects, factions and players");
   }
-  root.refuse_keys_but(kSharedKeys);
 }
 
 // A file may change what it includes, but two that stand side by side would clash by accident.
@@ -149,6 +151,12 @@ void outline_keys(Keys& keys, Outline& outline) {
   keys.choice("movement", outline.movement,
               "With `host`, paths are only advice, and the host reports where mobs are.");
   section_keys(keys, outline);
+}
+
+void refuse_top_level_keys(const Node& table) {
+  for (const Node& child : table.as_table()) {
+    if (is_top_level_key(child.key)) child.fail("this key must come before the first [section]");
+  }
 }
 
 Document::Document(const fs::path& file) {

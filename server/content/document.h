@@ -35,6 +35,8 @@ struct Outline {
 };
 
 void outline_keys(Keys& keys, Outline& outline);
+// For a key that was written below a [section] by mistake. Throws InputError.
+void refuse_top_level_keys(const Node& table);
 
 // A world file with its includes merged in. A bare level file has an empty outline.
 class Document {

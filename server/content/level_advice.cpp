@@ -29,7 +29,9 @@ std::optional<std::string> advise_on_scale(const Level& level) {
   if (width < kSmallestLevel)
     return "the level is only " + measures + "; is its `scale` too small?";
   if (is_mesh && (width > kLargestMesh || size.y > kTallestMesh)) {
-    return "the level is " + measures + "; if it was made in centimetres, set `scale = 0.01`";
+    return "the level is " + measures +
+           "; if it was made in centimetres, set `scale = 0.01`, "
+           "and if it has a huge ground plane, set `bounds`";
   }
   if (is_mesh && size.y > 3 * std::min(size.x, size.z) && size.y > 10) {
     return "the level is " + measures + "; if it lies on its side, set `up = \"z\"`";
@@ -56,7 +58,7 @@ std::vector<std::string> advise_on_rooms(const NavMesh& navmesh) {
         areas[island], at.x, at.y, at.z));
   }
   if (sizeable > places.size())
-    advice.push_back(fmt::format("{} more areas are sealed off", sizeable - places.size()));
+    advice.push_back(fmt::format("sealed areas that are not listed: {}", sizeable - places.size()));
   return advice;
 }
 

@@ -93,6 +93,7 @@ LevelRequest read_level_request(const Document& document) {
     return level;
   }
   const Node& table = *document.outline().level;
+  refuse_top_level_keys(table);
   Vocabulary none;
   Keys(none, level_keys, level).read(table);
   if ((table.find("file") == nullptr) == (table.find("rows") == nullptr)) {

@@ -234,7 +234,8 @@ std::string suggestion(std::string_view word, std::span<const std::string_view> 
       distance = std::min<std::size_t>(distance, 2);
     if (distance < least) std::tie(least, nearest) = std::pair(distance, name);
   }
-  if (least > std::max<std::size_t>(2, word.size() / 3) && known.size() <= kMostListed) {
+  if (least > std::max<std::size_t>(2, word.size() / 3) && known.size() > 1 &&
+      known.size() <= kMostListed) {
     return fmt::format("; the nearest is {}, of {}", quote(nearest), listed(known));
   }
   return fmt::format("; did you mean {}?", quote(nearest));
