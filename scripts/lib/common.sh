@@ -71,10 +71,15 @@ build_inspector() {
   need_node_modules && npm run --silent build >&2
 }
 
+# Ends a part of run_parts that cannot run here.
+skip() {
+  exit 77
+}
+
 # run_parts PREFIX PART...
 # Runs each function PREFIX_PART even if an earlier one fails, so that one run shows every fault.
 run_parts() {
-  local prefix=$1 part status started failed=()
+  local prefix=$1 part status started passed=() skipped=() failed=()
   shift
   for part in "$@"; do
     declare -F "${prefix}_$part" >/dev/null || usage_error "there is no part called '$part'"
@@ -90,9 +95,13 @@ run_parts() {
     )
     status=$?
     set -e
-    ((status == 0)) || failed+=("$part")
+    case $status in
+      0) passed+=("$part") ;;
+      77) skipped+=("$part") ;;
+      *) failed+=("$part") ;;
+    esac
     say "== $prefix: $part took $((SECONDS - started)) s"
   done
   ((${#failed[@]} == 0)) || die "$prefix failed in: ${failed[*]}"
-  say "== $prefix passed: $*"
+  say "== $prefix passed: ${passed[*]:-nothing}${skipped:+; SKIPPED: ${skipped[*]}}"
 }
