@@ -19,8 +19,9 @@ constexpr double kLeadSeconds = 0.6;
 constexpr Duration kChoiceLead{300};
 // The mob's plan must keep the spot in view for this long.
 constexpr double kExposureSeconds = 0.3;
-// A probe that waited longer before it was spoiled was not answered in time.
-constexpr Duration kLongestSpoiledWait{500};
+// Past this, a probe counts as unanswered whatever ends it, or a slow server would lose its worst
+// samples.
+constexpr Duration kLongestExcusedWait{500};
 
 bool is_free(const Entity& mob) {
   using State = wire::MobState;
@@ -168,11 +169,13 @@ void Probes::check_mob(Probe& probe) {
   if (probe.stage != Stage::in_view || !probe.client.is_synced()) return;
   const Entity* mob = probe.client.replica().find(probe.mob);
   if (mob != nullptr && is_free(*mob) && is_in_cone(*mob, probe.client.tick(), probe.spot)) return;
-  const bool is_late = Clock::now() - probe.due > kLongestSpoiledWait;
-  conclude(probe, is_late ? &ProbeCounts::unanswered : &ProbeCounts::spoiled);
+  conclude(probe, &ProbeCounts::spoiled);
 }
 
 void Probes::conclude(Probe& probe, std::uint64_t ProbeCounts::*outcome) {
+  if (outcome != &ProbeCounts::answered && Clock::now() - probe.due > kLongestExcusedWait) {
+    outcome = &ProbeCounts::unanswered;
+  }
   if (outcome == &ProbeCounts::answered || outcome == &ProbeCounts::unanswered) {
     const double waited_ms = to_seconds(Clock::now() - probe.due) * 1000;
     tally_.second.reaction_ms.add(waited_ms);
@@ -187,7 +190,7 @@ void Probes::conclude(Probe& probe, std::uint64_t ProbeCounts::*outcome) {
 
 void Probes::finish(Clock::time_point now) {
   for (Probe& probe : probes_) {
-    if (probe.stage != Stage::away && now - probe.due > kLongestSpoiledWait) {
+    if (probe.stage != Stage::away && now - probe.due > kLongestExcusedWait) {
       conclude(probe, &ProbeCounts::unanswered);
     }
     ++probe.round;
