@@ -1,0 +1,148 @@
+import type { MobType } from 'mobmind-client';
+
+import { COLOURS, healthColour, healthShare, RATE_COLOURS, STATE_COLOURS } from '../palette.js';
+import { nameOf } from '../words.js';
+import { caption, disc, faded, inBatches, ring, type Pen } from './pen.js';
+import type { Scene, Sprite } from './scene.js';
+
+// Corners as [ahead, to the side], for a mark of radius 1.
+const ARROW = [
+  [1.35, 0],
+  [-0.95, 1],
+  [-0.45, 0],
+  [-0.95, -1],
+];
+const SQUARE = [
+  [0.8, 0.8],
+  [-0.8, 0.8],
+  [-0.8, -0.8],
+  [0.8, -0.8],
+];
+const DIAMOND = [
+  [1.4, 0],
+  [0, 0.9],
+  [-1, 0],
+  [0, -0.9],
+];
+const NOSE = [
+  [1.9, 0],
+  [0.7, 0.75],
+  [0.7, -0.75],
+];
+const SHAPES: Record<MobType, number[][]> = {
+  enemy: ARROW,
+  ally: DIAMOND,
+  dummy: SQUARE,
+  unknown: ARROW,
+};
+
+// Later colours are painted over earlier ones, so that a fight shows through a crowd.
+const { dead, idle, patrol, follow, flee, search, combat } = STATE_COLOURS;
+const PAINT_ORDER = [
+  dead,
+  RATE_COLOURS.far,
+  idle,
+  patrol,
+  follow,
+  STATE_COLOURS.return,
+  flee,
+  search,
+  combat,
+];
+const MOST_NAMED_PLAYERS = 12;
+
+function traceShape(pen: Pen, scene: Scene, { entity, x, y }: Sprite, shape: number[][]): void {
+  const heading = (scene.yawOf(entity) * Math.PI) / 180;
+  const size = scene.sizeOf(entity) * (entity.state === 'dead' ? 0.7 : 1);
+  const [dx, dy] = [Math.sin(heading) * size, Math.cos(heading) * size];
+  for (let i = 0; i <= shape.length; i++) {
+    const corner = shape[i % shape.length];
+    const cornerX = x + corner[0] * dx + corner[1] * dy;
+    const cornerY = y + corner[0] * dy - corner[1] * dx;
+    if (i === 0) pen.moveTo(cornerX, cornerY);
+    else pen.lineTo(cornerX, cornerY);
+  }
+}
+
+// Squares on whole pixels need no smoothing, which makes them the cheapest thing to draw.
+function drawDots(pen: Pen, scene: Scene, sprites: Sprite[]): void {
+  const size = Math.max(2, Math.min(5, Math.round(scene.camera.scale)));
+  for (const { x, y } of sprites) {
+    pen.fillRect(Math.round(x - size / 2), Math.round(y - size / 2), size, size);
+  }
+}
+
+function drawGauges(pen: Pen, scene: Scene, { entity, x, y }: Sprite): void {
+  if (entity.state === 'dead') return;
+  const size = scene.sizeOf(entity);
+  const awareness = scene.watch.cues.awareness.get(entity) ?? 0;
+  if (awareness > 0 && entity.target === 0n) {
+    pen.lineWidth = 2;
+    ring(pen, x, y, size * 1.4 + 3, COLOURS.noise, awareness);
+  }
+  const share = healthShare(entity);
+  if (share === 1) return;
+  const [width, top] = [Math.max(18, size * 2.4), y - size * 1.4 - 7];
+  pen.fillStyle = COLOURS.track;
+  pen.fillRect(x - width / 2 - 1, top - 1, width + 2, 5);
+  pen.fillStyle = healthColour(share);
+  pen.fillRect(x - width / 2, top, width * share, 3);
+}
+
+function drawName(pen: Pen, scene: Scene, { entity, x, y }: Sprite, colour: string): void {
+  const name = entity.id === scene.watch.avatar?.id ? 'you' : nameOf(entity);
+  caption(pen, name, x, y + scene.sizeOf(entity) * 1.4 + 14, colour);
+}
+
+export function drawMobs(pen: Pen, scene: Scene): void {
+  const rank = ([colour]: [string, Sprite[]]) => PAINT_ORDER.indexOf(colour);
+  const trace = (sprite: Sprite) => traceShape(pen, scene, sprite, SHAPES[sprite.entity.type]);
+  pen.strokeStyle = COLOURS.track;
+  pen.lineWidth = 2.5;
+  for (const [colour, sprites] of [...scene.mobsByColour].sort((a, b) => rank(a) - rank(b))) {
+    pen.fillStyle = colour;
+    if (scene.detail === 'dots') drawDots(pen, scene, sprites);
+    else inBatches(pen, sprites, trace, scene.detail === 'full' ? 'both' : 'fill');
+  }
+  if (scene.detail !== 'full') return;
+  for (const sprite of scene.mobs) {
+    drawGauges(pen, scene, sprite);
+    if (scene.view.layers.has('names')) drawName(pen, scene, sprite, COLOURS.muted);
+  }
+}
+
+export function drawPlayers(pen: Pen, scene: Scene): void {
+  const few = scene.players.length <= MOST_NAMED_PLAYERS;
+  for (const sprite of scene.players) {
+    const { entity, x, y, colour } = sprite;
+    const own = entity.id === scene.watch.avatar?.id;
+    if (scene.detail === 'dots' && !few && !own) {
+      disc(pen, x, y, 2.5, colour);
+      continue;
+    }
+    const size = scene.sizeOf(entity);
+    const hollow = entity.stance === 'crouching' || entity.state === 'dead';
+    pen.globalAlpha = entity.untargetable ? 0.4 : 1;
+    disc(pen, x, y, size + 1.5, COLOURS.track);
+    disc(pen, x, y, size, colour);
+    pen.beginPath();
+    traceShape(pen, scene, sprite, NOSE);
+    pen.fill();
+    disc(pen, x, y, size * 0.62, hollow ? COLOURS.void : '#ffffff');
+    pen.globalAlpha = 1;
+    drawGauges(pen, scene, sprite);
+    if (few || own) drawName(pen, scene, sprite, colour);
+  }
+}
+
+export function drawSelection(pen: Pen, scene: Scene): void {
+  const { selected, pointed } = scene.watch;
+  for (const entity of new Set([pointed.entity, selected])) {
+    const sprite = scene.spriteOf(entity);
+    if (!sprite) continue;
+    const colour = faded(COLOURS.text, entity === selected ? 1 : 0.45);
+    pen.lineWidth = 1.5;
+    ring(pen, sprite.x, sprite.y, scene.sizeOf(sprite.entity) * 1.4 + 5.5, colour);
+    if (entity === selected && entity?.kind === 'mob') drawName(pen, scene, sprite, COLOURS.text);
+  }
+}

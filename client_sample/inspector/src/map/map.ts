@@ -1,0 +1,169 @@
+import type { Vec3 } from 'mobmind-client';
+
+import { findGround } from '../level/ground.js';
+import { around, overlap, type Bounds } from '../level/plan-index.js';
+import { COLOURS } from '../palette.js';
+import type { View } from '../view.js';
+import type { Watch } from '../world/watch.js';
+import { Backdrop } from './backdrop.js';
+import { Camera } from './camera.js';
+import { drawMobs, drawPlayers, drawSelection } from './draw-bodies.js';
+import { drawAmounts, drawNoises, drawSpeech, drawWindups } from './draw-cues.js';
+import { drawDoors, drawLamps, drawThings } from './draw-fixtures.js';
+import { drawCones, drawPaths, drawTargetLines, drawVerdictLines } from './draw-senses.js';
+import { disc, ring, type Pen } from './pen.js';
+import { easing, Scene } from './scene.js';
+
+const FOLLOW_EASE_SECONDS = 0.15;
+// The followed entity moves freely within this share of the screen, around its middle.
+const FOLLOW_SLACK = 0.15;
+const EDGE_PIXELS = 60;
+const SNAP_METRES = 30;
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+function boundsOfEntities({ client }: Watch): Bounds {
+  const all = [...client.mobs.values(), ...client.players.values()].map((each) =>
+    each.positionAt(),
+  );
+  return all.reduce(
+    (box, { x, z }) => ({
+      minX: Math.min(box.minX, x),
+      minZ: Math.min(box.minZ, z),
+      maxX: Math.max(box.maxX, x),
+      maxZ: Math.max(box.maxZ, z),
+    }),
+    around(all.at(0)?.x ?? 0, all.at(0)?.z ?? 0, 10),
+  );
+}
+
+/** The canvas: its camera, and the order in which a frame is drawn. */
+export class WorldMap {
+  readonly camera = new Camera();
+  scene?: Scene;
+  /** Where the pointer is, while it is over the map. */
+  pointer?: Point;
+  /** The script's time for a frame, smoothed. */
+  drawMs = 0;
+  /** From one frame to the next, smoothed. */
+  frameSeconds = 1 / 60;
+
+  readonly #backdrop = new Backdrop();
+  readonly #pen: Pen;
+
+  constructor(
+    readonly canvas: HTMLCanvasElement,
+    private readonly view: View,
+  ) {
+    const pen = canvas.getContext('2d', { alpha: false });
+    if (!pen) throw new Error('this browser cannot draw on a canvas');
+    this.#pen = pen;
+    this.#resize();
+  }
+
+  show(watch: Watch | undefined): void {
+    this.scene = watch && new Scene(watch, this.camera, this.view);
+  }
+
+  fit(): void {
+    const watch = this.scene?.watch;
+    if (!watch) return;
+    watch.followed = undefined;
+    this.camera.fit(watch.level?.bounds ?? boundsOfEntities(watch));
+  }
+
+  /** The ground nearest to the pointer, or else to the middle of the map, on the floor shown. */
+  groundAtPointer(): Vec3 | undefined {
+    const { camera, pointer, view } = this;
+    const watch = this.scene?.watch;
+    if (!watch?.level) return undefined;
+    const near = {
+      x: pointer ? camera.worldX(pointer.x) : camera.x,
+      y: watch.avatar?.at.y ?? view.floor?.height ?? watch.level.floors.at(0)?.height ?? 0,
+      z: pointer ? camera.worldZ(pointer.y) : camera.z,
+    };
+    return findGround(watch.level, near, SNAP_METRES, (y, { stray }) => !stray && view.shows(y));
+  }
+
+  /** Whether a place is on the floor shown, and well inside the edges of the map. */
+  comfortablyShows({ x, y, z }: Vec3): boolean {
+    const inside = overlap(this.camera.bounds(-EDGE_PIXELS), around(x, z, 0));
+    return inside && this.view.shows(y);
+  }
+
+  frame(seconds: number): void {
+    const started = performance.now();
+    const { scene, pointer } = this;
+    this.#resize();
+    if (scene) {
+      scene.advance(seconds);
+      this.#follow(scene, seconds);
+      scene.layOut();
+      scene.watch.pointed = pointer && !scene.watch.placing ? scene.pick(pointer.x, pointer.y) : {};
+    }
+    this.#pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    this.#pen.lineJoin = this.#pen.lineCap = 'round';
+    this.#backdrop.draw(this.#pen, this.camera, scene?.watch.level, this.view);
+    if (scene) this.#draw(this.#pen, scene);
+    this.drawMs += (performance.now() - started - this.drawMs) / 20;
+    this.frameSeconds += (seconds - this.frameSeconds) / 20;
+  }
+
+  #draw(pen: Pen, scene: Scene): void {
+    const { layers } = this.view;
+    if (layers.has('lamps')) drawLamps(pen, scene);
+    if (layers.has('cones')) drawCones(pen, scene);
+    drawDoors(pen, scene);
+    drawThings(pen, scene);
+    if (layers.has('noises')) drawNoises(pen, scene);
+    if (layers.has('paths')) drawPaths(pen, scene);
+    if (layers.has('targets')) drawTargetLines(pen, scene);
+    drawVerdictLines(pen, scene);
+    if (scene.detail === 'full') drawWindups(pen, scene);
+    drawMobs(pen, scene);
+    drawPlayers(pen, scene);
+    drawSelection(pen, scene);
+    if (scene.detail === 'full') drawAmounts(pen, scene);
+    if (layers.has('speech')) drawSpeech(pen, scene);
+    if (scene.watch.placing) this.#drawStart(pen);
+  }
+
+  #drawStart(pen: Pen): void {
+    const at = this.groundAtPointer();
+    if (!at) return;
+    const [x, y] = [this.camera.screenX(at.x), this.camera.screenY(at.z)];
+    pen.lineWidth = 1.5;
+    ring(pen, x, y, 13, COLOURS.player);
+    disc(pen, x, y, 5, COLOURS.player);
+  }
+
+  #follow(scene: Scene, seconds: number): void {
+    const { client, followed } = scene.watch;
+    const entity = followed === undefined ? undefined : client.entity(followed);
+    if (!entity) return;
+    const { camera } = this;
+    const at = scene.positionOf(entity);
+    const pull = (metres: number, pixels: number) => {
+      const excess = Math.max(0, Math.abs(metres) - (pixels * FOLLOW_SLACK) / camera.scale);
+      return Math.sign(metres) * excess * easing(seconds, FOLLOW_EASE_SECONDS);
+    };
+    camera.x += pull(at.x - camera.x, camera.width);
+    camera.z += pull(at.z - camera.z, camera.height);
+    if (!this.view.shows(at.y)) {
+      this.view.floor = scene.watch.level?.floors.find(({ top }) => at.y < top);
+    }
+  }
+
+  #resize(): void {
+    const { canvas, camera } = this;
+    camera.width = Math.max(1, canvas.clientWidth);
+    camera.height = Math.max(1, canvas.clientHeight);
+    const width = Math.round(camera.width * devicePixelRatio);
+    const height = Math.round(camera.height * devicePixelRatio);
+    if (canvas.width !== width) canvas.width = width;
+    if (canvas.height !== height) canvas.height = height;
+  }
+}

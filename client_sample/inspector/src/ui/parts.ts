@@ -1,0 +1,45 @@
+// Small pieces that several panels share.
+
+import type { Entity } from 'mobmind-client';
+
+import { COLOURS, STATE_COLOURS } from '../palette.js';
+import { capital, clockTime, nameOf } from '../words.js';
+import type { Verdict } from '../world/explainer.js';
+import { entryColour, tell, type Entry } from '../world/journal.js';
+import { h, type Child } from './dom.js';
+
+export const tinted = (colour: string) => ({ style: `--colour: ${colour}` });
+
+export function dot(colour: string): HTMLElement {
+  return h('i.dot', tinted(colour));
+}
+
+export function meter(share: number, colour: string): HTMLElement {
+  return h('i.meter', { style: `--colour: ${colour}; --share: ${Math.ceil(share * 100)}%` });
+}
+
+/** Selects the entity when it is clicked. */
+export function nameButton(entity: Entity): HTMLElement {
+  return h(`button.name.${entity.kind}`, { 'data-entity': String(entity.id) }, nameOf(entity));
+}
+
+export function eventRow(entry: Entry, tickRate: number, withActor: boolean): HTMLElement {
+  const { actor, event } = entry;
+  const sentence = [...(withActor && actor ? [actor, ' '] : []), ...tell(entry)];
+  return h(
+    'li',
+    h('time', { title: `Tick ${event.tick}` }, clockTime(event.tick / tickRate)),
+    dot(entryColour(entry)),
+    h('span', ...sentence.map((part) => (typeof part === 'string' ? part : nameButton(part)))),
+  );
+}
+
+export function reasonRow(who: Child, why: string, targeted: boolean): HTMLElement {
+  return h('li', tinted(targeted ? STATE_COLOURS.combat : COLOURS.wall), who, h('p', capital(why)));
+}
+
+export function verdictList(player: Entity, verdicts: Verdict[]): HTMLElement {
+  const row = ({ mob, why }: Verdict) => reasonRow(nameButton(mob), why, mob.target === player.id);
+  if (verdicts.length === 0) return h('p.muted', 'There is no living mob to ask.');
+  return h('ul.reasons', ...verdicts.map(row));
+}

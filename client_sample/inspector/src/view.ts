@@ -1,0 +1,25 @@
+import type { Floor } from './level/floors.js';
+
+export const LAYERS = {
+  cones: 'Sight cones',
+  targets: 'Target lines',
+  paths: 'Paths',
+  speech: 'Speech',
+  noises: 'Noises',
+  lamps: 'Lamps',
+  names: 'Names',
+};
+
+export type Layer = keyof typeof LAYERS;
+
+/** How the user has chosen to see the map. */
+export class View {
+  colourBy: 'state' | 'rate' = 'state';
+  readonly layers = new Set<Layer>(['cones', 'targets', 'paths', 'speech', 'noises', 'lamps']);
+  /** Unset shows every floor. */
+  floor?: Floor;
+
+  shows(height: number): boolean {
+    return !this.floor || (height >= this.floor.bottom && height < this.floor.top);
+  }
+}

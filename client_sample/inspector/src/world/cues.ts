@@ -1,0 +1,79 @@
+import type { Entity, Replica, Vec3 } from 'mobmind-client';
+
+const MOST_OF_A_KIND = 400;
+
+/** Timed in ticks, so that it stands still while the world is paused. */
+interface Timed {
+  start: number;
+  end: number;
+}
+
+/** Short-lived marks of one kind. The oldest give way. */
+class Marks<Mark> {
+  #marks: (Mark & Timed)[] = [];
+
+  constructor(private readonly replica: Replica) {}
+
+  add(mark: Mark, seconds: number): void {
+    const { tick, tickRate } = this.replica;
+    this.#marks.push({ ...mark, start: tick, end: tick + seconds * tickRate });
+    if (this.#marks.length > 2 * MOST_OF_A_KIND) this.#marks.splice(0, MOST_OF_A_KIND);
+  }
+
+  /** Those that last at this time, each with its age from 0 to 1, newest first. */
+  at(tick: number): [Mark, number][] {
+    this.#marks = this.#marks.filter(({ end }) => end > tick).slice(-MOST_OF_A_KIND);
+    const age = ({ start, end }: Timed) => Math.max(0, tick - start) / (end - start);
+    return this.#marks.map((mark): [Mark, number] => [mark, age(mark)]).reverse();
+  }
+
+  clear(): void {
+    this.#marks = [];
+  }
+}
+
+/** What the map shows for a moment, which the replica does not keep. */
+export class Cues {
+  readonly speech: Marks<{ speaker: Entity; text: string }>;
+  readonly noises: Marks<{ at: Vec3; loudness: number; thrown: boolean }>;
+  readonly windups: Marks<{ attacker: Entity; target: bigint }>;
+  readonly amounts: Marks<{ entity: Entity; amount: number; drift: number }>;
+  /** How far each mob has got in noticing someone. */
+  readonly awareness = new WeakMap<Entity, number>();
+
+  constructor(replica: Replica) {
+    this.speech = new Marks(replica);
+    this.noises = new Marks(replica);
+    this.windups = new Marks(replica);
+    this.amounts = new Marks(replica);
+
+    replica.on('noise', ({ at, loudness }) => this.noises.add({ at, loudness, thrown: true }, 1.6));
+    replica.on('sound', ({ at, loudness }) =>
+      this.noises.add({ at, loudness, thrown: false }, 0.6),
+    );
+    replica.on('reset', () => {
+      for (const marks of [this.speech, this.noises, this.windups, this.amounts]) marks.clear();
+    });
+    let blows = 0;
+    for (const kind of ['say', 'attack', 'damaged', 'healed', 'awareness'] as const) {
+      replica.on(kind, (event) => {
+        const entity = replica.entity(event.entity);
+        if (!entity) return;
+        if (event.event === 'say') {
+          const seconds = Math.min(6, 2.5 + event.text.length / 20);
+          this.speech.add({ speaker: entity, text: event.text }, seconds);
+        } else if (event.event === 'attack') {
+          this.windups.add(
+            { attacker: entity, target: event.target },
+            Math.max(0.15, event.windup),
+          );
+        } else if (event.event === 'awareness') {
+          this.awareness.set(entity, event.value);
+        } else if (event.amount >= 0.5) {
+          const amount = event.event === 'healed' ? event.amount : -event.amount;
+          this.amounts.add({ entity, amount, drift: (blows++ % 3) - 1 }, 0.9);
+        }
+      });
+    }
+  }
+}

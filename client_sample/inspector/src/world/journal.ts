@@ -1,0 +1,124 @@
+import type { Entity, EventName, Replica, WorldEvent } from 'mobmind-client';
+
+import { COLOURS, STATE_COLOURS } from '../palette.js';
+import { figure, shortId, spaced } from '../words.js';
+
+export const TOPICS = ['targets', 'states', 'combat', 'speech', 'world'] as const;
+export type Topic = (typeof TOPICS)[number];
+
+const KINDS: Record<Topic, EventName[]> = {
+  targets: ['target_found', 'target_changed', 'target_lost'],
+  states: ['state_changed'],
+  combat: ['attack', 'missed', 'damaged', 'healed', 'effect', 'died', 'player_died', 'revived'],
+  speech: ['say'],
+  world: ['spawned', 'despawned', 'player_joined', 'player_left', 'noise', 'door', 'lamp'],
+};
+const TOPIC_OF = new Map(TOPICS.flatMap((topic) => KINDS[topic].map((kind) => [kind, topic])));
+
+const KEPT_OF_TOPIC = 100;
+const KEPT_OF_ENTITY = 12;
+
+/** The entities are held, so that an entry can still name those who have gone. */
+export interface Entry {
+  order: number;
+  event: WorldEvent;
+  actor?: Entity;
+  other?: Entity;
+}
+
+/** Words, and the entities to name among them. */
+export type Sentence = (string | Entity)[];
+
+function otherId(event: WorldEvent): bigint {
+  if ('source' in event) return event.source;
+  if ('killer' in event) return event.killer;
+  return 'target' in event ? event.target : 0n;
+}
+
+function keep(entries: Entry[], entry: Entry, most: number): Entry[] {
+  if (entries.push(entry) > most) entries.shift();
+  return entries;
+}
+
+/** The recent events that are worth reading: of the world, and of each entity. */
+export class Journal {
+  readonly #ofTopic = new Map<Topic, Entry[]>();
+  readonly #ofEntity = new WeakMap<Entity, Entry[]>();
+  #count = 0;
+
+  constructor(replica: Replica) {
+    replica.on('event', (event) => {
+      const topic = TOPIC_OF.get(event.event);
+      // A first target is told by the target_found that follows, and a snapshot is not news.
+      if (!topic || (event.event === 'target_changed' && event.previous === 0n)) return;
+      if (!replica.synced && (event.event === 'door' || event.event === 'lamp')) return;
+      const actor = replica.entity(event.entity);
+      const entry = { order: this.#count++, event, actor, other: replica.entity(otherId(event)) };
+      this.#ofTopic.set(topic, keep(this.#ofTopic.get(topic) ?? [], entry, KEPT_OF_TOPIC));
+      if (actor) {
+        this.#ofEntity.set(actor, keep(this.#ofEntity.get(actor) ?? [], entry, KEPT_OF_ENTITY));
+      }
+    });
+  }
+
+  /** Newest first. */
+  latest(topics: Iterable<Topic>): Entry[] {
+    const entries = [...topics].flatMap((topic) => this.#ofTopic.get(topic) ?? []);
+    return entries.sort((a, b) => b.order - a.order).slice(0, KEPT_OF_TOPIC);
+  }
+
+  /** Newest first. */
+  about(entity: Entity): Entry[] {
+    return [...(this.#ofEntity.get(entity) ?? [])].reverse();
+  }
+}
+
+/** What happened, without the name of the one that it happened to. */
+export function tell({ event, other }: Entry): Sentence {
+  const id = otherId(event);
+  const whom = other ?? shortId(id);
+  const by = (word: string) => (id === 0n ? [] : [` ${word} `, whom]);
+  switch (event.event) {
+    case 'target_found':
+      return ['found ', whom, ` by ${spaced(event.reason)}`];
+    case 'target_changed':
+      return ['switched to ', whom, ` (${spaced(event.reason)})`];
+    case 'target_lost':
+      return ['lost ', whom, ` (${spaced(event.reason)})`];
+    case 'state_changed':
+      return [`changed state to ${event.state}`];
+    case 'attack':
+      return [`used ${event.skill} on `, whom];
+    case 'missed':
+      return ['missed ', whom];
+    case 'damaged':
+      return [`took ${figure(event.amount)} damage`, ...by('from')];
+    case 'healed':
+      return [`was healed for ${figure(event.amount)}`, ...by('by')];
+    case 'effect':
+      return event.value ? [`got ${event.effect}`, ...by('from')] : [`is free of ${event.effect}`];
+    case 'died':
+    case 'player_died':
+      return id === 0n ? ['died'] : ['was killed by ', whom];
+    case 'say':
+      return [`said “${event.text}”`];
+    case 'noise':
+      return [`A noise at ${figure(event.at.x)}, ${figure(event.at.z)}`, ...by('from')];
+    case 'door':
+      return [`Door ${event.id} ${event.open ? 'opened' : 'closed'}`];
+    case 'lamp':
+      return [`Lamp ${event.id} is ${event.on ? 'on' : 'off'}`];
+    default:
+      return [event.event.replace('player_', '')];
+  }
+}
+
+export function entryColour({ event }: Entry): string {
+  if (event.event === 'state_changed') return STATE_COLOURS[event.state];
+  if (event.event === 'healed' || event.event === 'revived') return COLOURS.healing;
+  if (event.event === 'target_lost' || event.event === 'noise') return COLOURS.noise;
+  const topic = TOPIC_OF.get(event.event);
+  if (topic === 'targets') return STATE_COLOURS.combat;
+  if (topic === 'combat') return COLOURS.damage;
+  return topic === 'speech' ? COLOURS.text : COLOURS.muted;
+}
