@@ -39,6 +39,8 @@ inline constexpr std::size_t kEffectsOnOne = 32;
 inline constexpr std::uint32_t kSplitCount = 16;
 // A mob that descends from this many splits no longer splits.
 inline constexpr std::uint32_t kSplitGenerations = 4;
+// Nor does one whose generation would then number more than this.
+inline constexpr std::uint32_t kSplitBrood = 1024;
 // Further explosions and splits wait for the next tick.
 inline constexpr std::size_t kDeathEffectsPerTick = 128;
 // Further victims of one explosion or area skill, the farthest, are spared.

@@ -403,6 +403,11 @@ using EventBody =
 MOBMIND_ENUM(Subject, world, mob, player)
 
 struct Event {
+  Event() = default;
+  template <class Body>
+  Event(EntityId id, Slot index, Subject kind, Body&& what)
+      : entity(id), slot(index), subject(kind), body(std::forward<Body>(what)) {}
+
   EntityId entity = kNoEntity;
   Slot slot = kNoSlot;
   Subject subject = Subject::world;

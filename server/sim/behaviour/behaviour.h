@@ -1,0 +1,100 @@
+#pragma once
+
+// What a mob wants to do: its state, its routine at rest and its tactic in a fight.
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "sim/body.h"
+#include "sim/events.h"
+#include "sim/fwd.h"
+#include "sim/movement/movement.h"
+
+namespace mobmind {
+
+MOBMIND_ENUM(OrderKind, move, follow, attack, seek)
+
+struct Order {
+  OrderKind kind = OrderKind::move;
+  Vec3 to{0};
+  std::optional<float> speed;
+  Handle leader;
+  std::string tag;
+};
+
+// Going to the nearest thing with a tag.
+enum class Errand : std::uint8_t { none, choosing, going, done, impossible };
+
+// What only some mobs need, kept apart so that a million guards stay small.
+struct Extras {
+  std::optional<Order> order;
+  std::shared_ptr<const Route> route;
+  std::uint32_t stop = 0;
+  bool walks_back = false;
+  EntityId leader = kNoEntity;
+
+  Errand errand = Errand::none;
+  std::uint64_t thing = 0;
+  Tick errand_retry = 0;
+};
+
+struct Behaviour {
+  MobState state = MobState::idle;
+  Tactic tactic = Tactic::simple;
+  // Whether `destination` is one that it has yet to reach, and `wait_until` one that is running.
+  bool has_destination = false;
+  bool is_waiting = false;
+  // Targets in a row that it has passed over for want of a path.
+  std::uint8_t targets_shunned = 0;
+  // The index of the tactic rule in force, or -1.
+  std::int16_t rule = -1;
+  // Where a guard stands and a wanderer stays near; where any other left its routine.
+  Vec3 home{0};
+  float home_yaw = 0;
+  Vec3 destination{0};
+  // In ticks, with their fraction, so that a patrol keeps time at any tick rate.
+  double wait_until = 0;
+  Tick aggression_until = 0;
+  Tick no_path_since = kNever;
+  std::unique_ptr<Extras> extras;
+
+  Extras& edit_extras() { return *(extras ? extras : extras = std::make_unique<Extras>()); }
+  const Order* order() const { return extras && extras->order ? &*extras->order : nullptr; }
+};
+
+// behaviour.cpp
+void behave(Mob& mob);
+void set_state(Mob& mob, MobState state);
+bool is_at_rest(MobState state);
+// True once it is as near as it can get, which is at once for a mob that never moves.
+bool travel_to(Mob& mob, const Goal& goal);
+
+// routine.cpp
+// What it does at rest: a route makes a guard patrol, and a leader makes it follow.
+RestBehaviour routine_of(const Behaviour& behaviour, const Kind& kind);
+MobState rest_state_of(RestBehaviour routine);
+void keep_routine(Mob& mob);
+void follow(Mob& mob, const Body& leader);
+// Null unless it follows someone who is in the world.
+const Body* leader_of(const Mob& mob);
+
+// tactics.cpp
+// Chooses a tactic, and moves and attacks by it.
+void fight(Mob& mob);
+bool is_back_turned(const WorldState& world, Slot slot);
+bool wants_to_flee(const WorldState& world, Slot slot);
+std::uint32_t count_packmates(const WorldState& world, Slot slot);
+
+// escape.cpp
+// Makes for reachable ground at least this far from the danger.
+void keep_away(Mob& mob, Vec3 danger, float distance, bool strafing);
+
+// errand.cpp
+// False if there is no such thing within reach.
+bool run_errand(Mob& mob);
+void drop_errand(Behaviour& behaviour);
+std::string_view errand_tag(const WorldState& world, Slot slot);
+void settle_errand(Mob& mob, const Thing* thing);
+
+}  // namespace mobmind

@@ -1,0 +1,152 @@
+#include <cmath>
+
+#include "sim/behaviour/behaviour.h"
+#include "sim/mob.h"
+
+namespace mobmind {
+
+namespace {
+
+// A mob whose way is barred checks this often whether a door has opened.
+constexpr float kRetrySeconds = 1;
+
+void wait_for(Mob& mob, float seconds) {
+  Behaviour& behaviour = mob.behaviour();
+  const Movement& movement = mob.movement();
+  const double early = movement.stopped == mob.now ? movement.arrived_early : 0;
+  behaviour.has_destination = false;
+  behaviour.is_waiting = true;
+  behaviour.wait_until = mob.now - early + static_cast<double>(seconds) * mob.world.tick_rate;
+}
+
+bool is_still_waiting(Mob& mob) {
+  const auto ends = static_cast<Tick>(std::ceil(mob.behaviour().wait_until - 1e-3));
+  if (!mob.behaviour().is_waiting || mob.now >= ends) return false;
+  mob.wake_at(ends);
+  return true;
+}
+
+void guard(Mob& mob) {
+  const Behaviour& behaviour = mob.behaviour();
+  constexpr float kAtItsPost = 0.1F;
+  if (!within(mob.at, behaviour.home, kAtItsPost)) {
+    if (!travel_to(mob, {behaviour.home, mob.kind.walk_speed})) return;
+    // A crowd may have stopped it short, and at rest it minds no crowd.
+    if (mob.movement().partial) {
+      mob.wake_at(mob.now + mob.world.ticks(kRetrySeconds));
+    } else if (mob.kind.walk_speed > 0 && mob.movement().shortfall < kAtItsPost &&
+               !mob.kind.moved_by_host) {
+      mob.movement().outdated = true;
+      mob.wake_at(mob.now + 1);
+      return;
+    }
+  } else {
+    halt(mob);
+  }
+  if (!mob.is_delayed()) turn_to(mob, behaviour.home_yaw);
+}
+
+// A straight stroll needs no path search, and stays inside the circle.
+Vec3 pick_stroll(Mob& mob) {
+  Random random(mob.world.seed, mob.body.id, mob.now, Purpose::wander);
+  const float distance = mob.rules().wander_radius * std::sqrt(random.unit());
+  const Vec3 aim = mob.behaviour().home + lifted(direction_of(random.between(0, 360)) * distance);
+  const Walk walk = probe(mob, mob.at, aim);
+  return walk.reached ? walk.end.at : glm::mix(mob.at, walk.end.at, 0.8F);
+}
+
+void wander(Mob& mob) {
+  Behaviour& behaviour = mob.behaviour();
+  if (mob.kind.walk_speed == 0) return;
+  Random random(mob.world.seed, mob.body.id, mob.now, Purpose::pause);
+  const float pause = mob.rules().wander_pause;
+  if (!behaviour.has_destination && !behaviour.is_waiting) wait_for(mob, random.between(0, pause));
+  if (is_still_waiting(mob)) return;
+  if (std::exchange(behaviour.is_waiting, false)) {
+    behaviour.destination = pick_stroll(mob);
+    behaviour.has_destination = true;
+  }
+  if (!travel_to(mob, {behaviour.destination, mob.kind.walk_speed})) return;
+  wait_for(mob, random.between(0.5F, 1.5F) * pause);
+  if (!is_still_waiting(mob)) mob.wake_at(mob.now + 1);
+}
+
+void head_for_next_stop(Extras& extras) {
+  const auto count = static_cast<std::uint32_t>(extras.route->stops.size());
+  if (extras.route->mode == RouteMode::loop || count < 2) {
+    extras.stop = (extras.stop + 1) % count;
+    return;
+  }
+  if (extras.stop == (extras.walks_back ? 0 : count - 1)) extras.walks_back = !extras.walks_back;
+  extras.stop += extras.walks_back ? -1 : 1;
+}
+
+void patrol(Mob& mob) {
+  Behaviour& behaviour = mob.behaviour();
+  Extras& extras = *behaviour.extras;
+  if (mob.kind.walk_speed == 0) return;
+  // A stop may lie where it stands, so it can pass more than one in a tick.
+  constexpr int kMostStopsATick = 3;
+  for (int passed = 0; passed < kMostStopsATick; ++passed) {
+    if (is_still_waiting(mob)) return;
+    const RouteStop& stop = extras.route->stops[extras.stop];
+    Goal goal{stop.at, mob.kind.walk_speed};
+    if (std::exchange(behaviour.is_waiting, false)) {
+      goal.head_start = static_cast<float>(std::clamp(mob.now - behaviour.wait_until, 0.0, 1.0));
+    }
+    if (!travel_to(mob, goal)) return;
+    wait_for(mob, mob.movement().partial ? std::max(stop.wait, kRetrySeconds) : stop.wait);
+    head_for_next_stop(extras);
+  }
+  mob.wake_at(mob.now + mob.world.ticks(kRetrySeconds));
+}
+
+}  // namespace
+
+RestBehaviour routine_of(const Behaviour& behaviour, const Kind& kind) {
+  const RestBehaviour chosen = kind.rules->behaviour;
+  const bool has_route = behaviour.extras && behaviour.extras->route;
+  const bool has_leader = behaviour.extras && behaviour.extras->leader != kNoEntity;
+  if (!kind.senses) return RestBehaviour::guard;
+  if (has_leader && (chosen == RestBehaviour::follow || !has_route)) return RestBehaviour::follow;
+  if (has_route) return RestBehaviour::patrol;
+  return chosen == RestBehaviour::wander ? chosen : RestBehaviour::guard;
+}
+
+MobState rest_state_of(RestBehaviour routine) {
+  if (routine == RestBehaviour::patrol) return MobState::patrol;
+  return routine == RestBehaviour::follow ? MobState::follow : MobState::idle;
+}
+
+const Body* leader_of(const Mob& mob) {
+  if (routine_of(mob.behaviour(), mob.kind) != RestBehaviour::follow) return nullptr;
+  const Body* leader = mob.world.find(mob.world.handle_for(mob.behaviour().extras->leader));
+  return leader != nullptr && leader->stands() ? leader : nullptr;
+}
+
+void follow(Mob& mob, const Body& leader) {
+  const Vec3 at = leader.position_at(mob.now);
+  const float distance = glm::distance(mob.at, at);
+  const float wanted = mob.rules().follow_distance;
+  travel_to(mob, {at, mob.kind.walk_speed, Gait::walk, wanted, std::max(0.4F, 0.15F * distance)});
+  mob.wake_at(mob.now + mob.world.ticks(0.2F));
+}
+
+void keep_routine(Mob& mob) {
+  const RestBehaviour routine = routine_of(mob.behaviour(), mob.kind);
+  set_state(mob, rest_state_of(routine));
+  if (routine == RestBehaviour::guard) {
+    guard(mob);
+  } else if (routine == RestBehaviour::wander) {
+    wander(mob);
+  } else if (routine == RestBehaviour::patrol) {
+    patrol(mob);
+  } else if (const Body* leader = leader_of(mob)) {
+    follow(mob, *leader);
+  } else {
+    halt(mob);
+    mob.wake_at(mob.now + mob.world.ticks(0.5F));
+  }
+}
+
+}  // namespace mobmind

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "core/random.h"
+
+namespace mobmind {
+
+// Keeps apart the random choices that one mob makes in one tick.
+enum class Purpose : std::uint8_t { spawn, wander, pause, search, limb, dialogue, split };
+
+// Null if no weight is above 0.
+template <class T, class WeightOf>
+const T* pick_by_weight(Random& random, const std::vector<T>& items, WeightOf weight_of) {
+  float total = 0;
+  for (const T& item : items) total += weight_of(item);
+  float left = random.unit() * total;
+  const T* picked = nullptr;
+  for (const T& item : items) {
+    if (weight_of(item) <= 0) continue;
+    picked = &item;
+    left -= weight_of(item);
+    if (left < 0) break;
+  }
+  return picked;
+}
+
+}  // namespace mobmind

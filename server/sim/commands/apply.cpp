@@ -1,0 +1,91 @@
+#include "sim/commands/apply.h"
+
+#include <fmt/core.h>
+
+#include "core/text.h"
+#include "sim/commands/handlers.h"
+#include "sim/reload.h"
+#include "sim/state.h"
+
+namespace mobmind {
+
+namespace handlers {
+
+Outcome require(const WorldState& world, std::string_view field, EntityId id, Need need,
+                Slot& slot) {
+  const auto refuse = [&](Refusal refusal, std::string_view cause) {
+    return Refused{refusal, std::string(field), fmt::format("{} {}", id, cause)};
+  };
+  const Body* body = world.find(world.handle_for(id));
+  if (body == nullptr) return refuse(Refusal::unknown_id, "is not in this world");
+  slot = static_cast<Slot>(body - world.bodies.data());
+  const bool needs_mob = need == Need::living_mob || need == Need::thinking_mob;
+  if (needs_mob && body->is_player) return refuse(Refusal::wrong_kind, "is a player, not a mob");
+  if (need == Need::living_player && !body->is_player) {
+    return refuse(Refusal::wrong_kind, "is a mob, not a player");
+  }
+  if (need == Need::thinking_mob && !world.kind_of(slot).senses) {
+    return refuse(Refusal::wrong_kind, "is a dummy");
+  }
+  if (need != Need::any && body->life != Life::alive) return refuse(Refusal::dead, "is dead");
+  return std::nullopt;
+}
+
+Refused unknown_name(std::string_view field, std::string_view name) {
+  return {Refusal::unknown_name, std::string(field),
+          fmt::format("there is no {} {}", field, quote(name))};
+}
+
+Refused off_navmesh(std::string field, Vec3 at) {
+  return {Refusal::off_navmesh, std::move(field),
+          fmt::format("({}, {}, {}) is not on walkable ground", at.x, at.y, at.z)};
+}
+
+Refused over_limit(std::string_view what, std::size_t limit) {
+  return {Refusal::limit, "id", fmt::format("a world holds at most {} {}", limit, what)};
+}
+
+Source source_for(const WorldState& world, EntityId id) { return {id, world.handle_for(id)}; }
+
+}  // namespace handlers
+
+namespace {
+
+template <class CommandType>
+CommandResult result_of(WorldState& world, const CommandType& command) {
+  const EntityId next_id = world.next_server_id;
+  if (const handlers::Outcome refused = handlers::run(world, command)) {
+    return {refused->refusal,
+            fmt::format("{}.{}: {}", CommandType::kName, refused->field, refused->cause)};
+  }
+  if constexpr (std::is_same_v<CommandType, command::Spawn>) {
+    return {.id = command.id != kNoEntity ? command.id : next_id};
+  }
+  return {};
+}
+
+CommandResult result_of(WorldState& world, const command::ReloadRules& reload) {
+  return reload_rules(world, reload.rules);
+}
+
+}  // namespace
+
+CommandResult apply_command(WorldState& world, const Command& command) {
+  CommandResult checked = check_values(command);
+  if (checked.refusal != Refusal::none) return checked;
+  return std::visit([&](const auto& each) { return result_of(world, each); }, command);
+}
+
+event::DoorChanged announcement_of(const Door& door) {
+  return {door.id, door.open, door.box.min, door.box.max};
+}
+
+event::LampChanged announcement_of(const Lamp& lamp) {
+  return {lamp.id, lamp.on, lamp.at, lamp.radius, lamp.intensity};
+}
+
+event::ThingChanged announcement_of(const Thing& thing, bool present) {
+  return {thing.id, thing.tag, thing.at, present};
+}
+
+}  // namespace mobmind

@@ -1,0 +1,130 @@
+#include <fmt/core.h>
+
+#include "sim/commands/apply.h"
+#include "sim/commands/handlers.h"
+#include "sim/entities.h"
+#include "sim/mob.h"
+
+namespace mobmind::handlers {
+
+namespace {
+
+void kill(WorldState& world, Slot slot, EntityId killer) {
+  set_health(world, slot, 0, world.stats[slot].max_health);
+  begin_dying(world, slot, killer);
+}
+
+}  // namespace
+
+Outcome run(WorldState& world, const command::Damage& damage) {
+  Slot slot = kNoSlot;
+  // A tick's damage lands together, so more may follow the blow that kills.
+  if (Outcome refused = require(world, "target", damage.target, Need::living, slot);
+      refused && (slot == kNoSlot || !world.bodies[slot].stands())) {
+    return refused;
+  }
+  const Limb* limb = nullptr;
+  if (!damage.limb.empty()) {
+    if (!world.bodies[slot].is_player)
+      limb = find_named(world.kind_of(slot).rules->limbs, damage.limb);
+    if (limb == nullptr && damage.limb != "body") return unknown_name("limb", damage.limb);
+  }
+  deal_damage(world, {.victim = slot,
+                      .source = source_for(world, damage.source),
+                      .amount = damage.amount,
+                      .limb = limb});
+  return std::nullopt;
+}
+
+Outcome run(WorldState& world, const command::Heal& healing) {
+  Slot slot = kNoSlot;
+  if (Outcome refused = require(world, "target", healing.target, Need::living, slot))
+    return refused;
+  heal(world, slot, source_for(world, healing.source), healing.amount);
+  return std::nullopt;
+}
+
+Outcome run(WorldState& world, const command::SetHealth& set) {
+  Slot slot = kNoSlot;
+  if (Outcome refused = require(world, "target", set.target, Need::living, slot)) return refused;
+  set_health(world, slot, set.health,
+             set.max_health.value_or(std::max(set.health, world.stats[slot].max_health)));
+  if (set.health == 0) kill(world, slot, kNoEntity);
+  return std::nullopt;
+}
+
+Outcome run(WorldState& world, const command::Kill& death) {
+  Slot slot = kNoSlot;
+  if (Outcome refused = require(world, "target", death.target, Need::living, slot)) return refused;
+  kill(world, slot, death.source);
+  return std::nullopt;
+}
+
+Outcome run(WorldState& world, const command::Revive& revival) {
+  Slot slot = kNoSlot;
+  if (Outcome refused = require(world, "target", revival.target, Need::any, slot)) return refused;
+  if (world.bodies[slot].life == Life::alive) {
+    return Refused{Refusal::not_ready, "target", fmt::format("{} is alive", revival.target)};
+  }
+  if (world.bodies[slot].life == Life::dying) bury_dying(world);
+  revive(world, slot, revival.health.value_or(world.stats[slot].max_health));
+  return std::nullopt;
+}
+
+Outcome run(WorldState& world, const command::UseSkill& use) {
+  static const Skill plain_attack;
+  Slot source = kNoSlot;
+  Slot target = kNoSlot;
+  if (Outcome refused = require(world, "source", use.source, Need::living, source)) return refused;
+  if (Outcome refused = require(world, "target", use.target, Need::living, target)) return refused;
+  const bool by_player = world.bodies[source].is_player;
+  const Skill* skill = find_named(world.rules->skills, use.skill);
+  if (skill == nullptr && use.skill == plain_attack.name.text()) {
+    skill = by_player ? &plain_attack : &world.kind_of(source).rules->attack;
+  }
+  if (skill == nullptr) return unknown_name("skill", use.skill);
+  if (!by_player && !world.kind_of(source).senses)
+    return Refused{Refusal::wrong_kind, "source", "a dummy never attacks"};
+  if (world.stats[source].stunned) return Refused{Refusal::not_ready, "source", "it is stunned"};
+  if (world.signals[source].delay != Delay::none) {
+    return Refused{Refusal::not_ready, "source", "a windup or a hit reaction is playing"};
+  }
+  if (const Tick ready = ready_tick(world.cooldowns[source], *skill); ready > world.now) {
+    return Refused{Refusal::not_ready, "skill",
+                   fmt::format("ready in {:.2f} s", world.seconds(ready - world.now))};
+  }
+  if (world.bodies[target].untargetable || !is_within_reach(world, source, target, skill->range)) {
+    return Refused{Refusal::out_of_range, "target",
+                   fmt::format("not in sight within {} m", skill->range)};
+  }
+  if (by_player) {
+    begin_player_windup(world, source, *skill, target);
+  } else {
+    act_now(world, source, [&](Mob& mob) { begin_windup(mob, *skill, target, false); });
+    stir(world, source);
+  }
+  return std::nullopt;
+}
+
+Outcome run(WorldState& world, const command::ApplyEffect& wanted) {
+  Slot slot = kNoSlot;
+  if (Outcome refused = require(world, "target", wanted.target, Need::living, slot)) return refused;
+  const Effect* known = find_named(world.rules->effects, wanted.effect);
+  if (known == nullptr) return unknown_name("effect", wanted.effect);
+  Effect effect = *known;
+  effect.duration = wanted.duration.value_or(effect.duration);
+  apply_effect(world, slot, source_for(world, wanted.source), effect);
+  return std::nullopt;
+}
+
+Outcome run(WorldState& world, const command::Taunt& taunt) {
+  Slot slot = kNoSlot;
+  Slot source = kNoSlot;
+  if (Outcome refused = require(world, "mob", taunt.mob, Need::thinking_mob, slot)) return refused;
+  if (Outcome refused = require(world, "source", taunt.source, Need::living, source))
+    return refused;
+  force_target(world, slot, world.handle_of(source), world.now + world.ticks(taunt.duration));
+  return std::nullopt;
+}
+
+}  // namespace mobmind::handlers

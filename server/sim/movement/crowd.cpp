@@ -1,0 +1,44 @@
+#include "sim/movement/crowd.h"
+
+#include <bit>
+
+#include "sim/state.h"
+
+namespace mobmind {
+
+void Crowd::rebuild(const WorldState& world) {
+  unsorted_.clear();
+  members_.clear();
+  float widest = 0;
+  const auto tick_rate = static_cast<float>(world.tick_rate);
+  for (std::size_t word = 0; word < enrolled_.size(); ++word) {
+    for (std::uint64_t bits = enrolled_[word]; bits != 0; bits &= bits - 1) {
+      const auto slot = static_cast<Slot>(word * 64 + std::countr_zero(bits));
+      const Body& body = world.bodies[slot];
+      const float radius = world.kinds[body.index].radius;
+      widest = std::max(widest, radius);
+      unsorted_.push_back(
+          {body.position_at(world.now), radius, flat(body.metres_per_tick) * tick_rate, slot, 0});
+    }
+  }
+  if (unsorted_.size() < 2) return;
+
+  constexpr float kLookAhead = 0.8F;
+  reach_ = 2 * widest + kLookAhead;
+  per_metre_ = 0.5 / reach_;
+  const auto side = std::uint32_t{2} << (std::bit_width(unsorted_.size()) / 2);
+  mask_ = side - 1;
+
+  // A counting sort, which keeps each square in slot order.
+  starts_.assign(side * side + 2, 0);
+  for (Member& member : unsorted_) {
+    member.square = line_of(member.at.z) * side + line_of(member.at.x);
+    ++starts_[member.square + 2];
+  }
+  for (std::size_t square = 2; square < starts_.size(); ++square)
+    starts_[square] += starts_[square - 1];
+  members_.resize(unsorted_.size());
+  for (const Member& member : unsorted_) members_[starts_[member.square + 1]++] = member;
+}
+
+}  // namespace mobmind

@@ -1,0 +1,75 @@
+#pragma once
+
+// Separation. Mobs that are out of their routine (fighting, fleeing, searching, following,
+// returning) keep clear of each other; those at rest pass through, and so cost nothing.
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/body.h"
+#include "sim/fwd.h"
+
+namespace mobmind {
+
+// Where the crowd's members are in this tick, on a fine grid that wraps round.
+class Crowd {
+ public:
+  struct Member {
+    Vec3 at;
+    float radius;
+    // Metres a second.
+    Vec2 velocity;
+    Slot slot;
+    std::uint32_t square;
+  };
+
+  void add_slot(Slot slot) { enrolled_.resize(slot / 64 + 1); }
+  // Safe in parallel, for slots of different chunks.
+  void enrol(Slot slot, bool member) {
+    const std::uint64_t bit = std::uint64_t{1} << (slot % 64);
+    if (has(slot) != member) enrolled_[slot / 64] ^= bit;
+  }
+  bool has(Slot slot) const { return (enrolled_[slot / 64] >> (slot % 64) & 1) != 0; }
+
+  void rebuild(const WorldState& world);
+
+  // Calls visit(member), until it returns false, for at least all who could touch a mob here soon.
+  template <class Visit>
+  void for_each_around(Vec3 at, Visit&& visit) const {
+    if (members_.empty()) return;
+    const std::uint32_t left = line_of(at.x - reach_);
+    const std::uint32_t top = line_of(at.z - reach_);
+    for (const std::uint32_t row : {top, (top + 1) & mask_}) {
+      for (const std::uint32_t column : {left, (left + 1) & mask_}) {
+        const std::uint32_t square = row * (mask_ + 1) + column;
+        for (std::uint32_t i = starts_[square]; i < starts_[square + 1]; ++i) {
+          if (!visit(members_[i])) return;
+        }
+      }
+    }
+  }
+  float reach() const { return reach_; }
+
+ private:
+  std::uint32_t line_of(float metres) const {
+    // The offset makes truncation round down.
+    constexpr double kOffset = 1 << 24;
+    return static_cast<std::uint32_t>(static_cast<std::int64_t>(metres * per_metre_ + kOffset)) &
+           mask_;
+  }
+
+  std::vector<std::uint64_t> enrolled_;
+  std::vector<Member> unsorted_;
+  std::vector<Member> members_;
+  std::vector<std::uint32_t> starts_;
+  std::uint32_t mask_ = 0;
+  // Half the side of a square.
+  float reach_ = 1;
+  double per_metre_ = 1;
+};
+
+// Steps round, waits for or moves out from under its neighbours. With a `new_path` that it has not
+// started on, returns whether it has started on a changed one, or waits, instead.
+bool make_way(Mob& mob, bool new_path);
+
+}  // namespace mobmind

@@ -1,0 +1,128 @@
+#pragma once
+
+// Getting a mob to where its behaviour wants it, as a trajectory that clients can follow.
+
+#include <optional>
+#include <vector>
+
+#include "geometry/nav/navmesh.h"
+#include "sim/body.h"
+#include "sim/events.h"
+#include "sim/fwd.h"
+
+namespace mobmind {
+
+struct Goal {
+  Vec3 to{0};
+  float speed = 0;
+  Gait gait = Gait::walk;
+  // It stops this far before `to`.
+  float stop_short = 0;
+  // It keeps its plan until the destination has moved this far.
+  float tolerance = 0.05F;
+  // It keeps facing where its behaviour turns it, rather than the way that it goes.
+  bool strafing = false;
+  // Where to go instead, if a straight walk leads there.
+  std::optional<Vec3> spot;
+  // The part of a tick by which it should have set off already.
+  float head_start = 0;
+};
+
+enum class Travel : std::uint8_t { none, moving, yielding, arrived };
+
+struct Movement {
+  // The trajectory in force runs from path[first] to path[last], and it is on the leg from
+  // path[leg].
+  std::vector<Waypoint> path;
+  std::uint32_t first = 0;
+  std::uint32_t last = 0;
+  std::uint32_t leg = 0;
+  Tick started = 0;
+  // Metres from path[first] to path[leg].
+  float leg_start = 0;
+  float speed = 0;
+  float start_yaw = 0;
+  // The part of a tick by which it arrived before the tick that reported it.
+  float arrived_early = 0;
+
+  // What the path was planned for: `aim` is the spot if there was one, and else `to`.
+  Vec3 to{0};
+  Vec3 aim{0};
+  float stop_short = 0;
+  float wanted_speed = 0;
+  float head_start = 0;
+  // How far from `to` the walkable way ends.
+  float shortfall = 0;
+  std::uint32_t doors_version = 0;
+  Tick stopped = 0;
+
+  // Crowds: since when it has been held up, and until when it pushes on regardless.
+  Tick held_up_since = kNever;
+  Tick pushing_until = 0;
+  // The index of a waypoint that only leads round another mob, or 0.
+  std::uint32_t sidestep = 0;
+
+  Travel travel = Travel::none;
+  Gait gait = Gait::still;
+  Gait wanted_gait = Gait::still;
+  bool strafing = false;
+  bool wanted_strafing = false;
+  bool partial = false;
+  // The path no longer serves its goal, and is replanned at the first chance.
+  bool outdated = false;
+  // It follows its old path meanwhile.
+  bool awaits_path = false;
+  bool in_path_queue = false;
+
+  bool has_arrived() const { return travel == Travel::arrived && !awaits_path; }
+  // In the air or on a ladder, it can neither stop nor change its plan.
+  bool is_on_link() const {
+    return travel == Travel::moving && path[leg + 1].by != Traversal::walk;
+  }
+};
+
+struct PathRequest {
+  Handle mob;
+  // Choosing the nearest tagged thing, rather than a way to Movement::to.
+  bool is_errand = false;
+  bool is_urgent = false;
+  Tick since = 0;
+  EntityId id = kNoEntity;
+};
+
+struct PathAnswer {
+  PathRequest request;
+  PathResult result;
+  std::vector<Waypoint> points;
+  const Thing* thing = nullptr;
+};
+
+// steering.cpp
+// Makes a new trajectory only if the goal differs enough from the one it is following.
+void go_to(Mob& mob, const Goal& goal);
+// Stops it, unless it is on a link or being pushed.
+void halt(Mob& mob);
+// Nothing only where it is far from any ground.
+std::optional<Ground> ground_under(const Mob& mob);
+// How far a straight walk toward the point gets.
+Walk probe(const Mob& mob, Vec3 from, Vec3 to);
+// Sets off along Movement::path, whose first point is where the mob is.
+void take_path(Mob& mob, bool partial);
+
+// trajectory.cpp
+void begin_trajectory(Mob& mob, float head_start = 0);
+void stop_trajectory(Mob& mob, Travel then);
+// Brings the body up to date at a corner, a cell's edge or the end.
+void advance(Mob& mob);
+void turn_to(Mob& mob, float yaw);
+void place_mob(Mob& mob, Vec3 at, std::optional<float> yaw);
+void push_mob(Mob& mob, Vec3 to, float speed);
+event::MoveTarget move_target_of(const Movement& movement, const Kind& kind);
+
+// paths.cpp
+// Answers waiting requests for as long as the tick's budget lasts.
+void find_paths(WorldState& world);
+// Stops those whose way leads through a door that has just closed.
+void stop_at_closed_doors(WorldState& world);
+
+}  // namespace mobmind

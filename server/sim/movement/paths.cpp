@@ -1,0 +1,169 @@
+#include <algorithm>
+#include <tuple>
+
+#include "sim/mob.h"
+#include "sim/movement/movement.h"
+
+namespace mobmind {
+
+namespace {
+
+// The least that any request is charged, in search nodes.
+constexpr std::int64_t kWorkPerRequest = 20;
+constexpr std::size_t kLeastBatch = 2;
+constexpr std::size_t kMostBatch = 128;
+constexpr std::size_t kRequestsPerTask = 4;
+
+PathResult search_to(const WorldState& world, Slot slot, Vec3 to, std::vector<Waypoint>& points) {
+  const NavMesh& navmesh = *world.kind_of(slot).navmesh;
+  points.clear();
+  const std::optional<Ground> start = navmesh.locate(world.position_of(slot), 6, 6);
+  if (!start) return {};
+  std::optional<Ground> end = navmesh.locate(to);
+  if (!end) end = navmesh.locate(to, 6, 6);
+  if (end) return navmesh.find_path(*start, *end, world.scenery.closed_doors(), points);
+  navmesh.walk(*start, to, world.scenery.closed_doors(), &points);
+  return {PathStatus::partial};
+}
+
+// No path is shorter than the straight line, so things are tried in that order until none can win.
+void choose_thing(const WorldState& world, Slot slot, PathAnswer& answer) {
+  constexpr std::size_t kMostTried = 16;
+  const Vec3 at = world.position_of(slot);
+  const std::string_view tag = errand_tag(world, slot);
+  thread_local std::vector<std::pair<float, const Thing*>> things;
+  things.clear();
+  for (const Thing& thing : world.scenery.things()) {
+    if (thing.tag == tag) things.emplace_back(glm::distance(at, thing.at), &thing);
+  }
+  std::ranges::sort(things);
+  things.resize(std::min(things.size(), kMostTried));
+  for (const auto& [distance, thing] : things) {
+    if (answer.thing != nullptr && distance > answer.result.length + 1) break;
+    const PathResult result = search_to(world, slot, thing->at, answer.points);
+    answer.result.work += result.work + kWorkPerRequest;
+    if (result.status == PathStatus::complete &&
+        (answer.thing == nullptr || result.length < answer.result.length)) {
+      answer.thing = thing;
+      answer.result.length = result.length;
+    }
+  }
+}
+
+void answer_request(const WorldState& world, PathAnswer& answer) {
+  const Slot slot = answer.request.mob.slot;
+  answer.result = {};
+  answer.thing = nullptr;
+  if (answer.request.is_errand) {
+    choose_thing(world, slot, answer);
+  } else {
+    answer.result = search_to(world, slot, world.movements[slot].to, answer.points);
+  }
+}
+
+void deliver(Mob& mob, const PathAnswer& answer) {
+  if (answer.request.is_errand) {
+    settle_errand(mob, answer.thing);
+    return;
+  }
+  Movement& movement = mob.movement();
+  movement.path.assign(1, {mob.at});
+  movement.path.insert(movement.path.end(), answer.points.begin(), answer.points.end());
+  take_path(mob, answer.result.status != PathStatus::complete);
+  if (movement.travel != Travel::moving) mob.wake_now();
+  show_animation(mob);
+}
+
+// Takes the request out of the queue, and says whether it still wants an answer.
+bool claim(WorldState& world, const PathRequest& request) {
+  const Body* body = world.find(request.mob);
+  if (body == nullptr) return false;
+  Movement& movement = world.movements[request.mob.slot];
+  if (!request.is_errand) movement.in_path_queue = false;
+  if (body->life != Life::alive) return false;
+  if (request.is_errand) return true;
+  if (movement.is_on_link()) {
+    // It asks again when it is back on the ground.
+    movement.awaits_path = false;
+    movement.outdated = true;
+  }
+  return movement.awaits_path;
+}
+
+std::int64_t estimated_work(const WorldState& world, Slot slot) {
+  const float metres = glm::distance(world.position_of(slot), world.movements[slot].to);
+  return kWorkPerRequest + static_cast<std::int64_t>(std::min(metres, 2000.F) * 3);
+}
+
+bool crosses_closed_door(const WorldState& world, Slot slot) {
+  const Movement& movement = world.movements[slot];
+  if (movement.travel != Travel::moving && movement.travel != Travel::yielding) return false;
+  const float radius = world.kind_of(slot).radius;
+  Vec3 from = world.position_of(slot);
+  for (std::size_t point = movement.leg + 1; point < movement.path.size(); ++point) {
+    const Vec3 to = movement.path[point].at;
+    for (const Box& door : world.doors_just_closed) {
+      const Box grown{door.min - Vec3(radius, 1, radius), door.max + Vec3(radius, 0, radius)};
+      if (segment_enters(grown, from, to)) return true;
+    }
+    from = to;
+  }
+  return false;
+}
+
+}  // namespace
+
+void find_paths(WorldState& world) {
+  std::vector<PathRequest>& queue = world.path_queue;
+  if (queue.empty() || world.path_budget <= 0) return;
+  const auto precedence = [](const PathRequest& request) {
+    return std::tuple(!request.is_urgent, request.since, request.id, request.is_errand);
+  };
+  if (!std::ranges::is_sorted(queue, {}, precedence)) std::ranges::sort(queue, {}, precedence);
+
+  std::vector<PathAnswer>& answers = world.path_answers;
+  std::size_t taken = 0;
+  while (taken < queue.size() && world.path_budget > 0) {
+    // A batch is sized by estimates and charged by its real work, and both are deterministic.
+    std::size_t count = 0;
+    for (std::int64_t left = world.path_budget;
+         taken < queue.size() && count < kMostBatch && (left > 0 || count < kLeastBatch); ++taken) {
+      if (!claim(world, queue[taken])) continue;
+      if (answers.size() == count) answers.emplace_back();
+      answers[count++].request = queue[taken];
+      left -= estimated_work(world, queue[taken].mob.slot);
+    }
+    const std::size_t tasks = std::max(std::min(count, kLeastBatch), count / kRequestsPerTask);
+    const auto answer_share = [&](std::size_t task) {
+      for (std::size_t index = task; index < count; index += tasks) {
+        answer_request(world, answers[index]);
+      }
+    };
+    world.run_parallel(tasks, std::cref(answer_share));
+    for (std::size_t index = 0; index < count; ++index) {
+      const PathAnswer& answer = answers[index];
+      world.path_budget -= answer.result.work + kWorkPerRequest;
+      world.frame->counts.path_work += answer.result.work;
+      ++world.frame->counts.paths;
+      act_now(world, answer.request.mob.slot, [&](Mob& mob) { deliver(mob, answer); });
+    }
+  }
+  queue.erase(queue.begin(), queue.begin() + static_cast<std::ptrdiff_t>(taken));
+}
+
+void stop_at_closed_doors(WorldState& world) {
+  if (world.doors_just_closed.empty()) return;
+  for_each_mob_in_parallel(
+      world, [&](Slot slot) { return crosses_closed_door(world, slot); },
+      [](Mob& mob) {
+        if (mob.movement().is_on_link()) {
+          mob.movement().outdated = true;
+          return;
+        }
+        stop_trajectory(mob, Travel::none);
+        mob.wake_now();
+      });
+  world.doors_just_closed.clear();
+}
+
+}  // namespace mobmind

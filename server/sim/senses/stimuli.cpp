@@ -1,0 +1,144 @@
+// What reaches a mob without its looking: blows, noises, calls and taunts.
+
+#include "sim/mob.h"
+#include "sim/senses/senses.h"
+
+namespace mobmind {
+
+namespace {
+
+bool heeds(const WorldState& world, Slot slot, Handle who) {
+  return world.bodies[slot].stands() && !world.senses[slot].evading && who.slot != slot &&
+         world.may_target(world.bodies[slot], who);
+}
+
+void learn(WorldState& world, Slot slot, Handle who, Vec3 at, Reason how, float threat = 0) {
+  const Kind& kind = world.kind_of(slot);
+  Senses& senses = world.senses[slot];
+  Contact& contact = contact_for(world, kind, senses, who);
+  // A footstep does not turn an attacker into something that was only heard.
+  if (how != Reason::hearing || contact.known_until <= world.now) {
+    contact.known_by = how;
+    contact.known_since = world.now;
+  }
+  contact.known_until = world.now + std::max<Tick>(kind.memory_ticks, 2);
+  contact.last_at = at;
+  if (how == Reason::hearing || how == Reason::damage) {
+    contact.sensed_until = world.now + footstep_ticks(world) + 1;
+  }
+  contact.threat = threat_now(world, kind, contact) + threat;
+  contact.threat_tick = world.now;
+
+  if (senses.target == who) {
+    if (!senses.knows_where_target_is()) senses.last_at = at;
+    // It is fighting this one already, and its next look is soon enough.
+    if (world.signals[slot].aggression) return;
+  }
+  senses.has_news = true;
+  stir(world, slot);
+}
+
+// A mob of low aggression also joins in when it is near enough to see a packmate hurt.
+void provoke_witnesses(WorldState& world, Slot victim) {
+  const Kind& kind = world.kind_of(victim);
+  const Vec3 at = world.position_of(victim);
+  const float range = world.witness_ranges[world.bodies[victim].index];
+  if (range == 0) return;
+  world.for_each_packmate(victim, at, range, [&](Slot mate) {
+    Senses& senses = world.senses[mate];
+    if (senses.provoked || !senses.target ||
+        !within(at, world.position_of(mate), world.kind_of(mate).sight_radius) ||
+        !world.scenery.line_clear(world.eye_of(mate), raised(at, kind.eye_height))) {
+      return;
+    }
+    senses.provoked = true;
+    stir(world, mate);
+  });
+}
+
+}  // namespace
+
+void feel_attack(WorldState& world, Slot victim, Handle attacker, float threat) {
+  if (!heeds(world, victim, attacker)) return;
+  Senses& senses = world.senses[victim];
+  const Vec3 attacker_at = world.position_of(attacker.slot);
+  const Contact* before = find_contact(senses, attacker);
+  const bool is_new = before == nullptr || before->known_by != Reason::damage;
+  senses.provoked = true;
+  learn(world, victim, attacker, attacker_at, Reason::damage, threat);
+
+  // A flurry of blows makes one call.
+  if (!is_new && world.now < senses.next_call && world.bodies[victim].life == Life::alive) return;
+  senses.next_call = world.now + world.ticks(0.5F);
+  call_pack(world, {victim, attacker, attacker_at}, true);
+  provoke_witnesses(world, victim);
+}
+
+void resent_healing(WorldState& world, Slot healed, Handle healer, float amount) {
+  for (Slot hunter = world.hunts[healed].first_hunter; hunter != kNoSlot;
+       hunter = world.hunts[hunter].next) {
+    const float threat = amount * world.kind_of(hunter).rules->threat.healing;
+    if (threat > 0 && world.signals[hunter].aggression && heeds(world, hunter, healer)) {
+      learn(world, hunter, healer, world.position_of(healer.slot), Reason::threat, threat);
+    }
+  }
+}
+
+void hear(WorldState& world, const NoiseMade& noise) {
+  const Body* source = world.find(noise.source);
+  const FactionMask listeners = source != nullptr ? world.listeners[source->faction] : kAllFactions;
+  if (world.keenest_hearing == 0 || noise.loudness == 0) return;
+  // Noises are given at ground level, and the floor must not muffle them.
+  const Vec3 origin = raised(noise.at, 1);
+  const float farthest = world.keenest_hearing * noise.loudness;
+  world.grid.for_each_near(noise.at, farthest, mobs_of(listeners), [&](Slot slot) {
+    ++world.area_work;
+    const Kind& kind = world.kind_of(slot);
+    const HearingRules& hearing = kind.rules->hearing;
+    const float range = hearing.radius * noise.loudness;
+    const Vec3 at = world.position_of(slot);
+    if (range == 0 || !kind.senses || !within(at, noise.at, range)) return;
+    if (source != nullptr && !heeds(world, slot, noise.source)) return;
+    if (!within(at, noise.at, range * hearing.muffle) &&
+        !world.scenery.line_clear(origin, raised(at, kind.eye_height), world.solid_layers)) {
+      return;
+    }
+    Senses& senses = world.senses[slot];
+    if (source != nullptr) {
+      learn(world, slot, noise.source, noise.at, Reason::hearing);
+    } else if (!senses.target && !senses.evading) {
+      senses.heard_something = true;
+      senses.last_at = noise.at;
+      stir(world, slot);
+    }
+  });
+}
+
+void call_pack(WorldState& world, const Call& call, bool was_hurt) {
+  const float radius = world.kind_of(call.caller).rules->call_radius;
+  if (radius == 0) return;
+  world.for_each_packmate(call.caller, world.position_of(call.caller), radius, [&](Slot mate) {
+    ++world.area_work;
+    if (!heeds(world, mate, call.against)) return;
+    Senses& senses = world.senses[mate];
+    senses.was_called |= !world.signals[mate].aggression;
+    senses.provoked |= was_hurt;
+    learn(world, mate, call.against, call.at, Reason::call);
+  });
+}
+
+void force_target(WorldState& world, Slot slot, Handle target, Tick until) {
+  Senses& senses = world.senses[slot];
+  const bool is_order = until == kNever;
+  const bool under_order = senses.forced && senses.forced_until == kNever;
+  if (!is_order) {
+    if (under_order || !heeds(world, slot, target)) return;
+    learn(world, slot, target, world.position_of(target.slot), Reason::taunt);
+  }
+  senses.forced = target;
+  senses.forced_until = until;
+  senses.provoked = senses.has_news = true;
+  stir(world, slot);
+}
+
+}  // namespace mobmind

@@ -1,0 +1,64 @@
+#include <algorithm>
+
+#include "sim/mob.h"
+#include "sim/senses/eyes.h"
+#include "sim/senses/senses.h"
+
+namespace mobmind {
+
+namespace {
+
+template <class Visit>
+void for_each_in_range(const Mob& mob, const Eyes& eyes, Neighbourhoods::Span span, Visit visit) {
+  float distances[kConeBatch];
+  for (std::uint32_t first = span.begin; first < span.end; first += kConeBatch) {
+    std::uint64_t bits =
+        filter_cone(eyes.cone(), mob.nearby.points(first, span.end), distances).in_range;
+    for (; bits != 0; bits &= bits - 1) visit(mob.nearby.member(first + std::countr_zero(bits)));
+  }
+}
+
+void replace_nearby_players(Mob& mob, const std::vector<EntityId>& players) {
+  std::vector<EntityId>& listed = mob.senses().nearby_players.edit();
+  auto old = listed.begin();
+  for (const EntityId player : players) {
+    for (; old != listed.end() && *old < player; ++old) mob.emit(event::Trigger{*old, false});
+    if (old != listed.end() && *old == player) {
+      ++old;
+    } else {
+      mob.emit(event::Trigger{player, true});
+    }
+  }
+  for (; old != listed.end(); ++old) mob.emit(event::Trigger{*old, false});
+  listed = players;
+}
+
+}  // namespace
+
+bool update_triggers(Mob& mob) {
+  Senses& senses = mob.senses();
+  const Eyes eyes = mob.eyes();
+  // A mob with a target has company anyway, and need not gather the mobs around it.
+  const Neighbourhoods::Span span =
+      eyes.candidates(senses.target ? eyes.groups() & players_of(kAllFactions) : eyes.groups());
+
+  std::uint64_t digest = 0;
+  for_each_in_range(mob, eyes, span, [&](const auto& member) { digest += member.player_digest; });
+  if (digest != senses.nearby_digest) {
+    senses.nearby_digest = digest;
+    thread_local std::vector<EntityId> players;
+    players.clear();
+    for_each_in_range(mob, eyes, span, [&](const auto& member) {
+      if (member.player_digest != 0) players.push_back(member.id);
+    });
+    std::ranges::sort(players);
+    replace_nearby_players(mob, players);
+  }
+  return !span.empty() || static_cast<bool>(senses.target);
+}
+
+void clear_triggers(Mob& mob) {
+  if (std::exchange(mob.senses().nearby_digest, 0) != 0) replace_nearby_players(mob, {});
+}
+
+}  // namespace mobmind

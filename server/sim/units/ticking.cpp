@@ -1,0 +1,18 @@
+// The serial parts of a tick.
+
+#include "sim/attack/strikes.cpp"
+#include "sim/death/death.cpp"
+#include "sim/dialogue/dialogue.cpp"
+#include "sim/entities.cpp"
+#include "sim/grid.cpp"
+#include "sim/kind.cpp"
+#include "sim/movement/crowd.cpp"
+#include "sim/movement/paths.cpp"
+#include "sim/outbox.cpp"
+#include "sim/players.cpp"
+#include "sim/scenery.cpp"
+#include "sim/senses/hunters.cpp"
+#include "sim/senses/stimuli.cpp"
+#include "sim/stats/effects.cpp"
+#include "sim/stats/health.cpp"
+#include "sim/world.cpp"
