@@ -2,11 +2,17 @@
 
 #include <fmt/core.h>
 
-#include "core/text.h"
 #include "geometry/plan_grid.h"
+#include "geometry/svg.h"
 
 namespace mobmind {
 namespace {
+
+using svg::circle;
+using svg::escaped;
+using svg::fill;
+using svg::PathData;
+using svg::stroke;
 
 // In pixels.
 constexpr float kPlanSize = 1200;
@@ -34,61 +40,6 @@ constexpr const char* kRouteColour = "#1553d1";
 std::size_t colour_of(std::uint32_t island) {
   return island == 0 ? 0 : 1 + (island - 1) % (kIslandColours.size() - 1);
 }
-
-// As XML character data, which also forbids control characters and two non-characters.
-std::string escaped(std::string_view text) {
-  const bool plain =
-      text.size() <= 80 && is_valid_utf8(text) &&
-      std::none_of(text.begin(), text.end(), [](unsigned char c) { return c < ' '; });
-  const std::string safe = plain ? std::string(text) : quote(text);
-  std::string out;
-  for (std::size_t i = 0; i < safe.size(); ++i) {
-    if (safe.compare(i, 3, "\uFFFE") == 0 || safe.compare(i, 3, "\uFFFF") == 0) {
-      out += '?';
-      i += 2;
-    } else if (safe[i] == '<' || safe[i] == '>' || safe[i] == '&') {
-      out += fmt::format("&#{};", static_cast<int>(safe[i]));
-    } else {
-      out += safe[i];
-    }
-  }
-  return out;
-}
-
-// Shapes for one <path>, on a lattice of whole numbers, where those that look alike are drawn once.
-class PathData {
- public:
-  void add(std::vector<glm::ivec2> points) {
-    points.erase(std::unique(points.begin(), points.end()), points.end());
-    if (points.size() < 2) return;
-    std::string shape = fmt::format("M{} {}l", points[0].x, points[0].y);
-    for (std::size_t i = 1; i < points.size(); ++i) {
-      const glm::ivec2 step = points[i] - points[i - 1];
-      shape += fmt::format("{} {} ", step.x, step.y);
-    }
-    shape.pop_back();
-    shapes_.push_back(std::move(shape));
-  }
-
-  // In several elements, since XML readers limit the length of an attribute.
-  std::string elements() {
-    constexpr std::size_t kShapesEach = 20'000;
-    std::sort(shapes_.begin(), shapes_.end());
-    shapes_.erase(std::unique(shapes_.begin(), shapes_.end()), shapes_.end());
-    std::string out;
-    for (std::size_t first = 0; first < std::min(shapes_.size(), 4 * kMaxShapes);
-         first += kShapesEach) {
-      out += "<path d=\"";
-      for (std::size_t i = first; i < std::min(shapes_.size(), first + kShapesEach); ++i)
-        out += shapes_[i];
-      out += "\"/>\n";
-    }
-    return out;
-  }
-
- private:
-  std::vector<std::string> shapes_;
-};
 
 class Painter {
  public:
@@ -141,7 +92,7 @@ class Painter {
     const float high = std::max({t[0].y, t[1].y, t[2].y}) - spec.max_climb;
     const Vec3 middle = lifted(flat(t[0] + t[1] + t[2]) / 3.0F, (low + high) / 2);
     return level_.navmesh()
-        .locate(middle, spec.agent_radii.front() + 0.5F, (high - low) / 2 - 0.01F)
+        .locate(middle, spec.agent_radii.front() + 1.25F, (high - low) / 2 - 0.01F)
         .has_value();
   }
 
@@ -347,15 +298,6 @@ class Painter {
   template <class T>
   static std::span<const T> first_of(const std::vector<T>& marks) {
     return std::span(marks).first(std::min(marks.size(), kMaxMarks));
-  }
-
-  static std::string fill(const char* colour) { return fmt::format(R"(fill="{}")", colour); }
-  static std::string stroke(const char* colour, float width) {
-    return fmt::format(R"(fill="none" stroke="{}" stroke-width="{:.1f}" stroke-linejoin="round")",
-                       colour, width);
-  }
-  static std::string circle(Vec2 at, float radius) {
-    return fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{:.1f}"/>)", at.x, at.y, radius);
   }
 
   std::string polyline(std::span<const Vec3> points) const {

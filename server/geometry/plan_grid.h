@@ -80,8 +80,8 @@ class PlanGrid {
   int rows() const { return rows_; }
   std::size_t size() const { return static_cast<std::size_t>(columns_) * rows_; }
 
-  int column_of(float x) const { return clamped((x - origin_.x) * per_metre_, last_.x); }
-  int row_of(float z) const { return clamped((z - origin_.y) * per_metre_, last_.y); }
+  int column_of(float x) const { return clamped((x - origin_.x) * per_metre_, first_, last_.x); }
+  int row_of(float z) const { return clamped((z - origin_.y) * per_metre_, first_, last_.y); }
   std::uint32_t cell(int column, int row) const { return row * columns_ + column; }
   std::uint32_t cell_of(Vec2 point) const { return cell(column_of(point.x), row_of(point.y)); }
   Vec2 corner(int column, int row) const { return origin_ + Vec2(column, row) * cell_size_; }
@@ -115,9 +115,10 @@ class PlanGrid {
   }
 
  private:
-  // In this order, so that a NaN becomes 0.
-  static int clamped(float value, float last) {
-    return static_cast<int>(std::min(last, std::max(0.0F, value)));
+  // Written so that a NaN becomes 0, and so that compilers need no branch.
+  static int clamped(float value, float first, float last) {
+    const float above = value > first ? value : first;
+    return static_cast<int>(above < last ? above : last);
   }
 
   // The least and greatest X of the part of a shape between two values of Z.
@@ -140,6 +141,7 @@ class PlanGrid {
   float per_metre_ = 1;
   int columns_ = 1;
   int rows_ = 1;
+  float first_ = 0;
   Vec2 last_{0};
 };
 

@@ -6,17 +6,17 @@ namespace {
 // In metres: ground this close below or above a point is its ground, whatever else is near.
 constexpr float kUnderfoot = 0.5F;
 
-bool contains(const Surface& surface, const Polygon& polygon, Vec2 point) {
+// Allowing for rounding.
+bool contains(const Surface& surface, std::uint32_t index, Vec2 point) {
+  const Polygon& polygon = surface.polygons[index];
+  float outside = -kInfinity;
   for (std::uint32_t e = polygon.first_edge; e < polygon.end_edge; ++e) {
-    if (!(surface.edges[e].beyond(point) <= surface.slack)) return false;
+    outside = std::max(surface.edges[e].beyond(point), outside);
   }
-  return true;
-}
-
-// Whether the point is nearly inside, and not merely near the lines of two edges of a sliver.
-bool touches(const Surface& surface, std::uint32_t polygon, Vec2 point) {
-  return length_squared(surface.nearest_point(polygon, point) - point) <=
-         squared(2 * surface.slack);
+  if (outside <= 0) return true;
+  // Past the tip of a sliver, a point can be near the lines of both edges but far from either.
+  return outside <= surface.slack &&
+         length_squared(surface.nearest_point(index, point) - point) <= squared(2 * surface.slack);
 }
 
 // A point on the rim of a door's ground belongs outside it, or a mob there could walk through.
@@ -26,7 +26,7 @@ std::optional<Ground> ground_underfoot(const Surface& surface, Vec3 point, float
   std::size_t fewest_door_parts = 0;
   for (const std::uint32_t index : surface.polygons_in_cell[surface.grid.cell_of(spot)]) {
     const Polygon& polygon = surface.polygons[index];
-    if (!contains(surface, polygon, spot) || !touches(surface, index, spot)) continue;
+    if (!contains(surface, index, spot)) continue;
     const Ground ground = surface.ground_at(index, spot);
     if (!(std::abs(ground.at.y - point.y) <= height)) continue;
     if (polygon.zone == 0) return ground;

@@ -27,10 +27,7 @@ struct NavMesh::Data {
   bool walk_straight(const Ground& from, const Ground& to, ClosedDoors doors,
                      std::vector<Waypoint>& points) const {
     const std::size_t before = points.size();
-    const Walk walk = nav::walk(surface, from, flat(to.at), doors, &points);
-    constexpr float kSameFloor = 0.3F;
-    const bool arrived = walk.reached && (walk.end.polygon == to.polygon ||
-                                          std::abs(walk.end.at.y - to.at.y) < kSameFloor);
+    const bool arrived = nav::arrives(nav::walk(surface, from, flat(to.at), doors, &points), to);
     if (!arrived) points.resize(before);
     return arrived;
   }

@@ -78,8 +78,15 @@ Outline clip_outline(std::span<const Vec3> outline, int axis, float plane, float
   if (std::none_of(outline.begin(), outline.end(), [&](Vec3 at) { return depth(at) > 0; })) {
     return kept;
   }
+  // Of several corners in a row on the plane, the cut goes through the first, so that the two sides
+  // never overlap.
+  const auto leads_inside = [&](std::size_t i) {
+    while (depth(outline[i]) == 0) i = (i + 1) % outline.size();
+    return depth(outline[i]) > 0;
+  };
   Vec3 a = outline.back();
-  for (const Vec3 b : outline) {
+  for (std::size_t i = 0; i < outline.size(); ++i) {
+    const Vec3 b = outline[i];
     if (depth(a) * depth(b) < 0) {
       // Always from the lower end, so that both polygons at this edge get the very same point.
       const Vec3 low = a[axis] < b[axis] ? a : b;
@@ -87,7 +94,7 @@ Outline clip_outline(std::span<const Vec3> outline, int axis, float plane, float
       kept.push_back(low + (high - low) * ((plane - low[axis]) / (high[axis] - low[axis])));
       kept.back()[axis] = plane;
     }
-    if (depth(b) >= 0) kept.push_back(b);
+    if (leads_inside(i) || (depth(b) == 0 && depth(a) > 0)) kept.push_back(b);
     a = b;
   }
   return kept;

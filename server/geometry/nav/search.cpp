@@ -150,11 +150,36 @@ class Search {
     while (left != right) {
       std::uint32_t& later = left > right ? left : right;
       const Bend& bend = bends_[later];
-      const float turn = cross(bend.at - bends_[bend.parent].at, toward(bend.at));
-      if (left > right ? turn > 0 : turn < 0) return later;
+      const Vec2 before = bend.at - bends_[bend.parent].at;
+      const Vec2 after = toward(bend.at);
+      const float turn = cross(before, after);
+      if ((left > right ? turn > 0 : turn < 0) && !doubles_back(before, after)) return later;
       later = bend.parent;
     }
     return left;
+  }
+
+  // Then only rounding says which way it turns.
+  bool doubles_back(Vec2 before, Vec2 after) const {
+    return glm::dot(before, after) < 0 &&
+           squared(2 * cross(before, after)) <= squared(surface_.slack) * length_squared(after);
+  }
+
+  // An edge seen end on makes a funnel with no inside. Everything past it is reached round the near
+  // end, so that end must become the funnel's apex.
+  void open_flat_funnel(Entry& entry, const Edge& edge, std::uint32_t polygon) {
+    const bool left_is_far = bends_[entry.left].cost > bends_[entry.right].cost;
+    const std::uint32_t near = left_is_far ? entry.right : entry.left;
+    std::uint32_t& far = left_is_far ? entry.left : entry.right;
+    const Bend end = bends_[far];
+    if (end.parent == near) return;
+    const Vec2 source = bends_[end.parent].at;
+    const Vec2 pivot = bends_[near].at;
+    if (std::abs(edge.beyond(source)) > surface_.slack ||
+        glm::dot(end.at - pivot, pivot - source) < 0)
+      return;
+    far = static_cast<std::uint32_t>(bends_.size());
+    bends_.push_back({end.at, cost_to(near, end.at), near, polygon, Traversal::walk});
   }
 
   std::uint32_t last_bend_before(const Entry& entry, Vec2 point) const {
@@ -190,7 +215,9 @@ class Search {
       if (surface_.may_cross(polygon, edge, doors_)) {
         if (right == kNone) right = add_bend(entry, edge.from);
         left = next == entry.edge ? entry.left : add_bend(entry, surface_.edges[next].from);
-        offer({edge.neighbour, edge.twin, left, right}, e, next);
+        Entry onward{edge.neighbour, edge.twin, left, right};
+        open_flat_funnel(onward, edge, entry.polygon);
+        offer(onward, e, next);
       }
       right = left;
       e = next;
@@ -281,10 +308,12 @@ class Search {
     corners.push_back({goal_, Traversal::walk});
     for (std::uint32_t i = bends_[end].parent; i != 0; i = bends_[i].parent) {
       const Bend& bend = bends_[i];
-      const bool on_foot = bend.by == Traversal::walk && corners.back().by == Traversal::walk;
       const bool at_start = bend.parent == 0 && bend.at == bends_[0].at;
-      if (on_foot && (at_start || bend.at == flat(corners.back().ground.at))) continue;
-      corners.push_back({surface_.ground_at(bend.polygon, bend.at), bend.by});
+      if (corners.back().by == Traversal::walk && bend.at == flat(corners.back().ground.at)) {
+        corners.back().by = bend.by;
+      } else if (bend.by != Traversal::walk || !at_start) {
+        corners.push_back({surface_.ground_at(bend.polygon, bend.at), bend.by});
+      }
     }
     std::reverse(corners.begin(), corners.end());
   }
@@ -300,6 +329,23 @@ class Search {
   LandmarkDistances goal_least_;
   LandmarkDistances goal_most_;
 };
+
+// A path is taut in its corridor, but may still bend round a point in the open where polygons meet.
+void drop_needless_corners(const Surface& surface, Ground at, ClosedDoors doors,
+                           std::vector<PathCorner>& corners) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < corners.size(); ++i) {
+    const bool on_foot = i + 1 < corners.size() && corners[i].by == Traversal::walk &&
+                         corners[i + 1].by == Traversal::walk;
+    if (on_foot && arrives(walk(surface, at, flat(corners[i + 1].ground.at), doors, nullptr),
+                           corners[i + 1].ground)) {
+      continue;
+    }
+    at = corners[i].ground;
+    corners[kept++] = corners[i];
+  }
+  corners.resize(kept);
+}
 
 std::vector<std::uint32_t> number_corners(const Surface& surface, std::uint32_t& count) {
   UnionFind sets(surface.edges.size());
@@ -371,6 +417,7 @@ std::span<const PathCorner> search(const Surface& surface, const Landmarks& land
                                    std::uint32_t& work) {
   thread_local Scratch scratch;
   Search(surface, landmarks, scratch, doors).find(from, to, work);
+  drop_needless_corners(surface, from, doors, scratch.corners);
   return scratch.corners;
 }
 

@@ -142,6 +142,13 @@ std::optional<Ground> locate(const Surface& surface, Vec3 point, float reach, fl
 Walk walk(const Surface& surface, const Ground& from, Vec2 to, ClosedDoors doors,
           std::vector<Waypoint>* points);
 
+// Whether the walk ended at the goal, and not on a floor above or below it.
+inline bool arrives(const Walk& walk, const Ground& goal) {
+  constexpr float kSameFloor = 0.3F;
+  return walk.reached &&
+         (walk.end.polygon == goal.polygon || std::abs(walk.end.at.y - goal.at.y) < kSameFloor);
+}
+
 // Sets that can be joined. A set is named by its least member.
 class UnionFind {
  public:

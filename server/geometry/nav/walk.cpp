@@ -19,16 +19,24 @@ class Profile {
     if (!(until > since)) return;
     samples_.emplace_back(since, surface.height_at(polygon, from + along * since));
     const auto first = static_cast<std::ptrdiff_t>(samples_.size());
+    const auto sample = [&](Vec3 point) {
+      const float share = glm::dot(flat(point) - from, along) / length_squared(along);
+      if (share > since && share < until) samples_.emplace_back(share, point.y);
+    };
+    // A walk along the polygon's rim crosses no triangle, but passes their corners.
+    const float on_line = squared(4 * surface.slack) * length_squared(along);
     for (const Triangle& triangle : surface.details_of(surface.reliefs[polygon])) {
-      for (int i = 0; i < 3; ++i) {
-        const Vec3 a = triangle[i];
-        const Vec3 b = triangle[(i + 1) % 3];
-        const float side_a = cross(along, flat(a) - from);
+      Vec3 a = triangle[2];
+      float side_a = cross(along, flat(a) - from);
+      for (const Vec3 b : triangle) {
         const float side_b = cross(along, flat(b) - from);
-        if (side_a > 0 || side_b <= 0) continue;
-        const Vec3 crossing = a + (b - a) * (side_a / (side_a - side_b));
-        const float share = glm::dot(flat(crossing) - from, along) / length_squared(along);
-        if (share > since && share < until) samples_.emplace_back(share, crossing.y);
+        if (squared(side_b) <= on_line) {
+          sample(b);
+        } else if (side_a < 0 && side_b > 0) {
+          sample(a + (b - a) * (side_a / (side_a - side_b)));
+        }
+        a = b;
+        side_a = side_b;
       }
     }
     std::sort(samples_.begin() + first, samples_.end(),

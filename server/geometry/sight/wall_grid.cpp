@@ -7,53 +7,40 @@
 namespace mobmind {
 namespace {
 
-// In metres. A tree does better on longer segments.
-constexpr float kLongestSegment = 64;
-constexpr std::size_t kMaxCells = 1 << 20;
-// A cell with more is left to the tree.
-constexpr std::size_t kMaxWallsInCell = 64;
+// A tree does better on longer segments, and in a window with more walls.
+constexpr int kMaxPieces = 2;
+constexpr std::size_t kMaxWallsInWindow = 256;
+// Slots grow wider to keep to this.
+constexpr std::size_t kMaxWindows = 1 << 15;
 // Past these the grid is not built: they bound its memory and its time.
-constexpr std::size_t kMaxWallEntries = 1 << 22;
-constexpr std::size_t kMaxHeightMarks = 1 << 26;
+constexpr std::size_t kMaxGroups = 1 << 16;
+constexpr std::size_t kMaxWallEntries = 1 << 21;
+constexpr std::size_t kMaxHeightMarks = 1 << 27;
+
+// Two walls that share an end get the same side for it, so nothing slips between them.
+inline bool hits(const Wall& wall, const Vec3& from, const Vec3& along, LayerMask mask) {
+  const Vec2 a = wall.a - flat(from);
+  const Vec2 b = wall.b - flat(from);
+  const float side_a = cross(flat(along), a);
+  const float side_b = cross(flat(along), b);
+  // Not finite for a parallel wall, which then fails the comparisons.
+  const float share = cross(a, b) / (side_b - side_a);
+  const float height = from.y + share * along.y;
+  // One branch for all four, since nobody could predict them one by one.
+  const int crosses = int{side_a * side_b <= 0} & int{share * (1 - share) > 0} &
+                      int{height >= wall.low} & int{height <= wall.high};
+  return crosses != 0 && (mask >> wall.layer & 1) != 0 &&
+         squared(share * (1 - share)) * length_squared(along) > squared(kRayEndGap);
+}
 
 }  // namespace
 
-struct WallGrid::Segment {
-  Segment(Vec3 start, Vec3 end, LayerMask layers)
-      : from(start),
-        along(end - start),
-        gap(kRayEndGap / glm::length(along)),
-        mask(static_cast<std::int32_t>(layers)) {}
-
-  // Two walls that share an end get the same side for it, so nothing slips between them.
-  bool hits(const Pack& walls) const {
-    const Floats ax = walls.ax - from.x;
-    const Floats az = walls.az - from.z;
-    const Floats bx = walls.bx - from.x;
-    const Floats bz = walls.bz - from.z;
-    const Floats side_a = along.x * az - along.z * ax;
-    const Floats side_b = along.x * bz - along.z * bx;
-    // Not finite for a parallel wall, which then fails the comparisons.
-    const Floats share = (ax * bz - az * bx) / (side_b - side_a);
-    const Floats height = from.y + share * along.y;
-    const Masks hit = (side_a * side_b <= 0) & (share > gap) & (share < 1 - gap) &
-                      (height >= walls.low) & (height <= walls.high) & walls.layer & mask;
-    const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(hit);
-    return (halves[0] | halves[1]) != 0;
-  }
-
-  Vec3 from;
-  Vec3 along;
-  float gap;
-  std::int32_t mask;
-};
-
 inline std::uint64_t WallGrid::Heights::slices(float from, float to) const {
-  const float per_metre = 64 / (high - low);
   const auto slice = [&](float height) {
-    return static_cast<int>(std::min(63.0F, std::max(0.0F, (height - low) * per_metre)));
+    return static_cast<unsigned>(static_cast<int>((height - low) * slices_per_metre));
   };
-  return (~std::uint64_t{0} << slice(from)) & (~std::uint64_t{0} >> (63 - slice(to)));
+  constexpr std::uint64_t kAll = ~std::uint64_t{0};
+  return (kAll << slice(std::max(from, low))) & (kAll >> (63 - slice(std::min(to, high))));
 }
 
 WallGrid::WallGrid(const Mesh& mesh) {
@@ -62,104 +49,190 @@ WallGrid::WallGrid(const Mesh& mesh) {
     largest = std::max({largest, std::abs(vertex.x), std::abs(vertex.y), std::abs(vertex.z)});
   }
   margin_ = 0.002F + 8 * std::numeric_limits<float>::epsilon() * largest;
-  // Off the round numbers where walls stand, so that few lie in two rows of cells.
-  grid_ = PlanGrid::fitted(rect_of(mesh.vertices).grown(0.37F), 4, kMaxCells);
+  // Off the round numbers where walls stand, so that few lie in two slots.
+  const Rect area = rect_of(mesh.vertices).grown(0.37F);
+  starts_ = PlanGrid::fitted(area, kStride, kMaxWindows);
+  slots_ = PlanGrid(area, starts_.cell_size() / kStride);
+  squares_ = PlanGrid(area, slots_.cell_size() * kSquareSlots);
+  windows_.resize(starts_.size());
+  others_.resize(starts_.size());
   const WallsAndRest found = find_walls(mesh);
-  usable_ = mark_heights(mesh, found.rest) && pack_walls(found.walls);
-  if (!usable_) heights_ = {};
+  if (mark_heights(mesh, found.rest) && group_walls(found.walls)) {
+    reach_ = starts_.cell_size() - 2 * margin_;
+  } else {
+    windows_ = std::vector<Window>();
+    others_ = decltype(others_)();
+    groups_ = std::vector<Group>();
+    walls_ = std::vector<Wall>();
+  }
+}
+
+// Calls visit(window, square) for each of the up to four windows that a square is in.
+template <class Visit>
+void WallGrid::for_each_square(std::span<const Vec3> shape, Visit visit) const {
+  constexpr int kAcross = kStride / kSquareSlots;
+  squares_.for_each_cell(shape, margin_, [&](std::uint32_t cell) {
+    const int x = static_cast<int>(cell) % squares_.columns();
+    const int z = static_cast<int>(cell) / squares_.columns();
+    for (int row = std::max(0, z / kAcross - 1); row <= z / kAcross; ++row) {
+      for (int column = std::max(0, x / kAcross - 1); column <= x / kAcross; ++column) {
+        visit(starts_.cell(column, row),
+              Squares{1} << (8 * (z - row * kAcross) + x - column * kAcross));
+      }
+    }
+  });
 }
 
 bool WallGrid::mark_heights(const Mesh& mesh, std::span<const std::uint32_t> triangles) {
-  heights_.resize(grid_.size());
   std::size_t marks = 0;
   const auto for_each_mark = [&](auto mark) {
     for (std::size_t i = 0; i < triangles.size() && marks <= kMaxHeightMarks; ++i) {
       const Triangle t = triangle_of(mesh, triangles[i]);
       const float low = std::min({t[0].y, t[1].y, t[2].y}) - margin_;
       const float high = std::max({t[0].y, t[1].y, t[2].y}) + margin_;
-      mark(all_heights_, low, high);
-      grid_.for_each_cell(t, margin_, [&](std::uint32_t cell) {
-        mark(heights_[cell], low, high);
+      for_each_square(t, [&](std::uint32_t window, Squares square) {
+        mark(window, square, low, high);
         ++marks;
       });
     }
   };
-  for_each_mark([](Heights& heights, float low, float high) {
+  for_each_mark([&](std::uint32_t window, Squares, float low, float high) {
+    Heights& heights = windows_[window].others;
     heights.low = std::min(heights.low, low);
     heights.high = std::max(heights.high, high);
   });
-  for_each_mark(
-      [](Heights& heights, float low, float high) { heights.taken |= heights.slices(low, high); });
+  for (Window& window : windows_) {
+    // Never finer than this, so that a lone floor is one slice and not all of them.
+    constexpr float kLeastRange = 4;
+    window.others.slices_per_metre =
+        63.9F / std::max(kLeastRange, window.others.high - window.others.low);
+  }
+  for_each_mark([&](std::uint32_t window, Squares square, float low, float high) {
+    Heights& heights = windows_[window].others;
+    std::uint64_t slices = heights.slices(low, high);
+    heights.taken |= slices;
+    for (; slices != 0; slices &= slices - 1) others_[window][std::countr_zero(slices)] |= square;
+  });
   return marks <= kMaxHeightMarks;
 }
 
-bool WallGrid::pack_walls(std::span<const Wall> walls) {
+bool WallGrid::group_walls(std::span<const Wall> walls) {
   Buckets<std::uint32_t>::Entries entries;
+  std::vector<std::size_t> last_listed(windows_.size(), walls.size());
   for (std::uint32_t i = 0; i < walls.size(); ++i) {
-    grid_.for_each_cell(std::array{lifted(walls[i].a), lifted(walls[i].b)}, margin_,
-                        [&](std::uint32_t cell) { entries.emplace_back(cell, i); });
+    for_each_square(std::array{lifted(walls[i].a), lifted(walls[i].b)},
+                    [&](std::uint32_t window, Squares) {
+                      if (last_listed[window] != i) entries.emplace_back(window, i);
+                      last_listed[window] = i;
+                    });
     if (entries.size() > kMaxWallEntries) return false;
   }
-  const Buckets<std::uint32_t> in_cell(grid_.size(), entries);
-  Buckets<Pack>::Entries packs;
-  for (std::uint32_t cell = 0; cell < grid_.size(); ++cell) {
-    if (in_cell[cell].size() > kMaxWallsInCell) {
-      heights_[cell] = all_heights_ = {-kInfinity, kInfinity, ~std::uint64_t{0}};
+  const Buckets<std::uint32_t> in_window(windows_.size(), entries);
+  walls_.reserve(entries.size());
+  for (std::uint32_t w = 0; w < windows_.size(); ++w) {
+    if (in_window[w].size() > kMaxWallsInWindow) {
+      windows_[w].others = {-1e30F, 1e30F, 0, 1};
+      others_[w][0] = ~Squares{0};
       continue;
     }
-    for (std::size_t i = 0; i < in_cell[cell].size(); ++i) {
-      if (i % 4 == 0) packs.emplace_back(cell, Pack{});
-      const Wall& wall = walls[in_cell[cell][i]];
-      Pack& pack = packs.back().second;
-      pack.ax[i % 4] = wall.a.x;
-      pack.az[i % 4] = wall.a.y;
-      pack.bx[i % 4] = wall.b.x;
-      pack.bz[i % 4] = wall.b.y;
-      pack.low[i % 4] = wall.low;
-      pack.high[i % 4] = wall.high;
-      pack.layer[i % 4] = static_cast<std::int32_t>(LayerMask{1} << wall.layer);
-    }
+    windows_[w].first_group = static_cast<std::uint32_t>(groups_.size());
+    for (std::size_t i = 0; i < in_window[w].size(); ++i)
+      add_wall(walls[in_window[w][i]], w, i % 64 == 0);
+    windows_[w].end_group = static_cast<std::uint32_t>(groups_.size());
+    if (groups_.size() > kMaxGroups) return false;
   }
-  packs_ = {grid_.size(), packs};
   return true;
 }
 
-bool WallGrid::others_near(Vec3 from, Vec3 to) const {
-  const float low = std::min(from.y, to.y);
-  const float high = std::max(from.y, to.y);
-  if (!all_heights_.touch(low, high)) return false;
-  const int first = grid_.column_of(std::min(from.x, to.x));
-  const int last = grid_.column_of(std::max(from.x, to.x));
-  for (int row = grid_.row_of(from.z), last_row = grid_.row_of(to.z); row <= last_row; ++row) {
-    for (int column = first; column <= last; ++column) {
-      if (heights_[grid_.cell(column, row)].touch(low, high)) return true;
-    }
+void WallGrid::add_wall(const Wall& wall, std::uint32_t window, bool new_group) {
+  if (new_group) groups_.push_back({.first_wall = static_cast<std::uint32_t>(walls_.size())});
+  Group& group = groups_.back();
+  const std::uint64_t bit = std::uint64_t{1} << (walls_.size() - group.first_wall);
+  walls_.push_back(wall);
+
+  const glm::ivec2 start =
+      glm::ivec2(window % starts_.columns(), window / starts_.columns()) * int{kStride};
+  const auto slot_of = [&](Vec2 at) {
+    return glm::ivec2(slots_.column_of(at.x), slots_.row_of(at.y)) - start;
+  };
+  const glm::ivec2 first = slot_of(glm::min(wall.a, wall.b) - margin_);
+  const glm::ivec2 last = slot_of(glm::max(wall.a, wall.b) + margin_);
+  for (int axis = 0; axis < 2; ++axis) {
+    for (int slot = std::min<int>(last[axis], kStride - 1); slot >= 0; --slot)
+      group.ending_from[axis][slot] |= bit;
+    for (int slot = std::max(first[axis], 0); slot < int{kWindowSlots}; ++slot)
+      group.starting_by[axis][slot] |= bit;
+  }
+}
+
+inline bool WallGrid::others_near(std::uint32_t window, std::uint64_t slices, glm::uvec2 first,
+                                  glm::uvec2 last) const {
+  constexpr Squares kAll = ~Squares{0};
+  constexpr Squares kEveryRow = 0x0101010101010101;
+  first /= kSquareSlots;
+  last /= kSquareSlots;
+  const Squares columns = ((2U << last.x) - (1U << first.x)) * kEveryRow;
+  const Squares crossed = columns & (kAll << 8 * first.y) & (kAll >> 8 * (7 - last.y));
+  for (; slices != 0; slices &= slices - 1) {
+    if ((others_[window][std::countr_zero(slices)] & crossed) != 0) return true;
   }
   return false;
 }
 
-WallGrid::Answer WallGrid::test(Vec3 from, Vec3 to, LayerMask mask) const {
-  if (!usable_ || !within(from, to, kLongestSegment)) return Answer::unknown;
-  if (from.z > to.z) std::swap(from, to);
-  if (others_near(from, to)) return Answer::unknown;
+[[gnu::always_inline]] inline WallGrid::Answer WallGrid::test_within(Vec2 least, Vec2 most,
+                                                                     const Vec3& from,
+                                                                     const Vec3& to,
+                                                                     LayerMask mask) const {
+  const unsigned x = slots_.column_of(least.x);
+  const unsigned z = slots_.row_of(least.y);
+  const unsigned last_x = slots_.column_of(most.x) - x / kStride * kStride;
+  const unsigned last_z = slots_.row_of(most.y) - z / kStride * kStride;
+  if ((last_x | last_z) >= kWindowSlots) return Answer::unknown;
+  const std::uint32_t index = z / kStride * starts_.columns() + x / kStride;
+  const Window& window = windows_[index];
 
-  // Row by row, since the packs of a row's cells lie together.
-  const Segment segment(from, to, mask);
-  const float x_per_z = segment.along.x / std::max(segment.along.z, 1e-9F);
-  const int last_row = grid_.row_of(to.z);
-  int column = grid_.column_of(from.x);
-  for (int row = grid_.row_of(from.z); row <= last_row; ++row) {
-    const float exit_z = std::min(to.z, grid_.corner(0, row + 1).y);
-    const int next = grid_.column_of(
-        row == last_row ? to.x : from.x + std::max(0.0F, exit_z - from.z) * x_per_z);
-    const std::uint32_t start = grid_.cell(0, row);
-    for (const Pack& pack :
-         packs_.joined(start + std::min(column, next), start + std::max(column, next))) {
-      if (segment.hits(pack)) return Answer::blocked;
+  const float low = std::min(from.y, to.y);
+  const float high = std::max(from.y, to.y);
+  const Heights& others = window.others;
+  const bool in_range = low <= others.high && high >= others.low;
+  const std::uint64_t slices = in_range ? others.taken & others.slices(low, high) : 0;
+  if (slices != 0 && others_near(index, slices, {x % kStride, z % kStride}, {last_x, last_z})) {
+    return Answer::unknown;
+  }
+
+  const Vec3 along = to - from;
+  for (std::uint32_t g = window.first_group; g < window.end_group; ++g) {
+    const Group& group = groups_[g];
+    std::uint64_t near = group.ending_from[0][x % kStride] & group.starting_by[0][last_x] &
+                         group.ending_from[1][z % kStride] & group.starting_by[1][last_z];
+    for (; near != 0; near &= near - 1) {
+      if (hits(walls_[group.first_wall + std::countr_zero(near)], from, along, mask))
+        return Answer::blocked;
     }
-    column = next;
   }
   return Answer::clear;
+}
+
+WallGrid::Answer WallGrid::test_in_pieces(const Vec3& from, const Vec3& to, LayerMask mask) const {
+  const Vec2 step = flat(to - from) / float{kMaxPieces};
+  if (!(std::abs(step.x) <= reach_ && std::abs(step.y) <= reach_ && std::isfinite(to.y - from.y))) {
+    return Answer::unknown;
+  }
+  for (int piece = 0; piece < kMaxPieces; ++piece) {
+    const Vec2 a = flat(from) + step * static_cast<float>(piece);
+    const Answer answer = test_within(glm::min(a, a + step), glm::max(a, a + step), from, to, mask);
+    if (answer != Answer::clear) return answer;
+  }
+  return Answer::clear;
+}
+
+WallGrid::Answer WallGrid::test(const Vec3& from, const Vec3& to, LayerMask mask) const {
+  // glm::abs would branch on each sign.
+  const Vec3 size{std::abs(to.x - from.x), std::abs(to.y - from.y), std::abs(to.z - from.z)};
+  if (!(size.x <= reach_ && size.z <= reach_ && size.y <= reach_))
+    return test_in_pieces(from, to, mask);
+  return test_within(glm::min(flat(from), flat(to)), glm::max(flat(from), flat(to)), from, to,
+                     mask);
 }
 
 }  // namespace mobmind

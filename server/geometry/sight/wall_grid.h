@@ -5,51 +5,74 @@
 namespace mobmind {
 
 // Answers short segments among upright walls from the ground plan, which is quicker than a tree of
-// triangles. Of all other triangles it knows only the heights that they take up in each cell, and
-// it gives no answer for a segment that comes near those.
+// triangles. Of all other triangles it knows only the space that they take up, roughly, and it
+// gives no answer for a segment near that.
+//
+// The plan is ruled into slots a metre wide. A window starts at every 16th slot and is 32 wide, so
+// one window holds all of a short segment. There, four table look-ups give the walls whose bounds
+// overlap the segment's, as bits. Mispredicted branches are the cost of a ray, and this has few.
 class WallGrid {
  public:
   explicit WallGrid(const Mesh& mesh);
 
   enum class Answer : std::uint8_t { clear, blocked, unknown };
-  Answer test(Vec3 from, Vec3 to, LayerMask mask) const;
+  Answer test(const Vec3& from, const Vec3& to, LayerMask mask) const;
 
  private:
-  using Floats = float __attribute__((vector_size(16)));
-  using Masks = std::int32_t __attribute__((vector_size(16)));
+  static constexpr unsigned kStride = 16;
+  static constexpr unsigned kWindowSlots = 2 * kStride;
 
-  // Four walls, side by side for vector code. An unused place has no layer.
-  struct Pack {
-    Floats ax, az, bx, bz, low, high;
-    Masks layer;
-  };
+  // Eight by eight squares of a window, one bit each.
+  static constexpr unsigned kSquareSlots = kWindowSlots / 8;
+  using Squares = std::uint64_t;
 
-  // A range of heights in 64 slices, one bit each. The end slices reach on for ever.
+  // A range of heights in 64 slices, one bit each.
   struct Heights {
     float low = kInfinity;
     float high = -kInfinity;
+    float slices_per_metre = 0;
     std::uint64_t taken = 0;
 
     std::uint64_t slices(float from, float to) const;
-    bool touch(float from, float to) const {
-      return from <= high && to >= low && (taken & slices(from, to)) != 0;
-    }
   };
 
-  struct Segment;
+  struct Window {
+    Heights others;
+    std::uint32_t first_group = 0;
+    std::uint32_t end_group = 0;
+  };
 
+  // Up to 64 walls of a window. The tables are by axis and then by slot.
+  struct Group {
+    std::array<std::array<std::uint64_t, kStride>, 2> ending_from{};
+    std::array<std::array<std::uint64_t, kWindowSlots>, 2> starting_by{};
+    std::uint32_t first_wall = 0;
+  };
+
+  template <class Visit>
+  void for_each_square(std::span<const Vec3> shape, Visit visit) const;
   bool mark_heights(const Mesh& mesh, std::span<const std::uint32_t> triangles);
-  bool pack_walls(std::span<const Wall> walls);
-  bool others_near(Vec3 from, Vec3 to) const;
+  bool group_walls(std::span<const Wall> walls);
+  void add_wall(const Wall& wall, std::uint32_t window, bool new_group);
 
-  bool usable_ = false;
-  // How far beyond its own cells a shape is listed, against rounding.
+  bool others_near(std::uint32_t window, std::uint64_t slices, glm::uvec2 first,
+                   glm::uvec2 last) const;
+  Answer test_in_pieces(const Vec3& from, const Vec3& to, LayerMask mask) const;
+  Answer test_within(Vec2 least, Vec2 most, const Vec3& from, const Vec3& to, LayerMask mask) const;
+
+  // How far beyond itself a shape is listed, against rounding.
   float margin_ = 0;
-  PlanGrid grid_;
-  Buckets<Pack> packs_;
-  std::vector<Heights> heights_;
-  // Of the whole level.
-  Heights all_heights_;
+  // The longest piece of a segment that always fits a window. Negative if there is no grid.
+  float reach_ = -1;
+  PlanGrid slots_;
+  PlanGrid squares_;
+  // A window starts in each of these cells and covers the next ones too.
+  PlanGrid starts_;
+  std::vector<Window> windows_;
+  // By window and slice: where other triangles are.
+  std::vector<std::array<Squares, 64>> others_;
+  std::vector<Group> groups_;
+  std::vector<Wall> walls_;
 };
 
 }  // namespace mobmind

@@ -1,0 +1,7 @@
+mobmind_test(nav SOURCES navmesh_test.cpp real_levels_test.cpp sight_test.cpp stored_test.cpp
+             LIBRARIES mobmind_geometry)
+
+# Detour itself writes the saved tiles that the tests read.
+find_library(DETOUR_LIBRARY Detour REQUIRED)
+target_include_directories(test_nav SYSTEM PRIVATE ${RECAST_INCLUDE_DIR})
+target_link_libraries(test_nav PRIVATE ${DETOUR_LIBRARY})
