@@ -15,7 +15,6 @@ constexpr float kWorthwhile = 0.01F;
 constexpr std::uint32_t kMaxVisits = 4;
 // In metres. Landmarks are a little inexact, which would show on short paths.
 constexpr float kLandmarkRange = 40;
-constexpr std::size_t kLandmarkIslandPolygons = 1000;
 
 // A point that a taut path turns at. These form a tree, in which a parent has the lower number.
 struct Bend {
@@ -86,7 +85,6 @@ class Search {
     }
   }
 
-  // Calls reach(edge, cost) for the start of every edge on the island, perhaps several times.
   template <class Reach>
   void flood(const Ground& from, Reach reach) {
     flooding_ = true;
@@ -347,69 +345,13 @@ void drop_needless_corners(const Surface& surface, Ground at, ClosedDoors doors,
   corners.resize(kept);
 }
 
-std::vector<std::uint32_t> number_corners(const Surface& surface, std::uint32_t& count) {
-  UnionFind sets(surface.edges.size());
-  for (std::uint32_t e = 0; e < surface.edges.size(); ++e) {
-    const Edge& edge = surface.edges[e];
-    if (edge.neighbour != kNone) sets.join(e, surface.polygons[edge.neighbour].next(edge.twin));
-  }
-  return sets.number(count);
-}
-
-// Each landmark is the corner farthest from those before it.
-void measure_island(const Surface& surface, std::span<const std::uint32_t> polygons,
-                    Landmarks& landmarks, Scratch& scratch) {
-  const auto for_each_corner = [&](auto visit) {
-    for (const std::uint32_t p : polygons) {
-      for (std::uint32_t e = surface.polygons[p].first_edge; e < surface.polygons[p].end_edge;
-           ++e) {
-        visit(Ground{lifted(surface.edges[e].from), p},
-              landmarks.distances[landmarks.corner_of[e]]);
-      }
-    }
-  };
-  Ground landmark;
-  for_each_corner([&](const Ground& corner, LandmarkDistances& distances) {
-    distances.fill(kInfinity);
-    landmark = corner;
-  });
-  for (std::size_t i = 0; i < kLandmarkCount; ++i) {
-    landmark.at = lifted(surface.nudged_inside(landmark.polygon, flat(landmark.at)));
-    Search(surface, landmarks, scratch, {}).flood(landmark, [&](std::uint32_t edge, float cost) {
-      float& distance = landmarks.distances[landmarks.corner_of[edge]][i];
-      distance = std::min(distance, cost);
-    });
-    float farthest = -1;
-    for_each_corner([&](const Ground& corner, LandmarkDistances& distances) {
-      // Only a faulty mesh hides a corner from the flood.
-      if (!std::isfinite(distances[i])) distances[i] = 0;
-      const float nearest = *std::min_element(distances.begin(), distances.end());
-      if (nearest <= farthest) return;
-      farthest = nearest;
-      landmark = corner;
-    });
-  }
-}
-
 }  // namespace
 
-Landmarks make_landmarks(const Surface& surface, const Rooms& rooms,
-                         std::vector<LandmarkDistances> known) {
-  Landmarks landmarks;
-  if (surface.polygons.size() < kLandmarkIslandPolygons) return landmarks;
-  std::uint32_t count = 0;
-  landmarks.corner_of = number_corners(surface, count);
-  if (known.size() == count) {
-    landmarks.distances = std::move(known);
-    return landmarks;
-  }
-  landmarks.distances.resize(count);
+void flood(const Surface& surface, const Ground& from,
+           const std::function<void(std::uint32_t, float)>& reach) {
+  // Not the thread's own, which would stay as large as this makes it.
   Scratch scratch;
-  for (std::uint32_t island = 0; island < rooms.island_areas().size(); ++island) {
-    if (rooms.polygons_of(island).size() < kLandmarkIslandPolygons) continue;
-    measure_island(surface, rooms.polygons_of(island), landmarks, scratch);
-  }
-  return landmarks;
+  Search(surface, {}, scratch, {}).flood(from, reach);
 }
 
 std::span<const PathCorner> search(const Surface& surface, const Landmarks& landmarks,

@@ -19,6 +19,11 @@ struct Landmarks {
 Landmarks make_landmarks(const Surface& surface, const Rooms& rooms,
                          std::vector<LandmarkDistances> known);
 
+// Calls reach(edge, cost) for the start of every edge on the island, perhaps several times. Doors
+// are open and links lead both ways.
+void flood(const Surface& surface, const Ground& from,
+           const std::function<void(std::uint32_t, float)>& reach);
+
 struct PathCorner {
   Ground ground;
   Traversal by = Traversal::walk;

@@ -140,10 +140,14 @@ void Surface::outline_of(std::uint32_t polygon, Outline& outline) const {
 
 Vec2 Surface::nearest_point(std::uint32_t polygon, Vec2 point) const {
   const Polygon& shape = polygons[polygon];
+  bool inside = true;
   Vec2 best = point;
   float best_gap = kInfinity;
   for (std::uint32_t e = shape.first_edge; e < shape.end_edge; ++e) {
-    if (edges[e].beyond(point) <= 0) continue;
+    // Of two edges in one line, rounding may put the point beyond only the farther one.
+    const float beyond = edges[e].beyond(point);
+    if (beyond < -0.01F - slack) continue;
+    inside = inside && beyond <= 0;
     const Vec2 along = edges[shape.next(e)].from - edges[e].from;
     const float share = glm::dot(point - edges[e].from, along) / length_squared(along);
     const Vec2 nearest = edges[e].from + along * std::min(1.0F, std::max(0.0F, share));
@@ -151,7 +155,7 @@ Vec2 Surface::nearest_point(std::uint32_t polygon, Vec2 point) const {
     best = nearest;
     best_gap = length_squared(nearest - point);
   }
-  return best;
+  return inside ? point : best;
 }
 
 Vec2 Surface::nudged_inside(std::uint32_t polygon, Vec2 point) const {

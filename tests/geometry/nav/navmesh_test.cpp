@@ -233,8 +233,8 @@ TEST(Path, IsCompleteExactlyWithinAnIslandAndNeverTouchesAWall) {
   }
 }
 
-// Doors on whole metres add many edges that paths meet end on.
-TEST(Path, NeverCutsAWallAfterAnEdgeThatItMeetsEndOn) {
+// Doors on whole metres add many edges that lie in one line, and that paths meet end on.
+TEST(Path, CanBeWalkedAmongEdgesInOneLine) {
   for (std::uint64_t seed = 0; seed < 25; ++seed) {
     Random random(seed);
     const LevelSource source = grid_of(random_rows(random, 20, 0.15F));
