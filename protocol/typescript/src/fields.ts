@@ -77,7 +77,7 @@ export function onlyKeys(value: unknown, keys: readonly string[], where: string)
 }
 
 export function writeVec3(builder: Builder, value: Vec3 | null, where: string): number {
-  if (!value || !Number.isFinite(value.x + value.y + value.z)) {
+  if (!value || ![value.x, value.y, value.z].every(Number.isFinite)) {
     refuse(where, 'a point with finite x, y and z');
   }
   return WireVec3.createVec3(builder, value.x, value.y, value.z);

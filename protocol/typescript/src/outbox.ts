@@ -14,8 +14,8 @@ const MOST_WAITING = 100_000;
 const MOST_COMMANDS_IN_FRAME = 1024;
 
 interface Waiting<Result> {
-  resolve(result: Result): void;
-  reject(error: MobmindError): void;
+  resolve: (result: Result) => void;
+  reject: (error: MobmindError) => void;
 }
 
 interface WaitingCommand extends Waiting<CommandResult> {

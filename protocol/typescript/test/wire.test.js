@@ -41,7 +41,7 @@ test('a bad value is refused by the name of its field', () => {
     [{ command: 'remove', id: 2 ** 53 }, /Remove\.id/],
     [{ command: 'remove', id: '7' }, /Remove\.id/],
     [{ command: 'walk', to: [1, 2, 3] }, /Walk\.to must be a point/],
-    [{ command: 'walk', to: { x: '1', y: 2, z: 3 } }, /Walk\.to must be a point/],
+    [{ command: 'walk', to: { x: null, y: 2, z: 3 } }, /Walk\.to must be a point/],
     [{ command: 'walk', speed: NaN }, /Walk\.speed must be a finite number/],
     [{ command: 'walk', sped: 2 }, /Walk has no field "sped"/],
     [{ command: 'set_player', stance: 'prone' }, /SetPlayer\.stance must be one of standing/],
