@@ -1,7 +1,8 @@
 find_package(CLI11 REQUIRED)
 find_package(spdlog REQUIRED)
 
-add_executable(mobmind main.cpp log.cpp)
+add_executable(mobmind main.cpp check.cpp loading.cpp log.cpp path.cpp segments.cpp sight.cpp
+                       simulate.cpp test.cpp)
 target_compile_definitions(mobmind PRIVATE MOBMIND_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mobmind PRIVATE mobmind_content CLI11::CLI11 spdlog::spdlog)
 # The parser runs once, and optimising it would triple the time that this file takes to compile.
