@@ -35,11 +35,11 @@ NavSpec checked(NavSpec spec, const LevelSource& source) {
   require_count(source, "agent sizes", spec.agent_radii.size(), kMaxAgentSizes);
   require_count(source, "doors", spec.doors.size(), kMaxDoors);
   require_count(source, "links", spec.links.size(), kMaxLinks);
-  for (const float radius : spec.agent_radii) require_range(source, "agent_radius", radius, 0, 16);
-  require_range(source, "agent_height", spec.agent_height, 0.05F, 64);
-  require_range(source, "max_climb", spec.max_climb, 0, 64);
+  for (const float radius : spec.agent_radii) require_range(source, "agent_radius", radius, 0, 20);
+  require_range(source, "agent_height", spec.agent_height, 0.05F, 100);
+  require_range(source, "max_climb", spec.max_climb, 0, 100);
   require_range(source, "max_slope", spec.max_slope, 0, 90);
-  if (spec.cell_size != 0) require_range(source, "cell_size", spec.cell_size, 0.01F, 8);
+  if (spec.cell_size != 0) require_range(source, "cell_size", spec.cell_size, 0.01F, 10);
   for (const Vec3 corner : {source.bounds.min, source.bounds.max}) {
     require_position(source, "a coordinate of the level", corner);
   }

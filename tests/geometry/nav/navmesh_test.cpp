@@ -66,6 +66,21 @@ TEST(Grid, ACorridorOfOneCellFitsEveryRadiusUnderHalfACell) {
   }
 }
 
+TEST(Grid, StaysExactAtAnyScale) {
+  Random random(1);
+  SourceSpec spec;
+  for (const std::string& row : random_rows(random, 40, 0.1F)) spec.rows += row + "\n";
+  const Level unscaled(load_level_source(spec), {}, two_workers());
+  for (const float scale : {0.3F, 0.7F, 1.1F, 32.0F}) {
+    spec.scale = scale;
+    const Level level(load_level_source(spec), {.agent_radii = {scale / 4}}, two_workers());
+    EXPECT_NEAR(level.navmesh().walkable_area() / squared(scale),
+                unscaled.navmesh().walkable_area(), 0.01F)
+        << scale;
+    EXPECT_EQ(level.navmesh().island_areas().size(), unscaled.navmesh().island_areas().size());
+  }
+}
+
 TEST(Grid, AWallWithoutThicknessStillDivides) {
   LevelSource source = Shapes().floor({0, 0, 0}, {8, 0, 4}).wall({4, 0}, {4, 4}).source();
   source.tile_size = 1;
