@@ -1,0 +1,19 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+add_test(NAME cli.offline_commands
+         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/offline_commands_test.py)
+set_tests_properties(cli.offline_commands PROPERTIES ENVIRONMENT MOBMIND=$<TARGET_FILE:mobmind>
+                                                     TIMEOUT 300)
+
+function(mobmind_world_test prefix world)
+  get_filename_component(name ${world} NAME_WE)
+  add_test(NAME ${prefix}.${name} COMMAND mobmind test --no-cache ${world})
+endfunction()
+
+file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/scenarios/*.toml)
+foreach(scenario IN LISTS scenarios)
+  mobmind_world_test(scenario ${scenario})
+endforeach()
+foreach(name IN ITEMS demo stealth swarm boss)
+  mobmind_world_test(world ${PROJECT_SOURCE_DIR}/worlds/${name}.toml)
+endforeach()
