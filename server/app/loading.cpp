@@ -3,10 +3,36 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <utility>
 
 #include "app/log.h"
 
 namespace mobmind::app {
+
+namespace {
+
+// Logs twice a second, and nothing at all of a quick bake.
+class BakeLog {
+ public:
+  void operator()(const std::string& level, std::size_t done, std::size_t all) {
+    const auto now = std::chrono::steady_clock::now();
+    if (!std::exchange(is_baking_, done < all)) {
+      last_ = now;
+      has_logged_ = false;
+    }
+    if (now - last_ < std::chrono::milliseconds(500) && (is_baking_ || !has_logged_)) return;
+    log_info(fmt::format("baking the navmesh of {}: {} of {} tiles", level, done, all));
+    last_ = now;
+    has_logged_ = true;
+  }
+
+ private:
+  std::chrono::steady_clock::time_point last_;
+  bool is_baking_ = false;
+  bool has_logged_ = false;
+};
+
+}  // namespace
 
 std::vector<Option> LoadFlags::after(std::vector<Option> options) {
   options.push_back({"--threads", "Worker threads; 0 is one a core", &threads, 0, 1024});
@@ -19,17 +45,8 @@ std::vector<Option> LoadFlags::after(std::vector<Option> options) {
 }
 
 LoadOptions LoadFlags::load_options() const {
-  using Clock = std::chrono::steady_clock;
-  LoadOptions options;
+  LoadOptions options{.progress = BakeLog()};
   if (!no_cache) options.cache_dir = cache_dir.empty() ? default_cache_dir().string() : cache_dir;
-  options.progress = [last = Clock::now(), shown = false](
-                         const std::string& level, std::size_t done, std::size_t all) mutable {
-    const bool is_end = done == all;
-    if (is_end ? !shown : Clock::now() - last < std::chrono::milliseconds(500)) return;
-    log_info(fmt::format("baking the navmesh of {}: {} of {} tiles", level, done, all));
-    last = Clock::now();
-    shown = !is_end;
-  };
   return options;
 }
 

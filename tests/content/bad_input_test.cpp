@@ -1,0 +1,221 @@
+#include "content/file_limits.h"
+#include "content/world_test.h"
+#include "core/random.h"
+
+namespace mobmind {
+namespace {
+
+std::string repeated(std::string_view text, std::size_t times) {
+  std::string all;
+  while (times-- > 0) all += text;
+  return all;
+}
+
+class BadWorld : public WorldFileTest {
+ protected:
+  struct Case {
+    std::string text;
+    int line;
+    std::string cause;
+  };
+
+  void expect_refused(std::initializer_list<Case> cases) {
+    for (const Case& bad : cases) {
+      SCOPED_TRACE(bad.text.substr(0, 200));
+      const std::string error = error_in(write(bad.text + "\n[archetypes.rat]\n"));
+      EXPECT_TRUE(error.starts_with("world.toml:" + std::to_string(bad.line) + ": ")) << error;
+      EXPECT_TRUE(contains(error, bad.cause));
+    }
+  }
+
+  const std::string rat = "[[mobs]]\narchetype = 'rat'\nat = [2, 0, 2]\n";
+};
+
+TEST_F(BadWorld, UnknownKeysSuggestTheNearest) {
+  expect_refused(
+      {{"tickrate = 5", 1, R"(did you mean "tick_rate"?)"},
+       {"[archetypes.a]\n\narmor = 5", 3, R"("armor" in archetypes.a; did you mean "armour"?)"},
+       {"[archetypes.a]\nsight = { raduis = 5 }", 2, R"(did you mean "radius"?)"},
+       {"[archetypes.a]\ntactic = 'Bite'", 2, R"(did you mean "bite"?)"},
+       {"[[script]]\ndo = 'remove'\nid = 1\ntmie = 2", 4, R"(did you mean "time"?)"},
+       {"[[script]]\ndo = 'dammage'", 2, R"(did you mean "damage"?)"}});
+}
+
+TEST_F(BadWorld, NumbersAreFiniteAndInRange) {
+  expect_refused({{"[archetypes.a]\nspeed = nan", 2, "archetypes.a.speed: must be a finite number"},
+                  {"[archetypes.a]\nsight.angle = 361", 2, "from 0 to 360 degrees, not 361"},
+                  {"[archetypes.a]\nhealth = 0", 2, "health"},
+                  {"[archetypes.a]\nspeed = '3'", 2, R"(must be a number, not "3")"},
+                  {"[archetypes.a]\nspeed = 3,5", 2, "decimal point"},
+                  {"[archetypes.a]\nranged_min = 9", 2, "above `ranged_max`"},
+                  {"[effects.a]\nkind = 'slow'\nstrength = 2", 3, "from 0 to 1"},
+                  {"tick_rate = 20.5", 1, "whole number"},
+                  {"duration = 00:00:10", 1, "seconds"},
+                  {"[[lamps]]\nat = [1, inf, 1]", 2, "finite"},
+                  {"[[lamps]]\nat = [1, 1]", 2, "a point [x, y, z]"},
+                  {"[[doors]]\nmin = [2, 0, 2]\nmax = [3, 0, 3]", 3, "its y"},
+                  {"[[script]]\ndo = 'damage'\ntarget = 1\namount = -1", 4, "damage.amount"}});
+}
+
+TEST_F(BadWorld, NamesMustBeDefined) {
+  expect_refused(
+      {{"[[mobs]]\narchetype = 'bat'\nat = [2, 0, 2]", 2,
+        R"(unknown archetype "bat"; did you mean "rat"?)"},
+       {"[archetypes.a]\nextends = 'b'", 2, "unknown archetype"},
+       {"[archetypes.a]\ndeath.split.archetype = 'b'", 2, "unknown archetype"},
+       {"[archetypes.a]\nfaction = 'orcs'", 2, "unknown faction"},
+       {"[factions.a]\nhostile = ['orcs']", 2, "unknown faction"},
+       {"[archetypes.a]\nskills = ['kick']", 2, "unknown skill"},
+       {"[skills.a]\neffect = 'burn'", 2, "unknown effect"},
+       {"[archetypes.a]\nsight.blocked_by = ['fog']", 2, "unknown layer"},
+       {rat + "route = 'beat'", 4, "unknown route"},
+       {rat + "leader = 9", 4, "unknown leader 9"},
+       {"[[script]]\ndo = 'door'\nid = 4\nopen = true", 3, "unknown door 4"},
+       {"[[script]]\ndo = 'spawn'\narchetype = 'b'\nat = [2, 0, 2]", 3, "unknown archetype"},
+       {"[[script]]\ndo = 'overload'\nlevel = 1", 2, "unknown value"},
+       {"[[script]]\ndo = 'reload'", 2, "unknown value"}});
+}
+
+TEST_F(BadWorld, IdsAreUniqueAndNotTheServers) {
+  expect_refused(
+      {{rat + "id = 3\n" + rat + "id = 3", 8, "duplicate id 3, first used at world.toml:4"},
+       {rat + "id = 4503599627370496", 4, "2^52"},
+       {rat + "id = -1", 4, "whole number"},
+       {rat + "id = 0", 4, "start at 1"},
+       {rat + "id = 1\nleader = 1", 5, "follow itself"},
+       {repeated("[[lamps]]\nat = [1, 1, 1]\nid = 2\n", 2), 6, "duplicate id 2"}});
+}
+
+TEST_F(BadWorld, MobsStopsAndSpawnersNeedGround) {
+  expect_refused(
+      {{"[[mobs]]\nid = 5\narchetype = 'rat'\nat = [12, 0, 2]", 4,
+        "mob 5 at [12, 0, 2] is off the navmesh; the nearest"},
+       {rat + "route = [[2, 0, 2], [2, 9, 2]]", 4, "stop 2 of the route"},
+       {"[[spawners]]\narchetype = 'rat'\nat = [50, 0, 2]", 3, "no walkable ground within 5 m"},
+       {"[[script]]\ndo = 'spawn'\narchetype = 'rat'\nat = [50, 0, 2]", 4, "off the navmesh"}});
+  EXPECT_TRUE(contains(
+      error_in(folder.write("wet.toml",
+                            "level.rows = 'WW'\narchetypes.a = {}\n[[spawners]]\narchetype = 'a'")),
+      "wet.toml:3: the spawner has no walkable ground"));
+}
+
+TEST_F(BadWorld, WhatIsIncompleteIsNamed) {
+  expect_refused(
+      {{"[[mobs]]\narchetype = 'rat'", 1, "`at` is missing"},
+       {"[mobs]\narchetype = 'rat'", 1, "write [[mobs]]"},
+       {"[[mobs]]\narchetype = 'a'\nat = [2, 0, 2]\n[archetypes.a]\nbehaviour = 'patrol'", 1,
+        "needs a `route`"},
+       {"[[spawners]]\narchetype = 'rat'\nradius = 2", 3, "needs `at`"},
+       {"[archetypes.a]\ntactics = [{ use = 'seek' }]", 2, "needs a `tag`"},
+       {"[[script]]\ndo = 'walk'\nid = 1", 1, "`to` is missing"},
+       {"[[script]]\ndo = 'report'\nmobs = [{ mob = 1 }]", 3, "`at` is missing"}});
+  EXPECT_TRUE(contains(error_in(folder.write("a.toml", "[level]\nrows = '.'\nseed = 2")),
+                       "a.toml:3: level.seed: this key must come before"));
+  EXPECT_EQ(error_in(folder.write("empty.toml", "")), "empty.toml: the key `level` is missing");
+  EXPECT_TRUE(contains(error_in(folder.write("a.toml", "[level]\nfile = 'gone.obj'")),
+                       "a.toml:2: level.file: cannot open"));
+}
+
+TEST_F(BadWorld, ANewerVersionIsNamedBeforeItsKeys) {
+  expect_refused({{"weather = 'rain'\nversion = 2", 2, "needs a newer Mobmind"}});
+}
+
+TEST_F(BadWorld, ABadRowIsNamedByItsLineInTheWorldFile) {
+  EXPECT_TRUE(contains(error_in(folder.write("a.toml", "[level]\nrows = '''\n...\n.x.\n...\n'''")),
+                       "a.toml:4: "));
+  EXPECT_TRUE(contains(error_in(folder.write("a.toml", "[level]\r\nrows = \"\"\"...\r\n.x.\"\"\"")),
+                       "a.toml:3: "));
+}
+
+TEST_F(BadWorld, CyclesAreSpeltOut) {
+  expect_refused(
+      {{"[archetypes.a]\nextends = 'b'\n[archetypes.b]\nextends = 'a'", 4, "a -> b -> a"}});
+  folder.write("one.toml", "include = 'two.toml'");
+  folder.write("two.toml", "\ninclude = './one.toml'");
+  EXPECT_EQ(error_in(write("include = 'one.toml'")),
+            "two.toml:2: include: the includes form a cycle: world.toml -> one.toml -> two.toml -> "
+            "one.toml");
+}
+
+TEST_F(BadWorld, AFaultInAnIncludeNamesThatFile) {
+  folder.write("one.toml", "[archetypes.a]\nspeed = -1");
+  folder.write("two.toml", "[archetypes.a]");
+  folder.write("three.toml", "seed = 4");
+  EXPECT_TRUE(contains(error_in(write("include = 'one.toml'\n[archetypes.a]\nhealth = 1")),
+                       "one.toml:2: "));
+  EXPECT_TRUE(contains(error_in(write("include = ['one.toml', 'two.toml']")),
+                       "also defined at one.toml:1"));
+  EXPECT_TRUE(contains(error_in(write("include = 'three.toml'")),
+                       "three.toml:1: seed: an included file holds only"));
+}
+
+TEST_F(BadWorld, ExpectationsThatCheckNothingAreErrors) {
+  expect_refused(
+      {{"[[expect]]\nevent = 'target_fuond'", 2, R"(did you mean "target_found"?)"},
+       {"[[expect]]\nevent = 'died'\nkiler = 1", 3, R"(did you mean "killer"?)"},
+       {"[[expect]]\nevent = 'target_lost'\nreason = 'bored'", 3, "unknown value"},
+       {"[[expect]]\nevent = 'spawned'\narchetype = 'bat'", 3, "unknown archetype"},
+       {"[[expect]]\nevent = 'died'\nfrom = 11\ncount = 0", 3, "after the end of the run"},
+       {"[[expect]]\nevent = 'died'\nfrom = 2\nuntil = 1", 4, "before the start"},
+       {"[[expect]]\nevent = 'died'\nfrom = 1.01\nuntil = 1.02", 1, "no tick"},
+       {"[[expect]]\ntime = 1\nmob = 1", 1, "nothing is checked"},
+       {"[[expect]]\ntime = 1\nmob = 1\nwithin = 2", 1, "`near` is missing"},
+       {"[[expect]]\nmob = 1\nstate = 'idle'", 1, "give `event`"}});
+}
+
+TEST_F(BadWorld, LimitsRefuseBeforeTheWorkIsDone) {
+  std::string factions;
+  for (int i = 0; i < 29; ++i) factions += "[factions.f" + std::to_string(i) + "]\n";
+  expect_refused(
+      {{"a = " + repeated("[", 100'000), 1, "levels of nesting"},
+       {repeated("a.", 100'000) + "a = 1", 1, "parts in one key"},
+       {"[" + repeated("'a'.", 100'000) + "a]", 1, "parts in one key"},
+       {"a = [" + repeated("1,", limits::kValuesInFile), 1, "values in one file"},
+       {factions, 29, "over the limit of 32"},
+       {repeated("[[spawners]]\narchetype = 'rat'\ncount = 3000000\n", 2), 4, "4000000 mobs"},
+       {"[archetypes." + repeated("a", 129) + "]", 1, "128 bytes"}});
+  const std::filesystem::path huge = write("");
+  std::filesystem::resize_file(huge, limits::kWorldFileBytes + 1);
+  EXPECT_TRUE(contains(error_in(huge), "over the limit"));
+}
+
+TEST_F(BadWorld, BrokenSyntaxIsNamed) {
+  expect_refused({{"\n[", 2, "a name must follow"},
+                  {"[[.]]", 1, "a name must follow"},
+                  {"name = “keep”", 1, "straight quotes"},
+                  {"seed = 1\nseed = 2", 2, "seed"},
+                  {"name = \"keep", 1, "string"}});
+}
+
+TEST_F(BadWorld, DamagedFilesLoadOrNameThemselves) {
+  const std::string sound = R"(name = "a\tb" # note
+script = [{ time = 1e0, do = 'noise', at = [1, -2.5, 0x3] }]
+expect = [{ event = """died""", count = 0 }]
+[archetypes."rat"]
+sight.radius = +1_0
+tactics = [{ use = "run", health_below = 0.5 }]
+[[mobs]]
+archetype = '''rat'''
+at = [2, 0, 2]
+route = { stops = [{ at = [3, 0, 2], wait = 1 }] }
+)";
+  const LoadedWorld keeps_the_level = load(sound);
+  const std::string_view marks = "[]{}=,.\"'\\#\n\r\t -+_:0179eTZa\xC3\xA9";
+  int refused = 0;
+  for (std::uint64_t seed = 0; seed < 3000; ++seed) {
+    Random random(seed);
+    std::string text = sound;
+    for (std::uint32_t edits = 1 + random.below(3); edits > 0; --edits) {
+      text.replace(random.below(text.size()), random.below(3), random.below(3),
+                   marks[random.below(marks.size())]);
+    }
+    const std::string error = error_in(write(text));
+    EXPECT_TRUE(error.empty() || error.starts_with("world.toml:"))
+        << "seed " << seed << ": " << error;
+    refused += error.empty() ? 0 : 1;
+  }
+  EXPECT_GT(refused, 2000);
+}
+
+}  // namespace
+}  // namespace mobmind

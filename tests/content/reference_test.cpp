@@ -1,0 +1,62 @@
+// With MOBMIND_UPDATE_DOCS=1, the first test rewrites the tables of keys instead of failing.
+
+#include "content/reference.h"
+
+#include <fstream>
+
+#include "content/expectation_reader.h"
+#include "content/toml_file.h"
+#include "content/world_test.h"
+
+namespace mobmind::content {
+namespace {
+
+std::filesystem::path page(const char* name) { return testing::source_dir() / "docs" / name; }
+std::string text_of(const char* name) { return read_text_file(page(name), 1 << 20); }
+
+TEST(Reference, ListsEveryKeyAsItIsRead) {
+  const std::string written = text_of("world-files.md");
+  std::string fresh = written;
+  for (const ReferenceTable& table : key_reference()) {
+    const std::string mark = "<!-- keys: " + table.name + " -->\n\n";
+    ASSERT_NE(fresh.find(mark), std::string::npos) << mark;
+    const std::size_t begin = fresh.find(mark) + mark.size();
+    fresh.replace(
+        begin, fresh.find("\n<!-- end -->", begin) - begin,
+        "| Key | Default | Unit | Values | Meaning |\n|---|---|---|---|---|\n" + table.rows);
+  }
+  if (std::getenv("MOBMIND_UPDATE_DOCS") != nullptr) {
+    std::ofstream(page("world-files.md")) << fresh;
+  } else {
+    EXPECT_EQ(written, fresh) << "run this test with MOBMIND_UPDATE_DOCS=1";
+  }
+}
+
+void expect_rows(const std::string& text, const std::vector<Signature>& signatures) {
+  for (const Signature& signature : signatures) {
+    const std::string start = "\n| `" + std::string(signature.name) + "` |";
+    const std::size_t begin = text.find(start);
+    ASSERT_NE(begin, std::string::npos) << start;
+    const std::string row =
+        text.substr(begin, text.find('\n', begin + 1) - begin).substr(start.size());
+    for (std::size_t at = 0; at < signature.fields.size();) {
+      const std::size_t end = std::min(signature.fields.find(',', at), signature.fields.size());
+      EXPECT_TRUE(contains(row, "`" + std::string(signature.fields.substr(at, end - at)) + "`"))
+          << start;
+      at = end + 2;
+    }
+  }
+}
+
+TEST(Reference, ListsEveryScriptCommandWithItsKeys) {
+  const std::string text = text_of("world-files.md");
+  expect_rows(text.substr(text.find("\n## Script")), script_signatures());
+}
+
+TEST(Reference, ListsEveryEventWithItsKeys) {
+  const std::string text = text_of("commands.md");
+  expect_rows(text.substr(text.find("\n## Events")), event_signatures());
+}
+
+}  // namespace
+}  // namespace mobmind::content
