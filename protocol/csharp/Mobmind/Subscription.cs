@@ -1,0 +1,36 @@
+using System;
+using System.Linq;
+using System.Numerics;
+
+namespace Mobmind;
+
+public sealed partial class Subscription
+{
+    /// <summary>For a host that only commands.</summary>
+    public static Subscription Nothing() => new() { Interest = Interest.None };
+
+    public static Subscription World() => new() { Interest = Interest.World };
+
+    /// <summary>A rectangle on the ground, at any height.</summary>
+    public static Subscription Area(Vector3 min, Vector3 max) => new() { Interest = Interest.Area, Min = min, Max = max };
+
+    /// <summary>A player and what is around it.</summary>
+    public static Subscription Follow(ulong player, float radius) =>
+        new() { Interest = Interest.Follow, Player = player, Radius = radius };
+
+    /// <summary>
+    /// A copy that is limited to these classes of event, and to those that add or remove something.
+    /// What the others would have changed in the replica goes stale.
+    /// </summary>
+    public Subscription Only(params Type[] events)
+    {
+        var copy = (Subscription)MemberwiseClone();
+        copy.Kinds = events.Select(KindOf).ToArray();
+        return copy;
+    }
+
+    private static byte KindOf(Type type) =>
+        Encoder.EventKinds.TryGetValue(type, out byte kind)
+            ? kind
+            : throw new ArgumentException($"{type.Name} is not a class of event");
+}
