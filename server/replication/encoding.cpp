@@ -51,8 +51,11 @@ TableOffset write_event(Builder& builder, const Event& event) {
 
 TableOffset write_arrival(Builder& builder, const Mirror& mirror, Item item) {
   if (is_fixture(item)) {
-    return std::visit([&](const auto& body) { return write_event(builder, {.body = body}); },
-                      mirror.fixture(item));
+    return std::visit(
+        [&](const auto& body) {
+          return write_event(builder, {kNoEntity, kNoSlot, Subject::world, body});
+        },
+        mirror.fixture(item));
   }
   return wrap(builder, mirror.id_of(item), mirror.subject_of(item), wire::EventBody::Entered,
               write_table(builder, mirror.state_of(item)));

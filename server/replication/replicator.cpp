@@ -74,9 +74,9 @@ void Replicator::take_entity_event(const Event& event) {
   } else if (!mirror_.holds(slot)) {
     return;
   } else if (const auto* placed = body_as<event::Placed>(event)) {
-    hide_distant_jump(event, placed->at);
+    hide_distant_jump(slot, event.entity, placed->at);
   } else if (const auto* moved = body_as<event::PlayerMoved>(event)) {
-    hide_distant_jump(event, moved->at);
+    hide_distant_jump(slot, event.entity, moved->at);
     moved_players_.push_back(event.entity);
   }
   publish(event, slot);
@@ -113,7 +113,7 @@ void Replicator::take_fixture(const Event& event, const Fixture& fixture, Vec3 a
   }
   // A fixture's event holds its whole state, so it also serves those who see it for the first time.
   introduce(item, at);
-  hide_distant_jump({.slot = item}, at);
+  hide_distant_jump(item, kNoEntity, at);
   publish(event, item);
 }
 
@@ -124,14 +124,14 @@ void Replicator::introduce(Item item, Vec3 at) {
 }
 
 // Those whose region it jumps out of are told that it left, and not where it went.
-void Replicator::hide_distant_jump(const Event& event, Vec3 to) {
+void Replicator::hide_distant_jump(Item item, EntityId id, Vec3 to) {
   const Cell cell = cell_of(flat(to));
-  for (std::size_t i = interest_.watchers_of(event.slot).size(); i-- > 0;) {
-    View& view = *interest_.watchers_of(event.slot)[i];
-    if (view.follows(event.entity) || view.region.widened().contains(cell)) continue;
-    leave(event.slot, view);
+  for (std::size_t i = interest_.watchers_of(item).size(); i-- > 0;) {
+    View& view = *interest_.watchers_of(item)[i];
+    if (view.follows(id) || view.region.widened().contains(cell)) continue;
+    leave(item, view);
     // It may be back before the tick ends.
-    moved_items_.push_back(event.slot);
+    moved_items_.push_back(item);
   }
 }
 

@@ -70,7 +70,7 @@ class Replicator {
   void take_world_event(const Event& event);
   void take_fixture(const Event& event, const Fixture& fixture, Vec3 at);
   void introduce(Item item, Vec3 at);
-  void hide_distant_jump(const Event& event, Vec3 to);
+  void hide_distant_jump(Item item, EntityId id, Vec3 to);
   void publish(const Event& event, Item item);
   void offer(const Event& event, View& view, std::optional<std::uint32_t>& number);
   void follow_players();
