@@ -68,7 +68,12 @@ need_node_modules() {
 }
 
 build_inspector() {
-  need_node_modules && npm run --silent build >&2
+  local page=build/share/mobmind/inspector/index.html stamp=build/inspector.stamp
+  local inputs=(client_sample/inspector protocol/{schema,typescript} package*.json tsconfig*.json)
+  if [[ -f $page && -f $stamp && -z $(find "${inputs[@]}" -newer $stamp -print -quit) ]]; then
+    return
+  fi
+  need_node_modules && say "Building the inspector" && npm run --silent build >&2 && touch $stamp
 }
 
 # Ends a part of run_parts that cannot run here.

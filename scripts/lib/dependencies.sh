@@ -28,13 +28,13 @@ server_packages=(
   prometheus-cpp-dev
   zlib1g-dev
 )
-test_packages=(libbullet-dev libgmock-dev libgtest-dev)
+test_packages=(libbullet-dev libgmock-dev libgtest-dev openssl python3)
 build_packages=(
   "${compiler_packages[@]}" "${speed_packages[@]}" "${server_packages[@]}" "${test_packages[@]}"
 )
 
 node_packages=(ca-certificates nodejs npm)
 browser_packages=(chromium)
-lint_packages=(clang-format clang-tidy git python3 shellcheck)
+lint_packages=(clang-format clang-tidy git shellcheck)
 fuzz_packages=(clang libclang-rt-dev llvm)
 deb_packages=(dpkg-dev file)
