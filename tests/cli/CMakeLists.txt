@@ -1,7 +1,5 @@
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-
 add_test(NAME cli.offline_commands
-         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/offline_commands_test.py)
+         COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/offline_commands_test.py)
 set_tests_properties(cli.offline_commands PROPERTIES ENVIRONMENT MOBMIND=$<TARGET_FILE:mobmind>
                                                      TIMEOUT 300)
 

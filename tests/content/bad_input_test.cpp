@@ -209,6 +209,8 @@ route = { stops = [{ at = [3, 0, 2], wait = 1 }] }
       text.replace(random.below(text.size()), random.below(3), random.below(3),
                    marks[random.below(marks.size())]);
     }
+    // Overwriting would make some file systems wait for the disk.
+    std::filesystem::remove(keeps_the_level.files.front());
     const std::string error = error_in(write(text));
     EXPECT_TRUE(error.empty() || error.starts_with("world.toml:"))
         << "seed " << seed << ": " << error;
