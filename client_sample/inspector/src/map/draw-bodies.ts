@@ -2,7 +2,7 @@ import type { MobType } from 'mobmind-client';
 
 import { COLOURS, healthColour, healthShare, RATE_COLOURS, STATE_COLOURS } from '../palette.js';
 import { nameOf } from '../words.js';
-import { caption, disc, faded, inBatches, ring, type Pen } from './pen.js';
+import { caption, captionWidth, disc, faded, inBatches, ring, type Pen } from './pen.js';
 import type { Scene, Sprite } from './scene.js';
 
 // Corners as [ahead, to the side], for a mark of radius 1.
@@ -50,6 +50,7 @@ const PAINT_ORDER = [
   combat,
 ];
 const MOST_NAMED_PLAYERS = 12;
+const NAME_PIXELS = 13;
 
 function traceShape(pen: Pen, scene: Scene, { entity, x, y }: Sprite, shape: number[][]): void {
   const heading = (scene.yawOf(entity) * Math.PI) / 180;
@@ -89,11 +90,6 @@ function drawGauges(pen: Pen, scene: Scene, { entity, x, y }: Sprite): void {
   pen.fillRect(x - width / 2, top, width * share, 3);
 }
 
-function drawName(pen: Pen, scene: Scene, { entity, x, y }: Sprite, colour: string): void {
-  const name = entity.id === scene.watch.avatar?.id ? 'you' : nameOf(entity);
-  caption(pen, name, x, y + scene.sizeOf(entity) * 1.4 + 14, colour);
-}
-
 export function drawMobs(pen: Pen, scene: Scene): void {
   const rank = ([colour]: [string, Sprite[]]) => PAINT_ORDER.indexOf(colour);
   const trace = (sprite: Sprite) => traceShape(pen, scene, sprite, SHAPES[sprite.entity.type]);
@@ -107,7 +103,10 @@ export function drawMobs(pen: Pen, scene: Scene): void {
   if (scene.detail !== 'full') return;
   for (const sprite of scene.mobs) {
     drawGauges(pen, scene, sprite);
-    if (scene.view.layers.has('names')) drawName(pen, scene, sprite, COLOURS.muted);
+    if (sprite.entity.type !== 'ally' || sprite.entity.state === 'dead') continue;
+    pen.lineWidth = 1.5;
+    pen.strokeStyle = COLOURS.player;
+    inBatches(pen, [sprite], trace, 'stroke');
   }
 }
 
@@ -131,7 +130,6 @@ export function drawPlayers(pen: Pen, scene: Scene): void {
     disc(pen, x, y, size * 0.62, hollow ? COLOURS.void : '#ffffff');
     pen.globalAlpha = 1;
     drawGauges(pen, scene, sprite);
-    if (few || own) drawName(pen, scene, sprite, colour);
   }
 }
 
@@ -143,6 +141,33 @@ export function drawSelection(pen: Pen, scene: Scene): void {
     const colour = faded(COLOURS.text, entity === selected ? 1 : 0.45);
     pen.lineWidth = 1.5;
     ring(pen, sprite.x, sprite.y, scene.sizeOf(sprite.entity) * 1.4 + 5.5, colour);
-    if (entity === selected && entity?.kind === 'mob') drawName(pen, scene, sprite, COLOURS.text);
+  }
+}
+
+/** A name that would cover an earlier one moves down a line, or else is left out. */
+export function drawNames(pen: Pen, scene: Scene): void {
+  const { selected, avatar } = scene.watch;
+  const own = scene.players.filter(({ entity }) => entity.id === avatar?.id);
+  const players = scene.players.length <= MOST_NAMED_PLAYERS ? scene.players : own;
+  const mobs = scene.view.layers.has('names') && scene.detail === 'full' ? scene.mobs : [];
+  const others = [...players, ...mobs].filter(({ entity }) => entity !== selected);
+  const taken: { x: number; y: number; width: number }[] = [];
+  for (const sprite of [scene.spriteOf(selected), ...others]) {
+    if (!sprite) continue;
+    const { entity, x } = sprite;
+    const name = entity.id === avatar?.id ? 'you' : nameOf(entity);
+    const width = captionWidth(pen, name) + 4;
+    const free = (y: number) =>
+      taken.every(
+        (other) =>
+          Math.abs(other.y - y) >= NAME_PIXELS ||
+          Math.abs(other.x - x) >= (other.width + width) / 2,
+      );
+    const top = sprite.y + scene.sizeOf(entity) * 1.4 + 14;
+    const y = [top, top + NAME_PIXELS, top + 2 * NAME_PIXELS].find(free);
+    if (y === undefined) continue;
+    taken.push({ x, y, width });
+    const mobColour = entity === selected ? COLOURS.text : COLOURS.muted;
+    caption(pen, name, x, y, entity.kind === 'player' ? sprite.colour : mobColour);
   }
 }

@@ -43,7 +43,7 @@ export function traceFan(
   pen.closePath();
 }
 
-function drawCone(pen: Pen, scene: Scene, { entity, at, x, y, colour }: Sprite, bold: boolean) {
+function drawCone(pen: Pen, scene: Scene, { entity, at, colour }: Sprite, bold: boolean) {
   const { sightRadius, sightAngle } = entity;
   if (entity.state === 'dead' || entity.type === 'dummy' || sightRadius * sightAngle <= 0) return;
   traceFan(
@@ -55,15 +55,12 @@ function drawCone(pen: Pen, scene: Scene, { entity, at, x, y, colour }: Sprite, 
     sightRadius,
   );
   // A wide cone is fainter, or a pack of them would hide the map.
-  const strength = bold ? 0.3 : 0.2 * Math.min(1, 100 / sightAngle);
-  const glow = pen.createRadialGradient(x, y, 0, x, y, sightRadius * scene.camera.scale);
-  glow.addColorStop(0, faded(colour, strength));
-  glow.addColorStop(1, faded(colour, strength * 0.2));
-  pen.fillStyle = glow;
+  const strength = bold ? 1.8 : Math.min(1, (110 / sightAngle) ** 1.5);
+  pen.fillStyle = faded(colour, 0.085 * strength);
   pen.fill();
-  if (!bold) return;
-  pen.lineWidth = 1;
-  pen.strokeStyle = faded(colour, 0.6);
+  // One pixel of the screen, which is much cheaper to draw than any thicker line.
+  pen.lineWidth = 1 / devicePixelRatio;
+  pen.strokeStyle = faded(colour, bold ? 0.8 : 0.08 + 0.2 * strength);
   pen.stroke();
 }
 

@@ -7,7 +7,7 @@ import type { View } from '../view.js';
 import type { Watch } from '../world/watch.js';
 import { Backdrop } from './backdrop.js';
 import { Camera } from './camera.js';
-import { drawMobs, drawPlayers, drawSelection } from './draw-bodies.js';
+import { drawMobs, drawNames, drawPlayers, drawSelection } from './draw-bodies.js';
 import { drawAmounts, drawNoises, drawSpeech, drawWindups } from './draw-cues.js';
 import { drawDoors, drawLamps, drawThings } from './draw-fixtures.js';
 import { drawCones, drawPaths, drawTargetLines, drawVerdictLines } from './draw-senses.js';
@@ -126,6 +126,7 @@ export class WorldMap {
     drawMobs(pen, scene);
     drawPlayers(pen, scene);
     drawSelection(pen, scene);
+    drawNames(pen, scene);
     if (scene.detail === 'full') drawAmounts(pen, scene);
     if (layers.has('speech')) drawSpeech(pen, scene);
     if (scene.watch.placing) this.#drawStart(pen);

@@ -4,6 +4,8 @@ export type Pen = CanvasRenderingContext2D;
 
 export const TURN = 2 * Math.PI;
 
+const CAPTION_FONT = `600 11px ${FONT}`;
+
 // One path for each shape costs too many calls, and one for all is slow to rasterise.
 const SHAPES_IN_PATH = 64;
 
@@ -43,9 +45,14 @@ export function ring(pen: Pen, x: number, y: number, radius: number, colour: str
   pen.stroke();
 }
 
+export function captionWidth(pen: Pen, text: string): number {
+  pen.font = CAPTION_FONT;
+  return pen.measureText(text).width;
+}
+
 /** Centred text with a dark rim, to be read over anything. */
 export function caption(pen: Pen, text: string, x: number, y: number, colour: string): void {
-  pen.font = `600 11px ${FONT}`;
+  pen.font = CAPTION_FONT;
   pen.textAlign = 'center';
   pen.textBaseline = 'middle';
   pen.lineWidth = 3;

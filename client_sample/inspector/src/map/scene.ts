@@ -101,7 +101,7 @@ export class Scene {
   /** The radius of its mark in pixels. */
   sizeOf(entity: Entity): number {
     const least = this.detail === 'full' || entity.kind === 'player' ? 5.5 : 3.2;
-    return Math.max(least, Math.max(0.36, entity.radius) * this.camera.scale);
+    return Math.max(least, Math.max(0.4, entity.radius) * this.camera.scale);
   }
 
   /** For an entity that is held and on the floor that is shown, in view or not. */

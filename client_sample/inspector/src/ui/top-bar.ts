@@ -27,7 +27,7 @@ function drawTickChart(canvas: HTMLCanvasElement, watch: Watch | undefined): voi
   const mostMs = Math.max(0.1, ...ticks.map(({ ms }) => ms));
   const width = canvas.width / KEPT_TICKS;
   ticks.forEach(({ ms }, i) => {
-    const height = Math.max(2, (ms / mostMs) * canvas.height);
+    const height = Math.max(2, (ms / mostMs) * canvas.height * 0.9);
     pen.fillStyle = ms > budgetMs ? STATE_COLOURS.combat : `${COLOURS.player}99`;
     pen.fillRect(canvas.width - (ticks.length - i) * width, canvas.height - height, width, height);
   });
