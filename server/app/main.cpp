@@ -16,11 +16,13 @@ namespace {
 
 std::vector<Subcommand> all_subcommands() {
   std::vector<Subcommand> all;
+  all.push_back(serve_subcommand());
   all.push_back(simulate_subcommand());
   all.push_back(test_subcommand());
   all.push_back(check_subcommand());
   all.push_back(path_subcommand());
   all.push_back(sight_subcommand());
+  all.push_back(token_subcommand());
   return all;
 }
 

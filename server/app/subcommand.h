@@ -39,8 +39,10 @@ struct Subcommand {
 
 Subcommand check_subcommand();
 Subcommand path_subcommand();
+Subcommand serve_subcommand();
 Subcommand sight_subcommand();
 Subcommand simulate_subcommand();
 Subcommand test_subcommand();
+Subcommand token_subcommand();
 
 }  // namespace mobmind::app

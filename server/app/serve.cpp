@@ -1,0 +1,108 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <future>
+#include <optional>
+
+#include "app/log.h"
+#include "app/metrics.h"
+#include "app/serve_flags.h"
+#include "net/listener.h"
+#include "runtime/server.h"
+
+namespace mobmind::app {
+
+namespace {
+
+using namespace std::chrono_literals;
+
+// An HTTP client that trickles its request would otherwise hold the stop up.
+constexpr auto kLongestStop = 5s;
+
+// Made before any thread, so that they all inherit the mask and only wait() sees a signal.
+class Signals {
+ public:
+  Signals() {
+    std::signal(SIGPIPE, SIG_IGN);
+    sigemptyset(&set_);
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&set_, number);
+    pthread_sigmask(SIG_BLOCK, &set_, nullptr);
+  }
+
+  // -1 if none came in time.
+  int wait(std::chrono::nanoseconds most) const {
+    const timespec time{most / 1s, (most % 1s).count()};
+    return sigtimedwait(&set_, nullptr, &time);
+  }
+
+  static bool means_stop(int number) { return number == SIGINT || number == SIGTERM; }
+
+ private:
+  sigset_t set_{};
+};
+
+[[noreturn]] void exit_at_once() {
+  std::fflush(nullptr);
+  std::_Exit(kSuccess);
+}
+
+std::vector<LoadedWorld> load_all(WorldLoader& loader, const std::vector<std::string>& files) {
+  std::vector<LoadedWorld> worlds;
+  for (const std::string& file : files) log_warnings(worlds.emplace_back(loader.load(file)));
+  return worlds;
+}
+
+void print_addresses(const runtime::Settings& settings, const runtime::Server& server) {
+  const bool is_ipv6 = settings.address.find(':') != std::string::npos;
+  const std::string host = is_ipv6 ? "[" + settings.address + "]" : settings.address;
+  fmt::print("listening on {}:{}\ninspector at {}://{}:{}/\n", host, server.port(),
+             settings.tls_certificate_file.empty() ? "http" : "https", host, server.http_port());
+  std::fflush(stdout);
+}
+
+int serve(const ServeFlags& flags) {
+  const runtime::Settings settings = flags.settings();
+  const Signals signals;
+  const Workers workers(flags.load.threads);
+  std::optional<runtime::Server> server;
+  server.emplace(settings, workers, runtime::Log{log_info, log_warning}, metrics_text);
+  if (settings.secret.empty() && !net::is_loopback(settings.address)) {
+    log_warning("there is no secret: anyone who can reach this server can command its worlds");
+  }
+  log_info(
+      fmt::format("loading; ports {} and {} (HTTP) are open", server->port(), server->http_port()));
+
+  std::future<void> loading = std::async(std::launch::async, [&] {
+    WorldLoader loader(workers, flags.load.load_options());
+    std::vector<LoadedWorld> worlds = load_all(loader, flags.worlds);
+    server->start(std::move(worlds), load_all(loader, flags.templates));
+  });
+  while (loading.wait_for(10ms) != std::future_status::ready) {
+    if (!Signals::means_stop(signals.wait(0s))) continue;
+    // A bake cannot be interrupted, and no client has been let in.
+    log_info("stopped while loading");
+    exit_at_once();
+  }
+  loading.get();
+  print_addresses(settings, *server);
+
+  for (int number = 0; !Signals::means_stop(number); number = signals.wait(1h)) {
+    if (number == SIGHUP) server->reload();
+  }
+  log_info("stopping");
+  const std::future<void> stopping = std::async(std::launch::async, [&] { server.reset(); });
+  if (stopping.wait_for(kLongestStop) != std::future_status::ready) exit_at_once();
+  return kSuccess;
+}
+
+}  // namespace
+
+Subcommand serve_subcommand() {
+  const auto flags = std::make_shared<ServeFlags>();
+  return {"serve", "Run worlds in real time and serve them to hosts and observers",
+          flags->options(), [flags] { return serve(*flags); }};
+}
+
+}  // namespace mobmind::app

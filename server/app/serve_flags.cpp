@@ -1,0 +1,146 @@
+#include "app/serve_flags.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <sstream>
+
+#include "core/input_error.h"
+#include "core/limits.h"
+#include "core/text.h"
+#include "net/listener.h"
+
+namespace mobmind::app {
+
+namespace {
+
+constexpr double kKiB = 1024;
+constexpr double kMiB = 1024 * kKiB;
+constexpr double kDay = 86'400;
+
+std::vector<Option> limit_options(runtime::Settings& s) {
+  replication::Limits& r = s.replication;
+  return {
+      {"--max-frame-bytes", "A host's largest frame", &s.max_frame_bytes, kKiB, 256 * kMiB},
+      {"--max-observer-frame-bytes", "An observer's largest frame, and the largest Hello",
+       &s.max_observer_frame_bytes, kKiB, 256 * kMiB},
+      {"--max-queue-bytes", "The most that is queued for one client", &r.max_queue_bytes, 4 * kKiB,
+       1024 * kMiB},
+      {"--send-buffer-bytes", "The kernel's buffer for each client; 0 lets it choose",
+       &s.send_buffer_bytes, 0, 1024 * kMiB},
+      {"--max-resyncs", "Overflows of its queue in a minute that a client survives",
+       &s.max_resyncs},
+      {"--handshake-timeout", "Seconds for a Hello", &s.handshake_timeout, 0.01, kDay},
+      {"--heartbeat", "Seconds between heartbeats", &s.heartbeat, 0.01, kDay},
+      {"--heartbeat-timeout", "Seconds of silence that end a connection", &s.heartbeat_timeout,
+       0.01, kDay},
+      {"--max-connections", "Connections at once", &s.max_connections, 1},
+      {"--resume-window", "Seconds within which a client can resume", &r.history_seconds, 0, kDay},
+      {"--history-bytes", "Memory that each world keeps for resuming", &r.history_bytes},
+      {"--max-detached", "Cut connections that each world keeps resumable", &r.max_detached},
+      {"--max-hosts", "Host identities that each world remembers", &s.max_hosts, 1},
+      {"--host-grace", "Seconds before a vanished host's players are removed", &s.host_grace, 0,
+       kDay},
+      {"--command-rate", "A host's commands, list entries and requests a second", &s.command_rate,
+       1, 1e9},
+      {"--max-queued-commands", "A host's commands and list entries that may wait for a tick",
+       &s.max_queued_commands, 1},
+      {"--kept-results", "Results kept for a host that sends commands again", &s.kept_results, 1},
+      {"--message-rate", "Pings and subscriptions a second, and an observer's requests",
+       &s.message_rate, 1, 1e9},
+      {"--max-open-requests", "A client's requests that may wait for a reply", &s.max_open_requests,
+       1},
+      {"--query-budget", "Seconds between two ticks that queries may take", &s.query_budget, 1e-6,
+       1},
+      {"--max-random-points", "Points in one query", &s.max_random_points, 1, 1e6},
+      {"--max-step-ticks", "Ticks in one Step", &s.max_step_ticks, 1, 1e8},
+      {"--max-follow-radius", "The largest radius to follow, in metres", &s.max_follow_radius, 0,
+       10'000},
+      {"--scope-radius", "Metres, for a scoped token that names no radius", &s.scope_radius, 0,
+       10'000},
+      {"--max-entities", "Mobs and players in one world", &s.max_entities, 1, limits::kEntities},
+      {"--max-worlds", "Worlds at once", &s.max_worlds, 1},
+      {"--max-backlog-ticks", "Unsent ticks past which clients start again from a snapshot",
+       &s.max_backlog_ticks, 1, 1e6},
+      {"--max-backlog-events", "The same, in unsent events", &s.max_backlog_events, 1, 1e9}};
+}
+
+// MOBMIND_HTTP_PORT for --http-port.
+std::string variable_for(std::string_view flag) {
+  std::string variable = "MOBMIND_";
+  for (const char c : flag.substr(flag.find_first_not_of('-'))) {
+    variable += c == '-' ? '_' : static_cast<char>(std::toupper(c));
+  }
+  return variable;
+}
+
+// Commas let one environment variable hold several.
+std::vector<std::string> split_at_commas(const std::vector<std::string>& values) {
+  std::vector<std::string> parts;
+  for (const std::string& value : values) {
+    std::istringstream stream(value);
+    for (std::string part; std::getline(stream >> std::ws, part, ',');) parts.push_back(part);
+  }
+  return parts;
+}
+
+std::string bundled_inspector() {
+  std::error_code unknown;
+  const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe", unknown);
+  return (program.parent_path().parent_path() / "share/mobmind/inspector").string();
+}
+
+}  // namespace
+
+std::vector<Option> ServeFlags::options() {
+  std::vector<Option> all{
+      {"WORLD", "World files or bare levels to run; each is a template too", &worlds},
+      {"--template", "A world file that only hosts start instances of", &templates},
+      {"--stepped", "Advance the worlds only when a host says so", &given.stepped},
+      {"--no-watch", "Reload archetypes only on SIGHUP, not when their files change", &no_watch},
+      {"--listen", "The address to listen on", &given.address},
+      {"--port", "For TCP and WebSocket clients; 0 takes a free one", &given.port, 0, 65'535},
+      {"--http-port", "For probes, metrics and the inspector; 0 takes a free one", &given.http_port,
+       0, 65'535}};
+  secret.add_to(all);
+  all.insert(all.end(),
+             {{"--insecure", "Listen beyond loopback without a secret", &insecure},
+              {"--tls-cert", "A PEM certificate chain, for TLS on both ports",
+               &given.tls_certificate_file},
+              {"--tls-key", "Its PEM key", &given.tls_key_file},
+              {"--allow-origin", "A site whose pages may connect, such as https://game.example",
+               &given.allowed_origins},
+              {"--inspector-dir", "The inspector's files", &given.inspector_dir}});
+  all = load.after(std::move(all));
+  for (Option& option : limit_options(given)) all.push_back(std::move(option));
+  for (Option& option : all) {
+    if (option.name.starts_with('-')) option.variable = variable_for(option.name);
+  }
+  return all;
+}
+
+runtime::Settings ServeFlags::settings() const {
+  runtime::Settings settings = given;
+  settings.secret = secret.read();
+  settings.watch_files = !no_watch;
+  settings.allowed_origins = split_at_commas(given.allowed_origins);
+  if (settings.secret.empty() && !insecure && !net::is_loopback(settings.address)) {
+    throw InputError("--listen " + quote(settings.address) +
+                     " would let anyone on the network command the worlds: give a secret with "
+                     "--secret-file, or opt out with --insecure");
+  }
+  if (settings.tls_certificate_file.empty() != settings.tls_key_file.empty()) {
+    throw InputError("--tls-cert and --tls-key go together");
+  }
+  if (settings.heartbeat_timeout <= settings.heartbeat) {
+    throw InputError("--heartbeat-timeout must be longer than --heartbeat");
+  }
+  std::error_code missing;
+  if (settings.inspector_dir.empty()) {
+    settings.inspector_dir = bundled_inspector();
+  } else if (!std::filesystem::is_directory(settings.inspector_dir, missing)) {
+    throw InputError("--inspector-dir: " + quote(settings.inspector_dir) + " is not a folder");
+  }
+  return settings;
+}
+
+}  // namespace mobmind::app

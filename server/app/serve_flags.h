@@ -1,0 +1,24 @@
+#pragma once
+
+#include "app/loading.h"
+#include "app/token.h"
+#include "runtime/settings.h"
+
+namespace mobmind::app {
+
+struct ServeFlags {
+  std::vector<std::string> worlds;
+  std::vector<std::string> templates;
+  bool insecure = false;
+  bool no_watch = false;
+  SecretFlags secret;
+  LoadFlags load;
+  runtime::Settings given;
+
+  // Each points into this object, and has an environment variable.
+  std::vector<Option> options();
+  // Checked against one another. Throws InputError.
+  runtime::Settings settings() const;
+};
+
+}  // namespace mobmind::app
