@@ -33,9 +33,6 @@ const CASES = {
     const [player] = truth.players.values();
     await until(() => truth.mobs.get(1n).target === player.id);
 
-    // Back out of reach, so that the click cannot land on the player.
-    await ui.hold('a', () => until(() => player.at.x < 17));
-    await ui.hold('d', () => until(() => player.at.x > 12));
     await ui.page.locator('#log').getByRole('button', { name: 'guard 1' }).first().click();
     await ui.shows('#details [aria-label=Why]', new RegExp(`State\\s+Combat\\s+.*${player.id}`));
     await ui.shows('#details [aria-label="Recent events"]', /found player \d+ by sight/);
@@ -72,7 +69,7 @@ const CASES = {
 
   async 'a host pauses the world, and steps it one tick at a time'(t, open) {
     const ui = await open((await serve(t, [CELL])).url);
-    await ui.shows('#tick-time', /\d ms/);
+    await ui.shows('#tick-time', /\d [mµ]s/);
     await ui.page.getByRole('button', { name: 'Pause' }).click();
     await ui.shows('#status', /Paused/);
     const tick = async () => Number((await ui.text('#tick')).replaceAll(',', ''));

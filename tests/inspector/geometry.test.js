@@ -6,6 +6,7 @@ import { build } from 'esbuild';
 
 const MODULES = [
   'level/level',
+  'level/faces',
   'level/floors',
   'level/ground',
   'level/sight',
@@ -28,6 +29,7 @@ const {
   chooseDetail,
   clockTime,
   cutFan,
+  exposedSpans,
   findFloors,
   Level,
   makeWall,
@@ -81,6 +83,14 @@ test('a stair is not a floor, and the floors share out every height', () => {
     { height: 0, bottom: -Infinity, top: 3.25 },
     { height: 4, bottom: 3.25, top: Infinity },
   ]);
+});
+
+test('a wall is exposed only where ground lies beside it', () => {
+  const alongZ = (z) => exposedSpans(level, makeWall([-4, z, 30, z, 0, 3]));
+  assert.deepEqual(
+    [alongZ(-0.25), alongZ(4.25), alongZ(-1.25)],
+    [[[3.75, 20.25]], [[3.75, 20.25]], []],
+  );
 });
 
 test('a cone ends at the walls of a room, whichever way it faces and they run', () => {

@@ -30,6 +30,10 @@ export function figure(value: number): string {
   return NUMBERS.format(value);
 }
 
+export function duration(ms: number): string {
+  return ms < 1 ? `${Math.round(ms * 1000)} µs` : `${figure(ms)} ms`;
+}
+
 /** A world's time, as `12:03.4`. */
 export function clockTime(seconds: number): string {
   const tenths = Math.floor(seconds * 10);

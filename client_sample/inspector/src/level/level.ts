@@ -1,5 +1,6 @@
 import type { Vec3 } from 'mobmind-client';
 
+import type { Span } from './faces.js';
 import { findFloors, type Floor } from './floors.js';
 import { PlanIndex, type Bounds } from './plan-index.js';
 
@@ -31,6 +32,8 @@ export interface Wall extends Bounds {
   z2: number;
   bottom: number;
   top: number;
+  /** Worked out when the wall is first drawn. */
+  exposed?: Span[];
 }
 
 // An island is stray below this share of the largest one's area.

@@ -1,3 +1,4 @@
+import { exposedSpans, type Span } from '../level/faces.js';
 import type { Floor } from '../level/floors.js';
 import type { Level, Patch, Wall } from '../level/level.js';
 import { COLOURS } from '../palette.js';
@@ -11,6 +12,7 @@ const QUICK_MS = 8;
 const REST_MS = 120;
 const GROUND_SHADES = ['#1a212c', '#222b38', '#2a3545', '#334053', '#3c4b61'];
 const STRAY_SHADE = '#12171f';
+const BURIED_WALL_SHADE = '#151a23';
 // Lower than this, a face is a step or a kerb.
 const LEAST_WALL_METRES = 0.5;
 
@@ -58,14 +60,25 @@ function paintWalls(pen: Pen, camera: Camera, level: Level, floor?: Floor): void
   const stands = ({ bottom, top }: Wall) =>
     top - bottom >= LEAST_WALL_METRES &&
     (!floor || (top > floor.height + LEAST_WALL_METRES && bottom < floor.height + 1.5));
-  const trace = (wall: Wall) => {
-    pen.moveTo(camera.screenX(wall.x1), camera.screenY(wall.z1));
-    pen.lineTo(camera.screenX(wall.x2), camera.screenY(wall.z2));
+  const trace = ([{ x1, z1, x2, z2 }, span]: [Wall, Span?]) => {
+    const length = Math.hypot(x2 - x1, z2 - z1);
+    const [from, to] = span ? [span[0] / length, span[1] / length] : [0, 1];
+    pen.moveTo(camera.screenX(x1 + (x2 - x1) * from), camera.screenY(z1 + (z2 - z1) * from));
+    pen.lineTo(camera.screenX(x1 + (x2 - x1) * to), camera.screenY(z1 + (z2 - z1) * to));
   };
-  pen.strokeStyle = COLOURS.wall;
+  const walls = [...level.walls.touching(camera.bounds())].filter(stands);
   pen.lineCap = 'square';
+  pen.lineWidth = Math.min(1, camera.scale / 9);
+  pen.strokeStyle = BURIED_WALL_SHADE;
+  inBatches(pen, walls, (wall) => trace([wall]), 'stroke');
+
+  const faces = walls.flatMap((wall) => {
+    wall.exposed ??= exposedSpans(level, wall);
+    return wall.exposed.map((span): [Wall, Span] => [wall, span]);
+  });
   pen.lineWidth = Math.max(0.6, Math.min(2, camera.scale / 9));
-  inBatches(pen, [...level.walls.touching(camera.bounds())].filter(stands), trace, 'stroke');
+  pen.strokeStyle = COLOURS.wall;
+  inBatches(pen, faces, trace, 'stroke');
 }
 
 /** The level, painted once into a picture a little larger than the screen and then only copied. */

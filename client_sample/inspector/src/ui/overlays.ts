@@ -42,12 +42,15 @@ export function renderTooltip({ pointer, camera, scene, canvas }: WorldMap): voi
   canvas.style.cursor = scene?.watch.placing ? 'crosshair' : tooltip.hidden ? '' : 'pointer';
   if (!pointer || tooltip.hidden) return;
   fill(tooltip, ...parts);
-  const place = (at: number, size: number, room: number) => {
-    const after = at + TOOLTIP_GAP_PIXELS;
-    return `${after + size < room ? after : Math.max(0, at - TOOLTIP_GAP_PIXELS - size)}px`;
+  // It keeps to the side away from the first mob that it speaks of.
+  const mob = scene?.spriteOf(scene.watch.aboutPointed.verdicts?.at(0)?.mob);
+  const place = (at: number, size: number, room: number, avoid = -Infinity) => {
+    const [before, after] = [at - TOOLTIP_GAP_PIXELS - size, at + TOOLTIP_GAP_PIXELS];
+    const goesBefore = after + size > room || (avoid > at && before >= 0);
+    return `${goesBefore ? Math.max(0, before) : after}px`;
   };
-  tooltip.style.left = place(pointer.x, tooltip.offsetWidth, camera.width);
-  tooltip.style.top = place(pointer.y, tooltip.offsetHeight, camera.height);
+  tooltip.style.left = place(pointer.x, tooltip.offsetWidth, camera.width, mob?.x);
+  tooltip.style.top = place(pointer.y, tooltip.offsetHeight, camera.height, mob?.y);
 }
 
 const keyHint = (key: string, does: string) => h('span', h('kbd', key), does);

@@ -1,6 +1,6 @@
 import type { Actions } from '../actions.js';
 import { COLOURS, STATE_COLOURS } from '../palette.js';
-import { figure } from '../words.js';
+import { duration, figure } from '../words.js';
 import { KEPT_TICKS } from '../world/pulse.js';
 import type { Watch } from '../world/watch.js';
 import { byId, fill, h } from './dom.js';
@@ -24,14 +24,14 @@ function drawTickChart(canvas: HTMLCanvasElement, watch: Watch | undefined): voi
   if (!pen || !watch) return;
   const { ticks } = watch.pulse;
   const budgetMs = 1000 / watch.client.tickRate;
-  const mostMs = Math.max(0.1, ...ticks.map(({ ms }) => ms));
+  const mostMs = Math.max(0.001, ...ticks.map(({ ms }) => ms));
   const width = canvas.width / KEPT_TICKS;
   ticks.forEach(({ ms }, i) => {
     const height = Math.max(2, (ms / mostMs) * canvas.height * 0.9);
     pen.fillStyle = ms > budgetMs ? STATE_COLOURS.combat : `${COLOURS.player}99`;
     pen.fillRect(canvas.width - (ticks.length - i) * width, canvas.height - height, width, height);
   });
-  canvas.title = `The last ${ticks.length} ticks: at most ${mostMs.toFixed(2)} of ${figure(budgetMs)} ms`;
+  canvas.title = `The last ${ticks.length} ticks: at most ${duration(mostMs)} of ${figure(budgetMs)} ms`;
 }
 
 export class TopBar {
@@ -93,7 +93,7 @@ export class TopBar {
     show('mob-count', watch?.client.mobs.size);
     show('player-count', watch?.client.players.size);
     show('event-rate', pulse?.eventsPerSecond);
-    fill(byId('tick-time'), pulse ? `${pulse.tickMs.toFixed(2)} ms` : '–');
+    fill(byId('tick-time'), pulse ? duration(pulse.tickMs) : '–');
     const late = watch && watch.pulse.tickMs * watch.client.tickRate > 1000;
     byId('tick-time').dataset.tone = late ? 'bad' : '';
   }
