@@ -1,0 +1,1 @@
+mobmind_test(core SOURCES core_test.cpp LIBRARIES mobmind_core)

@@ -199,7 +199,11 @@ bool travel_to(Mob& mob, const Goal& goal) {
   if (goal.speed == 0) return true;
   if (mob.is_delayed()) return false;
   go_to(mob, goal);
-  if (mob.movement().has_arrived()) return true;
+  if (mob.movement().has_arrived()) {
+    // A door may open.
+    if (mob.movement().partial) mob.wake_at(mob.now + mob.world.ticks(0.5F));
+    return true;
+  }
   // It has to keep an eye on its neighbours.
   if (mob.world.crowd.has(mob.slot) && !mob.senses().target) {
     mob.wake_at(mob.now + mob.world.ticks(0.2F));

@@ -7,7 +7,7 @@ namespace mobmind {
 
 namespace {
 
-// A mob whose way is barred checks this often whether a door has opened.
+// A patroller whose way is barred waits at least this long before it tries the next stop.
 constexpr float kRetrySeconds = 1;
 
 void wait_for(Mob& mob, float seconds) {
@@ -32,10 +32,8 @@ void guard(Mob& mob) {
   if (!within(mob.at, behaviour.home, kAtItsPost)) {
     if (!travel_to(mob, {behaviour.home, mob.kind.walk_speed})) return;
     // A crowd may have stopped it short, and at rest it minds no crowd.
-    if (mob.movement().partial) {
-      mob.wake_at(mob.now + mob.world.ticks(kRetrySeconds));
-    } else if (mob.kind.walk_speed > 0 && mob.movement().shortfall < kAtItsPost &&
-               !mob.kind.moved_by_host) {
+    if (mob.kind.walk_speed > 0 && mob.movement().shortfall < kAtItsPost &&
+        !mob.kind.moved_by_host) {
       mob.movement().outdated = true;
       mob.wake_at(mob.now + 1);
       return;
@@ -92,7 +90,7 @@ void patrol(Mob& mob) {
     const RouteStop& stop = extras.route->stops[extras.stop];
     Goal goal{stop.at, mob.kind.walk_speed};
     if (std::exchange(behaviour.is_waiting, false)) {
-      goal.head_start = static_cast<float>(std::clamp(mob.now - behaviour.wait_until, 0.0, 1.0));
+      goal.head_start = static_cast<float>(std::clamp(mob.now - behaviour.wait_until, 0.0, 2.0));
     }
     if (!travel_to(mob, goal)) return;
     wait_for(mob, mob.movement().partial ? std::max(stop.wait, kRetrySeconds) : stop.wait);

@@ -42,8 +42,9 @@ struct Movement {
   float leg_start = 0;
   float speed = 0;
   float start_yaw = 0;
-  // The part of a tick by which it arrived before the tick that reported it.
+  // How many ticks before the one that reported it the mob would have arrived, were time smooth.
   float arrived_early = 0;
+  float ticks_owed = 0;
 
   // What the path was planned for: `aim` is the spot if there was one, and else `to`.
   Vec3 to{0};

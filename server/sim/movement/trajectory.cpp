@@ -62,6 +62,22 @@ Vec3 point_on_leg(const Movement& movement, float metres) {
   return from + (movement.path[movement.leg + 1].at - from) * (metres / leg_length(movement));
 }
 
+// Starts it as far along as it would be had it set off between two ticks. What the path is too
+// short for is made up on the next.
+void make_up_time(Mob& mob, float ticks) {
+  constexpr float kLeftToWalk = 0.01F;
+  Movement& movement = mob.movement();
+  const float step = movement.speed / static_cast<float>(mob.world.tick_rate);
+  float metres = ticks * step;
+  while (movement.leg + 2 < movement.path.size() && metres > leg_length(movement) - kLeftToWalk) {
+    metres = std::max(metres - leg_length(movement), 0.F);
+    ++movement.leg;
+  }
+  const float taken = std::clamp(leg_length(movement) - kLeftToWalk, 0.F, metres);
+  if (taken > 0) movement.path[movement.leg].at = point_on_leg(movement, taken);
+  movement.ticks_owed = (metres - taken) / step;
+}
+
 void walk_leg(Mob& mob, float metres_in, bool is_new) {
   const Movement& movement = mob.movement();
   const Vec3 from = movement.path[movement.leg].at;
@@ -159,10 +175,8 @@ void begin_trajectory(Mob& mob, float head_start) {
     return;
   }
   movement.speed = movement.wanted_speed;
-  const float lead = head_start * movement.speed / static_cast<float>(mob.world.tick_rate);
-  if (lead > 0 && lead < leg_length(movement) / 2 && !mob.kind.moved_by_host) {
-    movement.path[movement.leg].at = point_on_leg(movement, lead);
-  }
+  movement.ticks_owed = 0;
+  if (head_start > 0 && !mob.kind.moved_by_host) make_up_time(mob, head_start);
   movement.first = movement.leg;
   movement.last = last_point_to_send(movement);
   movement.leg_start = 0;
@@ -194,7 +208,8 @@ void advance(Mob& mob) {
   const float travelled = step * static_cast<float>(mob.now - movement.started);
   const std::uint32_t old_leg = movement.leg;
   if (!pass_corners(movement, travelled)) {
-    movement.arrived_early = std::clamp((travelled - movement.leg_start) / step, 0.F, 1.F);
+    movement.arrived_early =
+        std::max((travelled - movement.leg_start) / step, 0.F) + movement.ticks_owed;
     arrive(mob, movement.path.back().at);
     return;
   }

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/world.h"
+
+namespace mobmind::testing {
+
+// A level, rules, mobs and a stream of commands that use every block, all from one seed.
+class RandomWorld {
+ public:
+  static constexpr int kSide = 112;
+  static constexpr EntityId kPlayers = 8;
+
+  explicit RandomWorld(std::uint64_t seed);
+
+  const WorldSetup& setup() const { return setup_; }
+  // Some are meant to be refused.
+  std::vector<Command> next_commands();
+  char cell_at(Vec3 point) const {
+    return rows_[static_cast<int>(point.z)][static_cast<int>(point.x)];
+  }
+  const std::vector<std::string>& rows() const { return rows_; }
+
+ private:
+  void make_level();
+  std::shared_ptr<const Rules> make_rules();
+  Archetype make_archetype(int index);
+  Vec3 floor_point();
+  Vec3 floor_near(Vec3 point, float range);
+  EntityId any_player() { return 1 + random_.below(kPlayers); }
+  EntityId any_mob() { return kFirstServerId + random_.below(mob_count_); }
+  EntityId anyone() { return random_.chance(0.3F) ? any_player() : any_mob(); }
+  Command any_command();
+
+  Random random_;
+  std::vector<std::string> rows_;
+  WorldSetup setup_;
+  std::uint32_t mob_count_ = 0;
+  std::vector<Vec3> player_spots_;
+};
+
+}  // namespace mobmind::testing
