@@ -15,6 +15,7 @@ BEGIN {
   total[kind]++
   if (++in_second[kind] <= 2) {
     shown++
+    sub(/ points=.*/, "") # The rest of a move target would wrap.
     print
     fflush()
   }
