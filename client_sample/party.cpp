@@ -56,6 +56,13 @@ const Party::Lair* Party::random_lair() {
   return lairs_.empty() ? nullptr : &lairs_[random_() % lairs_.size()];
 }
 
+const Party::Lair* Party::quiet_lair() {
+  constexpr int kDraws = 32;
+  const Lair* lair = random_lair();
+  for (int i = 1; i < kDraws && lair != nullptr && lair->has_target; ++i) lair = random_lair();
+  return lair;
+}
+
 void Party::notice(const wire::Event& event) {
   constexpr EntityId kFarBelowSpawnedIds = EntityId{1} << 50U;
   const EntityId id = event.entity();
@@ -63,6 +70,9 @@ void Party::notice(const wire::Event& event) {
   if (event.subject() != wire::Subject::mob) return;
   if (const auto* entered = event.body_as_Entered()) {
     if (entered->state() != wire::MobState::dead) note_lair(id, *entered);
+    note_target(id, entered->target() != 0);
+  } else if (event.body_as_TargetFound() != nullptr || event.body_as_TargetLost() != nullptr) {
+    note_target(id, event.body_as_TargetFound() != nullptr);
   } else if (const auto* spawned = event.body_as_Spawned()) {
     note_lair(id, *spawned);
   } else if (const auto* attack = event.body_as_Attack()) {
@@ -90,6 +100,11 @@ void Party::forget_lair(EntityId mob) {
   lair_of_[lairs_.back().mob] = found->second;
   lairs_.pop_back();
   lair_of_.erase(found);
+}
+
+void Party::note_target(EntityId mob, bool has_target) {
+  const auto found = lair_of_.find(mob);
+  if (found != lair_of_.end()) lairs_[found->second].has_target = has_target;
 }
 
 void Party::provoke(EntityId player, EntityId mob) {

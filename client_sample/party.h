@@ -18,6 +18,7 @@ class Party {
     Vec3 at;
     float yaw = 0;
     float sight_radius = 0;
+    bool has_target = false;
   };
 
   struct Counts {
@@ -49,6 +50,8 @@ class Party {
   const Counts& counts() const { return counts_; }
   // Null in a world without enemies.
   const Lair* random_lair();
+  // One whose mob has no target, if a few draws find one.
+  const Lair* quiet_lair();
 
  private:
   enum class Activity { homeless, asking, resting, walking, fighting };
@@ -73,6 +76,7 @@ class Party {
   template <class Body>
   void note_lair(EntityId mob, const Body& body);
   void forget_lair(EntityId mob);
+  void note_target(EntityId mob, bool has_target);
   void provoke(EntityId player, EntityId mob);
 
   Vec3 act(Bot& bot, Clock::time_point now, float seconds);

@@ -26,7 +26,7 @@ body { max-width: 1120px; margin: 0 auto; padding: 28px 20px; background: var(--
 h1 { margin: 0; font-size: 24px; } h2 { margin: 0 0 6px; font-size: 15px; }
 p { margin: 4px 0 0; color: var(--dim); } ul { margin: 0; padding-left: 20px; }
 .good { color: var(--good); } .bad { color: var(--bad); }
-.tiles, .cards { display: grid; gap: 14px; margin-top: 14px; }
+.tiles, .cards { display: grid; gap: 14px; margin: 14px 0; }
 .tiles { grid-template-columns: repeat(auto-fit, minmax(160px, 1fr)); }
 .cards { grid-template-columns: repeat(auto-fit, minmax(min(440px, 100%), 1fr)); }
 section { padding: 14px 16px; background: var(--card); border: 1px solid var(--rule);

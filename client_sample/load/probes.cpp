@@ -89,7 +89,7 @@ void Probes::advance(Probe& probe, Clock::time_point now) {
 
 void Probes::travel(Probe& probe, Clock::time_point now) {
   probe.due = now + from_seconds(kLeadSeconds * std::uniform_real_distribution(1.0, 2.0)(random_));
-  const Party::Lair* lair = party_.random_lair();
+  const Party::Lair* lair = party_.quiet_lair();
   if (lair == nullptr) return conclude(probe, &ProbeCounts::skipped);
   probe.stage = Stage::travelling;
   probe.mobs_tried.clear();

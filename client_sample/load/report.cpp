@@ -64,6 +64,8 @@ std::string json_of_samples(const Samples& samples) {
 void hold_to(Report& report, const char* what, const Samples& samples,
              std::optional<double> limit) {
   if (!limit) return;
+  report.thresholds +=
+      fmt::format("{}{} p99 {} ms", report.thresholds.empty() ? "" : ", ", what, *limit);
   const std::optional<double> p99 = samples.percentile(99);
   if (!p99) {
     report.failures.push_back(fmt::format("{} has a limit but was never measured", what));
@@ -150,7 +152,8 @@ std::vector<std::pair<std::string, std::string>> facts_of(const Report& report) 
       {"Bots", fmt::format("{} paths, {} blows, {} kills, {} refusals", report.paths, report.blows,
                            report.kills, report.refusals)},
       {"Overload", fmt::format("level {} of 3 at worst", report.overload)},
-      {"Tester", fmt::format("{:.2f} of a core", report.tester_cores)}};
+      {"Tester", fmt::format("{:.2f} of a core", report.tester_cores)},
+      {"Thresholds", report.thresholds.empty() ? "none on time" : report.thresholds}};
 }
 
 std::string rounded(std::optional<double> value) {

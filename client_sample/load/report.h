@@ -91,6 +91,8 @@ struct Report {
   std::uint64_t refusals = 0;
 
   std::vector<Second> timeline;
+  // The time limits that it was held to, in words.
+  std::string thresholds;
   // Why the run fails; empty if it passes.
   std::vector<std::string> failures;
 };

@@ -22,7 +22,7 @@ void StreamChecker::check_welcome(const wire::Welcome& welcome) {
 
 void StreamChecker::check_snapshot(const wire::Snapshot& snapshot) {
   if (snapshot.reset()) {
-    held_.clear();
+    held_ = {};
   } else if (needs_reset_) {
     on_violation_(fmt::format("tick {}: the first snapshot has no reset", snapshot.tick()));
   }
@@ -46,12 +46,13 @@ void StreamChecker::check_batch(const wire::Batch& batch) {
 
 void StreamChecker::check_events(const Events* events) {
   if (events == nullptr) return;
+  for (const wire::Event* event : *events) held_.prefetch(event->entity());
   for (const wire::Event* event : *events) {
     if (client::is_known(*event) && event->entity() != 0) check_event(*event);
   }
   for (const client::EntityId id : newly_aimed_) {
-    const auto mob = held_.find(id);
-    if (mob != held_.end() && std::exchange(mob->second.awaits_found, false)) {
+    Held* mob = held_.find(id);
+    if (mob != nullptr && std::exchange(mob->awaits_found, false)) {
       on_violation_(fmt::format("tick {}: {} has a first target but no target_found", tick_, id));
     }
   }
@@ -62,13 +63,13 @@ void StreamChecker::check_event(const wire::Event& event) {
   if (client::adds_entity(event.body_type())) {
     const auto* entered = event.body_as_Entered();
     const Held held{.target = entered != nullptr ? entered->target() : 0};
-    if (!held_.insert_or_assign(event.entity(), held).second) report(event, "it is already held");
+    if (!held_.assign(event.entity(), held)) report(event, "it is already held");
     return;
   }
-  const auto found = held_.find(event.entity());
-  if (found == held_.end()) return report(event, "it is not held");
-  if (const char* complaint = follow_target(found->second, event)) report(event, complaint);
-  if (client::removes_entity(event.body_type())) held_.erase(found);
+  Held* found = held_.find(event.entity());
+  if (found == nullptr) return report(event, "it is not held");
+  if (const char* complaint = follow_target(*found, event)) report(event, complaint);
+  if (client::removes_entity(event.body_type())) held_.erase(event.entity());
 }
 
 // It takes each event at its word, so that one fault is one violation.

@@ -4,7 +4,9 @@
 
 #include <functional>
 #include <string>
-#include <unordered_map>
+#include <vector>
+
+#include "load/id_table.h"
 
 namespace mobmind::sample {
 
@@ -39,7 +41,7 @@ class StreamChecker {
   std::uint64_t epoch_ = 0;
   client::Tick tick_ = 0;
   bool needs_reset_ = true;
-  std::unordered_map<client::EntityId, Held> held_;
+  IdTable<Held> held_;
   // The mobs that got a first target in this message.
   std::vector<client::EntityId> newly_aimed_;
 };

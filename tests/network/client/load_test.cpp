@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <map>
+#include <random>
+
 #include "event_text.h"
 #include "load/audience.h"
 #include "load/probes.h"
@@ -74,6 +77,25 @@ TEST(StreamChecker, CatchesEachBreachOfTickOrderOnce) {
                                                  {welcome(), snapshot(10, {}, false)}};
   for (std::size_t i = 0; i < breaches.size(); ++i) {
     EXPECT_EQ(violations_in(breaches[i]).size(), 1U) << "breach " << i;
+  }
+}
+
+TEST(IdTable, AgreesWithAPlainMap) {
+  for (const std::uint64_t ids : {12, 40, 3000}) {
+    std::mt19937_64 random(ids);
+    IdTable<int> table;
+    std::map<std::uint64_t, int> plain;
+    for (int step = 1; step < 30'000; ++step) {
+      const std::uint64_t id = std::minstd_rand(1 + random() % ids)();
+      const int* value = table.find(id);
+      ASSERT_EQ(value != nullptr ? *value : 0, plain.contains(id) ? plain[id] : 0) << step;
+      if (random() % 3 == 0) {
+        table.erase(id);
+        plain.erase(id);
+      } else {
+        ASSERT_EQ(table.assign(id, step), plain.insert_or_assign(id, step).second) << step;
+      }
+    }
   }
 }
 
