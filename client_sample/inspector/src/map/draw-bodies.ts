@@ -2,6 +2,7 @@ import type { MobType } from 'mobmind-client';
 
 import { COLOURS, healthColour, healthShare, RATE_COLOURS, STATE_COLOURS } from '../palette.js';
 import { nameOf } from '../words.js';
+import type { Dots } from './dots.js';
 import { caption, captionWidth, disc, faded, inBatches, ring, type Pen } from './pen.js';
 import type { Scene, Sprite } from './scene.js';
 
@@ -65,40 +66,34 @@ function traceShape(pen: Pen, scene: Scene, { entity, x, y }: Sprite, shape: num
   }
 }
 
-// Squares on whole pixels need no smoothing, which makes them the cheapest thing to draw.
-function drawDots(pen: Pen, scene: Scene, sprites: Sprite[]): void {
-  const size = Math.max(2, Math.min(5, Math.round(scene.camera.scale)));
-  for (const { x, y } of sprites) {
-    pen.fillRect(Math.round(x - size / 2), Math.round(y - size / 2), size, size);
-  }
-}
-
 function drawGauges(pen: Pen, scene: Scene, { entity, x, y }: Sprite): void {
   if (entity.state === 'dead') return;
   const size = scene.sizeOf(entity);
   const awareness = scene.watch.cues.awareness.get(entity) ?? 0;
   if (awareness > 0 && entity.target === 0n) {
     pen.lineWidth = 2;
-    ring(pen, x, y, size * 1.4 + 3, COLOURS.noise, awareness);
+    ring(pen, x, y, size * 1.4 + 2, COLOURS.noise, awareness);
   }
   const share = healthShare(entity);
   if (share === 1) return;
-  const [width, top] = [Math.max(18, size * 2.4), y - size * 1.4 - 7];
+  const [width, top] = [Math.max(18, size * 2.4), y - size * 1.4 - 10];
   pen.fillStyle = COLOURS.track;
   pen.fillRect(x - width / 2 - 1, top - 1, width + 2, 5);
   pen.fillStyle = healthColour(share);
   pen.fillRect(x - width / 2, top, width * share, 3);
 }
 
-export function drawMobs(pen: Pen, scene: Scene): void {
+export function drawMobs(pen: Pen, scene: Scene, dots: Dots): void {
   const rank = ([colour]: [string, Sprite[]]) => PAINT_ORDER.indexOf(colour);
+  const groups = [...scene.mobsByColour].sort((a, b) => rank(a) - rank(b));
+  if (scene.detail === 'dots') return dots.draw(pen, scene.camera, groups);
+
   const trace = (sprite: Sprite) => traceShape(pen, scene, sprite, SHAPES[sprite.entity.type]);
   pen.strokeStyle = COLOURS.track;
   pen.lineWidth = 2.5;
-  for (const [colour, sprites] of [...scene.mobsByColour].sort((a, b) => rank(a) - rank(b))) {
+  for (const [colour, sprites] of groups) {
     pen.fillStyle = colour;
-    if (scene.detail === 'dots') drawDots(pen, scene, sprites);
-    else inBatches(pen, sprites, trace, scene.detail === 'full' ? 'both' : 'fill');
+    inBatches(pen, sprites, trace, scene.detail === 'full' ? 'both' : 'fill');
   }
   if (scene.detail !== 'full') return;
   for (const sprite of scene.mobs) {
@@ -140,7 +135,7 @@ export function drawSelection(pen: Pen, scene: Scene): void {
     if (!sprite) continue;
     const colour = faded(COLOURS.text, entity === selected ? 1 : 0.45);
     pen.lineWidth = 1.5;
-    ring(pen, sprite.x, sprite.y, scene.sizeOf(sprite.entity) * 1.4 + 5.5, colour);
+    ring(pen, sprite.x, sprite.y, scene.sizeOf(sprite.entity) * 1.4 + 4.5, colour);
   }
 }
 

@@ -49,7 +49,7 @@ export function drawAmounts(pen: Pen, scene: Scene): void {
     if (!sprite || !scene.inView(sprite.x, sprite.y)) continue;
     if (drawn++ === MOST_AMOUNTS) break;
     const text = `${amount > 0 ? '+' : '−'}${Math.round(Math.abs(amount))}`;
-    const y = sprite.y - scene.sizeOf(entity) * 1.4 - 16 - age * 22;
+    const y = sprite.y - scene.sizeOf(entity) * 1.4 - 19 - age * 22;
     pen.globalAlpha = Math.min(1, 2.5 * (1 - age));
     caption(pen, text, sprite.x + drift * 18, y, amount > 0 ? COLOURS.healing : COLOURS.damage);
   }
@@ -64,7 +64,7 @@ function shortened(text: string): string {
 function bubbleBox(pen: Pen, scene: Scene, { entity, x, y }: Sprite, text: string): DOMRect {
   const width = pen.measureText(text).width + 2 * BUBBLE.padding;
   const left = Math.max(4, Math.min(scene.camera.width - width - 4, x - width / 2));
-  const top = y - scene.sizeOf(entity) * 1.4 - 10 - BUBBLE.tail - BUBBLE.height;
+  const top = y - scene.sizeOf(entity) * 1.4 - 12 - BUBBLE.tail - BUBBLE.height;
   return new DOMRect(left, top, width, BUBBLE.height);
 }
 

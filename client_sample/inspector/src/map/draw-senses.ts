@@ -11,7 +11,7 @@ import type { Scene, Sprite } from './scene.js';
 const EYE_METRES = 1.6;
 const MOST_CONES = 80;
 const MOST_TARGET_LINES = 600;
-const RIM_PIXELS_APART = 3;
+const RIM_PIXELS_APART = 4;
 
 /** Adds to the path what an eye sees within a radius and an angle, as far as the walls let it. */
 export function traceFan(
@@ -36,8 +36,13 @@ export function traceFan(
   const [x, y] = [camera.screenX(eye.x), camera.screenY(eye.z)];
   pen.beginPath();
   if (angle < 360) pen.moveTo(x, y);
-  fan.lengths.forEach((metres, ray) => {
-    const [heading, pixels] = [fan.first + ray * fan.step, metres * camera.scale];
+  const { first, step, lengths } = fan;
+  const twiceCos = 2 * Math.cos(step);
+  lengths.forEach((metres, ray) => {
+    // Three rays that end on one straight wall satisfy this, and the middle one adds nothing.
+    const onWall = (1 / lengths[ray - 1] + 1 / lengths[ray + 1]) * metres;
+    if (metres < radius && Math.abs(onWall - twiceCos) < 1e-5) return;
+    const [heading, pixels] = [first + ray * step, metres * camera.scale];
     pen.lineTo(x + Math.sin(heading) * pixels, y + Math.cos(heading) * pixels);
   });
   pen.closePath();

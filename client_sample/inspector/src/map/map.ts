@@ -7,6 +7,7 @@ import type { View } from '../view.js';
 import type { Watch } from '../world/watch.js';
 import { Backdrop } from './backdrop.js';
 import { Camera } from './camera.js';
+import { Dots } from './dots.js';
 import { drawMobs, drawNames, drawPlayers, drawSelection } from './draw-bodies.js';
 import { drawAmounts, drawNoises, drawSpeech, drawWindups } from './draw-cues.js';
 import { drawDoors, drawLamps, drawThings } from './draw-fixtures.js';
@@ -52,6 +53,7 @@ export class WorldMap {
   frameSeconds = 1 / 60;
 
   readonly #backdrop = new Backdrop();
+  readonly #dots = new Dots();
   readonly #pen: Pen;
 
   constructor(
@@ -123,7 +125,7 @@ export class WorldMap {
     if (layers.has('targets')) drawTargetLines(pen, scene);
     drawVerdictLines(pen, scene);
     if (scene.detail === 'full') drawWindups(pen, scene);
-    drawMobs(pen, scene);
+    drawMobs(pen, scene, this.#dots);
     drawPlayers(pen, scene);
     drawSelection(pen, scene);
     drawNames(pen, scene);

@@ -96,7 +96,9 @@ export function tell({ event, other }: Entry): Sentence {
     case 'healed':
       return [`was healed for ${figure(event.amount)}`, ...by('by')];
     case 'effect':
-      return event.value ? [`got ${event.effect}`, ...by('from')] : [`is free of ${event.effect}`];
+      return event.value
+        ? [`got the effect ${event.effect}`, ...by('from')]
+        : [`lost the effect ${event.effect}`];
     case 'died':
     case 'player_died':
       return id === 0n ? ['died'] : ['was killed by ', whom];
