@@ -245,6 +245,7 @@ void Session::leave(bool resumable) {
   Channel* channel = std::exchange(channel_, nullptr);
   if (channel == nullptr) return;
   channel->sessions.erase(this);
+  if (open_requests_ > 0) hub_.ticker().drop_queries(id_);
   if (view_ != nullptr) channel->replicator.detach(*std::exchange(view_, nullptr), resumable);
   Host* host = std::exchange(host_, nullptr);
   if (host != nullptr && host->session == this) hub_.host_left(*channel, *host);

@@ -114,6 +114,14 @@ void Ticker::ask(Query query) {
   post([this, query = std::move(query)] { queries_[query.caller.session].push_back(query); });
 }
 
+void Ticker::drop_queries(SessionId session) {
+  post([this, session] {
+    if (const auto dropped = queries_.extract(session)) {
+      context_.stats.queued_queries -= dropped.mapped().size();
+    }
+  });
+}
+
 void Ticker::run() {
   while (run_posted_tasks()) {
     run_due_worlds();

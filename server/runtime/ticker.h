@@ -42,6 +42,8 @@ class Ticker {
   // Between two ticks.
   void visit(Epoch world, std::function<void(RunningWorld&)> visitor);
 
+  // Of a session that has ended, so that reconnecting cannot pile them up.
+  void drop_queries(SessionId session);
   // A stepped world's backlog has shrunk.
   void wake();
 

@@ -1,0 +1,15 @@
+mobmind_test(network SOURCES guard_test.cpp host_test.cpp replica_test.cpp rig.cpp schema_test.cpp
+             LIBRARIES mobmind_runtime mobmind_client)
+
+add_test(NAME network.schema_conforms_to_version_1
+         COMMAND ${FLATC} --conform ${CMAKE_CURRENT_SOURCE_DIR}/frozen/v1.fbs
+                 ${PROJECT_SOURCE_DIR}/protocol/schema/mobmind.fbs)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME network.serve COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/serve_test.py)
+set_tests_properties(network.serve PROPERTIES ENVIRONMENT MOBMIND=$<TARGET_FILE:mobmind>
+                                              TIMEOUT 300)
+
+# A measurement and not a test: docs/serving.md says how to run it.
+add_executable(mobmind-instances EXCLUDE_FROM_ALL instances.cpp)
+target_link_libraries(mobmind-instances PRIVATE mobmind_runtime mobmind_client mobmind_test_support)

@@ -1,0 +1,241 @@
+"""Runs `mobmind serve` and `mobmind token`, from the program that $MOBMIND names."""
+
+import base64
+import hashlib
+import hmac
+import http.client
+import json
+import os
+import re
+import signal
+import socket
+import ssl
+import subprocess
+import tempfile
+import time
+import unittest
+from collections.abc import Callable
+from pathlib import Path
+
+PROGRAM = os.environ["MOBMIND"]
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+SECRET = "a secret for tests, longer than 32 bytes"
+PATIENCE = 120
+
+ROOM = '''mobs = [{ id = 1, archetype = "rat", at = [2.5, 0, 2.5] }]
+archetypes.rat.sight.radius = 8
+level.rows = """
+@@@@@@@@
+@......@
+@......@
+@......@
+@@@@@@@@
+"""
+'''
+
+
+def wait_until(done: Callable[[], object]) -> None:
+    deadline = time.monotonic() + PATIENCE
+    while not done():
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        time.sleep(0.01)
+
+
+def signed(claims: dict[str, object]) -> str:
+    """A token as any backend would make it, without the server's code."""
+
+    def encoded(data: bytes) -> str:
+        return base64.urlsafe_b64encode(data).decode().rstrip("=")
+
+    text = ".".join(encoded(json.dumps(part).encode()) for part in ({"alg": "HS256"}, claims))
+    return f"{text}.{encoded(hmac.digest(SECRET.encode(), text.encode(), hashlib.sha256))}"
+
+
+class ServeTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.world = self.folder / "room.toml"
+        self.world.write_text(ROOM)
+        self.log = self.folder / "log"
+        self.tls: ssl.SSLContext | None = None
+        self.environment = {
+            **{key: value for key, value in os.environ.items() if not key.startswith("MOBMIND_")},
+            "MOBMIND_PORT": "0",
+            "MOBMIND_HTTP_PORT": "0",
+            "MOBMIND_NO_CACHE": "1",
+        }
+
+    def launch(self, *words: str) -> subprocess.Popen[str]:
+        server = subprocess.Popen(
+            [PROGRAM, "serve", str(self.world), *words],
+            stdout=subprocess.PIPE,
+            stderr=self.enterContext(self.log.open("w")),
+            env=self.environment,
+            text=True,
+        )
+        self.enterContext(server)
+        self.addCleanup(server.kill)
+        return server
+
+    def serve(self, *words: str) -> subprocess.Popen[str]:
+        server = self.launch(*words)
+        assert server.stdout
+        printed = server.stdout.readline() + server.stdout.readline()
+        ports = re.fullmatch(
+            r"listening on 127\.0\.0\.1:(\d+)\ninspector at https?://127\.0\.0\.1:(\d+)/\n", printed
+        )
+        assert ports, self.log.read_text()
+        self.port, self.http_port = map(int, ports.groups())
+        return server
+
+    def run_once(self, *words: str, code: int = 0) -> str:
+        result = subprocess.run(
+            [PROGRAM, *words],
+            capture_output=True,
+            env=self.environment,
+            text=True,
+            timeout=PATIENCE,
+            check=False,
+        )
+        self.assertEqual(result.returncode, code, result.stderr)
+        return result.stderr if code else result.stdout
+
+    def get(self, path: str, status: int = 200, token: str = "") -> str:
+        address = ("127.0.0.1", self.http_port)
+        link = (
+            http.client.HTTPSConnection(*address, context=self.tls)
+            if self.tls
+            else http.client.HTTPConnection(*address)
+        )
+        self.addCleanup(link.close)
+        link.request("GET", path, headers={"Authorization": f"Bearer {token}"} if token else {})
+        response = link.getresponse()
+        self.assertEqual(response.status, status, path)
+        return response.read().decode()
+
+    def test_the_routes_describe_the_running_world(self) -> None:
+        self.serve()
+        self.get("/healthz")
+        self.get("/readyz")
+        self.assertEqual(json.loads(self.get("/config"))["port"], self.port)
+        wait_until(lambda: json.loads(self.get("/worlds"))[0]["tick"] > 2)
+        [world] = json.loads(self.get("/worlds"))
+        self.assertEqual((world["name"], world["template"], world["mobs"]), ("room", "room", 1))
+        self.assertIn("error", json.loads(self.get("/worlds/crypt/level", 404)))
+
+        level = json.loads(self.get("/worlds/room/level"))
+        corners = [polygon["points"] for polygon in level["polygons"]]
+        self.assertTrue(corners and all(1 <= x <= 7 for points in corners for x in points[::3]))
+        self.assertAlmostEqual(level["islands"][0], 5.5 * 2.5, delta=1)
+        north = [wall for wall in level["walls"] if wall[1] == wall[3] == 1 and wall[4:] == [0, 3]]
+        self.assertGreaterEqual(sum(wall[2] - wall[0] for wall in north), 6)
+
+    def test_the_manual_lists_every_metric_and_flag(self) -> None:
+        self.serve()
+        manual = (DOCS / "serving.md").read_text() + (DOCS / "protocol.md").read_text()
+        wait_until(lambda: re.search(r'mobmind_mobs\{rate="far"\} 1\b', self.get("/metrics")))
+        metrics = self.get("/metrics")
+        self.assertNotIn("room", metrics)
+        names = re.findall(r"^# TYPE mobmind_(\w+)", metrics, re.MULTILINE)
+        flags = set(re.findall(r"--[a-z-]+", self.run_once("serve", "--help")))
+        self.assertGreater(min(len(names), len(flags)), 30)
+        for name in [*names, *flags - {"--help", "--version"}]:
+            self.assertRegex(manual, rf"`{name}[` ]", name)
+
+    def test_the_inspector_comes_from_its_folder_and_no_further(self) -> None:
+        site = self.folder / "site"
+        site.mkdir()
+        self.serve("--inspector-dir", str(site))
+        self.assertIn("scripts/build", self.get("/"))
+        (site / "index.html").write_text("<title>mobs</title>")
+        self.serve("--inspector-dir", str(site))
+        self.assertEqual(self.get("/"), "<title>mobs</title>")
+        self.get("/../room.toml", 404)
+        self.get("/%2e%2e/room.toml", 404)
+
+    def test_it_stops_cleanly_on_either_signal(self) -> None:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            server = self.serve()
+            with socket.create_connection(("127.0.0.1", self.port)):
+                server.send_signal(number)
+                self.assertEqual(server.wait(PATIENCE), 0)
+
+    def test_it_is_alive_but_not_ready_while_it_bakes_and_can_be_stopped(self) -> None:
+        # A floor of 4 square kilometres.
+        floor = "v 0 0 0\nv 0 0 2000\nv 2000 0 2000\nv 2000 0 0\nf 1 2 3 4\n"
+        self.world = self.folder / "plain.obj"
+        self.world.write_text(floor)
+        server = self.launch("--threads", "1")
+        wait_until(lambda: "(HTTP)" in self.log.read_text())
+        self.http_port = int(re.findall(r"(\d+) \(HTTP\)", self.log.read_text())[0])
+        self.get("/healthz")
+        self.get("/readyz", 503)
+        server.terminate()
+        self.assertEqual(server.wait(PATIENCE), 0)
+        self.assertIn("stopped while loading", self.log.read_text())
+
+    def test_sighup_reloads_and_a_bad_file_says_why(self) -> None:
+        server = self.serve("--no-watch")
+        server.send_signal(signal.SIGHUP)
+        wait_until(lambda: "reloaded" in self.log.read_text())
+        self.world.write_text(ROOM.replace("radius = 8", "radius = -8"))
+        server.send_signal(signal.SIGHUP)
+        wait_until(lambda: "room.toml:2" in self.log.read_text())
+        self.assertIn("mobmind_failed_reloads_total 1", self.get("/metrics"))
+        self.get("/readyz")
+
+    def test_lost_time_is_skipped_and_logged(self) -> None:
+        server = self.serve()
+        wait_until(lambda: json.loads(self.get("/worlds"))[0]["tick"] > 0)
+        server.send_signal(signal.SIGSTOP)
+        time.sleep(0.5)
+        server.send_signal(signal.SIGCONT)
+        wait_until(lambda: "skipped the time" in self.log.read_text())
+        self.assertNotIn("mobmind_skipped_ticks_total 0\n", self.get("/metrics"))
+
+    def test_tokens_come_from_the_program_or_any_backend(self) -> None:
+        (self.folder / "secret").write_text(SECRET + "\n")
+        self.environment["MOBMIND_SECRET_FILE"] = str(self.folder / "secret")
+        self.serve()
+        self.get("/worlds", 401)
+        self.get("/worlds", 200, self.run_once("token", "--world", "room").strip())
+        self.get("/worlds", 403, self.run_once("token", "--player", str(2**64 - 1)).strip())
+        claims = {"exp": int(time.time()) + 3600, "role": "observer", "world": "*"}
+        self.get("/worlds", 200, signed(claims))
+        self.get("/worlds", 401, signed({**claims, "player": 0}))
+        self.assertIn("--player", self.run_once("token", "--player", "-1", code=2))
+
+    def test_tls_covers_both_ports(self) -> None:
+        certificate, key = str(self.folder / "cert.pem"), str(self.folder / "key.pem")
+        request = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test"
+        request += " -addext subjectAltName=IP:127.0.0.1"
+        words = [*request.split(), "-out", certificate, "-keyout", key]
+        subprocess.run(words, check=True, capture_output=True)
+        self.serve("--tls-cert", certificate, "--tls-key", key)
+        self.tls = ssl.create_default_context(cafile=certificate)
+        self.assertTrue(json.loads(self.get("/config"))["tls"])
+        plain = socket.create_connection(("127.0.0.1", self.port))
+        with self.tls.wrap_socket(plain, server_hostname="127.0.0.1") as link:
+            link.sendall(bytes(4))
+            self.assertIn(b"frame", link.recv(4096))
+
+    def test_bad_settings_are_named(self) -> None:
+        self.serve()
+        for words, named in [
+            (["--listen", "0.0.0.0"], "--insecure"),
+            (["--secret", "short"], "32 bytes"),
+            (["--secret-file", "missing"], "missing"),
+            (["--tls-key", "key.pem"], "--tls-cert"),
+            (["--heartbeat", "nan"], "--heartbeat"),
+            (["--heartbeat", "20"], "--heartbeat-timeout"),
+            (["--port", str(self.port)], str(self.port)),
+            (["--http-port", str(self.http_port)], str(self.http_port)),
+            (["--template", str(self.world)], "also named"),
+            (["nowhere.toml"], "nowhere.toml"),
+        ]:
+            self.assertIn(named, self.run_once("serve", str(self.world), *words, code=2))
+
+
+if __name__ == "__main__":
+    unittest.main()
