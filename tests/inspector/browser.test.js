@@ -84,14 +84,14 @@ const CASES = {
     const ui = await open((await serve(t, [CELL, TOWER])).url);
     await ui.page.getByLabel('World', { exact: true }).selectOption('tower');
     await ui.page.getByLabel('Floor').selectOption('Floor 2, at 4 m');
-    await ui.shows('#frame-cost', /^1 in view/);
+    await ui.shows('#in-view', /^1 in view/);
     await ui.clickAt(7, 7);
     await ui.shows('#details', /^lookout 2[^]*State\s+Idle\s+\w/);
     await ui.page.getByRole('button', { name: 'Update rate' }).click();
     await ui.shows('#legend', /Far\s+2/);
 
     await ui.page.reload();
-    await ui.shows('#frame-cost', /^2 in view/);
+    await ui.shows('#in-view', /^2 in view/);
     await ui.page.getByLabel('Find').fill('port');
     await ui.page.keyboard.press('Enter');
     await ui.shows('#details', /^porter 1/);
@@ -129,6 +129,10 @@ const CASES = {
     await ui.shows('#floor', /One floor/);
     assert.equal(await ui.page.getByRole('button', { name: 'Play' }).isEnabled(), false);
     assert.equal(await ui.page.getByRole('button', { name: 'Pause' }).isEnabled(), false);
+
+    await ui.page.getByRole('button', { name: 'Token' }).click();
+    await enter(mint('--role', 'observer', '--world', 'cell', '--player', '5'));
+    await ui.shows('#empty', /player 5/);
   },
 };
 

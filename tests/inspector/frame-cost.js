@@ -41,7 +41,7 @@ async function measure(ui, devtools) {
   const gaps = (await ui.page.evaluate(frameGaps, SECONDS)).sort((a, b) => a - b);
   const busyMs = ((await busySeconds()) - before) * 1000;
   return {
-    'in view': (await ui.text('#frame-cost')).split(' ')[0],
+    'in view': (await ui.text('#in-view')).split(' ')[0],
     'CPU ms a frame': Number((busyMs / gaps.length).toFixed(1)),
     fps: Math.round((gaps.length * 1000) / gaps.reduce((sum, gap) => sum + gap)),
     'p99 gap, ms': Math.round(gaps[Math.floor(gaps.length * 0.99)]),

@@ -36,10 +36,11 @@ export class Connection {
   get placeholder(): string | undefined {
     if (!this.#watch) return byId('banner').hidden ? 'Connecting…' : undefined;
     const { client, placing } = this.#watch;
-    const empty = client.synced && client.mobs.size + client.players.size === 0 && !placing;
-    return empty
-      ? 'No mobs here yet. Add some to the world file, or spawn them from a host.'
-      : undefined;
+    if (!client.synced || placing || client.mobs.size + client.players.size > 0) return undefined;
+    const scope = client.welcome?.scopePlayer;
+    return scope
+      ? `This token shows only the surroundings of player ${scope}, who is not in the world.`
+      : 'No mobs here yet. Add some to the world file, or spawn them from a host.';
   }
 
   open(world = this.#world): void {
@@ -76,6 +77,8 @@ export class Connection {
     history.replaceState(null, '', `?${new URLSearchParams({ world: watch.name }).toString()}`);
 
     client.on('reconnecting', (error) => {
+      // The first error is the cause. The later ones only say that the server is still away.
+      if (!byId('banner').hidden) return;
       this.#offerRetry(
         'Connection lost. Reconnecting…',
         `${error.message}. The map shows tick ${client.tick}.`,

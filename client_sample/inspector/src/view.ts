@@ -8,6 +8,7 @@ export const LAYERS = {
   noises: 'Noises',
   lamps: 'Lamps',
   names: 'Names',
+  cost: 'Frame cost',
 };
 
 export type Layer = keyof typeof LAYERS;

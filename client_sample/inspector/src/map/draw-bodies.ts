@@ -143,7 +143,8 @@ export function drawSelection(pen: Pen, scene: Scene): void {
 export function drawNames(pen: Pen, scene: Scene): void {
   const { selected, avatar } = scene.watch;
   const own = scene.players.filter(({ entity }) => entity.id === avatar?.id);
-  const players = scene.players.length <= MOST_NAMED_PLAYERS ? scene.players : own;
+  const room = scene.players.length <= MOST_NAMED_PLAYERS && scene.detail !== 'dots';
+  const players = room ? scene.players : own;
   const mobs = scene.view.layers.has('names') && scene.detail === 'full' ? scene.mobs : [];
   const others = [...players, ...mobs].filter(({ entity }) => entity !== selected);
   const taken: { x: number; y: number; width: number }[] = [];

@@ -148,7 +148,7 @@ function entityPage(watch: Watch, entity: Entity): Child[] {
   const { why, verdicts, problem } = watch.aboutSelected;
   const events = watch.journal
     .about(entity)
-    .map((entry) => eventRow(entry, watch.client.tickRate, false));
+    .map((entry) => eventRow(entry, watch.client.tickRate, entry.actor !== entity));
   const quiet = h('p.muted', 'Nothing since you joined.');
   return [
     summary(watch, entity),

@@ -101,9 +101,7 @@ export function renderFooter({ camera, pointer, scene, drawMs, frameSeconds }: W
   fill(byId('coordinates'), at && `x ${at[0].toFixed(1)}, z ${at[1].toFixed(1)}`);
 
   const inView = scene?.mobs.filter(({ x, y }) => scene.inView(x, y, 0)).length ?? 0;
-  const cost = `${drawMs.toFixed(1)} ms a frame · ${Math.round(1 / frameSeconds)} fps`;
-  fill(
-    byId('frame-cost'),
-    scene && `${figure(inView)} in view${DETAIL_NOTES[scene.detail]} · ${cost}`,
-  );
+  const count = scene && `${figure(inView)} in view${DETAIL_NOTES[scene.detail]}`;
+  const cost = ` · ${drawMs.toFixed(1)} ms a frame · ${Math.round(1 / frameSeconds)} fps`;
+  fill(byId('in-view'), count, scene?.view.layers.has('cost') && cost);
 }

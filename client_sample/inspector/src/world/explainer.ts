@@ -1,6 +1,6 @@
-import { distance, type Client, type Entity, type WhyAnswer } from 'mobmind-client';
+import { distance, RefusedError, type Client, type Entity, type WhyAnswer } from 'mobmind-client';
 
-import { messageOf, withShortIds } from '../words.js';
+import { withShortIds } from '../words.js';
 
 /** What one mob makes of a player. */
 export interface Verdict {
@@ -55,7 +55,8 @@ export class Explainer {
           ? { why: await this.client.why(subject.id) }
           : { verdicts: await this.#verdicts(subject, first) };
     } catch (error) {
-      answer = { problem: messageOf(error) };
+      // A lost connection has its banner.
+      answer = error instanceof RefusedError ? { problem: withShortIds(error.message) } : {};
     }
     if (subject === this.#subject) Object.assign(this, { problem: undefined }, answer);
   }

@@ -55,8 +55,12 @@ export class Journal {
       const actor = replica.entity(event.entity);
       const entry = { order: this.#count++, event, actor, other: replica.entity(otherId(event)) };
       this.#ofTopic.set(topic, keep(this.#ofTopic.get(topic) ?? [], entry, KEPT_OF_TOPIC));
-      if (actor) {
-        this.#ofEntity.set(actor, keep(this.#ofEntity.get(actor) ?? [], entry, KEPT_OF_ENTITY));
+      // To a player, being found and lost is the news.
+      const hunted =
+        topic === 'targets' && entry.other?.kind === 'player' ? entry.other : undefined;
+      for (const entity of [actor, hunted]) {
+        if (!entity) continue;
+        this.#ofEntity.set(entity, keep(this.#ofEntity.get(entity) ?? [], entry, KEPT_OF_ENTITY));
       }
     });
   }
