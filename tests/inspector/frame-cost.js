@@ -65,6 +65,10 @@ try {
     for (let i = 0; i < zooms; i++) await ui.page.keyboard.press('+');
     rows.push(await measure(ui, devtools));
   }
+  // Without the stream of events, whose cost does not depend on the frame rate.
+  await ui.page.keyboard.press('0');
+  await ui.page.keyboard.press('p');
+  rows.push({ ...(await measure(ui, devtools)), paused: true });
   console.table(rows);
 } finally {
   for (const cleanup of cleanups) await cleanup();
