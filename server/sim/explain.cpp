@@ -172,7 +172,7 @@ class Explainer {
 
   std::vector<ThreatView> threats() const {
     std::vector<ThreatView> list;
-    for (const Contact& contact : senses_.contacts.view()) {
+    for (const Contact& contact : senses_.contacts) {
       const Body* other = world_.find(contact.who);
       const float threat = threat_now(world_, kind_, contact);
       const bool known = contact.known_until > world_.now;

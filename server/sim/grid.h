@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/memory.h"
 #include "sim/body.h"
 #include "sim/frame.h"
 
@@ -54,6 +55,7 @@ class Grid {
   // For a slot that is not in the grid.
   void note_cell(Slot slot, Cell cell) { entries_[slot].cell = cell; }
   Cell cell_of(Slot slot) const { return entries_[slot].cell; }
+  void prefetch_entry(Slot slot) const { prefetch(&entries_[slot]); }
   // The groups that have members.
   Groups present() const { return present_; }
 

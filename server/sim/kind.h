@@ -8,9 +8,15 @@
 
 namespace mobmind {
 
+// Without std::ceil, which is a function call on the oldest x86-64.
+inline Tick round_up(double ticks) {
+  const auto whole = static_cast<std::int64_t>(ticks);
+  return static_cast<Tick>(whole + (ticks > static_cast<double>(whole) ? 1 : 0));
+}
+
 // Rounded up, so that no timer ends early, except by the error of a decimal that is a whole count.
 inline Tick to_ticks(float seconds, int tick_rate) {
-  return static_cast<Tick>(std::ceil(static_cast<double>(seconds) * tick_rate * (1 - 1e-6)));
+  return round_up(static_cast<double>(seconds) * tick_rate * (1 - 1e-6));
 }
 
 // The cosine that a direction must exceed to lie less than half of `angle` from a facing.

@@ -3,6 +3,7 @@
 #include <functional>
 #include <utility>
 
+#include "core/memory.h"
 #include "sim/senses/eyes.h"
 #include "sim/state.h"
 
@@ -106,18 +107,33 @@ void act_now(WorldState& world, Slot slot, Act&& act) {
   commit(world, {&world.serial_outbox, 1});
 }
 
+// A mob's blocks lie in a dozen arrays, too far apart for the processor to see them coming. The
+// first of these loads them, and the second, a little later, what they point to.
+void prefetch_blocks(const WorldState& world, Slot slot);
+void prefetch_lists(const WorldState& world, Slot slot);
+
 // Runs `act` for each slot that for_slots(chunk, visit) visits in the busy chunks, and commits.
 template <class ForSlots, class Act>
 void run_pass(WorldState& world, ForSlots&& for_slots, Act&& act) {
+  constexpr std::size_t kAhead = 3;
   const std::size_t count = world.busy_chunks.size();
   if (world.outboxes.size() < count) world.outboxes.resize(count);
   const auto run_chunk = [&](std::size_t task) {
-    Neighbourhoods& nearby = Neighbourhoods::fresh();
+    std::array<Slot, kChunkSlots> slots;
+    std::size_t due = 0;
     for_slots(world.busy_chunks[task], [&](Slot slot) {
-      Mob mob(world, slot, world.outboxes[task], nearby);
+      slots[due++] = slot;
+      prefetch(&world.paces[slot]);
+    });
+    Neighbourhoods& nearby = Neighbourhoods::fresh();
+    for (std::size_t i = 0; i < due + 2 * kAhead; ++i) {
+      if (i < due) prefetch_blocks(world, slots[i]);
+      if (i - kAhead < due) prefetch_lists(world, slots[i - kAhead]);
+      if (i < 2 * kAhead) continue;
+      Mob mob(world, slots[i - 2 * kAhead], world.outboxes[task], nearby);
       act(mob);
       mob.finish();
-    });
+    }
   };
   world.run_parallel(count, std::cref(run_chunk));
   commit(world, {world.outboxes.data(), count});

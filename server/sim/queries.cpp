@@ -90,7 +90,7 @@ std::optional<std::vector<EntityId>> World::nearby_enemies(EntityId player) cons
   // A mob lets go of a player only at its next look, by when they may be a little farther off.
   world.grid.for_each_near(
       world.position_of(handle.slot), range + kCellSize, mobs_of(kAllFactions), [&](Slot slot) {
-        if (std::ranges::binary_search(world.senses[slot].nearby_players.view(), player)) {
+        if (std::ranges::binary_search(world.senses[slot].nearby_players, player)) {
           enemies.push_back(world.bodies[slot].id);
         }
       });

@@ -18,7 +18,10 @@ void populate(WorldState& world, const WorldSetup& setup) {
   for (const SpawnerSetup& spawner : setup.spawners) count += spawner.count;
   // Room for players and respawns, so that a large world does not copy its arrays in a tick.
   const std::size_t room = count + count / 4;
-  world.for_each_block([&](auto& block) { block.reserve(room); });
+  world.for_each_block([&](auto& block) {
+    block.reserve(room);
+    prefer_huge_pages(block.data(), room * sizeof(block[0]));
+  });
   world.slots_by_id.reserve(room);
   world.opening.events.reserve(room);
 

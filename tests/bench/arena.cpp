@@ -1,6 +1,7 @@
 #include "bench/arena.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "bench/result.h"
 
@@ -59,7 +60,9 @@ std::shared_ptr<const Level> make_arena(float side) {
   }
   const float far_edge = static_cast<float>(rooms) * kRoomSide + kHalfThickness;
   source.bounds = {{-kHalfThickness, 0, -kHalfThickness}, {far_edge, kWallHeight, far_edge}};
-  return std::make_shared<Level>(std::move(source), NavSpec{.cell_size = 0.25F}, Workers());
+  const char* cache = std::getenv("MOBMIND_BENCH_CACHE");
+  return std::make_shared<Level>(std::move(source), NavSpec{.cell_size = 0.25F}, Workers(),
+                                 BakeOptions{cache != nullptr ? cache : ""});
 }
 
 Archetype watchman() {

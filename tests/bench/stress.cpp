@@ -127,9 +127,9 @@ Result bench_scale() {
     Run run(setup, Walkers(*setup.level, kWorldPlayers / 10 * tenths, kPlayerSpeed));
     return settled_step(run) * 1000;
   };
-  // The sides are whole rooms, which makes 10.1 times the area.
-  const double small = measure(17 * kRoomSide, 1);
-  const double large = measure(54 * kRoomSide, 10);
+  // 900 rooms, and 9,025.
+  const double small = measure(30 * kRoomSide, 1);
+  const double large = measure(95 * kRoomSide, 10);
   Result result{large, 12 * small, "ms a tick", "12 times the time of a tenth of the world"};
   result.note("small_tick_ms", small);
   result.note("times_the_time", large / small);

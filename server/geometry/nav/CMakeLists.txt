@@ -5,6 +5,7 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 mobmind_library(nav bake.cpp bake_cache.cpp bake_tile.cpp doors.cpp landmarks.cpp locate.cpp
-                navmesh.cpp patches.cpp ready_navmesh.cpp rooms.cpp search.cpp stitch.cpp surface.cpp walk.cpp)
+                navmesh.cpp open_ground.cpp patches.cpp ready_navmesh.cpp rooms.cpp search.cpp
+                stitch.cpp surface.cpp walk.cpp)
 target_include_directories(mobmind_nav SYSTEM PRIVATE ${RECAST_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 target_link_libraries(mobmind_nav PUBLIC mobmind_core PRIVATE ${RECAST_LIBRARY} ${XXHASH_LIBRARY})

@@ -2,6 +2,7 @@
 
 #include "geometry/nav/bake.h"
 #include "geometry/nav/bake_cache.h"
+#include "geometry/nav/open_ground.h"
 #include "geometry/nav/ready_navmesh.h"
 #include "geometry/nav/search.h"
 
@@ -13,7 +14,8 @@ struct NavMesh::Data {
       : agent_radius(radius),
         warnings(std::move(earlier_warnings)),
         surface(build_surface(patches, spec, radius, warnings)),
-        rooms(surface) {}
+        rooms(surface),
+        open_ground(surface) {}
 
   Ground to_local(const Ground& ground) const {
     return {ground.at - surface.origin, ground.polygon};
@@ -49,6 +51,7 @@ struct NavMesh::Data {
   std::vector<std::string> warnings;
   nav::Surface surface;
   nav::Rooms rooms;
+  nav::OpenGround open_ground;
   nav::Landmarks landmarks;
 };
 
@@ -108,6 +111,11 @@ Walk NavMesh::walk(const Ground& from, Vec3 to, ClosedDoors doors,
       nav::walk(data.surface, data.to_local(from), flat(to - data.surface.origin), doors, points);
   result.end.at += data.surface.origin;
   return result;
+}
+
+bool NavMesh::is_open_between(Vec3 from, Vec3 to) const {
+  const Vec3 origin = data_->surface.origin;
+  return data_->open_ground.is_open(flat(from - origin), flat(to - origin));
 }
 
 PathResult NavMesh::find_path(const Ground& from, const Ground& to, ClosedDoors doors,

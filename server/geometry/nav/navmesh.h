@@ -83,6 +83,10 @@ class NavMesh {
   Walk walk(const Ground& from, Vec3 to, ClosedDoors doors,
             std::vector<Waypoint>* points = nullptr) const;
 
+  // A quick test from a point on the ground. If it holds, a walk reaches `to` at the same height,
+  // whatever the doors; if not, only `walk` can tell.
+  bool is_open_between(Vec3 from, Vec3 to) const;
+
   // Replaces `points`. A partial path ends as near to `to` as the search could get.
   PathResult find_path(const Ground& from, const Ground& to, ClosedDoors doors,
                        std::vector<Waypoint>& points) const;

@@ -9,13 +9,19 @@ namespace mobmind {
 
 namespace {
 
+Cooldown& cooldown_for(Cooldowns& cooldowns, Name skill) {
+  if (cooldowns.first.skill.empty()) cooldowns.first.skill = skill;
+  if (cooldowns.first.skill == skill) return cooldowns.first;
+  std::vector<Cooldown>& others = cooldowns.others.edit();
+  const auto found = std::ranges::find(others, skill, &Cooldown::skill);
+  return found != others.end() ? *found : others.emplace_back(Cooldown{skill});
+}
+
 void start_cooldown(const WorldState& world, Cooldowns& cooldowns, const Skill& skill) {
-  std::vector<Cooldown>& all = cooldowns.edit();
-  auto cooldown = std::ranges::find(all, skill.name, &Cooldown::skill);
-  if (cooldown == all.end()) cooldown = all.insert(all.end(), {skill.name, -1});
+  Cooldown& cooldown = cooldown_for(cooldowns, skill.name);
   // Used in the first tick possible, it counts from the exact moment that it became ready.
-  const double from = world.now - cooldown->ready < 1 ? cooldown->ready : world.now;
-  cooldown->ready = from + static_cast<double>(skill.cooldown) * world.tick_rate;
+  const double from = world.now - cooldown.ready < 1 ? cooldown.ready : world.now;
+  cooldown.ready = from + static_cast<double>(skill.cooldown) * world.tick_rate;
 }
 
 Strike make_strike(const WorldState& world, Slot source, const Skill& skill, Slot target) {
@@ -84,8 +90,9 @@ bool is_able(const Mob& mob) {
 }  // namespace
 
 Tick ready_tick(const Cooldowns& cooldowns, const Skill& skill) {
-  for (const Cooldown& cooldown : cooldowns.view()) {
-    if (cooldown.skill == skill.name) return static_cast<Tick>(std::ceil(cooldown.ready - 1e-3));
+  if (cooldowns.first.skill == skill.name) return round_up(cooldowns.first.ready - 1e-3);
+  for (const Cooldown& cooldown : cooldowns.others.view()) {
+    if (cooldown.skill == skill.name) return round_up(cooldown.ready - 1e-3);
   }
   return 0;
 }

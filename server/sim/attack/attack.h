@@ -13,9 +13,13 @@ namespace mobmind {
 // In ticks, with their fraction, so that attacks keep time at any tick rate.
 struct Cooldown {
   Name skill;
-  double ready = 0;
+  double ready = -1;
 };
-using Cooldowns = SparseList<Cooldown>;
+struct Cooldowns {
+  // Most have only one skill.
+  Cooldown first;
+  SparseList<Cooldown> others;
+};
 
 // A windup that is under way. It holds copies, so a reload does not change it.
 struct Strike {

@@ -189,8 +189,7 @@ void set_state(Mob& mob, MobState state) {
   }
   behaviour.state = state;
   behaviour.has_destination = behaviour.is_waiting = false;
-  mob.enrol_in_crowd(state != MobState::idle && state != MobState::patrol &&
-                     state != MobState::dead);
+  mob.enrol_in_crowd(is_fighting(state) || state == MobState::search || state == MobState::follow);
   mob.emit(event::StateChanged{state});
   if (state == MobState::flee) speak(mob, DialogueTrigger::fleeing, mob.senses().target_id);
 }

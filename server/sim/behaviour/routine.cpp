@@ -20,7 +20,7 @@ void wait_for(Mob& mob, float seconds) {
 }
 
 bool is_still_waiting(Mob& mob) {
-  const auto ends = static_cast<Tick>(std::ceil(mob.behaviour().wait_until - 1e-3));
+  const Tick ends = round_up(std::max(mob.behaviour().wait_until - 1e-3, 0.0));
   if (!mob.behaviour().is_waiting || mob.now >= ends) return false;
   mob.wake_at(ends);
   return true;
@@ -29,17 +29,10 @@ bool is_still_waiting(Mob& mob) {
 void guard(Mob& mob) {
   const Behaviour& behaviour = mob.behaviour();
   constexpr float kAtItsPost = 0.1F;
-  if (!within(mob.at, behaviour.home, kAtItsPost)) {
-    if (!travel_to(mob, {behaviour.home, mob.kind.walk_speed})) return;
-    // A crowd may have stopped it short, and at rest it minds no crowd.
-    if (mob.kind.walk_speed > 0 && mob.movement().shortfall < kAtItsPost &&
-        !mob.kind.moved_by_host) {
-      mob.movement().outdated = true;
-      mob.wake_at(mob.now + 1);
-      return;
-    }
-  } else {
+  if (within(mob.at, behaviour.home, kAtItsPost)) {
     halt(mob);
+  } else if (!travel_to(mob, {behaviour.home, mob.kind.walk_speed})) {
+    return;
   }
   if (!mob.is_delayed()) turn_to(mob, behaviour.home_yaw);
 }

@@ -80,6 +80,13 @@ void charge(Mob& mob, bool from_behind) {
                                 : Approach{reach};
   Goal goal = run_at_target(mob, approach.distance);
   goal.spot = approach.spot;
+  const Vec3 velocity = mob.world.velocity_of(mob.world.bodies[mob.senses().target.slot]);
+  const Vec2 toward = flat(goal.to - mob.at);
+  // It keeps pace with a target that runs, but stands its ground against one that comes at it.
+  if (goal.strafing && length_squared(velocity) > 1 && glm::dot(flat(velocity), toward) > 0) {
+    goal.drift = velocity;
+    if (!goal.spot) goal.spot = goal.to - lifted(unit_or(toward, Vec2(0)) * reach);
+  }
   Movement& movement = mob.movement();
   // A crowd has pushed it out of its place.
   if (movement.has_arrived() && !movement.partial &&
@@ -187,8 +194,8 @@ void note_missing_path(Mob& mob, bool wants_to_close) {
 bool is_settling(const Mob& mob) {
   const Movement& movement = mob.movement();
   return movement.travel == Travel::moving && !mob.kind.moved_by_host &&
-         within(mob.at, movement.path.back().at, 0.15F * movement.speed) &&
-         mob.world.velocity_of(mob.world.bodies[mob.senses().target.slot]) == Vec3(0);
+         mob.world.velocity_of(mob.world.bodies[mob.senses().target.slot]) == Vec3(0) &&
+         within(mob.at, movement.path.back().at, 0.15F * movement.speed);
 }
 
 }  // namespace

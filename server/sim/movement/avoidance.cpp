@@ -5,7 +5,6 @@
 #include <array>
 #include <cmath>
 
-#include "core/inline_vector.h"
 #include "sim/mob.h"
 #include "sim/movement/crowd.h"
 
@@ -15,7 +14,7 @@ namespace {
 
 constexpr float kHorizonSeconds = 0.25F;
 // Room that it would like beyond not touching.
-constexpr float kElbowRoom = 0.06F;
+constexpr float kElbowRoom = 0.08F;
 // After being held up for the first it pushes on for the second, so no jam lasts.
 constexpr float kPatienceSeconds = 2;
 constexpr float kPushSeconds = 0.4F;
@@ -25,123 +24,109 @@ struct Neighbour {
   Vec2 velocity;
   // The squared distance within which it is in the way.
   float limit;
-  float weight;
 };
-using Neighbours = InlineVector<Neighbour, 12>;
 
-struct Option {
-  // As a turn from the heading that it wants; zero stands still.
-  Vec2 turn;
-  float cost;
+struct Neighbours {
+  static constexpr std::size_t kMost = 12;
+  // One spare, since each candidate is written before it is judged.
+  std::array<Neighbour, kMost + 1> all;
+  std::size_t count = 0;
+
+  const Neighbour* begin() const { return all.data(); }
+  const Neighbour* end() const { return all.data() + count; }
 };
+
 constexpr std::size_t kOptionCount = 12;
 constexpr std::size_t kStandStill = kOptionCount - 1;
-// The slight preference for one side makes two mobs that meet head on pass each other.
-constexpr std::array<Option, kOptionCount> kOptions{{{{0, 1}, 0},
-                                                     {{0.342F, 0.940F}, 0.020F},
-                                                     {{-0.342F, 0.940F}, 0.024F},
-                                                     {{0.707F, 0.707F}, 0.050F},
-                                                     {{-0.707F, 0.707F}, 0.054F},
-                                                     {{0.940F, 0.342F}, 0.085F},
-                                                     {{-0.940F, 0.342F}, 0.089F},
-                                                     {{0.966F, -0.259F}, 0.15F},
-                                                     {{-0.966F, -0.259F}, 0.154F},
-                                                     {{0.5F, -0.866F}, 0.22F},
-                                                     {{-0.5F, -0.866F}, 0.224F},
-                                                     {{0, 0}, 0.10F}}};
-using Costs = std::array<float, kOptionCount>;
+using PerOption = std::array<float, kOptionCount>;
+// Turns of 0, 20, 45, 70, 105 and 150 degrees to either side. The slight preference for one side
+// makes two mobs that meet head on pass each other.
+constexpr PerOption kSines{0,     .342F, -.342F, .707F, -.707F, .94F,
+                           -.94F, .966F, -.966F, .5F,   -.5F,   0};
+constexpr PerOption kCosines{1,     .94F,   .94F,   .707F,  .707F,  .342F,
+                             .342F, -.259F, -.259F, -.866F, -.866F, 0};
+constexpr PerOption kStrayCosts{0,     .02F, .024F, .05F, .054F, .085F,
+                                .089F, .15F, .154F, .22F, .224F, .1F};
+// Less than this is not worth a new trajectory.
+constexpr float kToleratedIntrusion = 0.12F;
 
-Neighbours neighbours_of(const Mob& mob) {
-  // A dense heap is cut off, so that it cannot make a tick long.
-  int budget = 96;
-  Neighbours found;
+Vec2 turned_by(Vec2 velocity, std::size_t option) {
+  return rotated(velocity, {kSines[option], kCosines[option]});
+}
+
+void find_neighbours(const Mob& mob, Neighbours& found) {
   const Crowd& crowd = mob.world.crowd;
-  crowd.for_each_around(mob.at, [&](const Crowd::Member& other) {
-    const Vec3 offset = other.at - mob.at;
-    if (length_squared(offset) < squared(crowd.reach()) && other.slot != mob.slot) {
-      const float limit = squared(mob.kind.radius + other.radius + kElbowRoom);
-      Vec2 apart = flat(offset);
-      // Two mobs on one spot part in opposite directions.
-      if (length_squared(apart) < 1e-6F) {
-        apart = direction_of(static_cast<float>((mob.slot + other.slot) * 137 % 360)) *
-                (mob.slot < other.slot ? 0.01F : -0.01F);
-      }
-      found.push_back({apart, other.velocity, limit, 1 / limit});
-    }
-    return !found.full() && --budget > 0;
+  const float reach_squared = squared(crowd.reach());
+  const float own_room = mob.kind.radius + kElbowRoom;
+  const Vec3 at = mob.at;
+  std::size_t count = 0;
+  crowd.for_each_around(at, [&](const Crowd::Member& other) {
+    const Vec3 offset = other.at - at;
+    // A hair apart, so that two mobs on one spot part in opposite directions.
+    const float hair = static_cast<float>(static_cast<std::int8_t>(other.slot - mob.slot)) * 1e-5F;
+    found.all[count] = {flat(offset) + hair, other.velocity, squared(own_room + other.radius)};
+    // Without a branch, which would be wrong half of the time.
+    count += int{length_squared(offset) < reach_squared} & int{other.slot != mob.slot} &
+             int{count < Neighbours::kMost};
   });
-  return found;
+  found.count = count;
 }
 
-// How deep inside the neighbour's room it is, a little ahead and at the horizon.
-float intrusion(const Neighbour& other, float velocity_x, float velocity_z) {
-  const float closing_x = other.velocity.x - velocity_x;
-  const float closing_z = other.velocity.y - velocity_z;
-  float sum = 0;
-  for (const float seconds : {0.4F * kHorizonSeconds, 0.8F * kHorizonSeconds}) {
-    const float gap = squared(other.offset.x + closing_x * seconds) +
-                      squared(other.offset.y + closing_z * seconds);
-    const float depth = other.limit - gap;
-    // max(depth, 0), in a form that compilers turn into vector code.
-    sum += (depth + std::abs(depth)) * 0.5F;
-  }
-  return sum * other.weight;
+// How deep inside the neighbour's room it is, a little ahead and near the horizon, in square
+// metres.
+inline float intrusion(const Neighbour& other, float velocity_x, float velocity_z) {
+  const auto depth_after = [&](float seconds) {
+    const float depth = other.limit -
+                        squared(other.offset.x + (other.velocity.x - velocity_x) * seconds) -
+                        squared(other.offset.y + (other.velocity.y - velocity_z) * seconds);
+    // Twice max(depth, 0), in a form that compilers turn into vector code.
+    return depth + std::abs(depth);
+  };
+  return depth_after(0.4F * kHorizonSeconds) + depth_after(0.8F * kHorizonSeconds);
 }
 
-float intrusion(const Neighbours& neighbours, Vec2 velocity) {
+// Makes intrusions comparable between mobs of different sizes.
+float weight_for(const Mob& mob) { return 0.5F / squared(2 * mob.kind.radius + kElbowRoom); }
+
+float intrusion(const Mob& mob, const Neighbours& neighbours, Vec2 velocity) {
   float sum = 0;
   for (const Neighbour& other : neighbours) sum += intrusion(other, velocity.x, velocity.y);
-  return sum;
+  return sum * weight_for(mob);
 }
 
-Costs costs_of_options(const Neighbours& neighbours, Vec2 wanted) {
-  Costs costs;
-  Costs x;
-  Costs z;
-  for (std::size_t i = 0; i < kOptionCount; ++i) {
-    const Vec2 velocity = rotated(wanted, kOptions[i].turn);
-    costs[i] = kOptions[i].cost;
-    x[i] = velocity.x;
-    z[i] = velocity.y;
-  }
-  for (const Neighbour& other : neighbours) {
-    for (std::size_t i = 0; i < kOptionCount; ++i) costs[i] += intrusion(other, x[i], z[i]);
+PerOption costs_of_options(const Mob& mob, const Neighbours& neighbours, Vec2 wanted) {
+  const float weight = weight_for(mob);
+  PerOption costs = kStrayCosts;
+  for (const Neighbour other : neighbours) {
+    for (std::size_t i = 0; i < kOptionCount; ++i) {
+      costs[i] += weight * intrusion(other, wanted.x * kCosines[i] + wanted.y * kSines[i],
+                                     wanted.y * kCosines[i] - wanted.x * kSines[i]);
+    }
   }
   return costs;
 }
 
-bool is_level_walk(const Mob& mob, const Ground& from, Vec3 to, Ground& end) {
-  thread_local std::vector<Waypoint> points;
-  points.clear();
-  const Walk walk = mob.kind.navmesh->walk(from, to, mob.world.scenery.closed_doors(), &points);
-  end = walk.end;
-  return walk.reached && points.size() == 1;
-}
-
 // Puts a point to one side before path[next], if the ground allows both new legs.
-bool sidestep(Mob& mob, const Ground& ground, Vec2 velocity, std::uint32_t next) {
+bool sidestep(Mob& mob, Vec2 velocity, std::uint32_t next) {
   Movement& movement = mob.movement();
   std::vector<Waypoint>& path = movement.path;
-  Ground side;
-  Ground rejoin;
-  if (!is_level_walk(mob, ground, mob.at + lifted(velocity * kHorizonSeconds), side) ||
-      !is_level_walk(mob, side, path[next].at, rejoin)) {
-    return false;
-  }
+  const std::optional<Vec3> side =
+      even_step(mob, mob.at, mob.at + lifted(velocity * kHorizonSeconds));
+  if (!side || !even_step(mob, *side, path[next].at)) return false;
   if (next < 2) {
     path.insert(path.begin(), Waypoint{});
     ++next;
   }
-  path[next - 1] = {side.at};
+  path[next - 1] = {*side};
   movement.sidestep = next - 1;
   movement.leg = next - 2;
   begin_trajectory(mob);
   return true;
 }
 
-// Tries the options from the cheapest. Returns the one taken: it has acted only on a sidestep.
+// Tries the options from the cheapest, and returns the one taken.
 template <class Try>
-std::size_t take_best(Costs& costs, Try&& try_option) {
+std::size_t take_best(PerOption costs, Try&& try_option) {
   constexpr int kMostTries = 3;
   for (int tries = 0; tries < kMostTries; ++tries) {
     const auto best = static_cast<std::size_t>(std::ranges::min_element(costs) - costs.begin());
@@ -153,23 +138,20 @@ std::size_t take_best(Costs& costs, Try&& try_option) {
 
 // A mob that has arrived moves only if someone is really inside it.
 void step_aside(Mob& mob, const Neighbours& neighbours) {
-  constexpr float kTolerated = 0.4F;
-  const float standing = intrusion(neighbours, Vec2(0));
-  const std::optional<Ground> ground = standing > kTolerated ? ground_under(mob) : std::nullopt;
-  if (!ground) return;
+  if (intrusion(mob, neighbours, Vec2(0)) < 3 * kToleratedIntrusion) return;
   Vec2 away(0);
   for (const Neighbour& other : neighbours) {
-    away -= other.offset / (squared(length_squared(other.offset)) + 1e-6F);
+    away -= other.offset / (squared(length_squared(other.offset)) + 1e-12F);
   }
   Movement& movement = mob.movement();
   const Vec2 wanted = unit_or(away, mob.body.facing.forward) * movement.wanted_speed;
-  Costs costs = costs_of_options(neighbours, wanted);
-  take_best(costs, [&](std::size_t option) {
-    const Vec2 step = rotated(wanted, kOptions[option].turn) * (0.4F * kHorizonSeconds);
-    Ground side;
-    if (!is_level_walk(mob, *ground, mob.at + lifted(step), side)) return false;
-    movement.path.assign({{mob.at}, {side.at}});
+  take_best(costs_of_options(mob, neighbours, wanted), [&](std::size_t option) {
+    const Vec2 step = turned_by(wanted, option) * (0.4F * kHorizonSeconds);
+    const std::optional<Vec3> side = even_step(mob, mob.at, mob.at + lifted(step));
+    if (!side) return false;
+    movement.path.assign({{mob.at}, {*side}});
     movement.leg = movement.sidestep = 0;
+    movement.pace = movement.wanted_speed;
     begin_trajectory(mob);
     return true;
   });
@@ -178,7 +160,7 @@ void step_aside(Mob& mob, const Neighbours& neighbours) {
 bool has_run_out_of_patience(Mob& mob) {
   Movement& movement = mob.movement();
   movement.held_up_since = std::min(movement.held_up_since, mob.now);
-  if (mob.now - movement.held_up_since < mob.world.ticks(kPatienceSeconds)) return false;
+  if (mob.world.seconds(mob.now - movement.held_up_since) < kPatienceSeconds) return false;
   movement.held_up_since = kNever;
   movement.pushing_until = mob.now + mob.world.ticks(kPushSeconds);
   return true;
@@ -190,8 +172,13 @@ bool make_way(Mob& mob, bool new_path) {
   Movement& movement = mob.movement();
   if (mob.kind.moved_by_host || movement.awaits_path) return false;
   const bool was_yielding = !new_path && movement.travel == Travel::yielding;
-  const bool minds_others = mob.world.crowd.has(mob.slot) && mob.now >= movement.pushing_until;
-  const Neighbours neighbours = minds_others ? neighbours_of(mob) : Neighbours();
+  Neighbours neighbours;
+  if (mob.world.crowd.has(mob.slot) && mob.now >= movement.pushing_until)
+    find_neighbours(mob, neighbours);
+  if (neighbours.count == 0 && !was_yielding) {
+    movement.held_up_since = kNever;
+    return false;
+  }
   if (!new_path && movement.travel == Travel::arrived) {
     step_aside(mob, neighbours);
     return false;
@@ -200,35 +187,30 @@ bool make_way(Mob& mob, bool new_path) {
   const bool sidestepping = movement.sidestep == movement.leg + 1;
   const std::uint32_t next = movement.leg + (sidestepping ? 2 : 1);
   const Vec2 to_next = flat(movement.path[next].at - mob.at);
-  // Near the end of its path it will not cover a whole horizon's worth.
   const bool is_last = next + 1 == movement.path.size();
   const float distance = glm::length(to_next);
-  const float speed = is_last ? std::min(movement.wanted_speed, distance / (0.8F * kHorizonSeconds))
-                              : movement.wanted_speed;
+  // Near the end of its path it will not cover a whole horizon's worth.
+  const float speed =
+      is_last ? std::min(movement.pace, distance / (0.8F * kHorizonSeconds)) : movement.pace;
   const Vec2 wanted = unit_or(to_next, mob.body.facing.forward) * speed;
-  const Vec2 going = sidestepping && !was_yielding
-                         ? flat(mob.body.metres_per_tick) * static_cast<float>(mob.world.tick_rate)
-                         : wanted;
+  const Vec2 going = sidestepping && !was_yielding ? flat(mob.world.velocity_of(mob.body)) : wanted;
 
   std::size_t choice = 0;
   if (movement.path[next].by == Traversal::walk &&
-      intrusion(neighbours, going) > kOptions[1].cost && !has_run_out_of_patience(mob)) {
-    Costs costs = costs_of_options(neighbours, wanted);
-    const std::optional<Ground> ground = ground_under(mob);
-    choice = take_best(costs, [&](std::size_t option) {
-      return option == 0 ||
-             (ground && sidestep(mob, *ground, rotated(wanted, kOptions[option].turn), next));
+      intrusion(mob, neighbours, going) > kToleratedIntrusion && !has_run_out_of_patience(mob)) {
+    choice = take_best(costs_of_options(mob, neighbours, wanted), [&](std::size_t option) {
+      return option == 0 || sidestep(mob, turned_by(wanted, option), next);
     });
   }
   if (choice == kStandStill) {
     // Someone else is standing where it was going, and here is as good.
     const bool near_enough = is_last && distance < 3 * mob.kind.radius;
     stop_trajectory(mob, near_enough ? Travel::arrived : Travel::yielding);
-    mob.wake_at(mob.now + (near_enough ? 1 : mob.world.ticks(0.1F)));
+    if (!mob.senses().target) mob.wake_at(mob.now + mob.world.ticks(0.2F));
     return true;
   }
   // Going round at a wide angle is no progress either.
-  if (kOptions[choice].turn.y > 0.5F) movement.held_up_since = kNever;
+  if (kCosines[choice] > 0.5F) movement.held_up_since = kNever;
   if (choice == 0 && was_yielding) begin_trajectory(mob);
   return choice != 0;
 }

@@ -23,7 +23,7 @@ void Crowd::rebuild(const WorldState& world) {
   }
   if (unsorted_.size() < 2) return;
 
-  constexpr float kLookAhead = 0.8F;
+  constexpr float kLookAhead = 0.7F;
   reach_ = 2 * widest + kLookAhead;
   per_metre_ = 0.5 / reach_;
   const auto side = std::uint32_t{2} << (std::bit_width(unsorted_.size()) / 2);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Separation. Mobs that are out of their routine (fighting, fleeing, searching, following,
-// returning) keep clear of each other; those at rest pass through, and so cost nothing.
+// Separation. Mobs that fight, flee, search or follow keep clear of each other. The rest pass
+// through, and so cost nothing.
 
 #include <cstdint>
 #include <vector>
@@ -33,19 +33,22 @@ class Crowd {
 
   void rebuild(const WorldState& world);
 
-  // Calls visit(member), until it returns false, for at least all who could touch a mob here soon.
+  // Calls visit(member) for at least all who could touch a mob here soon. A dense heap is cut off,
+  // so that it cannot make a tick long.
   template <class Visit>
   void for_each_around(Vec3 at, Visit&& visit) const {
+    constexpr std::uint32_t kMostInARun = 48;
     if (members_.empty()) return;
+    const auto visit_run = [&](std::uint32_t first_square, std::uint32_t squares) {
+      const std::uint32_t first = starts_[first_square];
+      const std::uint32_t end = std::min(starts_[first_square + squares], first + kMostInARun);
+      for (std::uint32_t i = first; i < end; ++i) visit(members_[i]);
+    };
     const std::uint32_t left = line_of(at.x - reach_);
     const std::uint32_t top = line_of(at.z - reach_);
     for (const std::uint32_t row : {top, (top + 1) & mask_}) {
-      for (const std::uint32_t column : {left, (left + 1) & mask_}) {
-        const std::uint32_t square = row * (mask_ + 1) + column;
-        for (std::uint32_t i = starts_[square]; i < starts_[square + 1]; ++i) {
-          if (!visit(members_[i])) return;
-        }
-      }
+      visit_run(row * (mask_ + 1) + left, left < mask_ ? 2 : 1);
+      if (left == mask_) visit_run(row * (mask_ + 1), 1);
     }
   }
   float reach() const { return reach_; }

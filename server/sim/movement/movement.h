@@ -24,6 +24,8 @@ struct Goal {
   bool strafing = false;
   // Where to go instead, if a straight walk leads there.
   std::optional<Vec3> spot;
+  // How the spot moves, in metres a second. Once near, it keeps pace rather than stop and start.
+  Vec3 drift{0};
   // The part of a tick by which it should have set off already.
   float head_start = 0;
 };
@@ -51,6 +53,9 @@ struct Movement {
   Vec3 aim{0};
   float stop_short = 0;
   float wanted_speed = 0;
+  // At most `wanted_speed`: less while it keeps pace with a spot, which it meets at `meeting`.
+  float pace = 0;
+  Tick meeting = 0;
   float head_start = 0;
   // How far from `to` the walkable way ends.
   float shortfall = 0;
@@ -107,6 +112,8 @@ void halt(Mob& mob);
 std::optional<Ground> ground_under(const Mob& mob);
 // How far a straight walk toward the point gets.
 Walk probe(const Mob& mob, Vec3 from, Vec3 to);
+// Where a step ends, if the ground on the way is one unbroken slope. It starts on the ground.
+std::optional<Vec3> even_step(const Mob& mob, Vec3 from, Vec3 to);
 // Sets off along Movement::path, whose first point is where the mob is.
 void take_path(Mob& mob, bool partial);
 

@@ -63,7 +63,8 @@ void claim_place(Mob& mob, const Rings* rings, const Search& search, int rings_t
       const Vec2 bearing = bearing_of(place, zero);
       if (glm::dot(bearing, search.front) > search.front_cosine) continue;
       const Vec3 spot = search.centre + lifted(bearing * ring_radius(mob, search.reach, ring));
-      if (probe(mob, search.centre, spot).reached) {
+      if (mob.kind.navmesh->is_open_between(search.centre, spot) ||
+          probe(mob, search.centre, spot).reached) {
         mob.out.place_claims.push_back({mob.slot, place, zero});
         return;
       }

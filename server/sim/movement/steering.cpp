@@ -10,31 +10,73 @@ namespace {
 
 // A walk that ends this far above or below its goal has found another floor.
 constexpr float kSameFloor = 1.5F;
+constexpr float kLeadSeconds = 0.8F;
 
 bool is_committed(const Movement& movement) {
   return movement.is_on_link() ||
          (movement.travel == Travel::moving && movement.gait == Gait::pushed);
 }
 
-bool still_serves(const Mob& mob, const Goal& goal, float speed) {
+bool is_planned_alike(const Mob& mob, const Goal& goal, float speed) {
   const Movement& movement = mob.movement();
   if (movement.outdated || (movement.travel == Travel::none && !movement.awaits_path)) return false;
   const bool doors_matter = movement.partial || mob.signals().aggression;
   if (doors_matter && movement.doors_version != mob.world.scenery.doors_version()) return false;
-  const bool same_manner = movement.wanted_speed == speed && movement.wanted_gait == goal.gait &&
-                           movement.wanted_strafing == goal.strafing;
-  return (same_manner || (movement.has_arrived() && movement.wanted_gait != Gait::pushed)) &&
-         std::abs(movement.stop_short - goal.stop_short) <= goal.tolerance &&
-         within(movement.aim, goal.spot.value_or(goal.to), goal.tolerance);
+  if (movement.has_arrived()) return movement.wanted_gait != Gait::pushed;
+  return movement.wanted_speed == speed && movement.wanted_gait == goal.gait &&
+         movement.wanted_strafing == goal.strafing;
+}
+
+bool leads_to(const Mob& mob, const Goal& goal) {
+  const Movement& movement = mob.movement();
+  const Vec3 aim = goal.spot.value_or(goal.to);
+  if (movement.meeting > 0) {
+    const float seconds = mob.world.seconds(std::max(movement.meeting, mob.now) - mob.now);
+    return seconds > kLeadSeconds / 4 &&
+           within(movement.aim, aim + goal.drift * seconds, goal.tolerance);
+  }
+  // With a corner still ahead, a moving goal changes only the far end of the way.
+  const std::uint32_t legs_to_corner = movement.sidestep == movement.leg + 1 ? 2 : 1;
+  const bool has_corner = movement.travel != Travel::arrived && goal.strafing &&
+                          !movement.partial &&
+                          movement.leg + legs_to_corner + 1 < movement.path.size();
+  if (has_corner) return within(movement.to, goal.to, 4 * goal.tolerance);
+  return std::abs(movement.stop_short - goal.stop_short) <= goal.tolerance &&
+         within(movement.aim, aim, goal.tolerance);
 }
 
 // Leaves the old path alone unless the whole way is straight.
-bool plan_straight(Mob& mob, const Ground& from, Vec3 to) {
+bool plan_straight(Mob& mob, Vec3 to) {
+  std::vector<Waypoint>& path = mob.movement().path;
+  if (!mob.kind.moved_by_host && std::abs(mob.at.y - to.y) <= kSameFloor &&
+      mob.kind.navmesh->is_open_between(mob.at, to)) {
+    path.resize(2);
+    path[0] = {mob.at};
+    path[1] = {lifted(flat(to), mob.at.y)};
+    return true;
+  }
+  const std::optional<Ground> from = ground_under(mob);
+  if (!from) return false;
   thread_local std::vector<Waypoint> points;
   points.assign(1, {mob.at});
-  const Walk walk = mob.kind.navmesh->walk(from, to, mob.world.scenery.closed_doors(), &points);
+  const Walk walk = mob.kind.navmesh->walk(*from, to, mob.world.scenery.closed_doors(), &points);
   if (!walk.reached || std::abs(walk.end.at.y - to.y) > kSameFloor) return false;
-  mob.movement().path = points;
+  path = points;
+  return true;
+}
+
+// It makes for where a moving spot will be, at the speed that gets it there at the same time.
+bool plan_meeting(Mob& mob, const Goal& goal) {
+  constexpr float kNearSpot = 2.5F;
+  if (goal.drift == Vec3(0) || !within(mob.at, *goal.spot, kNearSpot)) return false;
+  const Tick ticks = mob.world.ticks(kLeadSeconds);
+  const Vec3 meeting_point = *goal.spot + goal.drift * mob.world.seconds(ticks);
+  if (!plan_straight(mob, meeting_point)) return false;
+  Movement& movement = mob.movement();
+  movement.aim = meeting_point;
+  movement.meeting = mob.now + ticks;
+  movement.pace = std::clamp(glm::distance(mob.at, meeting_point) / mob.world.seconds(ticks),
+                             movement.wanted_speed / 4, movement.wanted_speed);
   return true;
 }
 
@@ -74,6 +116,17 @@ std::optional<Ground> ground_under(const Mob& mob) {
   return ground ? ground : mob.kind.navmesh->locate(mob.at, 6, 6);
 }
 
+std::optional<Vec3> even_step(const Mob& mob, Vec3 from, Vec3 to) {
+  const NavMesh& navmesh = *mob.kind.navmesh;
+  if (navmesh.is_open_between(from, to)) return lifted(flat(to), from.y);
+  const std::optional<Ground> ground = navmesh.locate(from);
+  if (!ground) return std::nullopt;
+  thread_local std::vector<Waypoint> points;
+  points.clear();
+  const Walk walk = navmesh.walk(*ground, to, mob.world.scenery.closed_doors(), &points);
+  return walk.reached && points.size() == 1 ? std::optional(walk.end.at) : std::nullopt;
+}
+
 Walk probe(const Mob& mob, Vec3 from, Vec3 to) {
   const std::optional<Ground> ground = mob.kind.navmesh->locate(from);
   if (!ground) return {{from}, false};
@@ -96,7 +149,7 @@ void go_to(Mob& mob, const Goal& goal) {
     halt(mob);
     return;
   }
-  if (still_serves(mob, goal, speed)) {
+  if (is_planned_alike(mob, goal, speed) && leads_to(mob, goal)) {
     make_way(mob, false);
     return;
   }
@@ -104,18 +157,18 @@ void go_to(Mob& mob, const Goal& goal) {
   movement.to = goal.to;
   movement.aim = goal.spot.value_or(goal.to);
   movement.stop_short = goal.stop_short;
-  movement.wanted_speed = speed;
+  movement.wanted_speed = movement.pace = speed;
+  movement.meeting = 0;
   movement.wanted_gait = goal.gait;
   movement.wanted_strafing = goal.strafing;
   movement.head_start = goal.head_start;
   movement.doors_version = mob.world.scenery.doors_version();
 
-  const std::optional<Ground> ground = ground_under(mob);
-  if (ground && goal.spot && plan_straight(mob, *ground, *goal.spot)) {
+  if (goal.spot && (plan_meeting(mob, goal) || plan_straight(mob, *goal.spot))) {
     movement.partial = false;
     movement.shortfall = 0;
     set_off(mob);
-  } else if (ground && plan_straight(mob, *ground, goal.to)) {
+  } else if (plan_straight(mob, goal.to)) {
     take_path(mob, false);
   } else {
     movement.awaits_path = true;

@@ -23,9 +23,9 @@ void stop_turning(Mob& mob) {
 void begin_turn(Mob& mob, Vec2 forward, float yaw) {
   const float turn = yaw_between(mob.yaw(), yaw);
   const float most = mob.rules().turn_rate / static_cast<float>(mob.world.tick_rate);
-  const float ticks = std::min(std::ceil(std::abs(turn) / most), 1e9F);
-  mob.edit_body().facing = {forward, yaw, ticks > 0 ? turn / ticks : 0,
-                            mob.now + static_cast<Tick>(ticks)};
+  const Tick ticks = round_up(std::min(std::abs(turn) / most, 1e9F));
+  mob.edit_body().facing = {forward, yaw, ticks > 0 ? turn / static_cast<float>(ticks) : 0,
+                            mob.now + ticks};
 }
 
 void stand_at(Mob& mob, Vec3 at) {
@@ -92,17 +92,20 @@ void walk_leg(Mob& mob, float metres_in, bool is_new) {
   }
   const float to_corner = (length - kCornerSlack - metres_in) / step;
   const float to_edge = ticks_inside_cell(mob.at, mob.body.metres_per_tick);
-  const float ticks = std::clamp(std::ceil(std::min(to_corner, to_edge) - 0.01F), 1.F, 1e6F);
-  mob.book_motion(std::min(mob.now + static_cast<Tick>(ticks), next_footstep(mob)));
+  const Tick ticks = round_up(std::clamp(std::min(to_corner, to_edge) - 0.01F, 1.F, 1e6F));
+  mob.book_motion(std::min(mob.now + ticks, next_footstep(mob)));
 }
 
 void arrive(Mob& mob, Vec3 at) {
-  if (is_steering(mob)) stop_turning(mob);
+  const bool was_turning = is_steering(mob) && mob.now < mob.body.facing.turn_ends;
+  if (was_turning) stop_turning(mob);
   Movement& movement = mob.movement();
   movement.travel = Travel::arrived;
   movement.stopped = mob.now;
   stand_at(mob, at);
   mob.emit(event::Arrived{at});
+  // Clients turn at a corner between two ticks, so they would stop at a slightly different yaw.
+  if (was_turning) mob.emit(event::Turned{mob.yaw(), mob.yaw()});
   mob.wake_now();
 }
 
@@ -174,7 +177,7 @@ void begin_trajectory(Mob& mob, float head_start) {
     mob.wake_now();
     return;
   }
-  movement.speed = movement.wanted_speed;
+  movement.speed = movement.pace;
   movement.ticks_owed = 0;
   if (head_start > 0 && !mob.kind.moved_by_host) make_up_time(mob, head_start);
   movement.first = movement.leg;
@@ -258,7 +261,7 @@ void push_mob(Mob& mob, Vec3 to, float speed) {
   }
   movement.leg = movement.sidestep = 0;
   movement.awaits_path = false;
-  movement.wanted_speed = speed;
+  movement.wanted_speed = movement.pace = speed;
   movement.wanted_gait = Gait::pushed;
   movement.wanted_strafing = true;
   movement.to = movement.aim = to;

@@ -8,14 +8,14 @@
 namespace mobmind {
 
 const Contact* find_contact(const Senses& senses, Handle who) {
-  for (const Contact& contact : senses.contacts.view()) {
+  for (const Contact& contact : senses.contacts) {
     if (contact.who == who) return &contact;
   }
   return nullptr;
 }
 
 Contact& contact_for(const WorldState& world, const Kind& kind, Senses& senses, Handle who) {
-  std::vector<Contact>& contacts = senses.contacts.edit();
+  std::vector<Contact>& contacts = senses.contacts;
   const auto found = std::ranges::find(contacts, who, &Contact::who);
   if (found != contacts.end()) return *found;
   if (contacts.size() < limits::kContacts) return contacts.emplace_back(Contact{.who = who});
@@ -39,8 +39,7 @@ float awareness_now(const WorldState& world, const Kind& kind, const Contact& co
 }
 
 void prune_contacts(Mob& mob) {
-  if (mob.senses().contacts.empty()) return;
-  std::erase_if(mob.senses().contacts.edit(), [&](const Contact& contact) {
+  std::erase_if(mob.senses().contacts, [&](const Contact& contact) {
     const Body* body = mob.world.find(contact.who);
     if (body == nullptr || body->life != Life::alive) return true;
     return contact.known_until <= mob.now && !contact.shunned &&

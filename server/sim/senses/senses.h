@@ -3,8 +3,8 @@
 // What a mob perceives and remembers, and whom it targets.
 
 #include <optional>
+#include <vector>
 
-#include "core/sparse_list.h"
 #include "sim/body.h"
 #include "sim/events.h"
 #include "sim/fwd.h"
@@ -39,9 +39,11 @@ struct Senses {
   Handle target;
   // The sum of the hashed ids in `nearby_players`: a look that changes nothing need not read them.
   std::uint64_t nearby_digest = 0;
-  SparseList<Contact> contacts;
+  std::vector<Contact> contacts;
   // Damage, a noise, a call or a taunt has changed the contacts since it last chose.
   bool has_news = false;
+  // Someone other than its target may have threat.
+  bool has_challengers = false;
   // It is returning after giving up, and takes no threat and no target.
   bool evading = false;
   // It or a packmate was hurt, which is what a mob of low aggression waits for.
@@ -63,7 +65,7 @@ struct Senses {
   Tick forced_until = 0;
   Tick next_call = 0;
   // In id order.
-  SparseList<EntityId> nearby_players;
+  std::vector<EntityId> nearby_players;
 
   bool knows_where_target_is() const {
     return hold == Hold::seen || hold == Hold::clear_ray || hold == Hold::forced;

@@ -28,6 +28,7 @@ void learn(WorldState& world, Slot slot, Handle who, Vec3 at, Reason how, float 
   }
   contact.threat = threat_now(world, kind, contact) + threat;
   contact.threat_tick = world.now;
+  senses.has_challengers |= senses.target != who;
 
   if (senses.target == who) {
     if (!senses.knows_where_target_is()) senses.last_at = at;

@@ -103,9 +103,10 @@ Candidate nearest_seen(const Mob& mob, const Eyes& eyes) {
 
 // A mob that already has a target is alert, and needs no time to notice the next.
 Candidate best_candidate(Mob& mob, const Eyes& eyes) {
+  prune_contacts(mob);
   const bool alert = !mob.kind.notices_gradually || static_cast<bool>(mob.senses().target);
   Candidate best;
-  for (const Contact& contact : mob.senses().contacts.view()) {
+  for (const Contact& contact : mob.senses().contacts) {
     const Candidate candidate = candidate_from(mob, eyes, contact, alert);
     if (candidate.who && candidate.beats(best)) best = candidate;
   }
@@ -124,6 +125,7 @@ void take_target(Mob& mob, const Candidate& candidate, Reason reason) {
   senses.blocked_since = kNever;
   senses.must_drop.reset();
   senses.heard_something = false;
+  senses.has_challengers = true;
   mob.out.retargeted.push_back(mob.slot);
   if (previous == candidate.id) return;
   mob.emit(event::TargetChanged{candidate.id, previous, reason});
@@ -160,16 +162,19 @@ std::optional<Reason> look_at_target(Mob& mob, const Eyes& eyes) {
 
 // A challenger needs more than 110% of the target's threat in attack range, and 130% outside it.
 void consider_challengers(Mob& mob, const Eyes& eyes) {
-  const Senses& senses = mob.senses();
+  Senses& senses = mob.senses();
+  senses.has_challengers = false;
+  prune_contacts(mob);
   const ThreatRules& rules = mob.rules().threat;
   const Contact* current = find_contact(senses, senses.target);
   // The margin keeps a challenger at exactly the limit from passing by rounding.
   const float held = current != nullptr ? threat_now(mob.world, mob.kind, *current) * 1.000001F : 0;
   Candidate best;
-  for (const Contact& contact : senses.contacts.view()) {
+  for (const Contact& contact : senses.contacts) {
     const float threat = threat_now(mob.world, mob.kind, contact);
-    if (contact.who == senses.target || threat < best.threat ||
-        threat <= held * std::min(rules.switch_near, rules.switch_far)) {
+    if (contact.who == senses.target) continue;
+    senses.has_challengers |= threat > 0;
+    if (threat < best.threat || threat <= held * std::min(rules.switch_near, rules.switch_far)) {
       continue;
     }
     const Candidate challenger = candidate_from(mob, eyes, contact, true);
@@ -205,7 +210,7 @@ bool obey_forced_target(Mob& mob, const Eyes& eyes) {
 }
 
 void unshun_all(Senses& senses) {
-  for (Contact& contact : senses.contacts.view()) contact.shunned = false;
+  for (Contact& contact : senses.contacts) contact.shunned = false;
 }
 
 void review_target(Mob& mob, const Eyes& eyes, bool look) {
@@ -213,7 +218,7 @@ void review_target(Mob& mob, const Eyes& eyes, bool look) {
   std::optional<Reason> gone = senses.must_drop;
   if (!gone && look) gone = look_at_target(mob, eyes);
   if (!gone) {
-    if (!senses.contacts.empty()) consider_challengers(mob, eyes);
+    if (senses.has_challengers) consider_challengers(mob, eyes);
     return;
   }
   unshun_all(senses);
@@ -232,7 +237,6 @@ void choose_target(Mob& mob, bool look) {
   Senses& senses = mob.senses();
   senses.has_news = false;
   if (senses.evading) return;
-  prune_contacts(mob);
   const Eyes eyes = mob.eyes();
   if (!obey_forced_target(mob, eyes)) {
     if (senses.target) {

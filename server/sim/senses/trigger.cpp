@@ -19,7 +19,7 @@ void for_each_in_range(const Mob& mob, const Eyes& eyes, Neighbourhoods::Span sp
 }
 
 void replace_nearby_players(Mob& mob, const std::vector<EntityId>& players) {
-  std::vector<EntityId>& listed = mob.senses().nearby_players.edit();
+  std::vector<EntityId>& listed = mob.senses().nearby_players;
   auto old = listed.begin();
   for (const EntityId player : players) {
     for (; old != listed.end() && *old < player; ++old) mob.emit(event::Trigger{*old, false});

@@ -6,6 +6,7 @@
 #include "sim/entities.cpp"
 #include "sim/grid.cpp"
 #include "sim/kind.cpp"
+#include "sim/mob.cpp"
 #include "sim/movement/crowd.cpp"
 #include "sim/movement/paths.cpp"
 #include "sim/outbox.cpp"

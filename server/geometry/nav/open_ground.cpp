@@ -1,0 +1,53 @@
+#include "geometry/nav/open_ground.h"
+
+namespace mobmind::nav {
+
+OpenGround::OpenGround(const Surface& surface) {
+  constexpr std::size_t kMaxCells = 1 << 25;
+  if (!surface.level_height) return;
+  Rect area;
+  for (const Edge& edge : surface.edges) area.add(edge.from);
+  // Off the round numbers where walls stand, so that a wall takes one cell and not two.
+  cells_ = PlanGrid::fitted(area.grown(0.11F), 0.5F, kMaxCells);
+  tile_columns_ = cells_.columns() / 8 + 1;
+  tiles_.resize(static_cast<std::size_t>(tile_columns_) * (cells_.rows() / 8 + 1));
+
+  for (const Polygon& polygon : surface.polygons) {
+    for (std::uint32_t e = polygon.first_edge; e < polygon.end_edge; ++e) {
+      if (surface.edges[e].neighbour != kNone && polygon.zone == 0) continue;
+      const std::array ends{lifted(surface.edges[e].from),
+                            lifted(surface.edges[polygon.next(e)].from)};
+      cells_.for_each_cell(ends, 4 * surface.slack, [&](std::uint32_t cell) {
+        const int x = static_cast<int>(cell) % cells_.columns();
+        const int z = static_cast<int>(cell) / cells_.columns();
+        tiles_[z / 8 * tile_columns_ + x / 8] |= std::uint64_t{1} << (z % 8 * 8 + x % 8);
+      });
+    }
+  }
+}
+
+bool OpenGround::is_open(Vec2 a, Vec2 b) const {
+  // Past this, walking the polygons is as quick.
+  constexpr unsigned kMostCellsASide = 32;
+  constexpr std::uint64_t kAll = ~std::uint64_t{0};
+  constexpr std::uint64_t kEveryRow = 0x0101010101010101;
+  const unsigned left = cells_.column_of(std::min(a.x, b.x));
+  const unsigned right = cells_.column_of(std::max(a.x, b.x));
+  const unsigned top = cells_.row_of(std::min(a.y, b.y));
+  const unsigned bottom = cells_.row_of(std::max(a.y, b.y));
+  if (tiles_.empty() || ((right - left) | (bottom - top)) >= kMostCellsASide) return false;
+
+  std::uint64_t edges = 0;
+  for (unsigned z = top / 8; z <= bottom / 8; ++z) {
+    const std::uint64_t rows = (kAll << 8 * (std::max(top, 8 * z) % 8)) &
+                               (kAll >> 8 * (7 - std::min(bottom, 8 * z + 7) % 8));
+    for (unsigned x = left / 8; x <= right / 8; ++x) {
+      const unsigned columns =
+          (2U << std::min(right, 8 * x + 7) % 8) - (1U << std::max(left, 8 * x) % 8);
+      edges |= tiles_[z * tile_columns_ + x] & rows & (columns * kEveryRow);
+    }
+  }
+  return edges == 0;
+}
+
+}  // namespace mobmind::nav
