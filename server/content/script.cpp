@@ -30,7 +30,8 @@ Command read_command(const Node& table, Vocabulary& names) {
 
 template <class T>
 void add_verb(std::vector<Verb>& verbs) {
-  if constexpr (HasFields<T> && !std::is_same_v<T, command::SetOverload>) {
+  if constexpr (HasFields<T> && !std::is_same_v<T, command::SetOverload> &&
+                !std::is_same_v<T, command::Admit>) {
     verbs.push_back({{T::kName, T::kFieldList, T::kRequired}, read_command<T>});
   }
 }

@@ -311,6 +311,18 @@ struct SetOverload {
   MOBMIND_FIELDS(level)
 };
 
+// From the runtime, never from a host or a script: a mob arrives from another world.
+struct Admit {
+  static constexpr std::string_view kName = "admit";
+  // The bytes of World::pack_mob.
+  std::string mob;
+  // 0 lets the server choose. A mob that comes back may take the server's id that it had.
+  EntityId id = kNoEntity;
+  Vec3 at{0};
+  std::optional<float> yaw;
+  MOBMIND_FIELDS(mob, id, at, yaw)
+};
+
 // From the runtime, never from a host or a script. Mobs keep their archetype and faction by name;
 // it is refused if one that is in use has gone.
 struct ReloadRules {
@@ -328,7 +340,8 @@ using Command =
                  command::RemoveThing, command::SetFaction, command::SetUntargetable,
                  command::Teleport, command::Knockback, command::OrderMove, command::OrderFollow,
                  command::OrderAttack, command::OrderSeek, command::Release, command::SetRate,
-                 command::Recalculate, command::Report, command::SetOverload, command::ReloadRules>;
+                 command::Recalculate, command::Report, command::SetOverload, command::ReloadRules,
+                 command::Admit>;
 
 MOBMIND_ENUM(Refusal, none, bad_value, unknown_id, duplicate_id, unknown_name, wrong_kind,
              off_navmesh, limit, dead, out_of_range, not_ready)
@@ -338,7 +351,7 @@ struct CommandResult {
   Refusal refusal = Refusal::none;
   // Names the command and the field, as in `damage.amount: must be from 0 to 1e+12`.
   std::string message;
-  // The mob that a Spawn made.
+  // The mob that a Spawn or an Admit made.
   EntityId id = kNoEntity;
 };
 

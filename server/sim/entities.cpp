@@ -57,10 +57,7 @@ Slot take_slot(WorldState& world, EntityId id) {
   auto slot = static_cast<Slot>(world.bodies.size());
   if (world.free_slots.empty()) {
     world.for_each_block([](auto& block) { block.emplace_back(); });
-    world.grid.add_slot();
-    world.crowd.add_slot(slot);
-    world.schedule.thinks.add_slot();
-    world.schedule.motions.add_slot();
+    world.add_to_indices(slot);
   } else {
     slot = world.free_slots.back();
     world.free_slots.pop_back();
@@ -108,6 +105,11 @@ Slot spawn_mob(WorldState& world, const NewMob& mob) {
   if (routine_of(behaviour, kind) != RestBehaviour::guard || !rules.skills.empty())
     stir(world, slot);
   return slot;
+}
+
+void add_spawner(WorldState& world, SpawnerSetup setup) {
+  auto route = share_route(*world.kinds[setup.archetype].navmesh, std::exchange(setup.route, {}));
+  world.spawners.push_back({std::move(setup), std::move(route)});
 }
 
 void spawn_from(WorldState& world, std::uint32_t index, std::uint32_t count) {

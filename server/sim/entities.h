@@ -27,6 +27,7 @@ bool has_room(const WorldState& world, std::size_t more = 1);
 // A slot with fresh blocks and a living body that has only its id.
 Slot take_slot(WorldState& world, EntityId id);
 Slot spawn_mob(WorldState& world, const NewMob& mob);
+void add_spawner(WorldState& world, SpawnerSetup setup);
 void spawn_from(WorldState& world, std::uint32_t spawner, std::uint32_t count);
 void remove_entity(WorldState& world, Slot slot, Reason reason);
 

@@ -138,4 +138,15 @@ void Scenery::put_thing(const Thing& thing) { put_by_id(things_, thing); }
 
 void Scenery::remove_thing(const Thing& thing) { things_.erase(place_of(things_, thing.id)); }
 
+void Scenery::restore(std::span<const Door> doors, std::uint32_t doors_version,
+                      std::vector<Lamp> lamps, std::vector<Thing> things) {
+  for (std::size_t index = 0; index < doors.size(); ++index)
+    set_open(doors_[index], doors[index].open);
+  doors_version_ = doors_version;
+  lamps_ = std::move(lamps);
+  lamps_moved_ = true;
+  index_lamps();
+  things_ = std::move(things);
+}
+
 }  // namespace mobmind

@@ -66,6 +66,10 @@ class Scenery {
   void put_thing(const Thing& thing);
   void remove_thing(const Thing& thing);
 
+  // The doors must be the same ones, in the same order.
+  void restore(std::span<const Door> doors, std::uint32_t doors_version, std::vector<Lamp> lamps,
+               std::vector<Thing> things);
+
  private:
   const Sight* sight_;
   LayerMask default_mask_;

@@ -34,7 +34,7 @@ struct Spawner {
   std::uint64_t spawned = 0;
 };
 
-// All of one world.
+// All of one world. What outlasts a tick must also be listed in saving/image.cpp.
 struct WorldState {
   WorldState(const WorldSetup& setup, WorldOptions chosen);
 
@@ -82,6 +82,10 @@ struct WorldState {
                std::tie(bodies, stats, hunts, placings, cooldowns, paces, signals, senses,
                         behaviours, movements, poses, speech_pauses, lineages));
   }
+
+  // Leaves room for more, so that a large world does not copy its arrays in a tick.
+  void reserve_slots(std::size_t count);
+  void add_to_indices(Slot slot);
 
   // Only ever looked up: its order is not deterministic.
   std::unordered_map<EntityId, Slot> slots_by_id;

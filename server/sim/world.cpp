@@ -16,14 +16,8 @@ constexpr std::int64_t kPathWorkPerSecond = 600'000;
 void populate(WorldState& world, const WorldSetup& setup) {
   std::size_t count = setup.mobs.size();
   for (const SpawnerSetup& spawner : setup.spawners) count += spawner.count;
-  // Room for players and respawns, so that a large world does not copy its arrays in a tick.
-  const std::size_t room = count + count / 4;
-  world.for_each_block([&](auto& block) {
-    block.reserve(room);
-    prefer_huge_pages(block.data(), room * sizeof(block[0]));
-  });
-  world.slots_by_id.reserve(room);
-  world.opening.events.reserve(room);
+  world.reserve_slots(count);
+  world.opening.events.reserve(count + count / 4);
 
   for (const MobSetup& mob : setup.mobs) {
     const NavMesh& navmesh = *world.kinds[mob.archetype].navmesh;
@@ -31,10 +25,8 @@ void populate(WorldState& world, const WorldSetup& setup) {
     spawn_mob(world, {mob.id, mob.archetype, ground ? ground->at : mob.at, mob.yaw,
                       share_route(navmesh, mob.route), mob.leader});
   }
-  for (SpawnerSetup spawner : setup.spawners) {
-    auto route =
-        share_route(*world.kinds[spawner.archetype].navmesh, std::exchange(spawner.route, {}));
-    world.spawners.push_back({spawner, std::move(route)});
+  for (const SpawnerSetup& spawner : setup.spawners) {
+    add_spawner(world, spawner);
     spawn_from(world, static_cast<std::uint32_t>(world.spawners.size() - 1), spawner.count);
   }
   for (const Door& door : world.scenery.doors()) world.emit(announcement_of(door));
@@ -101,6 +93,22 @@ WorldState::WorldState(const WorldSetup& setup, WorldOptions chosen)
   schedule.viewers.resize(grid.cell_count());
   adopt_rules(*this, setup.rules);
   populate(*this, setup);
+}
+
+void WorldState::reserve_slots(std::size_t count) {
+  const std::size_t room = count + count / 4;
+  for_each_block([&](auto& block) {
+    block.reserve(room);
+    prefer_huge_pages(block.data(), room * sizeof(block[0]));
+  });
+  slots_by_id.reserve(room);
+}
+
+void WorldState::add_to_indices(Slot slot) {
+  grid.add_slot();
+  crowd.add_slot(slot);
+  schedule.thinks.add_slot();
+  schedule.motions.add_slot();
 }
 
 World::World(const WorldSetup& setup, WorldOptions options)

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "core/parallel.h"
@@ -26,12 +27,25 @@ struct WorldOptions {
   std::function<void(Phase)> on_phase_end;
 };
 
+// Plain bytes, neither compressed nor checksummed.
+struct SavedWorld {
+  // Versioned, and named field by field: it opens in every later release and with other content.
+  std::string essentials;
+  // The exact inner state. Clear it unless build_fingerprint(), CPU class and content are the same.
+  std::string image;
+};
+
 // One level with its mobs. The same setup and commands give the same frames at any thread count.
 // No call may overlap a step.
 class World {
  public:
   // The mobs of the setup exist at once, and their `spawned` events open the first frame.
   explicit World(const WorldSetup& setup, WorldOptions options = {});
+  // With an image it goes on with exactly the events of an unbroken run; `setup.rules` must be
+  // those that were in force. Without, it restores what is still valid and adds the rest to
+  // `losses`. Throws InputError if the bytes are malformed or newer.
+  World(const WorldSetup& setup, const SavedWorld& both, std::vector<std::string>& losses,
+        WorldOptions options = {});
   ~World();
 
   // Runs one tick. Replaces the contents of `frame`, keeping its buffers.
@@ -60,6 +74,15 @@ class World {
   // Both heed this world's doors. A radius of 0 is the level's agent_radius.
   PathView find_path(Vec3 from, Vec3 to, float radius = 0) const;
   bool line_of_sight(Vec3 from, Vec3 to) const;
+
+  // These four are for after the first step, or after restoring.
+  SavedWorld save() const;
+  // A frame of the last tick whose events lead from an empty world to this one.
+  void recap(Frame& frame) const;
+  // Of every entity's position, facing, health, state and target, and of the doors.
+  std::uint64_t state_hash() const;
+  // A living mob, for command::Admit in another world.
+  std::optional<std::string> pack_mob(EntityId id) const;
 
   // For tests and benchmarks of single blocks.
   const WorldState& state() const { return *state_; }

@@ -1,11 +1,18 @@
 #pragma once
 
+#include <cstdlib>
 #include <string>
 #include <vector>
 
 #include "sim/world.h"
 
 namespace mobmind::testing {
+
+// MOBMIND_SEEDS=200 makes it a long run.
+inline std::uint64_t seed_count() {
+  const char* chosen = std::getenv("MOBMIND_SEEDS");
+  return chosen != nullptr ? std::strtoull(chosen, nullptr, 10) : 4;
+}
 
 // A level, rules, mobs and a stream of commands that use every block, all from one seed.
 class RandomWorld {

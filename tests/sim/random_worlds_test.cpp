@@ -2,7 +2,6 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <map>
 #include <set>
 
@@ -14,12 +13,6 @@ namespace mobmind::testing {
 namespace {
 
 constexpr int kTicks = 300;
-
-// MOBMIND_SEEDS=200 makes it a long run.
-std::uint64_t seed_count() {
-  const char* chosen = std::getenv("MOBMIND_SEEDS");
-  return chosen != nullptr ? std::strtoull(chosen, nullptr, 10) : 4;
-}
 
 void expect_same_events(const WorldOptions& first_options, const WorldOptions& second_options) {
   for (std::uint64_t seed = 1; seed <= seed_count(); ++seed) {

@@ -58,7 +58,8 @@ CommandResult result_of(WorldState& world, const CommandType& command) {
     return {refused->refusal,
             fmt::format("{}.{}: {}", CommandType::kName, refused->field, refused->cause)};
   }
-  if constexpr (std::is_same_v<CommandType, command::Spawn>) {
+  if constexpr (std::is_same_v<CommandType, command::Spawn> ||
+                std::is_same_v<CommandType, command::Admit>) {
     return {.id = command.id != kNoEntity ? command.id : next_id};
   }
   return {};

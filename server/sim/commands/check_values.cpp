@@ -128,6 +128,11 @@ Fault check(const Range&, const T& object) {
   return first.empty() ? check_more(object) : first;
 }
 
+// Its `mob` is not text, and is checked as it is read.
+Fault check(const Range& range, const command::Admit& admit) {
+  return check(range, command::Spawn{.at = admit.at, .yaw = admit.yaw.value_or(0)});
+}
+
 Fault check(const Range&, const command::ReloadRules& reload) {
   return reload.rules ? Fault() : ".rules: are missing";
 }

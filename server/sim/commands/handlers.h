@@ -45,6 +45,9 @@ Outcome run(WorldState& world, const command::UseSkill& use);
 Outcome run(WorldState& world, const command::ApplyEffect& wanted);
 Outcome run(WorldState& world, const command::Taunt& taunt);
 
+// saving/saving.cpp
+Outcome run(WorldState& world, const command::Admit& admit);
+
 // scenery_commands.cpp
 Outcome run(WorldState& world, const command::Noise& noise);
 Outcome run(WorldState& world, const command::Speak& words);

@@ -18,11 +18,6 @@ bool is_later(const DeathTimer& a, const DeathTimer& b) {
   return std::tuple(a.tick, a.id, a.spawner) > std::tuple(b.tick, b.id, b.spawner);
 }
 
-void add_timer(WorldState& world, const DeathTimer& timer) {
-  world.deaths.timers.push_back(timer);
-  std::ranges::push_heap(world.deaths.timers, is_later);
-}
-
 bool splits(const DeathRules& rules, const Lineage& lineage) {
   return rules.split && lineage.generation < limits::kSplitGenerations &&
          lineage.brood * rules.split->count <= limits::kSplitBrood;
@@ -61,11 +56,11 @@ void bury_mob(WorldState& world, const Dying& dying) {
   }
 
   lineage.body_cleared = world.now + std::max<Tick>(world.ticks(rules.death.corpse_time), 1);
-  add_timer(world, {lineage.body_cleared, body.id, dying.who});
+  add_death_timer(world, {lineage.body_cleared, body.id, dying.who});
   // A revived mob has been replaced already, and is not replaced twice.
   const std::uint32_t spawner = std::exchange(lineage.spawner, kNoSpawner);
   if (spawner != kNoSpawner && world.spawners[spawner].setup.respawn > 0) {
-    add_timer(
+    add_death_timer(
         world,
         {world.now + world.ticks(world.spawners[spawner].setup.respawn), body.id, {}, spawner});
   }
@@ -163,6 +158,11 @@ void resolve_deaths(WorldState& world) {
     if (splits(rules, aftermath.lineage)) split(world, aftermath, *rules.split);
     bury_dying(world);
   }
+}
+
+void add_death_timer(WorldState& world, const DeathTimer& timer) {
+  world.deaths.timers.push_back(timer);
+  std::ranges::push_heap(world.deaths.timers, is_later);
 }
 
 void run_death_timers(WorldState& world) {

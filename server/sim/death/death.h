@@ -61,6 +61,7 @@ void begin_dying(WorldState& world, Slot slot, EntityId killer);
 void bury_dying(WorldState& world);
 // The same, followed by explosions, splits and the deaths that they cause, within the limits.
 void resolve_deaths(WorldState& world);
+void add_death_timer(WorldState& world, const DeathTimer& timer);
 void run_death_timers(WorldState& world);
 void revive(WorldState& world, Slot slot, float health);
 // Ends all that a mob is doing, with the events that say so.

@@ -1,0 +1,225 @@
+#include <fmt/core.h>
+
+#include <unordered_map>
+
+#include "core/input_error.h"
+#include "sim/saving/essentials.h"
+#include "sim/saving/named.h"
+#include "sim/state.h"
+
+namespace mobmind::saved {
+
+namespace {
+
+float seconds_until(const WorldState& world, double tick) {
+  return static_cast<float>(std::max(tick - world.now, 0.0) / world.tick_rate);
+}
+
+EntityId id_of(const WorldState& world, Handle handle) {
+  const Body* body = world.find(handle);
+  return body != nullptr ? body->id : kNoEntity;
+}
+
+void capture_threats(const WorldState& world, Slot slot, Fight& fight) {
+  const Senses& senses = world.senses[slot];
+  for (const Contact& contact : senses.contacts) {
+    const EntityId id = id_of(world, contact.who);
+    if (id == kNoEntity) continue;
+    fight.threats.push_back({id, threat_now(world, world.kind_of(slot), contact), contact.last_at,
+                             seconds_until(world, contact.known_until), contact.known_by});
+  }
+  if (senses.target && world.signals[slot].aggression) {
+    // It keeps its foe even if it does not see it at the first look.
+    auto foe = std::find_if(fight.threats.begin(), fight.threats.end(),
+                            [&](const Threat& threat) { return threat.id == senses.target_id; });
+    if (foe == fight.threats.end()) foe = fight.threats.insert(foe, {senses.target_id});
+    *foe = {foe->id, foe->threat, senses.last_at, std::max(foe->known_for, 1.F), Reason::threat};
+  }
+  if (senses.forced && senses.forced_until != kNever) {
+    fight.taunter = id_of(world, senses.forced);
+    fight.taunted_for = seconds_until(world, senses.forced_until);
+  }
+  fight.provoked = senses.provoked;
+  fight.evading = senses.evading;
+}
+
+Fight capture_fight(const WorldState& world, Slot slot) {
+  const Stats& stats = world.stats[slot];
+  Fight fight;
+  for (const ActiveEffect& active : stats.effects.view()) {
+    fight.effects.push_back({std::string(active.effect.name.text()), active.source.id,
+                             seconds_until(world, active.ends)});
+  }
+  const auto keep = [&](const mobmind::Cooldown& cooldown) {
+    if (cooldown.ready <= world.now) return;
+    fight.cooldowns.push_back(
+        {std::string(cooldown.skill.text()), seconds_until(world, cooldown.ready)});
+  };
+  keep(world.cooldowns[slot].first);
+  for (const mobmind::Cooldown& cooldown : world.cooldowns[slot].others.view()) keep(cooldown);
+  fight.contributions.assign(stats.contributions.view().begin(), stats.contributions.view().end());
+  fight.hit_remembered_for = seconds_until(world, stats.hit_remembered_until);
+  if (!world.bodies[slot].is_player) capture_threats(world, slot, fight);
+  return fight;
+}
+
+bool is_over(const Fight& fight) {
+  return fight.threats.empty() && fight.effects.empty() && fight.cooldowns.empty() &&
+         fight.contributions.empty() && !fight.provoked && !fight.evading;
+}
+
+Mob capture_one(const WorldState& world, Slot slot) {
+  const Body& body = world.bodies[slot];
+  const Lineage& lineage = world.lineages[slot];
+  Mob mob{.id = body.id,
+          .archetype = body.index,
+          .at = body.position_at(world.now),
+          .yaw = body.facing.yaw_at(world.now),
+          .home = world.behaviours[slot].home,
+          .home_yaw = world.behaviours[slot].home_yaw,
+          .health = world.stats[slot].health,
+          .max_health = world.stats[slot].max_health,
+          .untargetable = body.untargetable,
+          .generation = lineage.generation,
+          .brood = lineage.brood};
+  if (body.faction != world.kind_of(slot).faction) mob.faction = body.faction;
+  if (const Tick period = world.paces[slot].fixed_period) mob.look_interval = world.seconds(period);
+  if (lineage.spawner != kNoSpawner) mob.spawner = lineage.spawner;
+  if (Fight fight = capture_fight(world, slot); !is_over(fight))
+    mob.fight.push_back(std::move(fight));
+  return mob;
+}
+
+using RouteIndices = std::unordered_map<const Route*, std::uint32_t>;
+
+Duties capture_duties(const WorldState& world, Slot slot, RouteIndices& indices, World& kept) {
+  const Extras& extras = *world.behaviours[slot].extras;
+  Duties duties{.stop = extras.stop, .walks_back = extras.walks_back, .leader = extras.leader};
+  if (extras.route) {
+    duties.route = static_cast<std::uint32_t>(kept.routes.size());
+    if (extras.route.use_count() > 1) {
+      duties.route = indices.try_emplace(extras.route.get(), *duties.route).first->second;
+    }
+    if (duties.route == kept.routes.size()) kept.routes.push_back(*extras.route);
+  }
+  if (const std::optional<mobmind::Order>& order = extras.order) {
+    const Handle whom =
+        order->kind == OrderKind::attack ? world.senses[slot].forced : order->leader;
+    duties.order = {order->kind, order->to, order->speed, id_of(world, whom), order->tag};
+  }
+  return duties;
+}
+
+Player capture_player(const WorldState& world, const PlayerState& player) {
+  const Body& body = world.bodies[player.slot];
+  const Stats& stats = world.stats[player.slot];
+  return {{body.id, body.origin, body.facing.yaw, Vec3(0), player.stance, player.light,
+           stats.health, stats.armour, player.view_radius},
+          body.faction,
+          stats.max_health,
+          body.life != Life::alive,
+          body.untargetable,
+          capture_fight(world, player.slot)};
+}
+
+World capture_names(const WorldState& world) {
+  World kept;
+  for (const mobmind::Archetype& archetype : world.rules->archetypes) {
+    kept.archetypes.push_back({std::string(archetype.name.text()), archetype.health});
+  }
+  for (const Faction& faction : world.rules->factions)
+    kept.factions.emplace_back(faction.name.text());
+  return kept;
+}
+
+void capture_scenery(const Scenery& scenery, World& kept) {
+  for (const Door& door : scenery.doors()) kept.doors.push_back({door.id, door.open});
+  for (const Lamp& lamp : scenery.lamps()) {
+    kept.lamps.push_back({lamp.id, lamp.on, lamp.at, lamp.radius, lamp.intensity});
+  }
+  for (const Thing& thing : scenery.things()) {
+    kept.things.push_back({thing.id, thing.tag, thing.at, thing.effect});
+  }
+}
+
+void capture_spawners(const WorldState& world, World& kept) {
+  for (const mobmind::Spawner& spawner : world.spawners) {
+    kept.spawners.push_back(
+        {spawner.setup.archetype, spawner.setup.count, spawner.setup.at, spawner.spawned});
+  }
+  for (const DeathTimer& timer : world.deaths.timers) {
+    if (timer.spawner == kNoSpawner) continue;
+    kept.spawners[timer.spawner].respawns.push_back(seconds_until(world, timer.tick));
+  }
+}
+
+struct Versioned {
+  std::uint32_t version = 0;
+  MOBMIND_FIELDS(version)
+};
+
+}  // namespace
+
+World capture_world(const WorldState& world) {
+  World kept = capture_names(world);
+  kept.seed = world.seed;
+  kept.tick = world.now;
+  kept.next_server_id = world.next_server_id;
+  kept.last_attack_id = world.last_attack_id;
+  kept.overload = world.schedule.overload;
+  kept.windups = static_cast<std::uint32_t>(world.strikes.size());
+  kept.aftermaths = static_cast<std::uint32_t>(world.deaths.aftermaths.size());
+  capture_scenery(world.scenery, kept);
+  capture_spawners(world, kept);
+  for (const PlayerState& player : world.players)
+    kept.players.push_back(capture_player(world, player));
+
+  RouteIndices routes;
+  kept.mobs.reserve(world.mob_count());
+  for (Slot slot = 0; slot < world.bodies.size(); ++slot) {
+    const Body& body = world.bodies[slot];
+    if (body.is_player || body.life == Life::gone) continue;
+    if (body.life != Life::alive) {
+      ++kept.corpses;
+      continue;
+    }
+    Mob& mob = kept.mobs.emplace_back(capture_one(world, slot));
+    if (world.behaviours[slot].extras)
+      mob.duties.push_back(capture_duties(world, slot, routes, kept));
+  }
+  return kept;
+}
+
+World capture_mob(const WorldState& world, Slot slot) {
+  World kept = capture_names(world);
+  Mob& mob = kept.mobs.emplace_back(capture_one(world, slot));
+  // A route, an order and a spawner mean nothing on another level.
+  mob.spawner.reset();
+  if (const auto& extras = world.behaviours[slot].extras) mob.duties = {{.leader = extras->leader}};
+  return kept;
+}
+
+World decode(std::string_view bytes) {
+  if (const std::uint32_t version = decode_named<Versioned>(bytes).version; version > kVersion) {
+    throw InputError(fmt::format("it was saved in format {}, and this release reads up to {}",
+                                 version, kVersion));
+  }
+  auto kept = decode_named<World>(bytes);
+  const auto require = [](bool holds) {
+    if (!holds) throw InputError("the stored data is malformed: it refers to something it lacks");
+  };
+  for (const Spawner& spawner : kept.spawners) require(spawner.archetype < kept.archetypes.size());
+  for (const Player& player : kept.players) require(player.faction < kept.factions.size());
+  for (const Mob& mob : kept.mobs) {
+    require(mob.archetype < kept.archetypes.size() && mob.max_health > 0 &&
+            (!mob.faction || *mob.faction < kept.factions.size()) &&
+            (!mob.spawner || *mob.spawner < kept.spawners.size()));
+    for (const Duties& duties : mob.duties) {
+      require(!duties.route || (*duties.route < kept.routes.size() &&
+                                duties.stop < kept.routes[*duties.route].stops.size()));
+    }
+  }
+  return kept;
+}
+
+}  // namespace mobmind::saved

@@ -1,0 +1,9 @@
+#include "sim/saving/fingerprint.h"
+
+#include "source_hash.h"
+
+namespace mobmind {
+
+std::string_view build_fingerprint() { return kSourceHash; }
+
+}  // namespace mobmind

@@ -1,0 +1,236 @@
+#include <fmt/core.h>
+
+#include <map>
+
+#include "core/text.h"
+#include "sim/commands/apply.h"
+#include "sim/entities.h"
+#include "sim/saving/essentials.h"
+
+namespace mobmind::saved {
+
+namespace {
+
+// How many there were of each thing that could not be restored.
+using Tally = std::map<std::string, std::size_t>;
+
+template <class T>
+std::optional<std::size_t> index_named(const std::vector<T>& items, std::string_view name) {
+  const T* item = find_named(items, name);
+  return item != nullptr ? std::optional<std::size_t>(item - items.data()) : std::nullopt;
+}
+
+void apply_or_tally(WorldState& world, const Command& command, const char* loss, Tally& tally) {
+  if (apply_command(world, command).refusal != Refusal::none) ++tally[loss];
+}
+
+void rebuild_scenery(WorldState& world, const World& kept, Tally& tally) {
+  for (const command::SetDoor& door : kept.doors) {
+    apply_or_tally(world, door, "doors that the world file no longer has", tally);
+  }
+  world.doors_just_closed.clear();
+  for (const command::SetLamp& lamp : kept.lamps)
+    apply_or_tally(world, lamp, "invalid lamps", tally);
+  world.scenery.index_lamps();
+  while (!world.scenery.things().empty()) world.scenery.remove_thing(world.scenery.things().back());
+  for (const command::SetThing& thing : kept.things) {
+    apply_or_tally(world, thing, "tagged things whose effect has gone", tally);
+  }
+}
+
+void rebuild_player(WorldState& world, const World& kept, const Player& player, Tally& tally) {
+  const EntityId id = player.update.id;
+  if (apply_command(world, player.update).refusal != Refusal::none) {
+    ++tally["invalid players"];
+    return;
+  }
+  const Slot slot = world.handle_for(id).slot;
+  world.stats[slot].max_health = player.max_health;
+  world.bodies[slot].untargetable = player.untargetable;
+  apply_or_tally(world, command::SetFaction{id, kept.factions[player.faction]},
+                 "factions that the world file no longer has", tally);
+  if (player.dead) begin_dying(world, slot, kNoEntity);
+}
+
+// For each kept spawner, the one of the world file that is still the same, or kNoSpawner.
+std::vector<std::uint32_t> rebuild_spawners(WorldState& world, const World& kept, Tally& tally) {
+  std::vector<std::uint32_t> matches;
+  for (const Spawner& old : kept.spawners) {
+    const auto same =
+        std::find_if(world.spawners.begin(), world.spawners.end(), [&](const auto& now) {
+          return now.spawned == 0 && now.setup.at == old.at && now.setup.count == old.count &&
+                 world.rules->archetypes[now.setup.archetype].name.text() ==
+                     kept.archetypes[old.archetype].name;
+        });
+    if (same == world.spawners.end()) {
+      ++tally["spawners that were changed or removed, with their mobs"];
+      matches.push_back(kNoSpawner);
+      continue;
+    }
+    matches.push_back(static_cast<std::uint32_t>(same - world.spawners.begin()));
+    same->spawned = old.spawned;
+    for (const float seconds : old.respawns) {
+      add_death_timer(world, {.tick = world.now + world.ticks(seconds), .spawner = matches.back()});
+    }
+  }
+  return matches;
+}
+
+void rebuild_route(WorldState& world, Slot slot, const World& kept, const Duties& duties,
+                   std::vector<std::shared_ptr<const Route>>& routes) {
+  std::shared_ptr<const Route>& route = routes[*duties.route];
+  if (!route) route = share_route(*world.kind_of(slot).navmesh, kept.routes[*duties.route]);
+  Extras& extras = world.behaviours[slot].edit_extras();
+  extras.route = route;
+  extras.stop = duties.stop;
+  extras.walks_back = duties.walks_back;
+}
+
+void rebuild_mobs(WorldState& world, const World& kept, Tally& tally) {
+  const std::vector<std::uint32_t> spawners = rebuild_spawners(world, kept, tally);
+  std::vector<std::shared_ptr<const Route>> routes(kept.routes.size());
+  for (Mob mob : kept.mobs) {
+    if (mob.spawner && spawners[*mob.spawner] == kNoSpawner) continue;
+    const std::string& name = kept.archetypes[mob.archetype].name;
+    const std::optional<std::size_t> archetype = index_named(world.rules->archetypes, name);
+    if (!archetype) {
+      ++tally[fmt::format("mobs of the archetype {}, which has gone", quote(name))];
+      continue;
+    }
+    const Kind& kind = world.kinds[*archetype];
+    const std::optional<Ground> ground = kind.navmesh->locate(mob.at, 6, 6);
+    if ((!ground && !kind.moved_by_host) || world.handle_for(mob.id) || !has_room(world)) {
+      ++tally["mobs with no walkable ground within 6 m"];
+      continue;
+    }
+    if (!kind.moved_by_host && !within(mob.at, ground->at, 0.05F)) mob.at = ground->at;
+    if (mob.faction && !index_named(world.rules->factions, kept.factions[*mob.faction])) {
+      ++tally["factions that the world file no longer has"];
+    }
+    const Slot slot = rebuild_mob(world, kept, mob, static_cast<ArchetypeIndex>(*archetype));
+    if (mob.spawner) world.lineages[slot].spawner = spawners[*mob.spawner];
+    if (!mob.duties.empty() && mob.duties[0].route)
+      rebuild_route(world, slot, kept, mob.duties[0], routes);
+  }
+}
+
+Command command_for(EntityId mob, const Order& order) {
+  if (order.kind == OrderKind::move) return command::OrderMove{mob, order.to, order.speed};
+  if (order.kind == OrderKind::follow) return command::OrderFollow{mob, order.whom};
+  if (order.kind == OrderKind::attack) return command::OrderAttack{mob, order.whom};
+  return command::OrderSeek{mob, order.tag};
+}
+
+void resume_all(WorldState& world, const World& kept, Tally& tally) {
+  const auto resume = [&](EntityId id, const Fight& fight) {
+    if (const Handle handle = world.handle_for(id)) resume_fight(world, handle.slot, fight);
+    for (const Effect& effect : fight.effects) {
+      if (!index_named(world.rules->effects, effect.name)) ++tally["effects that have gone"];
+    }
+  };
+  for (const Player& player : kept.players) resume(player.update.id, player.fight);
+  for (const Mob& mob : kept.mobs) {
+    if (!mob.fight.empty()) resume(mob.id, mob.fight[0]);
+    if (mob.duties.empty() || !mob.duties[0].order || !world.handle_for(mob.id)) continue;
+    apply_or_tally(world, command_for(mob.id, *mob.duties[0].order), "orders that no longer apply",
+                   tally);
+  }
+}
+
+void resume_threats(WorldState& world, Slot slot, const Fight& fight) {
+  Senses& senses = world.senses[slot];
+  for (const Threat& threat : fight.threats) {
+    const Handle who = world.handle_for(threat.id);
+    if (!who || who.slot == slot) continue;
+    Contact& contact = contact_for(world, world.kind_of(slot), senses, who);
+    contact.threat = threat.threat;
+    contact.threat_tick = contact.known_since = world.now;
+    contact.last_at = threat.last_at;
+    contact.known_by = threat.known_by;
+    contact.known_until = world.now + world.ticks(threat.known_for);
+  }
+  senses.provoked = fight.provoked;
+  if (const Handle taunter = world.handle_for(fight.taunter)) {
+    force_target(world, slot, taunter, world.now + world.ticks(fight.taunted_for));
+  }
+  senses.evading = fight.evading;
+  if (fight.evading) {
+    world.behaviours[slot].state = MobState::return_;
+    world.emit(slot, event::StateChanged{MobState::return_});
+  }
+  force_look(world, slot);
+}
+
+}  // namespace
+
+Slot rebuild_mob(WorldState& world, const World& kept, const Mob& mob, ArchetypeIndex archetype) {
+  NewMob wanted{.id = mob.id, .archetype = archetype, .at = mob.at, .yaw = mob.yaw};
+  wanted.lineage = {kNoSpawner, mob.generation, mob.brood};
+  if (!mob.duties.empty()) wanted.leader = mob.duties[0].leader;
+  if (mob.faction) wanted.faction = index_named(world.rules->factions, kept.factions[*mob.faction]);
+  const Slot slot = spawn_mob(world, wanted);
+
+  // As at a reload, it keeps its share of a health that the designer has changed.
+  const float health = world.kinds[archetype].rules->health;
+  if (health == kept.archetypes[mob.archetype].health) {
+    set_health(world, slot, mob.health, mob.max_health);
+  } else {
+    set_health(world, slot, mob.health / mob.max_health * health, health);
+  }
+  world.behaviours[slot].home = mob.home;
+  world.behaviours[slot].home_yaw = mob.home_yaw;
+  world.paces[slot].fixed_period = world.ticks(mob.look_interval.value_or(0));
+  if (mob.untargetable) {
+    world.bodies[slot].untargetable = true;
+    announce_profile(world, slot);
+  }
+  if (mob.at != mob.home || !mob.duties.empty()) stir(world, slot);
+  return slot;
+}
+
+void resume_fight(WorldState& world, Slot slot, const Fight& fight) {
+  for (const Effect& effect : fight.effects) {
+    const mobmind::Effect* rule = find_named(world.rules->effects, effect.name);
+    if (rule == nullptr) continue;
+    apply_effect(world, slot, {effect.source, world.handle_for(effect.source)},
+                 {rule->name, rule->kind, effect.left, rule->strength});
+  }
+  Cooldowns& cooldowns = world.cooldowns[slot];
+  for (const Cooldown& cooldown : fight.cooldowns) {
+    (cooldowns.first.skill.empty() ? cooldowns.first : cooldowns.others.edit().emplace_back()) = {
+        Name(cooldown.skill), world.now + static_cast<double>(cooldown.left) * world.tick_rate};
+  }
+  Stats& stats = world.stats[slot];
+  if (!fight.contributions.empty()) stats.contributions.edit() = fight.contributions;
+  stats.hit_remembered_until = world.now + world.ticks(fight.hit_remembered_for);
+  if (!world.bodies[slot].is_player && world.kind_of(slot).senses)
+    resume_threats(world, slot, fight);
+}
+
+void rebuild_world(WorldState& world, const World& kept, const std::vector<SpawnerSetup>& spawners,
+                   std::vector<std::string>& losses) {
+  world.seed = kept.seed;
+  world.now = kept.tick;
+  world.next_tick = world.schedule.open_look_tick = world.schedule.open_think_tick = kept.tick + 1;
+  world.next_server_id = kept.next_server_id;
+  world.last_attack_id = kept.last_attack_id;
+  world.schedule.overload = std::min(kept.overload, command::kMaxOverload);
+  for (const SpawnerSetup& spawner : spawners) add_spawner(world, spawner);
+
+  Tally tally{{"corpses", kept.corpses},
+              {"attacks in their windup", kept.windups},
+              {"explosions and splits that were still to come", kept.aftermaths}};
+  rebuild_scenery(world, kept, tally);
+  for (const Player& player : kept.players) rebuild_player(world, kept, player, tally);
+  bury_dying(world);
+  rebuild_mobs(world, kept, tally);
+  resume_all(world, kept, tally);
+  for (std::uint32_t index = 0; index < world.spawners.size(); ++index) {
+    if (world.spawners[index].spawned == 0) spawn_from(world, index, spawners[index].count);
+  }
+  for (const auto& [what, count] : tally) {
+    if (count > 0) losses.push_back(fmt::format("not restored: {} ({})", what, count));
+  }
+}
+
+}  // namespace mobmind::saved

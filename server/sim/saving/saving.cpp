@@ -1,0 +1,119 @@
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "core/input_error.h"
+#include "core/limits.h"
+#include "sim/commands/handlers.h"
+#include "sim/entities.h"
+#include "sim/saving/essentials.h"
+#include "sim/saving/image.h"
+#include "sim/saving/named.h"
+
+namespace mobmind {
+
+namespace {
+
+WorldSetup without_mobs(const WorldSetup& setup) {
+  return {setup.seed, setup.tick_rate, setup.ambient_light, setup.level, setup.rules, {},
+          {},         setup.doors,     setup.lamps,         setup.things};
+}
+
+std::uint64_t bits_of(float high, float low) {
+  return std::uint64_t{std::bit_cast<std::uint32_t>(high)} << 32 |
+         std::bit_cast<std::uint32_t>(low);
+}
+
+}  // namespace
+
+SavedWorld World::save() const {
+  SavedWorld both;
+  state_->run_parallel(2, [&](std::size_t part) {
+    if (part == 0) both.essentials = encode_named(saved::capture_world(*state_));
+    if (part == 1) both.image = write_image(*state_);
+  });
+  return both;
+}
+
+World::World(const WorldSetup& setup, const SavedWorld& both, std::vector<std::string>& losses,
+             WorldOptions options)
+    : World(without_mobs(setup), std::move(options)) {
+  WorldState& world = *state_;
+  if (both.image.empty()) {
+    const saved::World kept = saved::decode(both.essentials);
+    world.reserve_slots(kept.mobs.size());
+    saved::rebuild_world(world, kept, setup.spawners, losses);
+  } else {
+    read_image(world, both.image);
+  }
+  world.opening = {};
+}
+
+std::uint64_t World::state_hash() const {
+  const WorldState& world = *state_;
+  std::uint64_t hash = mix_bits(world.next_server_id) ^ world.last_attack_id;
+  const auto add = [&hash](std::uint64_t value) { hash = mix_bits(hash + value); };
+  for (Slot slot = 0; slot < world.bodies.size(); ++slot) {
+    const Body& body = world.bodies[slot];
+    if (body.life == Life::gone) continue;
+    const Vec3 at = body.position_at(world.now);
+    add(body.id);
+    add(bits_of(at.x, at.z));
+    add(bits_of(at.y, body.facing.yaw_at(world.now)));
+    add(bits_of(world.stats[slot].health, static_cast<float>(world.behaviours[slot].state)));
+    add(world.senses[slot].target_id);
+  }
+  for (const Door& door : doors()) add(door.open ? 1 : 0);
+  return hash;
+}
+
+std::optional<std::string> World::pack_mob(EntityId id) const {
+  const Handle mob = state_->handle_for(id);
+  const Body* body = state_->find(mob);
+  if (body == nullptr || body->is_player || body->life != Life::alive) return std::nullopt;
+  return encode_named(saved::capture_mob(*state_, mob.slot));
+}
+
+handlers::Outcome handlers::run(WorldState& world, const command::Admit& admit) {
+  saved::World kept;
+  try {
+    kept = saved::decode(admit.mob);
+  } catch (const InputError& error) {
+    return Refused{Refusal::bad_value, "mob", error.what()};
+  }
+  if (kept.mobs.size() != 1) return Refused{Refusal::bad_value, "mob", "must hold one mob"};
+  saved::Mob& mob = kept.mobs[0];
+  const std::string& name = kept.archetypes[mob.archetype].name;
+  const Archetype* archetype = find_named(world.rules->archetypes, name);
+  if (archetype == nullptr) return unknown_name("archetype", name);
+  if (mob.faction && find_named(world.rules->factions, kept.factions[*mob.faction]) == nullptr) {
+    return unknown_name("faction", kept.factions[*mob.faction]);
+  }
+  if (is_server_id(admit.id) && admit.id >= world.next_server_id) {
+    return Refused{Refusal::bad_value, "id", "is one that this world has yet to give out"};
+  }
+  if (world.handle_for(admit.id)) {
+    return Refused{Refusal::duplicate_id, "id", fmt::format("{} is in use", admit.id)};
+  }
+  if (!has_room(world)) return over_limit("entities", limits::kEntities);
+  const auto index = static_cast<ArchetypeIndex>(archetype - world.rules->archetypes.data());
+  const std::optional<Ground> ground = find_footing(*world.kinds[index].navmesh, admit.at);
+  if (!ground) return off_navmesh("at", admit.at);
+
+  mob.id = admit.id;
+  mob.at = mob.home = ground->at;
+  mob.yaw = mob.home_yaw = wrap_yaw(admit.yaw.value_or(mob.yaw));
+  const Slot slot = saved::rebuild_mob(world, kept, mob, index);
+  for (saved::Fight& fight : mob.fight) {
+    // The server's ids name other mobs here, and where it last knew of someone was another level.
+    std::erase_if(fight.threats,
+                  [](const saved::Threat& threat) { return is_server_id(threat.id); });
+    for (saved::Threat& threat : fight.threats) threat.known_for = 0;
+    fight.taunter = kNoEntity;
+    fight.evading = false;
+    saved::resume_fight(world, slot, fight);
+  }
+  return std::nullopt;
+}
+
+}  // namespace mobmind
