@@ -7,10 +7,14 @@
 
 namespace mobmind::app {
 
-// The level is one of debug, info, warning, error and off. Throws InputError.
-void start_log(const std::string& level);
+// The level is one of debug, info, warning, error and off, and the format text or json. Throws
+// InputError.
+void start_log(const std::string& level, const std::string& format = "text");
 
 void log_info(std::string_view text);
 void log_warning(std::string_view text);
+void log_error(std::string_view text);
+// The last words of a program that fails, at any level.
+void log_failure(std::string_view text);
 
 }  // namespace mobmind::app
