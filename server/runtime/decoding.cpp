@@ -138,9 +138,9 @@ std::variant<Refused, Variant> read_union(std::size_t kind, const void* body) {
 }
 
 ClientMessage read_commands(const wire::Commands& message) {
-  // The simulation's last two commands are the runtime's own, and have no table.
+  // The simulation's last three commands are the runtime's own, and have no table.
   constexpr auto kHostCommands = static_cast<std::size_t>(wire::CommandBody::MAX);
-  static_assert(kHostCommands + 2 == std::variant_size_v<Command>);
+  static_assert(kHostCommands + 3 == std::variant_size_v<Command>);
   Commands read;
   if (message.commands() == nullptr) return read;
   read.commands.reserve(message.commands()->size());
