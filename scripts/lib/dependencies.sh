@@ -16,6 +16,7 @@ server_packages=(
   libfmt-dev
   libglm-dev
   libhwy-dev
+  libnats-dev
   libpugixml-dev
   librecast-dev
   libspdlog-dev
@@ -33,6 +34,7 @@ build_packages=(
   "${compiler_packages[@]}" "${speed_packages[@]}" "${server_packages[@]}" "${test_packages[@]}"
 )
 
+cluster_test_packages=(nats-server python3-flatbuffers)
 node_packages=(ca-certificates nodejs npm)
 browser_packages=(chromium)
 lint_packages=(clang-format clang-tidy git shellcheck)

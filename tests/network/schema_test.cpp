@@ -165,7 +165,7 @@ TEST_F(Schema, ReadsTheFramesOfVersion1AsTheyWereMeant) {
     const auto* violation = std::get_if<runtime::Violation>(&decoded);
     EXPECT_TRUE(violation == nullptr || violation->reason != runtime::CloseReason::malformed_frame);
   }
-  EXPECT_EQ(lines, 103);
+  EXPECT_EQ(lines, 105);
 }
 
 }  // namespace

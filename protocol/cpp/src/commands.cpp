@@ -263,6 +263,11 @@ Request<void> destroy_world(std::string name) {
   return request_of<void>(wire::CreateDestroyWorld, std::move(name));
 }
 
+Request<wire::MovedMob> move_mob(EntityId mob, std::string world, Vec3 at, std::optional<float> yaw,
+                                 EntityId new_id) {
+  return request_of<wire::MovedMob>(wire::CreateMoveMob, mob, std::move(world), at, yaw, new_id);
+}
+
 Request<void> step(std::uint32_t ticks) {
   return request_of<void>(wire::CreateStep, ticks, Tick{0});
 }

@@ -7,6 +7,7 @@ namespace mobmind::client {
 namespace {
 
 constexpr std::size_t kCommandsPerFrame = 1024;
+constexpr std::size_t kMostUndurable = 65'536;
 
 Result lost(std::string why) { return {.lost = true, .message = std::move(why)}; }
 
@@ -85,6 +86,15 @@ bool Outbox::take_frames(std::vector<std::uint8_t>& output) {
 void Outbox::connect(const wire::Welcome& welcome) {
   is_connected_ = true;
   max_frame_bytes_ = welcome.max_frame_bytes();
+  is_journalled_ = welcome.journalled();
+  const std::uint64_t epoch = welcome.world() != nullptr ? welcome.world()->epoch() : 0;
+  if (std::exchange(epoch_, epoch) != epoch || !welcome.host_known()) {
+    forget_up_to(welcome.last_sequence());
+    for (PendingCommand& undone : std::exchange(undurable_, {})) {
+      const std::uint64_t sequence = undone.sequence;
+      commands_.emplace(sequence, std::move(undone));
+    }
+  }
   if (welcome.host_known()) {
     for (auto sent = commands_.rbegin(); sent != commands_.rend(); ++sent) {
       waiting_.emplace_front(std::move(sent->second));
@@ -113,14 +123,28 @@ void Outbox::disconnect(bool will_retry) {
 }
 
 void Outbox::resolve(const wire::Results& results) {
+  forget_up_to(results.durable());
   if (results.results() == nullptr) return;
   for (const wire::CommandResult* result : *results.results()) {
-    const auto sent = commands_.extract(result->sequence());
-    if (sent.empty() || !sent.mapped().done) continue;
-    sent.mapped().done({.refusal = result->refusal(),
-                        .message = std::string(text_of(result->message())),
-                        .tick = result->tick(),
-                        .id = result->id()});
+    auto sent = commands_.extract(result->sequence());
+    if (sent.empty()) continue;
+    const ResultCallback done = std::exchange(sent.mapped().done, nullptr);
+    if (is_journalled_ && result->refusal() == wire::Refusal::none) {
+      undurable_.push_back(std::move(sent.mapped()));
+      forget_up_to(results.durable());
+    }
+    if (!done) continue;
+    done({.refusal = result->refusal(),
+          .message = std::string(text_of(result->message())),
+          .tick = result->tick(),
+          .id = result->id()});
+  }
+}
+
+void Outbox::forget_up_to(std::uint64_t sequence) {
+  while (!undurable_.empty() &&
+         (undurable_.front().sequence <= sequence || undurable_.size() > kMostUndurable)) {
+    undurable_.pop_front();
   }
 }
 

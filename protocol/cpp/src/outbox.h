@@ -64,10 +64,13 @@ class Outbox {
   void encode_commands(std::size_t count);
   void fail(Pending pending, Result result);
   void fail_oversized();
+  void forget_up_to(std::uint64_t sequence);
   std::size_t unanswered() const { return waiting_.size() + commands_.size() + requests_.size(); }
 
   std::size_t max_pending_;
   bool is_connected_ = false;
+  bool is_journalled_ = false;
+  std::uint64_t epoch_ = 0;
   std::size_t max_frame_bytes_ = 0;
   std::uint64_t last_sequence_ = 0;
   std::uint64_t last_request_ = 0;
@@ -76,6 +79,8 @@ class Outbox {
   std::deque<Pending> waiting_;
   // Sent, by number.
   std::map<std::uint64_t, PendingCommand> commands_;
+  // Applied by a server with a journal, but not yet safe from a crash.
+  std::deque<PendingCommand> undurable_;
   std::map<std::uint64_t, PendingRequest> requests_;
   std::vector<std::pair<Pending, Result>> failed_;
 };

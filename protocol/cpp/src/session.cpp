@@ -235,6 +235,11 @@ std::optional<Error> Session::handle_welcome(const wire::Welcome& welcome) {
   }
   if (const wire::WorldInfo* world = welcome.world()) {
     if (world->tick_rate() == 0) return protocol_error("its world has a tick rate of 0");
+    if (world->epoch() < epoch_) {
+      return Error{.kind = ErrorKind::connection_lost,
+                   .message = "it runs an older epoch of the world",
+                   .will_retry = true};
+    }
     options_.world = text_of(world->name());
     epoch_ = world->epoch();
     tick_rate_ = world->tick_rate();

@@ -163,13 +163,14 @@ public sealed class Client : Session, IDisposable
             Fail(end);
             return;
         }
-        if (!IsConnected)
-        {
-            _dialler.Connected();
-        }
         try
         {
+            bool wasConnected = IsConnected;
             Take(link, (IServerBody)received);
+            if (!wasConnected)
+            {
+                _dialler.Connected();
+            }
         }
         catch (ConnectionException error)
         {

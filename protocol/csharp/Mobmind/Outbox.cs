@@ -9,6 +9,7 @@ namespace Mobmind;
 internal sealed class Outbox(int maxPending)
 {
     private const int CommandsPerFrame = 1024;
+    private const int MostUndurable = 65_536;
 
     private readonly Queue<Pending> _waiting = new();
     private readonly SortedDictionary<ulong, Pending> _commands = new();
@@ -109,7 +110,8 @@ internal sealed class Outbox(int maxPending)
                 _undurable[result.Sequence] = command;
             }
         }
-        foreach (ulong sequence in _undurable.Keys.TakeWhile(sequence => sequence <= results.Durable).ToArray())
+        int excess = _undurable.Count - MostUndurable;
+        foreach (ulong sequence in _undurable.Keys.TakeWhile((key, i) => key <= results.Durable || i < excess).ToArray())
         {
             _undurable.Remove(sequence);
         }

@@ -115,6 +115,10 @@ public abstract class Session
 
     public Task DestroyWorldAsync(string name) => Outbox.Ask<object>(new DestroyWorld { Name = name });
 
+    /// <summary>Takes a mob, with its state, into another world. The move outlasts a cut connection.</summary>
+    public Task<MovedMob> MoveMobAsync(ulong mob, string world, Vector3 at, float? yaw = null, ulong newId = 0) =>
+        Outbox.Ask<MovedMob>(new MoveMob { Mob = mob, World = world, At = at, Yaw = yaw, Id = newId });
+
     /// <summary>Runs a stepped or paused world. The commands sent before go into the first tick.</summary>
     public Task StepAsync(uint ticks = 1) => Outbox.Ask<object>(new Step { Ticks = ticks });
 
@@ -174,6 +178,10 @@ public abstract class Session
 
     private void Begin(Link link, Welcome welcome)
     {
+        if (welcome.World?.Epoch < Welcome?.World?.Epoch)
+        {
+            throw new ConnectionException(ConnectionFailure.Protocol, link.Server, "it runs an older epoch of the world");
+        }
         (_link, Welcome) = (link, welcome);
         if (welcome.World is { } world)
         {

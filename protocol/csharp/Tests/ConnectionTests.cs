@@ -81,6 +81,21 @@ internal static class ConnectionTests
         Equal((hello.Token, hello.Resume!.Tick), ("t", 10u));
     }
 
+    public static void ItNeverGoesBackToAnOlderEpoch()
+    {
+        using var rig = new Rig().Connect();
+        var epochs = new List<ulong>();
+        rig.Client.Connected += welcome => epochs.Add(welcome.World!.Epoch);
+        rig.Cut();
+        foreach (ulong epoch in new ulong[] { 6, 8 })
+        {
+            rig.Accept();
+            rig.Welcome(welcome => welcome.World!.Epoch = epoch);
+        }
+        rig.Until(() => rig.Client.IsSynced);
+        Equal(epochs.Single(), 8UL);
+    }
+
     public static void ARingOfRedirectsEnds()
     {
         using var rig = new Rig();

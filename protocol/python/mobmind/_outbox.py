@@ -13,6 +13,7 @@ from ._link import frame_of
 from .errors import MobmindError, RefusedError, UnansweredError
 
 _COMMANDS_PER_FRAME = 1024
+_MOST_UNDURABLE = 65_536
 
 
 @dataclass(slots=True)
@@ -48,7 +49,7 @@ class Outbox:
         self._waiting: deque[_Command | _Request] = deque()
         self._commands: dict[int, _Command] = {}
         # Applied by a server with a journal, but not yet safe from a crash.
-        self._undurable: dict[int, _Command] = {}
+        self._undurable: deque[_Command] = deque(maxlen=_MOST_UNDURABLE)
         self._requests: dict[int, _Request] = {}
         self._request_ids = itertools.count(1)
         self._last_sequence = 0
@@ -77,8 +78,9 @@ class Outbox:
         self._last_sequence = max(self._last_sequence, welcome.last_sequence)
         again, self._commands = self._commands, {}
         if is_new_epoch or not welcome.host_known:
-            undurable, self._undurable = self._undurable, {}
-            again |= {n: item for n, item in undurable.items() if n > welcome.last_sequence}
+            self._forget_up_to(welcome.last_sequence)
+            again |= {item.sequence: item for item in self._undurable}
+            self._undurable.clear()
         if not welcome.host_known:
             _fail(again.values(), UnansweredError("the world no longer knows this host"))
             return
@@ -126,10 +128,10 @@ class Outbox:
                 _fail([command], RefusedError(result.refusal, result.message))
             else:
                 if self._welcome.journalled:
-                    self._undurable[command.sequence] = command
+                    self._undurable.append(command)
                 if not command.future.done():
                     command.future.set_result(result)
-        self._undurable = {n: item for n, item in self._undurable.items() if n > results.durable}
+        self._forget_up_to(results.durable)
 
     def take_reply(self, reply: m.Reply) -> None:
         request = self._requests.pop(reply.id, None)
@@ -143,6 +145,10 @@ class Outbox:
             request.future.set_result(reply.body)
         else:
             _fail([request], UnansweredError("the reply is of the wrong kind"))
+
+    def _forget_up_to(self, sequence: int) -> None:
+        while self._undurable and self._undurable[0].sequence <= sequence:
+            self._undurable.popleft()
 
     def _add(self, item: _Command | _Request) -> None:
         if self._stop is not None:

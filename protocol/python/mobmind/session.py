@@ -140,6 +140,12 @@ class Session:
     def destroy_world(self, name: str) -> asyncio.Future[None]:
         return self._outbox.ask(m.DestroyWorld(name), NoneType)
 
+    def move_mob(
+        self, mob: int, world: str, at: Vec3, *, yaw: float | None = None, new_id: int = 0
+    ) -> asyncio.Future[m.MovedMob]:
+        """Takes a mob, with its state, into another world. The move outlasts a cut connection."""
+        return self._outbox.ask(m.MoveMob(mob, world, at, yaw, new_id), m.MovedMob)
+
     def step(self, ticks: int = 1) -> asyncio.Future[None]:
         """Runs a stepped or paused world. The commands sent before go into the first tick."""
         return self._outbox.ask(m.Step(ticks), NoneType)
@@ -177,6 +183,9 @@ class Session:
         return replace(self._hello, token=token, resume=resume)
 
     def _begin(self, link: Link, hello: m.Hello, welcome: m.Welcome) -> None:
+        joined = self.welcome.world if self.welcome else None
+        if joined and welcome.world and welcome.world.epoch < joined.epoch:
+            raise ProtocolError(link.server, "it runs an older epoch of the world")
         self._link, self.welcome = link, welcome
         self._hello = replace(self._hello, host=welcome.host)
         if welcome.world:

@@ -77,6 +77,16 @@ class Handshake(ClientCase):
         hello = (await other.accept()).hello
         self.assertEqual((hello.token, hello.resume.tick), ("t", 10))
 
+    async def test_it_never_goes_back_to_an_older_epoch(self):
+        client, peer = await self.connect()
+        epochs = []
+        client.on_connected(lambda welcome: epochs.append(welcome.world.epoch))
+        peer.cut()
+        (await self.server.accept()).welcome(world=m.WorldInfo("crypt", epoch=6, tick_rate=20))
+        (await self.server.accept()).welcome(world=m.WorldInfo("crypt", epoch=8, tick_rate=20))
+        await client.wait_synced()
+        self.assertEqual(epochs, [8])
+
     async def test_a_ring_of_redirects_ends(self):
         _, connecting = self.start()
         for _ in range(9):

@@ -59,6 +59,11 @@ export class Client extends Session {
     await this.ask({ request: 'destroy_world', name });
   }
 
+  /** Takes a mob, with its state, into another world. Resolves with its id there. */
+  async moveMob(move: With<wire.MoveMobInit, 'mob' | 'world' | 'at'>): Promise<bigint> {
+    return (await this.#answer({ ...move, request: 'move_mob' }, 'moved_mob')).id;
+  }
+
   /** Runs a stepped or paused world on. Resolves with the last tick, once that has been applied. */
   async step(ticks = 1): Promise<number> {
     return (await this.ask({ request: 'step', ticks })).tick;

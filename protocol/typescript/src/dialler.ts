@@ -33,6 +33,7 @@ export class Dialler {
   #failures = 0;
   #redirects = 0;
   #everWelcomed = false;
+  #epoch = 0n;
   #welcomedMs?: number;
   #downSinceMs = 0;
   #timer?: ReturnType<typeof setTimeout>;
@@ -80,6 +81,7 @@ export class Dialler {
           tls: typeof tls === 'object' ? tls : undefined,
           hello: this.#listener.hello(token),
           handshakeTimeoutMs: this.#timeoutMs,
+          leastEpoch: this.#epoch,
         },
         {
           received: (message) => this.#received(message),
@@ -95,6 +97,7 @@ export class Dialler {
   #received(message: ServerBody): void {
     if (message.frame === 'welcome') {
       this.#everWelcomed = true;
+      this.#epoch = message.world?.epoch ?? 0n;
       this.#welcomedMs = performance.now();
       this.#redirects = 0;
     }

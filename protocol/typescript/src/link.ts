@@ -19,6 +19,8 @@ export interface LinkOptions {
   tls?: TlsOptions;
   hello: Uint8Array;
   handshakeTimeoutMs: number;
+  /** A server with an older epoch has lost the world, and does not know it yet. */
+  leastEpoch: bigint;
 }
 
 /** One connection, from its handshake to its end, with its heartbeats. */
@@ -26,16 +28,19 @@ export class Link {
   readonly #transport: Transport;
   readonly #listener: LinkListener;
   readonly #name: string;
+  readonly #leastEpoch: bigint;
   #timer: ReturnType<typeof setTimeout>;
   #welcome?: Welcome;
   #open = true;
   #silentBeats = 0;
   #held?: (() => void)[];
 
-  constructor({ address, tls, hello, handshakeTimeoutMs }: LinkOptions, listener: LinkListener) {
+  constructor(options: LinkOptions, listener: LinkListener) {
+    const { address, tls, hello, handshakeTimeoutMs } = options;
     const dial = address.scheme.startsWith('ws') ? dialWebSocket : dialTcp;
     if (!dial) throw new MobmindError('this runtime has no TCP: connect with ws:// or wss://');
     this.#listener = listener;
+    this.#leastEpoch = options.leastEpoch;
     this.#name = formatAddress(address);
     this.#transport = dial(
       address,
@@ -91,10 +96,16 @@ export class Link {
       this.#end(closeError(message), message.reason === 'redirect' ? message.address : undefined);
     } else if ((message.frame === 'welcome') === (this.#welcome !== undefined)) {
       this.#end(new ProtocolError(`${this.#name} sent a ${message.frame} out of place`));
+    } else if (message.frame === 'welcome' && this.#isStale(message)) {
+      this.#end(new ConnectionError(`${this.#name} runs an older epoch of the world`));
     } else if (message.frame !== 'pong') {
       if (message.frame === 'welcome') this.#startHeartbeats(message);
       this.#listener.received(message);
     }
+  }
+
+  #isStale({ world }: Welcome): boolean {
+    return world !== undefined && world.epoch < this.#leastEpoch;
   }
 
   #startHeartbeats(welcome: Welcome): void {

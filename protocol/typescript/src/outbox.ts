@@ -10,6 +10,7 @@ import type {
 } from './generated/messages.js';
 
 const MOST_WAITING = 100_000;
+const MOST_NOT_DURABLE = 65_536;
 // Keeps a frame of small commands well inside the server's limits.
 const MOST_COMMANDS_IN_FRAME = 1024;
 
@@ -64,7 +65,7 @@ export class Outbox {
   connected(welcome: Welcome, send: (frame: Uint8Array) => void): void {
     const restarted = welcome.world?.epoch !== this.#welcome?.world?.epoch;
     const undone =
-      restarted && welcome.journalled
+      restarted && welcome.hostKnown
         ? this.#notDurable.filter(({ sequence }) => sequence > welcome.lastSequence)
         : [];
     if (restarted) this.#notDurable = [];
@@ -109,7 +110,9 @@ export class Outbox {
         command.reject(new RefusedError(result.refusal, result.message));
       }
     }
-    this.#notDurable = this.#notDurable.filter(({ sequence }) => sequence > durable);
+    this.#notDurable = this.#notDurable
+      .filter(({ sequence }) => sequence > durable)
+      .slice(-MOST_NOT_DURABLE);
   }
 
   settleRequest(reply: Reply): void {

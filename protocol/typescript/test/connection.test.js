@@ -89,6 +89,15 @@ test('a redirect takes the same hello to the new address', async (t) => {
   assert.deepEqual(arrived.hello, sent.hello);
 });
 
+test('the client never goes back to an older epoch', async (t) => {
+  const { server, client, peer } = await connected(t);
+  const welcomed = next(client, 'connected');
+  peer.cut();
+  (await server.accept()).welcome({ world: { name: 'crypt', epoch: 6n, tickRate: 20 } });
+  (await server.accept()).welcome({ world: { name: 'crypt', epoch: 8n, tickRate: 20 } });
+  assert.equal((await welcomed).world.epoch, 8n);
+});
+
 test('a ninth redirect in a row is not followed', async (t) => {
   const server = await fakeServer(t);
   const refused = assert.rejects(server.client().connect(), { reason: 'redirect' });

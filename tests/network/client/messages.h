@@ -48,6 +48,7 @@ struct WelcomeFields {
   std::uint64_t last_sequence = 0;
   std::uint64_t epoch = 77;
   std::uint32_t max_frame_bytes = 1 << 20;
+  bool journalled = false;
 };
 
 // To the world "crypt" at 10 Hz, as the host "h1", with a heartbeat of 1,000 s.
@@ -56,8 +57,8 @@ inline Frame welcome(WelcomeFields fields = {}) {
     return wire::CreateWelcomeDirect(
         b, 1, "test", wire::Role::host,
         wire::CreateWorldInfoDirect(b, "crypt", "", fields.epoch, 0, 10), fields.resumed, "",
-        1'000'000, 3'000'000, fields.max_frame_bytes, "h1", fields.host_known,
-        fields.last_sequence);
+        1'000'000, 3'000'000, fields.max_frame_bytes, "h1", fields.host_known, fields.last_sequence,
+        fields.journalled);
   });
 }
 
@@ -79,10 +80,10 @@ inline Frame closing(wire::CloseReason reason, bool retry, const std::string& ad
   });
 }
 
-inline Frame result(std::uint64_t sequence) {
+inline Frame result(std::uint64_t sequence, std::uint64_t durable = 0) {
   return message([&](Builder& b) {
     const std::vector results{wire::CreateCommandResult(b, sequence, wire::Refusal::none, 0, 9)};
-    return wire::CreateResults(b, b.CreateVector(results));
+    return wire::CreateResults(b, b.CreateVector(results), durable);
   });
 }
 

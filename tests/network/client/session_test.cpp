@@ -326,5 +326,27 @@ TEST(Axes, AnEnginesYawFacesTheConvertedDirection) {
   EXPECT_EQ(from_unreal({100, 300, 200}), (Vec3{1, 2, 3}));
 }
 
+TEST_F(Protocol, ANewEpochGetsWhatWasAppliedButNotDurable) {
+  connect({.journalled = true});
+  for (int i = 0; i < 4; ++i) session.send(command::recalculate(1), keep());
+  sent();
+  for (const std::uint64_t sequence : {1, 2, 3}) feed(result(sequence, 1));
+  connect({.host_known = true, .last_sequence = 3, .journalled = true});
+  EXPECT_EQ(sent_sequences(), Numbers{4});
+  connect({.host_known = true, .last_sequence = 2, .epoch = 78, .journalled = true});
+  EXPECT_EQ(sent_sequences(), (Numbers{3, 4}));
+  for (const std::uint64_t sequence : {3, 4}) feed(result(sequence));
+  EXPECT_EQ(results.size(), 4U);
+}
+
+TEST_F(Protocol, NeverGoesBackToAnOlderEpoch) {
+  connect();
+  session.end(true);
+  session.begin(time);
+  const std::optional<Error> error = session.receive(welcome({.epoch = 76}), time);
+  EXPECT_TRUE(error && error->will_retry);
+  EXPECT_FALSE(session.is_connected());
+}
+
 }  // namespace
 }  // namespace mobmind::testing

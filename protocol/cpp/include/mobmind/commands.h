@@ -121,6 +121,9 @@ Request<wire::WorldList> list_worlds();
 Request<wire::WorldInfo> create_world(std::string name, std::string template_name,
                                       std::uint64_t seed = 0, bool stepped = false);
 Request<void> destroy_world(std::string name);
+// Takes a mob, with its state, into another world. The move outlasts a cut connection.
+Request<wire::MovedMob> move_mob(EntityId mob, std::string world, Vec3 at,
+                                 std::optional<float> yaw = {}, EntityId new_id = 0);
 Request<void> step(std::uint32_t ticks = 1);
 Request<void> step_to(Tick tick);
 Request<void> set_paused(bool paused);
