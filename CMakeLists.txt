@@ -8,6 +8,7 @@ option(MOBMIND_TESTS "Build the tests and benchmarks" ${MOBMIND_SERVER})
 option(MOBMIND_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 
 include(cmake/settings.cmake)
+include(cmake/groups.cmake)
 
 add_subdirectory(protocol)
 if(MOBMIND_SERVER)

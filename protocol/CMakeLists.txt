@@ -21,8 +21,9 @@ find_package(OpenSSL REQUIRED)
 find_package(Threads REQUIRED)
 find_path(ASIO_INCLUDE_DIR asio/io_context.hpp REQUIRED)
 
-add_library(mobmind_client STATIC cpp/src/client.cpp cpp/src/commands.cpp cpp/src/link.cpp
-                                  cpp/src/outbox.cpp cpp/src/replica.cpp cpp/src/session.cpp)
+add_library(mobmind_client STATIC cpp/src/link.cpp)
+mobmind_group(mobmind_client client cpp/src/client.cpp cpp/src/commands.cpp cpp/src/outbox.cpp
+              cpp/src/replica.cpp cpp/src/session.cpp)
 add_library(mobmind::client ALIAS mobmind_client)
 target_compile_features(mobmind_client PUBLIC cxx_std_20)
 target_include_directories(mobmind_client PUBLIC cpp/include)

@@ -4,7 +4,8 @@ include(GoogleTest)
 # mobmind_test(NAME SOURCES ... LIBRARIES ...) makes the program test_NAME.
 function(mobmind_test name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
-  add_executable(test_${name} ${ARG_SOURCES})
+  add_executable(test_${name})
+  mobmind_group(test_${name} ${name} ${ARG_SOURCES})
   target_link_libraries(test_${name} PRIVATE ${ARG_LIBRARIES} mobmind_test_support
                                              GTest::gmock GTest::gtest_main)
   # Optimising the tests themselves would double the build time and gain nothing.

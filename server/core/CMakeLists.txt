@@ -3,5 +3,6 @@ find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 
-mobmind_library(core math.cpp memory.cpp name.cpp parallel.cpp text.cpp)
+mobmind_library(core)
+mobmind_group(mobmind_core core math.cpp memory.cpp name.cpp parallel.cpp text.cpp)
 target_link_libraries(mobmind_core PUBLIC glm::glm fmt::fmt PRIVATE TBB::tbb Threads::Threads)

@@ -10,10 +10,22 @@ add_custom_command(
   DEPENDS ${hashed}
   VERBATIM)
 
-# The sources share most of their headers, so the files in units/ include them in five groups. That
-# compiles four times faster, and lets the steps of a think be inlined into each other. CMake's own
-# unity build writes absolute paths, which ccache cannot share between checkouts.
-mobmind_library(sim units/acting.cpp units/answering.cpp units/keeping.cpp units/thinking.cpp
-                units/ticking.cpp senses/cone_filter.cpp saving/fingerprint.cpp source_hash.h)
+mobmind_library(sim senses/cone_filter.cpp saving/fingerprint.cpp source_hash.h)
+# The steps of a think are inlined into each other within a group.
+mobmind_group(mobmind_sim thinking animation/animation.cpp schedule.cpp senses/contacts.cpp
+              senses/eyes.cpp senses/neighbourhood.cpp senses/targeting.cpp senses/trigger.cpp
+              signals.cpp sound/sound.cpp think.cpp attack/attack.cpp behaviour/behaviour.cpp
+              behaviour/errand.cpp behaviour/escape.cpp behaviour/routine.cpp behaviour/tactics.cpp
+              movement/avoidance.cpp movement/places.cpp movement/steering.cpp
+              movement/trajectory.cpp)
+mobmind_group(mobmind_sim ticking attack/strikes.cpp death/death.cpp dialogue/dialogue.cpp
+              entities.cpp grid.cpp kind.cpp mob.cpp movement/crowd.cpp movement/paths.cpp outbox.cpp
+              players.cpp scenery.cpp senses/hunters.cpp senses/stimuli.cpp stats/effects.cpp
+              stats/health.cpp world.cpp)
+mobmind_group(mobmind_sim answering commands/apply.cpp commands/check_values.cpp
+              commands/combat_commands.cpp commands/entity_commands.cpp commands/mob_commands.cpp
+              commands/scenery_commands.cpp explain.cpp queries.cpp reload.cpp)
+mobmind_group(mobmind_sim saving saving/capture.cpp saving/image.cpp saving/named.cpp
+              saving/rebuild.cpp saving/recap.cpp saving/saving.cpp)
 target_include_directories(mobmind_sim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(mobmind_sim PUBLIC mobmind_geometry PRIVATE hwy::hwy)
