@@ -29,12 +29,12 @@ server_packages=(
   prometheus-cpp-dev
   zlib1g-dev
 )
-test_packages=(libbullet-dev libgmock-dev libgtest-dev openssl python3)
+test_packages=(libbullet-dev libgmock-dev libgtest-dev openssl python3 python3-flatbuffers)
 build_packages=(
   "${compiler_packages[@]}" "${speed_packages[@]}" "${server_packages[@]}" "${test_packages[@]}"
 )
 
-cluster_test_packages=(nats-server python3-flatbuffers)
+cluster_test_packages=(nats-server)
 node_packages=(ca-certificates nodejs npm)
 browser_packages=(chromium)
 lint_packages=(clang-format clang-tidy git shellcheck)

@@ -19,6 +19,7 @@ std::vector<Subcommand> all_subcommands() {
   all.push_back(serve_subcommand());
   all.push_back(simulate_subcommand());
   all.push_back(test_subcommand());
+  all.push_back(replay_subcommand());
   all.push_back(check_subcommand());
   all.push_back(path_subcommand());
   all.push_back(sight_subcommand());

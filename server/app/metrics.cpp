@@ -117,6 +117,24 @@ void add_clients(Families& all, const runtime::Stats& stats) {
   all.add_labelled("reason", "lost", static_cast<double>(stats.lost_connections.load()));
 }
 
+void add_recording(Families& all, const runtime::Stats& stats) {
+  const store::Counters& recording = stats.recording;
+  all.add(kCounter, "journal_bytes_total", "Bytes of journal stored.", recording.journal_bytes);
+  all.add(kGauge, "journal_queue_bytes", "Memory of commands that wait to be written.",
+          recording.queued_bytes);
+  all.add(kCounter, "checkpoints_total", "Checkpoints stored.", recording.checkpoints);
+  all.add(kCounter, "checkpoint_bytes_total", "Bytes of checkpoints stored.",
+          recording.checkpoint_bytes);
+  all.add(kGauge, "unrecorded_worlds", "Worlds whose recording is failing.",
+          recording.unrecorded_worlds);
+  all.add(kCounter, "recording_failures_total", "Writes that failed.", recording.failures);
+  all.add(kCounter, "recording_gaps_total", "Times that a world dropped unwritten ticks.",
+          recording.gaps);
+  all.add(kCounter, "recoveries_total", "Worlds recovered.", stats.recoveries);
+  all.add(kCounter, "inexact_recoveries_total", "Worlds recovered only in part.",
+          stats.inexact_recoveries);
+}
+
 }  // namespace
 
 std::string metrics_text(const runtime::Stats& stats) {
@@ -124,6 +142,7 @@ std::string metrics_text(const runtime::Stats& stats) {
   add_simulation(all, stats);
   add_queues(all, stats);
   add_clients(all, stats);
+  add_recording(all, stats);
   return all.text();
 }
 

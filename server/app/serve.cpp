@@ -1,3 +1,5 @@
+#include "app/serve.h"
+
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -8,9 +10,9 @@
 
 #include "app/log.h"
 #include "app/metrics.h"
-#include "app/serve_flags.h"
 #include "net/listener.h"
 #include "runtime/server.h"
+#include "store/folder.h"
 
 namespace mobmind::app {
 
@@ -20,12 +22,16 @@ using namespace std::chrono_literals;
 
 // An HTTP client that trickles its request would otherwise hold the stop up.
 constexpr auto kLongestStop = 5s;
+// And a disk that hangs, the last checkpoints.
+constexpr auto kLongestSave = 25s;
 
 // Made before any thread, so that they all inherit the mask and only wait() sees a signal.
 class Signals {
  public:
   Signals() {
     std::signal(SIGPIPE, SIG_IGN);
+    // A limit on the size of files then acts as a full disk does.
+    std::signal(SIGXFSZ, SIG_IGN);
     sigemptyset(&set_);
     for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&set_, number);
     pthread_sigmask(SIG_BLOCK, &set_, nullptr);
@@ -43,9 +49,9 @@ class Signals {
   sigset_t set_{};
 };
 
-[[noreturn]] void exit_at_once() {
+[[noreturn]] void exit_at_once(int code = kSuccess) {
   std::fflush(nullptr);
-  std::_Exit(kSuccess);
+  std::_Exit(code);
 }
 
 std::vector<LoadedWorld> load_all(WorldLoader& loader, const std::vector<std::string>& files) {
@@ -62,23 +68,44 @@ void print_addresses(const runtime::Settings& settings, const runtime::Server& s
   std::fflush(stdout);
 }
 
+int stop(std::optional<runtime::Server>& server) {
+  log_info("stopping");
+  std::future<bool> saving = std::async(std::launch::async, [&] { return server->stop_worlds(); });
+  if (saving.wait_for(kLongestSave) != std::future_status::ready) {
+    log_error("stopping without every last checkpoint, since they take too long");
+    exit_at_once(kFailedCheck);
+  }
+  const int code = saving.get() ? kSuccess : kFailedCheck;
+  const std::future<void> stopping = std::async(std::launch::async, [&] { server.reset(); });
+  if (stopping.wait_for(kLongestStop) != std::future_status::ready) exit_at_once(code);
+  return code;
+}
+
 int serve(const ServeFlags& flags) {
+  return run_server(flags, [&](runtime::Server& server, const Workers& workers) {
+    WorldLoader loader(workers, flags.load.load_options());
+    std::vector<LoadedWorld> worlds = load_all(loader, flags.worlds);
+    server.start(std::move(worlds), load_all(loader, flags.templates));
+  });
+}
+
+}  // namespace
+
+int run_server(const ServeFlags& flags,
+               const std::function<void(runtime::Server&, const Workers&)>& start) {
   const runtime::Settings settings = flags.settings();
   const Signals signals;
   const Workers workers(flags.load.threads);
   std::optional<runtime::Server> server;
-  server.emplace(settings, workers, runtime::Log{log_info, log_warning}, metrics_text);
+  server.emplace(settings, workers, runtime::Log{log_info, log_warning, log_error}, metrics_text,
+                 flags.data.empty() ? nullptr : store::open_folder(flags.data));
   if (settings.secret.empty() && !net::is_loopback(settings.address)) {
     log_warning("there is no secret: anyone who can reach this server can command its worlds");
   }
   log_info(
       fmt::format("loading; ports {} and {} (HTTP) are open", server->port(), server->http_port()));
 
-  std::future<void> loading = std::async(std::launch::async, [&] {
-    WorldLoader loader(workers, flags.load.load_options());
-    std::vector<LoadedWorld> worlds = load_all(loader, flags.worlds);
-    server->start(std::move(worlds), load_all(loader, flags.templates));
-  });
+  std::future<void> loading = std::async(std::launch::async, [&] { start(*server, workers); });
   while (loading.wait_for(10ms) != std::future_status::ready) {
     if (!Signals::means_stop(signals.wait(0s))) continue;
     // A bake cannot be interrupted, and no client has been let in.
@@ -91,13 +118,8 @@ int serve(const ServeFlags& flags) {
   for (int number = 0; !Signals::means_stop(number); number = signals.wait(1h)) {
     if (number == SIGHUP) server->reload();
   }
-  log_info("stopping");
-  const std::future<void> stopping = std::async(std::launch::async, [&] { server.reset(); });
-  if (stopping.wait_for(kLongestStop) != std::future_status::ready) exit_at_once();
-  return kSuccess;
+  return stop(server);
 }
-
-}  // namespace
 
 Subcommand serve_subcommand() {
   const auto flags = std::make_shared<ServeFlags>();

@@ -64,6 +64,24 @@ std::vector<Option> limit_options(runtime::Settings& s) {
       {"--max-backlog-events", "The same, in unsent events", &s.max_backlog_events, 1, 1e9}};
 }
 
+std::vector<Option> recording_options(store::Limits& limits) {
+  return {
+      {"--sync-interval", "Seconds between writes of the journals", &limits.sync_interval, 0.001,
+       60},
+      {"--checkpoint-interval", "Seconds between a world's checkpoints",
+       &limits.checkpoint_interval, 0.01, kDay},
+      {"--checkpoint-work", "Seconds spent on a world's ticks that bring its checkpoint forward",
+       &limits.checkpoint_work, 0.01, kDay},
+      {"--hash-ticks", "Ticks between the state hashes that a replay checks", &limits.hash_ticks,
+       1},
+      {"--keep-checkpoints", "Checkpoints kept of each world, with the journal after them",
+       &limits.keep_checkpoints, 2},
+      {"--keep-bytes", "The most that is kept of each world, beyond its last two checkpoints",
+       &limits.keep_bytes},
+      {"--max-journal-queue-bytes", "Memory for commands that wait to be written",
+       &limits.max_queue_bytes, 4 * kKiB}};
+}
+
 // MOBMIND_HTTP_PORT for --http-port.
 std::string variable_for(std::string_view flag) {
   std::string variable = "MOBMIND_";
@@ -95,6 +113,7 @@ std::vector<Option> ServeFlags::options() {
   std::vector<Option> all{
       {"WORLD", "World files or bare levels to run; each is a template too", &worlds},
       {"--template", "A world file that only hosts start instances of", &templates},
+      {"--data", "A folder to record the worlds in, and to recover them from", &data},
       {"--stepped", "Advance the worlds only when a host says so", &given.stepped},
       {"--no-watch", "Reload archetypes only on SIGHUP, not when their files change", &no_watch},
       {"--listen", "The address to listen on", &given.address},
@@ -112,6 +131,7 @@ std::vector<Option> ServeFlags::options() {
               {"--inspector-dir", "The inspector's files", &given.inspector_dir}});
   all = load.after(std::move(all));
   for (Option& option : limit_options(given)) all.push_back(std::move(option));
+  for (Option& option : recording_options(given.recording)) all.push_back(std::move(option));
   for (Option& option : all) {
     if (option.name.starts_with('-')) option.variable = variable_for(option.name);
   }

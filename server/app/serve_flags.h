@@ -9,6 +9,7 @@ namespace mobmind::app {
 struct ServeFlags {
   std::vector<std::string> worlds;
   std::vector<std::string> templates;
+  std::string data;
   bool insecure = false;
   bool no_watch = false;
   SecretFlags secret;

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "app/loading.h"
 #include "app/log.h"
 #include "app/output.h"
+#include "app/tick_lines.h"
 #include "content/clock.h"
 #include "content/playback.h"
 #include "core/limits.h"
@@ -26,59 +26,20 @@ struct Flags {
   LoadFlags load;
 };
 
-struct Question {
-  std::string text;
-  EntityId mob = kNoEntity;
-  EntityId candidate = kNoEntity;
-  Tick tick = 0;
-};
+// With the tick at which to answer it.
+using TimedQuestion = std::pair<Tick, Question>;
 
-template <class Number>
-bool take_number(std::string_view& text, Number& number) {
-  const std::from_chars_result result =
-      std::from_chars(text.data(), text.data() + text.size(), number);
-  text.remove_prefix(static_cast<std::size_t>(result.ptr - text.data()));
-  return result.ec == std::errc();
-}
-
-bool take(std::string_view& text, char mark) {
-  if (!text.starts_with(mark)) return false;
-  text.remove_prefix(1);
-  return true;
-}
-
-Question parse_question(const std::string& text, double duration, int tick_rate) {
-  Question question{.text = "--why " + quote(text)};
-  std::string_view rest = text;
-  double seconds = 0;
-  const bool well_formed = take_number(rest, question.mob) &&
-                           (!take(rest, ':') || take_number(rest, question.candidate)) &&
-                           take(rest, '@') && take_number(rest, seconds) && rest.empty() &&
-                           seconds >= 0;
-  if (!well_formed)
-    throw InputError(question.text + ": write MOB@SECONDS or MOB:CANDIDATE@SECONDS");
-  if (seconds > duration) {
+TimedQuestion time_question(const std::string& text, double duration, int tick_rate) {
+  const std::optional<Question> question = parse_question(text);
+  if (!question || !question->seconds) {
+    throw InputError("--why " + quote(text) + ": write MOB@SECONDS or MOB:CANDIDATE@SECONDS");
+  }
+  if (*question->seconds > duration) {
     throw InputError(
-        fmt::format("{}: the run ends at {} s; raise --seconds", question.text, duration));
+        fmt::format("{}: the run ends at {} s; raise --seconds", question->text, duration));
   }
-  question.tick =
-      std::min(first_tick_from(seconds, tick_rate), last_tick_until(duration, tick_rate));
-  return question;
-}
-
-// Returns whether every question that is due had a mob to ask.
-bool answer(const std::vector<Question>& questions, const Playback& playback, std::string& out) {
-  bool answered = true;
-  for (const Question& question : questions) {
-    if (question.tick != playback.frame().tick) continue;
-    if (const auto why = playback.world().explain(question.mob, question.candidate)) {
-      write_why_line(out, playback.moment(), question.mob, *why);
-    } else {
-      std::fprintf(stderr, "error: %s: there is no such mob then\n", question.text.c_str());
-      answered = false;
-    }
-  }
-  return answered;
+  const Tick tick = first_tick_from(*question->seconds, tick_rate);
+  return {std::min(tick, last_tick_until(duration, tick_rate)), *question};
 }
 
 int simulate(const Flags& flags) {
@@ -86,24 +47,21 @@ int simulate(const Flags& flags) {
   const LoadedWorld loaded = WorldLoader(workers, flags.load.load_options()).load(flags.file);
   log_warnings(loaded);
   const double seconds = flags.seconds.value_or(loaded.duration);
-  std::vector<Question> questions;
+  std::vector<TimedQuestion> questions;
   for (const std::string& text : flags.why) {
-    questions.push_back(parse_question(text, seconds, loaded.setup.tick_rate));
+    questions.push_back(time_question(text, seconds, loaded.setup.tick_rate));
   }
 
   Playback playback(loaded, seconds, {.workers = &workers, .sleep = !flags.no_sleep});
   std::string out;
   int exit_code = kSuccess;
   while (playback.step()) {
-    const Moment when = playback.moment();
     for (const Playback::Refused& refused : playback.refused()) log_warning(refused.describe());
-    for (const Event& event : playback.frame().events) write_event_line(out, when, event);
-    if (flags.states) {
-      playback.world().for_each_entity([&](const EntityView& entity) {
-        if (!entity.is_player) write_state_line(out, when, entity);
-      });
+    write_tick(playback.frame(), playback.world(), flags.states, out);
+    for (const auto& [tick, question] : questions) {
+      if (tick != playback.frame().tick) continue;
+      if (!answer(question, playback.world(), out)) exit_code = kBadInput;
     }
-    if (!answer(questions, playback, out)) exit_code = kBadInput;
     if (out.size() >= kFlushBytes) {
       print(out);
       out.clear();

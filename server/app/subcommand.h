@@ -39,6 +39,7 @@ struct Subcommand {
 
 Subcommand check_subcommand();
 Subcommand path_subcommand();
+Subcommand replay_subcommand();
 Subcommand serve_subcommand();
 Subcommand sight_subcommand();
 Subcommand simulate_subcommand();

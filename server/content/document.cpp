@@ -7,6 +7,7 @@
 #include "content/file_limits.h"
 #include "content/toml_file.h"
 #include "core/text.h"
+#include "geometry/formats/level_files.h"
 
 namespace mobmind::content {
 
@@ -56,24 +57,37 @@ void check_no_clash(const Node& earlier, const Node& later) {
 
 class Includer {
  public:
-  explicit Includer(std::vector<fs::path>& files) : files_(files) {}
+  // With `kept`, the included files come from there.
+  Includer(std::vector<fs::path>& files, WorldTexts& texts, const WorldTexts* kept = nullptr)
+      : files_(files), texts_(texts), kept_(kept) {}
 
   Node read(const fs::path& file, const std::string& text) {
     Node own = parse_toml(text, file.string());
     check_version(own);
     if (!open_.empty()) check_shared_keys(own);
     files_.push_back(file);
+    texts_.push_back({fs::absolute(file).string(), text});
     const Node* names = own.find("include");
     if (names == nullptr) return own;
     open_.push_back(file);
     Node merged;
-    for (const Node& name : names->as_texts(limits::kIncludedFiles)) include(name, merged);
+    for (const Node& name : names->as_texts(limits::kIncludedFiles)) {
+      kept_ != nullptr ? include_kept(name, merged) : include(name, merged);
+    }
     open_.pop_back();
     merge_into(merged, own);
     return merged;
   }
 
  private:
+  // They were kept in the order of reading, so any other is one that has been included already.
+  void include_kept(const Node& name, Node& merged) {
+    if (texts_.size() >= kept_->size()) return;
+    const WorldText& next = (*kept_)[texts_.size()];
+    if (formats::beside(*name.file, name.as_text(limits::kWorldFileBytes)) != next.path) return;
+    merge_into(merged, read(next.path, next.text));
+  }
+
   void include(const Node& name, Node& merged) {
     const fs::path file = file_named_by(name);
     const auto is_same = [&](const fs::path& other) {
@@ -100,10 +114,25 @@ class Includer {
   }
 
   std::vector<fs::path>& files_;
+  WorldTexts& texts_;
+  const WorldTexts* kept_;
   // The files that are being read, outermost first.
   std::vector<fs::path> open_;
   std::size_t bytes_ = 0;
 };
+
+void move_level(Node& root, const fs::path& level_file) {
+  for (Node& section : root.children) {
+    if (section.key != "level") continue;
+    for (Node& key : section.children) {
+      auto* name = std::get_if<std::string>(&key.value);
+      if (name != nullptr && key.key == "file") *name = level_file.string();
+      if (name != nullptr && key.key == "navmesh") {
+        *name = (level_file.parent_path() / fs::path(*name).filename()).string();
+      }
+    }
+  }
+}
 
 void section_keys(Keys& keys, Outline& outline) {
   keys.section("level", outline.level, "a table", "The [level](#level).").required();
@@ -162,8 +191,28 @@ void refuse_top_level_keys(const Node& table) {
 Document::Document(const fs::path& file) {
   if (is_level_file(file)) {
     files_.push_back(file);
+    texts_.push_back({fs::absolute(file).string()});
   } else {
-    root_ = Includer(files_).read(file, read_text_file(file, limits::kWorldFileBytes));
+    root_ = Includer(files_, texts_).read(file, read_text_file(file, limits::kWorldFileBytes));
+  }
+  read_outline(file);
+}
+
+Document::Document(const WorldTexts& texts, const fs::path& level_file) {
+  if (texts.empty()) throw InputError("the recording holds no world file");
+  const fs::path file = texts.front().path;
+  if (is_level_file(file)) {
+    files_.push_back(level_file.empty() ? file : level_file);
+    texts_ = texts;
+  } else {
+    root_ = Includer(files_, texts_, &texts).read(file, texts.front().text);
+    if (!level_file.empty()) move_level(root_, fs::absolute(level_file));
+  }
+  read_outline(file);
+}
+
+void Document::read_outline(const fs::path& file) {
+  if (!is_level_file(file)) {
     Vocabulary none;
     Keys(none, outline_keys, outline_).read(root_);
   }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "content/keys.h"
+#include "content/world_text.h"
 
 namespace mobmind::content {
 
@@ -43,6 +44,9 @@ class Document {
  public:
   // Throws InputError.
   explicit Document(const std::filesystem::path& file);
+  // From the texts() of an earlier one, without the disk. A `level_file` that is not empty stands
+  // in for the one that they name, and a `navmesh` file is then looked for beside it.
+  explicit Document(const WorldTexts& texts, const std::filesystem::path& level_file = {});
   Document(const Document&) = delete;
   Document& operator=(const Document&) = delete;
 
@@ -50,11 +54,16 @@ class Document {
   const Outline& outline() const { return outline_; }
   // The file itself first.
   const std::vector<std::filesystem::path>& files() const { return files_; }
+  const WorldTexts& texts() const { return texts_; }
+  const Node& root() const { return root_; }
 
  private:
+  void read_outline(const std::filesystem::path& file);
+
   Node root_;
   Outline outline_;
   std::vector<std::filesystem::path> files_;
+  WorldTexts texts_;
 };
 
 inline std::span<const Node> entries_of(const Node* list, std::size_t most) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "content/origin.h"
+#include "content/world_text.h"
 #include "sim/commands.h"
 #include "sim/setup.h"
 
@@ -34,12 +35,21 @@ struct LoadedWorld {
   std::vector<std::string> warnings;
   // The file itself, then those that it includes: all that its Rules were read from.
   std::vector<std::filesystem::path> files;
+  // For recordings: what those files held, and the hashes of content/hashes.h.
+  WorldTexts texts;
+  std::uint64_t level_hash = 0;
+  std::uint64_t layout_hash = 0;
 };
 
 // Hands out a script's commands tick by tick. The script must outlive it.
 class ScriptPlayer {
  public:
   explicit ScriptPlayer(const std::vector<ScriptCommand>& script) : script_(&script) {}
+
+  // Passes over the commands of earlier ticks.
+  void skip_to(Tick tick) {
+    while (next_ < script_->size() && (*script_)[next_].tick < tick) ++next_;
+  }
 
   // Appends the commands that are due by this tick, and returns their entries.
   std::span<const ScriptCommand> take(Tick tick, std::vector<Command>& commands) {

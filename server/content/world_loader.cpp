@@ -6,6 +6,7 @@
 #include "content/expectation_reader.h"
 #include "content/file_limits.h"
 #include "content/footing.h"
+#include "content/hashes.h"
 #include "content/level_cache.h"
 #include "content/level_keys.h"
 #include "content/rules_reader.h"
@@ -19,6 +20,8 @@ using namespace content;
 LoadedWorld start_from(const Document& document) {
   const Outline& outline = document.outline();
   LoadedWorld world{.name = outline.name, .duration = outline.duration, .files = document.files()};
+  world.texts = document.texts();
+  world.layout_hash = hash_of_layout(document.root());
   world.setup.seed = outline.seed;
   world.setup.tick_rate = static_cast<int>(outline.tick_rate);
   world.setup.ambient_light = outline.ambient_light;
@@ -49,6 +52,53 @@ void move_into(WorldSetup& setup, Placements& placements) {
   setup.things = std::move(placements.things.items);
 }
 
+using PlanNavigation = std::function<NavSpec(const LevelSource&)>;
+
+// `get_level` must call the function that it is given, which reads the rules and the placements.
+Inspection read_world(
+    const Document& document, const LevelRequest& request,
+    const std::function<std::shared_ptr<const Level>(PlanNavigation)>& get_level) {
+  const Outline& outline = document.outline();
+  LoadedWorld world = start_from(document);
+  WorldSetup& setup = world.setup;
+
+  Vocabulary names;
+  Placements placements;
+  setup.level = get_level([&](const LevelSource& source) {
+    setup.rules = std::make_shared<const Rules>(read_rules(document, source, names));
+    const std::span<const Marker> markers(source.markers.data(),
+                                          request.use_markers ? source.markers.size() : 0);
+    placements = read_placements(outline, markers, *setup.rules, names);
+    return plan_navigation(request.nav, *setup.rules, placements);
+  });
+  world.level_hash = hash_of_level(*setup.level);
+  setup.doors = placements.doors.items;
+  world.warnings = warnings_of(*setup.level);
+
+  world.script = read_script(entries_of(outline.script, limits::kValuesInFile), setup, names);
+  check_leaders(placements, world.script);
+  for (const Node& table : entries_of(outline.expect, limits::kExpectations)) {
+    world.expectations.push_back(std::make_shared<const Expectation>(
+        read_expectation(table, world.duration, setup.tick_rate, names)));
+  }
+
+  std::vector<std::string> faults =
+      check_footing(placements, *setup.level, *setup.rules, world.warnings);
+  move_into(setup, placements);
+  if (document.is_bare_level()) {
+    // It has no `scale` to mend them with, and must still load.
+    world.warnings.insert(world.warnings.end(), faults.begin(), faults.end());
+    faults.clear();
+  }
+  return {std::move(world), std::move(faults)};
+}
+
+Inspection read_with_level(const Document& document, LevelCache& levels) {
+  const LevelRequest request = read_level_request(document);
+  return read_world(document, request,
+                    [&](const PlanNavigation& plan) { return levels.get(request.source, plan); });
+}
+
 }  // namespace
 
 std::filesystem::path default_cache_dir() {
@@ -72,41 +122,13 @@ LoadedWorld WorldLoader::load(const std::filesystem::path& file) {
   return std::move(inspection.world);
 }
 
+LoadedWorld WorldLoader::load_kept(const WorldTexts& texts,
+                                   const std::filesystem::path& level_file) {
+  return read_with_level(Document(texts, level_file), *levels_).world;
+}
+
 Inspection WorldLoader::inspect(const std::filesystem::path& file) {
-  const Document document(file);
-  const Outline& outline = document.outline();
-  const LevelRequest request = read_level_request(document);
-  LoadedWorld world = start_from(document);
-  WorldSetup& setup = world.setup;
-
-  Vocabulary names;
-  Placements placements;
-  setup.level = levels_->get(request.source, [&](const LevelSource& source) {
-    setup.rules = std::make_shared<const Rules>(read_rules(document, source, names));
-    const std::span<const Marker> markers(source.markers.data(),
-                                          request.use_markers ? source.markers.size() : 0);
-    placements = read_placements(outline, markers, *setup.rules, names);
-    return plan_navigation(request.nav, *setup.rules, placements);
-  });
-  setup.doors = placements.doors.items;
-  world.warnings = warnings_of(*setup.level);
-
-  world.script = read_script(entries_of(outline.script, limits::kValuesInFile), setup, names);
-  check_leaders(placements, world.script);
-  for (const Node& table : entries_of(outline.expect, limits::kExpectations)) {
-    world.expectations.push_back(std::make_shared<const Expectation>(
-        read_expectation(table, world.duration, setup.tick_rate, names)));
-  }
-
-  std::vector<std::string> faults =
-      check_footing(placements, *setup.level, *setup.rules, world.warnings);
-  move_into(setup, placements);
-  if (document.is_bare_level()) {
-    // It has no `scale` to mend them with, and must still load.
-    world.warnings.insert(world.warnings.end(), faults.begin(), faults.end());
-    faults.clear();
-  }
-  return {std::move(world), std::move(faults)};
+  return read_with_level(Document(file), *levels_);
 }
 
 void Inspection::throw_faults() const {
@@ -119,7 +141,25 @@ ReloadedRules reload_rules(const std::filesystem::path& file, const Level& level
   const Document document(file);
   Vocabulary names;
   return {std::make_shared<const Rules>(read_rules(document, level.source(), names)),
-          document.files()};
+          document.files(), document.texts()};
+}
+
+std::shared_ptr<const Rules> read_kept_rules(const WorldTexts& texts, const Level& level) {
+  Vocabulary names;
+  return std::make_shared<const Rules>(read_rules(Document(texts), level.source(), names));
+}
+
+LoadedWorld load_kept_on(const WorldTexts& texts, const std::shared_ptr<const Level>& level) {
+  const Document document(texts);
+  LevelRequest request{.nav = level->nav_spec()};
+  const Node* markers =
+      document.is_bare_level() ? nullptr : document.outline().level->find("markers");
+  if (markers != nullptr) request.use_markers = markers->as_flag();
+  const auto get_level = [&](const PlanNavigation& plan) {
+    plan(level->source());
+    return level;
+  };
+  return read_world(document, request, get_level).world;
 }
 
 }  // namespace mobmind

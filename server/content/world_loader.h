@@ -41,6 +41,9 @@ class WorldLoader {
 
   // A world file or a bare level file. Throws InputError. Any thread may call it.
   LoadedWorld load(const std::filesystem::path& file);
+  // From the LoadedWorld::texts of an earlier load. Only the level is read from the disk: from
+  // where it was then, or else from `level_file`.
+  LoadedWorld load_kept(const WorldTexts& texts, const std::filesystem::path& level_file = {});
   // For drawing a level even though something is misplaced on it.
   Inspection inspect(const std::filesystem::path& file);
 
@@ -52,9 +55,15 @@ struct ReloadedRules {
   std::shared_ptr<const Rules> rules;
   // As LoadedWorld::files, since the includes may have changed.
   std::vector<std::filesystem::path> files;
+  WorldTexts texts;
 };
 
 // Reads only the Rules of a world file again, for a world that runs on `level`. Throws InputError.
 ReloadedRules reload_rules(const std::filesystem::path& file, const Level& level);
+
+// These read nothing from the disk. The level must be the one that the texts were first used with.
+// Both throw InputError.
+std::shared_ptr<const Rules> read_kept_rules(const WorldTexts& texts, const Level& level);
+LoadedWorld load_kept_on(const WorldTexts& texts, const std::shared_ptr<const Level>& level);
 
 }  // namespace mobmind

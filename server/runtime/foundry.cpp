@@ -4,6 +4,7 @@
 
 #include "content/world_loader.h"
 #include "core/text.h"
+#include "runtime/recovery.h"
 
 namespace mobmind::runtime {
 
@@ -13,9 +14,11 @@ constexpr std::chrono::milliseconds kWatchInterval{250};
 
 }  // namespace
 
-Foundry::Foundry(const Context& context, const Workers& workers, OnReload on_reload)
+Foundry::Foundry(const Context& context, const Workers& workers, store::Archive* archive,
+                 OnReload on_reload)
     : context_(context),
       workers_(workers),
+      archive_(archive),
       on_reload_(std::move(on_reload)),
       thread_([this] { run(); }) {}
 
@@ -60,30 +63,96 @@ void Foundry::add_template(std::shared_ptr<const LoadedWorld> source) {
   post([this, source = std::move(source)] {
     // A bare level has no archetypes to read again.
     const bool has_rules = !source->files.empty() && !is_level_file(source->files.front());
-    Template& added = templates_[source->name] = {source, source->setup.rules};
+    Template& added = templates_[source->name] = {source};
     if (has_rules) added.files = source->files;
     added.loaded = added.seen = stamps_of(added.files);
   });
 }
 
-void Foundry::create(const WorldInfo& info, std::uint64_t seed,
-                     std::function<void(std::shared_ptr<NewWorld>)> done) {
-  post([this, info, seed, done = std::move(done)] { done(make(info, seed)); });
+void Foundry::make(const WorldOrder& order, std::function<void(std::shared_ptr<NewWorld>)> done) {
+  post([this, order, done = std::move(done)] {
+    const auto made = std::make_shared<NewWorld>();
+    try {
+      *made = create_or_recover(order);
+    } catch (const std::exception& error) {
+      made->error = error.what();
+    }
+    done(made);
+  });
 }
 
-std::shared_ptr<NewWorld> Foundry::make(const WorldInfo& info, std::uint64_t seed) {
-  try {
-    const Template& from = templates_.at(info.template_name);
-    auto world = std::make_shared<RunningWorld>(context_, workers_, from.source, info, seed);
-    // The setup's mobs point into the rules that were first loaded.
-    if (from.rules != from.source->setup.rules) {
-      world->gate().push({.what = command::ReloadRules{from.rules}});
+const Foundry::Template& Foundry::template_named(const std::string& name) const {
+  const auto found = templates_.find(name);
+  if (found == templates_.end()) throw InputError("there is no template " + quote(name));
+  return found->second;
+}
+
+// The time in microseconds, which stays below 2^53 and rises across restarts.
+Epoch Foundry::next_epoch(Epoch above) {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  last_epoch_ =
+      std::max<Epoch>(std::max(last_epoch_, above) + 1, now / std::chrono::microseconds(1));
+  return last_epoch_;
+}
+
+NewWorld Foundry::create_or_recover(const WorldOrder& order) {
+  if (archive_ != nullptr) {
+    store::Reader reader(*archive_, order.wanted.name, context_.log.warning);
+    if (reader.last_segment() != 0 && order.opening == Opening::create) {
+      throw InputError(archive_->place_of(order.wanted.name), 0,
+                       "an earlier world of that name is still recorded here");
     }
-    return std::make_shared<NewWorld>(NewWorld{world, from.source->setup.level, world->step()});
-  } catch (const std::exception& error) {
-    context_.log.warning(fmt::format("cannot make world {}: {}", quote(info.name), error.what()));
-    return nullptr;
+    if (reader.last_segment() != 0) return recover(order, reader);
   }
+  if (order.opening == Opening::recover) throw InputError("it has no recording");
+  return create(order);
+}
+
+NewWorld Foundry::create(const WorldOrder& order) {
+  const request::CreateWorld& wanted = order.wanted;
+  const Template& from = template_named(wanted.template_name);
+  const auto simulation =
+      std::make_shared<Simulation>(context_.settings, workers_, from.source, wanted.seed);
+  const WorldInfo info{.name = wanted.name,
+                       .template_name = wanted.template_name,
+                       .epoch = next_epoch(order.epoch_above),
+                       .stepped = wanted.stepped};
+  NewWorld made{.world = std::make_shared<RunningWorld>(context_, simulation, info),
+                .level = from.source->setup.level,
+                .reload = from.reload};
+  // The setup's mobs point into the rules that were first loaded.
+  if (from.reload.rules) made.world->push({.what = from.reload});
+  made.first_tick = made.world->step();
+  if (archive_ != nullptr) {
+    made.checkpoint = simulation->save(info);
+    made.checkpoint->starting_seed = wanted.seed;
+  }
+  return made;
+}
+
+NewWorld Foundry::recover(const WorldOrder& order, store::Reader& reader) {
+  const std::string& name = order.wanted.name;
+  std::optional<store::Checkpoint> checkpoint = reader.open_before(kNever);
+  if (!checkpoint) {
+    throw InputError(archive_->place_of(name), 0,
+                     "no checkpoint is whole; move the recording away to start the world afresh");
+  }
+  WorldInfo info{.name = name, .template_name = checkpoint->template_name};
+  info.stepped = order.opening == Opening::recover ? checkpoint->stepped : order.wanted.stepped;
+  const Template& from = template_named(info.template_name);
+  const Recovered recovered = recover_world(context_, workers_, name, reader,
+                                            std::move(*checkpoint), from.source, from.reload);
+  info.paused = recovered.paused && !info.stepped;
+  info.epoch = next_epoch(std::max(order.epoch_above, reader.newest_epoch()));
+
+  NewWorld made{.world = std::make_shared<RunningWorld>(context_, recovered.simulation, info),
+                .level = from.source->setup.level,
+                .reload = from.reload,
+                .checkpoint = recovered.simulation->save(info),
+                .last_segment = reader.last_segment()};
+  made.checkpoint->header.follows = recovered.follows;
+  made.first_tick = made.world->recap();
+  return made;
 }
 
 void Foundry::dispose(std::shared_ptr<RunningWorld> world) {
@@ -126,13 +195,13 @@ void Foundry::reload(Template& source) {
       source.files = std::move(fresh.files);
       source.loaded = source.seen = stamps_of(source.files);
     }
-    source.rules = fresh.rules;
+    source.reload = {fresh.rules, std::make_shared<const WorldTexts>(std::move(fresh.texts))};
   } catch (const std::exception& error) {
     ++context_.stats.failed_reloads;
     context_.log.warning(fmt::format("{} keeps its old archetypes: {}", quote(name), error.what()));
     return;
   }
-  on_reload_(name, source.rules);
+  on_reload_(name, source.reload);
   ++context_.stats.reloads;
   context_.log.info(fmt::format("reloaded the archetypes of {}", quote(name)));
 }

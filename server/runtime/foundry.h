@@ -6,32 +6,57 @@
 #include <thread>
 
 #include "runtime/running_world.h"
+#include "store/reader.h"
 
 namespace mobmind::runtime {
 
-// A world that has run its tick 0.
-struct NewWorld {
-  std::shared_ptr<RunningWorld> world;
-  std::shared_ptr<const Level> level;
-  TickOutput first_tick;
+enum class Opening {
+  // Fails if the archive has a world of that name.
+  create,
+  // Needs only the name.
+  recover,
+  // A recovered world is stepped or not as the order says.
+  recover_or_create
 };
 
-// The thread for work that would hold up a tick or the network: making and destroying worlds, and
-// reading their files again. Any thread may call its functions.
+struct WorldOrder {
+  request::CreateWorld wanted;
+  Opening opening = Opening::create;
+  // Its epoch will be above this, as well as above the clock and all of its recording.
+  Epoch epoch_above = 0;
+};
+
+// A world that has run its tick 0, or has been recovered.
+struct NewWorld {
+  // Null if it failed, and then `error` says why.
+  std::shared_ptr<RunningWorld> world;
+  std::string error;
+  std::shared_ptr<const Level> level;
+  TickOutput first_tick;
+  // The template's latest when the world was made.
+  Reload reload;
+
+  // Where there is an archive: the state with which its recording starts or goes on.
+  std::optional<store::Checkpoint> checkpoint;
+  store::SegmentId last_segment = 0;
+};
+
+// The thread for work that would hold up a tick or the network: making, recovering and destroying
+// worlds, and reading their files again. Any thread may call its functions.
 class Foundry {
  public:
   // Called on this thread with a template's name and its new rules.
-  using OnReload = std::function<void(const std::string&, std::shared_ptr<const Rules>)>;
+  using OnReload = std::function<void(const std::string&, const Reload&)>;
 
-  Foundry(const Context& context, const Workers& workers, OnReload on_reload);
+  // The archive may be null.
+  Foundry(const Context& context, const Workers& workers, store::Archive* archive,
+          OnReload on_reload);
   ~Foundry() { stop(); }
   void stop();
 
   void add_template(std::shared_ptr<const LoadedWorld> source);
-  // `info` names the world and a template that was added. `done` is called on this thread, with
-  // null if the world could not be made.
-  void create(const WorldInfo& info, std::uint64_t seed,
-              std::function<void(std::shared_ptr<NewWorld>)> done);
+  // `done` is called on this thread.
+  void make(const WorldOrder& order, std::function<void(std::shared_ptr<NewWorld>)> done);
   void dispose(std::shared_ptr<RunningWorld> world);
   // Whether or not the files have changed.
   void reload_all();
@@ -41,7 +66,7 @@ class Foundry {
   using Stamps = std::vector<std::pair<std::int64_t, std::int64_t>>;
   struct Template {
     std::shared_ptr<const LoadedWorld> source;
-    std::shared_ptr<const Rules> rules;
+    Reload reload;
     std::vector<std::filesystem::path> files;
     Stamps loaded;
     Stamps seen;
@@ -50,15 +75,21 @@ class Foundry {
   static Stamps stamps_of(const std::vector<std::filesystem::path>& files);
   void post(std::function<void()> task);
   void run();
-  std::shared_ptr<NewWorld> make(const WorldInfo& info, std::uint64_t seed);
+  const Template& template_named(const std::string& name) const;
+  Epoch next_epoch(Epoch above);
+  NewWorld create_or_recover(const WorldOrder& order);
+  NewWorld create(const WorldOrder& order);
+  NewWorld recover(const WorldOrder& order, store::Reader& reader);
   void reload_changed();
   void reload(Template& source);
 
   Context context_;
   const Workers& workers_;
+  store::Archive* archive_;
   OnReload on_reload_;
   // This thread's own.
   std::map<std::string, Template> templates_;
+  Epoch last_epoch_ = 0;
 
   std::mutex mutex_;
   std::condition_variable woken_;

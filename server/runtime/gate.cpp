@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/text.h"
-#include "runtime/settings.h"
+#include <utility>
 
 namespace mobmind::runtime {
 
@@ -28,6 +27,14 @@ std::string_view name_of_command(const Command& command) {
   return std::visit([](const auto& body) { return body.kName; }, command);
 }
 
+store::Input record_of(const Input& input) {
+  store::Input record{input.host, input.sequence};
+  if (const auto* command = std::get_if<Command>(&input.what)) record.command = *command;
+  if (const auto* presence = std::get_if<Presence>(&input.what)) record.presence = *presence;
+  if (const auto* reload = std::get_if<Reload>(&input.what)) record.reload = *reload->texts;
+  return record;
+}
+
 }  // namespace
 
 std::size_t weight_of(const Command& command) {
@@ -39,6 +46,32 @@ std::size_t weight_of(const Command& command) {
   return 1;
 }
 
+void Gate::meet(const store::NewHost& host) {
+  hosts_.erase(host.replaces);
+  hosts_.try_emplace(host.id, KnownHost{host.name, Ledger(kept_results_)});
+}
+
+void Gate::save(store::Checkpoint& checkpoint) const {
+  for (const auto& [id, host] : hosts_) {
+    host.ledger.save(checkpoint.hosts.emplace_back(store::SavedHost{id, host.name}));
+  }
+  for (const auto& [player, owner] : owners_) {
+    checkpoint.owners.push_back({player, owner.host, owner.untargetable});
+  }
+  if (reload_.texts) checkpoint.reloaded_texts = *reload_.texts;
+}
+
+void Gate::restore(const store::Checkpoint& checkpoint, const World& world, Reload reload) {
+  for (const store::SavedHost& host : checkpoint.hosts) {
+    hosts_.try_emplace(host.id, KnownHost{host.name, Ledger(kept_results_, host)});
+  }
+  for (const store::SavedOwner& owner : checkpoint.owners) {
+    if (world.view(owner.player)) owners_[owner.player] = {owner.host, owner.untargetable};
+  }
+  reload_ = std::move(reload);
+  script_.skip_to(world.next_tick());
+}
+
 std::span<const Command> Gate::seal(const World& world, std::uint64_t mark,
                                     std::size_t most_weight) {
   scripted_ = script_.take(world.next_tick(), sealed_);
@@ -46,6 +79,7 @@ std::span<const Command> Gate::seal(const World& world, std::uint64_t mark,
     if (const auto* remove = std::get_if<command::Remove>(&command)) owners_.erase(remove->id);
   }
   for (std::size_t weight = 0; taken_ < mark && weight < most_weight; ++taken_) {
+    if (keeps_record_) settled_.inputs.push_back(record_of(queue_.front()));
     weight += admit(world, queue_.front());
     queue_.pop_front();
   }
@@ -55,6 +89,11 @@ std::span<const Command> Gate::seal(const World& world, std::uint64_t mark,
 std::size_t Gate::admit(const World& world, Input& input) {
   if (const auto* presence = std::get_if<Presence>(&input.what)) {
     change_presence(input.host, *presence);
+    return 1;
+  }
+  if (const auto* reload = std::get_if<Reload>(&input.what)) {
+    reloads_.emplace_back(sealed_.size(), *reload);
+    sealed_.emplace_back(command::ReloadRules{reload->rules});
     return 1;
   }
   auto& command = std::get<Command>(input.what);
@@ -104,7 +143,7 @@ std::optional<Refused> Gate::check(const World& world, HostId host, const Comman
   const auto steered = owners_.find(steered_by(command));
   if (steered != owners_.end() && steered->second.host != host) return not_owner(steered->first);
 
-  const std::size_t most = context_.settings.max_entities;
+  const std::size_t most = max_entities_;
   if (newcomers > 0 && world.mob_count() + spawns_ + owners_.size() + newcomers > most) {
     return Refused{WireRefusal::limit,
                    fmt::format("{}: the world would hold more than {} entities (--max-entities)",
@@ -125,8 +164,8 @@ void Gate::note_owners(HostId host, const Command& command) {
   }
 }
 
-std::vector<HostOutcome> Gate::settle(const World& world, const Frame& frame) {
-  std::vector<HostOutcome> outcomes;
+Settled Gate::settle(const World& world, const Frame& frame) {
+  std::vector<HostOutcome>& outcomes = settled_.outcomes;
   outcomes.reserve(receipts_.size());
   for (Receipt& receipt : receipts_) {
     Outcome& outcome = outcomes.emplace_back(std::move(receipt.result)).outcome;
@@ -137,29 +176,34 @@ std::vector<HostOutcome> Gate::settle(const World& world, const Frame& frame) {
     outcome.message = result.message;
     outcome.id = result.id;
   }
+  for (const HostOutcome& result : outcomes) {
+    const auto host = hosts_.find(result.host);
+    if (host != hosts_.end()) host->second.ledger.record(result.outcome);
+  }
   // A claim holds only if the world took the player.
   for (const EntityId id : claims_) {
     const std::optional<EntityView> view = world.view(id);
     if (!view || !view->is_player) owners_.erase(id);
   }
-  report_own_commands(frame);
+  settle_own_commands(frame);
   sealed_.clear();
   receipts_.clear();
   claims_.clear();
   spawns_ = 0;
-  return outcomes;
+  return std::exchange(settled_, {});
 }
 
-void Gate::report_own_commands(const Frame& frame) const {
-  for (std::size_t i = 0; i < sealed_.size(); ++i) {
+void Gate::settle_own_commands(const Frame& frame) {
+  for (std::size_t i = 0; i < scripted_.size(); ++i) {
     const CommandResult& result = frame.results[i];
     if (result.refusal == Refusal::none) continue;
-    if (i < scripted_.size()) {
-      context_.log.warning(scripted_[i].origin.describe(result.message));
-    } else if (std::holds_alternative<command::ReloadRules>(sealed_[i])) {
-      ++context_.stats.failed_reloads;
-      context_.log.warning(
-          fmt::format("world {} keeps its old archetypes: {}", quote(world_name_), result.message));
+    settled_.refused_script.push_back(scripted_[i].origin.describe(result.message));
+  }
+  for (const auto& [place, reload] : std::exchange(reloads_, {})) {
+    if (frame.results[place].refusal == Refusal::none) {
+      reload_ = reload;
+    } else {
+      settled_.refused_reloads.push_back(frame.results[place].message);
     }
   }
 }

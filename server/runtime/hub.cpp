@@ -12,21 +12,16 @@ namespace {
 // Then frames and sockets get their turn.
 constexpr int kPiecesAtOnce = 4;
 
-// The time in microseconds, which stays below 2^53 and rises across restarts.
-Epoch epoch_after(Epoch last) {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  return std::max<Epoch>(last + 1, now / std::chrono::microseconds(1));
-}
-
 }  // namespace
 
 Hub::Hub(const Context& context, net::EventLoop& loop, Ticker& ticker, Foundry& foundry,
-         Directory& directory)
+         Directory& directory, store::Writer* writer)
     : context_(context),
       loop_(loop),
       ticker_(ticker),
       foundry_(foundry),
       directory_(directory),
+      writer_(writer),
       patrol_timer_(loop) {
   patrol();
 }
@@ -54,70 +49,17 @@ std::vector<std::string> Hub::template_names() const {
   return names;
 }
 
-std::optional<Refused> Hub::create_world(const request::CreateWorld& wanted,
-                                         std::function<void(const WorldInfo*)> done) {
-  const auto source = templates_.find(wanted.template_name);
-  if (source == templates_.end()) {
-    return Refused{WireRefusal::unknown_name, "create_world.template_name: there is no template " +
-                                                  quote(wanted.template_name)};
-  }
-  if (epochs_.contains(wanted.name)) {
-    return Refused{WireRefusal::duplicate_id,
-                   "create_world.name: there is already a world " + quote(wanted.name)};
-  }
-  if (epochs_.size() >= context_.settings.max_worlds) {
-    return Refused{WireRefusal::limit,
-                   fmt::format("create_world: the server has its {} worlds (--max-worlds)",
-                               context_.settings.max_worlds)};
-  }
-  const WorldInfo info{.name = wanted.name,
-                       .template_name = wanted.template_name,
-                       .epoch = last_epoch_ = epoch_after(last_epoch_),
-                       .tick_rate = static_cast<std::uint32_t>(source->second->setup.tick_rate),
-                       .stepped = wanted.stepped};
-  epochs_[info.name] = info.epoch;
-  foundry_.create(info, wanted.seed, [=, this](const std::shared_ptr<NewWorld>& made) {
-    loop_.post([=, this] {
-      if (made) {
-        open_world(*made);
-      } else {
-        epochs_.erase(info.name);
-      }
-      done(made ? &channels_.at(info.epoch).info : nullptr);
-    });
-  });
-  return std::nullopt;
-}
-
-void Hub::open_world(NewWorld& made) {
-  const WorldInfo& info = made.world->info();
-  channels_.try_emplace(info.epoch, info, context_.settings);
-  directory_.add({info, made.level});
-  take_tick(made.first_tick);
-  ticker_.add(std::move(made.world));
-}
-
-void Hub::destroy_world(Channel& channel) {
-  const WorldInfo info = channel.info;
-  while (!channel.sessions.empty()) {
-    (*channel.sessions.begin())->close(CloseReason::world_destroyed, "a host destroyed the world");
-  }
-  ticker_.remove(info.epoch);
-  directory_.remove(info.name);
-  epochs_.erase(info.name);
-  channels_.erase(info.epoch);
-}
-
 Channel* Hub::find_world(const std::string& name) {
   const auto epoch = epochs_.find(name.empty() ? first_world_ : name);
   const auto found = epoch == epochs_.end() ? channels_.end() : channels_.find(epoch->second);
   return found == channels_.end() ? nullptr : &found->second;
 }
 
-void Hub::reload(const std::string& template_name, const std::shared_ptr<const Rules>& rules) {
+void Hub::reload(const std::string& template_name, const Reload& reload) {
+  reloads_[template_name] = reload;
   for (const auto& [epoch, channel] : channels_) {
     if (channel.info.template_name != template_name) continue;
-    ticker_.push(epoch, {Input{.what = command::ReloadRules{rules}}});
+    ticker_.push(epoch, {Input{.what = reload}});
   }
 }
 
@@ -135,13 +77,19 @@ Host* Hub::find_host(Channel& channel, const std::string& name) {
       longest_gone = &host;
     }
   }
+  HostId replaced = kNoHost;
   if (channel.hosts.size() >= context_.settings.max_hosts) {
     if (longest_gone == nullptr) return nullptr;
-    channel.hosts.erase(HostId{longest_gone->id});
+    replaced = longest_gone->id;
+    channel.hosts.erase(replaced);
   }
-  const HostId id = ++last_host_;
+  const HostId id = ++channel.last_host;
   Host& host = channel.hosts.try_emplace(id, id, context_.settings, loop_).first->second;
   host.name = name.empty() ? fmt::format("host-{}-{}", channel.info.epoch, id) : name;
+  if (channel.tape) {
+    ticker_.visit(channel.info.epoch, [met = store::NewHost{id, host.name, replaced}](
+                                          RunningWorld& world) { world.recorder()->meet(met); });
+  }
   return &host;
 }
 

@@ -7,7 +7,6 @@
 #include "replication/replicator.h"
 #include "runtime/directory.h"
 #include "runtime/foundry.h"
-#include "runtime/ledger.h"
 #include "runtime/ticker.h"
 
 namespace mobmind::runtime {
@@ -22,6 +21,8 @@ struct Host {
   HostId id;
   std::string name;
   Ledger ledger;
+  // Its commands up to this number are in the archive.
+  std::uint64_t durable = 0;
   bool has_been_welcomed = false;
   Session* session = nullptr;
   // Of its commands that have not had their tick.
@@ -40,14 +41,26 @@ struct Channel {
   replication::Replicator replicator;
   std::set<Session*> sessions;
   std::map<HostId, Host> hosts;
+  HostId last_host = kNoHost;
+  // Null unless it is recorded.
+  std::shared_ptr<store::Tape> tape;
+  bool is_replay = false;
+  // It has stopped ticking, and waits for the archive before its sessions are closed.
+  bool is_leaving = false;
 };
 
 // All that the network thread owns besides sockets: the channels and the sessions in them. Only
 // that thread may call it.
 class Hub {
  public:
+  // Gets the world, or else null and the cause.
+  using Started = std::function<void(const WorldInfo*, const std::string&)>;
+  // Gets whether the archive did all that was asked. The world's name is then free.
+  using Ended = std::function<void(bool)>;
+
+  // Without a writer, nothing is recorded.
   Hub(const Context& context, net::EventLoop& loop, Ticker& ticker, Foundry& foundry,
-      Directory& directory);
+      Directory& directory, store::Writer* writer);
 
   const Context& context() const { return context_; }
   net::EventLoop& loop() { return loop_; }
@@ -60,13 +73,23 @@ class Hub {
 
   void add_template(std::shared_ptr<const LoadedWorld> source);
   std::vector<std::string> template_names() const;
-  // `done` gets the new world, or null, unless this returns a refusal.
-  std::optional<Refused> create_world(const request::CreateWorld& wanted,
-                                      std::function<void(const WorldInfo*)> done);
-  void destroy_world(Channel& channel);
+
+  // A world's start and end, in hub_worlds.cpp. The first calls `done` unless it returns a refusal.
+  std::optional<Refused> start_world(const WorldOrder& order, Started done);
+  void start_replay(NewWorld& made);
+  // `before_closing` is called once the recording has gone, or has failed to at the first attempt.
+  void destroy_world(Channel& channel, const std::function<void()>& before_closing);
+  // Stores all that it has done, trying for `patience` seconds, and then closes its sessions.
+  void stop_world(Channel& channel, const Close& farewell, double patience, const Ended& done);
+  void stop_all_worlds(double patience, const Ended& done);
+  // Closes its sessions at once, and stores nothing more.
+  void drop_world(Channel& channel, const Close& farewell, const Ended& done);
+  // Called with the name of a world that has been dropped because the archive fenced it off.
+  std::function<void(const std::string&)> on_fenced = [](const std::string&) {};
+
   // An empty name is the first world.
   Channel* find_world(const std::string& name);
-  void reload(const std::string& template_name, const std::shared_ptr<const Rules>& rules);
+  void reload(const std::string& template_name, const Reload& reload);
 
   bool is_ready() const { return ready_; }
   void open_doors(std::string first_world);
@@ -84,7 +107,26 @@ class Hub {
   void log_sparingly(std::string_view text);
 
  private:
-  void open_world(NewWorld& made);
+  // A world whose first checkpoint is being stored.
+  struct Starting {
+    std::shared_ptr<NewWorld> made;
+    Started done;
+    std::shared_ptr<store::Tape> tape;
+    std::vector<store::SavedHost> hosts;
+    std::set<HostId> owners;
+  };
+
+  // In hub_worlds.cpp.
+  void take_new_world(const std::string& name, std::shared_ptr<NewWorld> made, const Started& done);
+  store::Writer::Listener listen_to_tape(Epoch epoch);
+  void finish_start(Epoch epoch);
+  Channel& open_world(NewWorld& made);
+  void restore_hosts(Channel& channel, const Starting& starting);
+  void take_durable(Epoch epoch, const store::Marks& marks);
+  void take_fence(Epoch epoch, const std::string& why);
+  void close_channel(Epoch epoch, const Close& farewell);
+  store::Writer::Done free_name_then(const std::string& name, const Ended& done);
+
   void take_tick(TickOutput& output);
   void send_outcomes(Channel& channel, std::vector<HostOutcome>& outcomes);
   void take_pause(const PauseChanged& change);
@@ -97,17 +139,18 @@ class Hub {
   Ticker& ticker_;
   Foundry& foundry_;
   Directory& directory_;
+  store::Writer* writer_;
 
   bool ready_ = false;
   std::string first_world_;
   std::map<std::string, std::shared_ptr<const LoadedWorld>> templates_;
-  // With the worlds that are still being made.
+  std::map<std::string, Reload> reloads_;
+  // With the worlds that are still being made, as 0, and those that the writer still holds.
   std::map<std::string, Epoch> epochs_;
+  std::map<Epoch, Starting> starting_;
   std::unordered_map<Epoch, Channel> channels_;
   std::unordered_map<SessionId, Session*> sessions_;
-  Epoch last_epoch_ = 0;
   SessionId last_session_ = 0;
-  HostId last_host_ = kNoHost;
 
   std::set<Epoch> with_pieces_;
   net::Timer patrol_timer_;

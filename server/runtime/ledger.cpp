@@ -4,6 +4,27 @@
 
 namespace mobmind::runtime {
 
+Ledger::Ledger(std::size_t kept_results, const store::SavedHost& saved)
+    : kept_results_(kept_results), last_sequence_(saved.last_sequence) {
+  for (const store::SavedResults& results : saved.results) {
+    if (results.refusal >= kValueNames<WireRefusal>.size()) continue;
+    Run run{results.first, results.last, results.id, results.tick,
+            static_cast<WireRefusal>(results.refusal)};
+    if (!results.message.empty()) run.message = std::make_unique<std::string>(results.message);
+    runs_.push_back(std::move(run));
+    if (runs_.size() > kept_results_) runs_.pop_front();
+  }
+}
+
+void Ledger::save(store::SavedHost& saved) const {
+  saved.last_sequence = last_sequence_;
+  for (const Run& run : runs_) {
+    saved.results.push_back({run.first, run.last, run.id, run.tick,
+                             static_cast<std::uint32_t>(run.refusal),
+                             run.message ? *run.message : ""});
+  }
+}
+
 void Ledger::open(std::uint64_t sequence) {
   last_sequence_ = sequence;
   open_.push_back(sequence);

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "runtime/messages.h"
+#include "store/records.h"
 
 namespace mobmind::runtime {
 
@@ -12,6 +13,9 @@ namespace mobmind::runtime {
 class Ledger {
  public:
   explicit Ledger(std::size_t kept_results) : kept_results_(kept_results) {}
+  Ledger(std::size_t kept_results, const store::SavedHost& saved);
+  // Fills in its number and results. No command may be open.
+  void save(store::SavedHost& saved) const;
 
   std::uint64_t last_sequence() const { return last_sequence_; }
   bool is_new(std::uint64_t sequence) const { return sequence > last_sequence_; }

@@ -1,6 +1,11 @@
 #include "runtime/running_world.h"
 
+#include <fmt/core.h>
+
 #include <limits>
+
+#include "core/text.h"
+#include "runtime/rerun.h"
 
 namespace mobmind::runtime {
 
@@ -42,40 +47,80 @@ bool FramePipe::exceeds(const Settings& settings, std::size_t times) const {
          (frames_ > times && events_ > times * settings.max_backlog_events);
 }
 
-RunningWorld::RunningWorld(const Context& context, const Workers& workers,
-                           std::shared_ptr<const LoadedWorld> source, const WorldInfo& info,
-                           std::uint64_t seed)
-    : context_(context),
-      source_(std::move(source)),
-      info_(info),
-      gate_(context, info.name, source_->script) {
-  const auto time_phase = [this](Phase phase) {
+RunningWorld::RunningWorld(const Context& context, std::shared_ptr<Simulation> simulation,
+                           const WorldInfo& info, std::shared_ptr<Rerun> rerun)
+    : context_(context), info_(info), simulation_(std::move(simulation)), rerun_(std::move(rerun)) {
+  info_.tick_rate = static_cast<std::uint32_t>(world().tick_rate());
+  has_ended_ = rerun_ && !rerun_->has_tick();
+  info_.paused = info_.paused || has_ended_;
+  simulation_->on_phase_end = [this](Phase phase) {
     const Clock::time_point now = Clock::now();
     context_.stats.phase_seconds[phase] += seconds_of(now - std::exchange(phase_start_, now));
   };
-  WorldSetup setup = source_->setup;
-  if (seed != 0) setup.seed = seed;
-  world_ =
-      std::make_unique<World>(setup, WorldOptions{.workers = &workers, .on_phase_end = time_phase});
+}
+
+void RunningWorld::push(Input input) {
+  if (!rerun_) simulation_->gate().push(std::move(input));
+}
+
+void RunningWorld::record(store::Writer& writer, std::shared_ptr<store::Tape> tape) {
+  recorder_ = std::make_unique<Recorder>(writer, std::move(tape), context_.settings.recording,
+                                         *simulation_, info_);
+}
+
+void RunningWorld::set_paused(bool paused) {
+  info_.paused = paused;
+  if (recorder_) recorder_->note_pause();
 }
 
 void RunningWorld::set_overload(std::uint32_t level) {
   if (level == overload_) return;
   overload_ = static_cast<std::uint8_t>(level);
-  gate_.push({.what = command::SetOverload{level}});
+  push({.what = command::SetOverload{level}});
 }
 
 void RunningWorld::request_step(const Caller& caller, const request::Step& step) {
   const Tick planned = steps_.empty() ? last_tick() : steps_.back().last_tick;
   const Tick last = step.to_tick != 0 ? std::max(step.to_tick, planned) : planned + step.ticks;
-  steps_.push_back({caller, last, gate_.mark()});
+  steps_.push_back({caller, last, simulation_->gate().mark()});
 }
 
 std::optional<Caller> RunningWorld::take_finished_step() {
-  if (steps_.empty() || steps_.front().last_tick > last_tick()) return std::nullopt;
+  if (steps_.empty() || (steps_.front().last_tick > last_tick() && !has_ended_))
+    return std::nullopt;
   const Caller caller = steps_.front().caller;
   steps_.pop_front();
   return caller;
+}
+
+Settled RunningWorld::run_tick(Frame& frame) {
+  if (rerun_) {
+    rerun_->step(frame);
+    has_ended_ = !rerun_->has_tick();
+    return {};
+  }
+  if (!steps_.empty()) return simulation_->step(frame, steps_.front().mark);
+  // In real time, a burst of commands is spread over ticks.
+  const auto share =
+      static_cast<std::size_t>(2 * context_.settings.command_rate / world().tick_rate()) + 1;
+  return simulation_->step(frame, simulation_->gate().mark(), share);
+}
+
+void RunningWorld::report(const Settled& settled) const {
+  for (const std::string& refusal : settled.refused_script) context_.log.warning(refusal);
+  for (const std::string& refusal : settled.refused_reloads) {
+    ++context_.stats.failed_reloads;
+    context_.log.warning(
+        fmt::format("world {} keeps its old archetypes: {}", quote(info_.name), refusal));
+  }
+}
+
+TickOutput RunningWorld::recap() {
+  TickOutput output{info_.epoch, pipe_, pipe_->take_empty()};
+  world().recap(*output.frame);
+  pipe_->count_in(*output.frame);
+  counts_ = output.frame->counts;
+  return output;
 }
 
 TickOutput RunningWorld::step() {
@@ -83,15 +128,10 @@ TickOutput RunningWorld::step() {
   TickOutput output{info_.epoch, pipe_, pipe_->take_empty()};
   output.on_request = !steps_.empty();
 
-  // In real time, a burst of commands is spread over ticks.
-  const auto share =
-      static_cast<std::size_t>(2 * context_.settings.command_rate / world_->tick_rate()) + 1;
-  const std::span<const Command> commands =
-      output.on_request
-          ? gate_.seal(*world_, steps_.front().mark, std::numeric_limits<std::size_t>::max())
-          : gate_.seal(*world_, gate_.mark(), share);
-  world_->step(commands, *output.frame);
-  output.outcomes = gate_.settle(*world_, *output.frame);
+  Settled settled = run_tick(*output.frame);
+  report(settled);
+  output.outcomes = std::move(settled.outcomes);
+  if (recorder_) recorder_->add_tick(std::move(settled.inputs), Clock::now() - start);
 
   output.micros = static_cast<std::uint32_t>(seconds_of(Clock::now() - start) * 1e6);
   output.overload = overload_;

@@ -3,10 +3,12 @@
 #include <memory>
 #include <mutex>
 
-#include "runtime/gate.h"
-#include "runtime/settings.h"
+#include "runtime/recorder.h"
+#include "runtime/stats.h"
 
 namespace mobmind::runtime {
+
+class Rerun;
 
 using SessionId = std::uint64_t;
 // Also tells a world from an earlier one of the same name.
@@ -51,20 +53,28 @@ struct TickOutput {
 // A world with its way in and its place in time. It belongs to one thread at a time.
 class RunningWorld {
  public:
-  // `source` holds the script; `info` gives the name, the epoch and whether it is stepped.
-  RunningWorld(const Context& context, const Workers& workers,
-               std::shared_ptr<const LoadedWorld> source, const WorldInfo& info,
-               std::uint64_t seed);
+  // `info` gives the name, the epoch and whether it is stepped or paused. With a `rerun`, of the
+  // same simulation, the world plays a recording and takes no input.
+  RunningWorld(const Context& context, std::shared_ptr<Simulation> simulation,
+               const WorldInfo& info, std::shared_ptr<Rerun> rerun = nullptr);
 
-  const World& world() const { return *world_; }
+  const World& world() const { return simulation_->world(); }
   const WorldInfo& info() const { return info_; }
   const TickCounts& counts() const { return counts_; }
   const FramePipe& pipe() const { return *pipe_; }
-  Tick last_tick() const { return world_->next_tick() - 1; }
-  Gate& gate() { return gate_; }
+  Tick last_tick() const { return world().next_tick() - 1; }
+  std::size_t queued() const { return simulation_->gate().queued(); }
+  void push(Input input);
+
+  // The tape has been opened with the world's present state.
+  void record(store::Writer& writer, std::shared_ptr<store::Tape> tape);
+  // Null unless it is recorded.
+  Recorder* recorder() { return recorder_.get(); }
+  // A replay has played its last tick.
+  bool has_ended() const { return has_ended_; }
 
   bool keeps_time() const { return !info_.stepped && !info_.paused; }
-  void set_paused(bool paused) { info_.paused = paused; }
+  void set_paused(bool paused);
   void set_overload(std::uint32_t level);
 
   void request_step(const Caller& caller, const request::Step& step);
@@ -73,6 +83,8 @@ class RunningWorld {
   std::optional<Caller> take_finished_step();
 
   TickOutput step();
+  // In place of tick 0, for a world that has a past: brings a mirror up to the last tick.
+  TickOutput recap();
 
   // When its next tick is due, while it keeps time.
   Clock::time_point due;
@@ -85,11 +97,15 @@ class RunningWorld {
     std::uint64_t mark = 0;
   };
 
+  Settled run_tick(Frame& frame);
+  void report(const Settled& settled) const;
+
   Context context_;
-  std::shared_ptr<const LoadedWorld> source_;
   WorldInfo info_;
-  Gate gate_;
-  std::unique_ptr<World> world_;
+  std::shared_ptr<Simulation> simulation_;
+  std::unique_ptr<Recorder> recorder_;
+  std::shared_ptr<Rerun> rerun_;
+  bool has_ended_ = false;
   std::shared_ptr<FramePipe> pipe_ = std::make_shared<FramePipe>();
   std::deque<StepRequest> steps_;
   TickCounts counts_;

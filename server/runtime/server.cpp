@@ -8,6 +8,7 @@
 #include "core/text.h"
 #include "net/listener.h"
 #include "runtime/http.h"
+#include "runtime/rerun.h"
 #include "runtime/session.h"
 
 namespace mobmind::runtime {
@@ -16,6 +17,8 @@ namespace {
 
 // How long a stopping server waits for its clients to take their Close.
 constexpr std::chrono::seconds kFarewell{1};
+// And how many seconds it goes on trying an archive that fails.
+constexpr double kStopPatience = 2;
 
 net::ListenerOptions listener_options(const Settings& settings, Hub& hub) {
   net::ListenerOptions options;
@@ -34,11 +37,7 @@ net::ListenerOptions listener_options(const Settings& settings, Hub& hub) {
   return options;
 }
 
-void check_worlds(const Settings& settings, const std::vector<LoadedWorld>& worlds,
-                  std::size_t running) {
-  if (running > settings.max_worlds) {
-    throw InputError(fmt::format("{} worlds are more than --max-worlds allows", running));
-  }
+void check_templates(const Settings& settings, const std::vector<LoadedWorld>& worlds) {
   std::set<std::string_view> names;
   for (const LoadedWorld& world : worlds) {
     const std::string file = world.files.empty() ? world.name : world.files.front().string();
@@ -61,23 +60,29 @@ void check_worlds(const Settings& settings, const std::vector<LoadedWorld>& worl
 }  // namespace
 
 struct Server::Parts {
-  Parts(Settings given, const Workers& workers, Log given_log, const Metrics& metrics)
+  Parts(Settings given, const Workers& workers, Log given_log, const Metrics& metrics,
+        std::shared_ptr<store::Archive> given_archive)
       : settings(std::move(given)),
         log(std::move(given_log)),
-        foundry(context, workers, std::bind_front(&Parts::pass_on_rules, this)),
+        archive(std::move(given_archive)),
+        writer(archive ? std::make_unique<store::Writer>(*archive, settings.recording,
+                                                         stats.recording, log.info, log.error)
+                       : nullptr),
+        foundry(context, workers, archive.get(), std::bind_front(&Parts::pass_on_rules, this)),
         ticker(
             context, workers,
             {std::bind_front(&Parts::deliver, this), std::bind_front(&Foundry::dispose, &foundry)}),
-        hub(context, loop, ticker, foundry, directory),
+        hub(context, loop, ticker, foundry, directory, writer.get()),
         listener(loop, listener_options(settings, hub),
                  [this](net::Connection& peer) { return std::make_unique<Session>(hub, peer); }),
         http(settings, http_sources(metrics)),
         network([this] { loop.run(); }) {}
 
   ~Parts() {
-    ready = false;
+    stop_worlds();
     ticker.stop();
     foundry.stop();
+    if (writer) writer->stop();
     net::Timer timer(loop);
     loop.post([&] {
       listener.stop_accepting();
@@ -85,6 +90,12 @@ struct Server::Parts {
       stop_when_closed(timer, Clock::now() + kFarewell);
     });
     network.join();
+  }
+
+  bool stop_worlds() {
+    ready = false;
+    return !writer ||
+           await([this](const auto& finish) { hub.stop_all_worlds(kStopPatience, finish); });
   }
 
   void stop_when_closed(net::Timer& timer, Clock::time_point deadline) {
@@ -105,8 +116,8 @@ struct Server::Parts {
     });
   }
 
-  void pass_on_rules(const std::string& name, const std::shared_ptr<const Rules>& rules) {
-    loop.post([this, name, rules] { hub.reload(name, rules); });
+  void pass_on_rules(const std::string& name, const Reload& reload) {
+    loop.post([this, name, reload] { hub.reload(name, reload); });
   }
 
   // Runs `task` on the network thread, and waits for the result that it promises.
@@ -124,6 +135,8 @@ struct Server::Parts {
   std::atomic<bool> ready = false;
   Directory directory;
   net::EventLoop loop;
+  std::shared_ptr<store::Archive> archive;
+  std::unique_ptr<store::Writer> writer;
   Foundry foundry;
   Ticker ticker;
   Hub hub;
@@ -132,34 +145,101 @@ struct Server::Parts {
   std::thread network;
 };
 
-Server::Server(Settings settings, const Workers& workers, Log log, Metrics metrics)
-    : parts_(std::make_unique<Parts>(std::move(settings), workers, std::move(log), metrics)) {}
+Server::Server(Settings settings, const Workers& workers, Log log, Metrics metrics,
+               std::shared_ptr<store::Archive> archive)
+    : parts_(std::make_unique<Parts>(std::move(settings), workers, std::move(log), metrics,
+                                     std::move(archive))) {}
 
 Server::~Server() = default;
 
 void Server::start(std::vector<LoadedWorld> worlds, std::vector<LoadedWorld> templates) {
-  Hub& hub = parts_->hub;
-  std::vector<std::string> running;
-  for (const LoadedWorld& world : worlds) running.push_back(world.name);
+  if (worlds.size() > parts_->settings.max_worlds) {
+    throw InputError(fmt::format("{} worlds are more than --max-worlds allows", worlds.size()));
+  }
+  std::vector<std::string> named;
+  for (const LoadedWorld& world : worlds) named.push_back(world.name);
   std::move(templates.begin(), templates.end(), std::back_inserter(worlds));
-  check_worlds(parts_->settings, worlds, running.size());
+  add_templates(std::move(worlds));
+  const std::vector<std::string> recorded =
+      parts_->archive ? parts_->archive->worlds() : std::vector<std::string>();
 
-  for (LoadedWorld& world : worlds) {
+  // Gives the cause of a failure.
+  const auto begin = [this](const WorldOrder& order) {
+    const auto result = std::make_shared<std::promise<std::string>>();
+    start_world(order, [result](const WorldInfo*, const auto& error) { result->set_value(error); });
+    return result->get_future();
+  };
+  for (const std::string& name : named) {
+    const std::string error =
+        begin({{name, name, 0, parts_->settings.stepped}, Opening::recover_or_create}).get();
+    if (!error.empty()) throw InputError("cannot start world " + quote(name) + ": " + error);
+  }
+  std::map<std::string, std::future<std::string>> instances;
+  for (const std::string& name : recorded) {
+    if (std::ranges::count(named, name) == 0) instances[name] = begin({{name}, Opening::recover});
+  }
+  for (auto& [name, result] : instances) {
+    const std::string error = result.get();
+    if (error.empty()) continue;
+    parts_->log.error(fmt::format("world {} is not recovered, and its recording is left alone: {}",
+                                  quote(name), error));
+  }
+  open_doors(named.empty() ? "" : named.front());
+}
+
+void Server::start_replay(const std::shared_ptr<Rerun>& rerun, WorldInfo info) {
+  info.epoch = static_cast<Epoch>(std::chrono::system_clock::now().time_since_epoch() /
+                                  std::chrono::microseconds(1));
+  const auto made = std::make_shared<NewWorld>();
+  made->world = std::make_shared<RunningWorld>(parts_->context, rerun->simulation(), info, rerun);
+  made->level = rerun->simulation()->source().setup.level;
+  made->first_tick = made->world->recap();
+  parts_->loop.post([this, made] { parts_->hub.start_replay(*made); });
+  open_doors(info.name);
+}
+
+bool Server::stop_worlds() { return parts_->stop_worlds(); }
+
+void Server::add_templates(std::vector<LoadedWorld> templates) {
+  check_templates(parts_->settings, templates);
+  for (LoadedWorld& world : templates) {
     const auto source = std::make_shared<const LoadedWorld>(std::move(world));
-    parts_->loop.post([&hub, source] { hub.add_template(source); });
+    parts_->loop.post([&hub = parts_->hub, source] { hub.add_template(source); });
   }
-  for (const std::string& name : running) {
-    const request::CreateWorld wanted{name, name, 0, parts_->settings.stepped};
-    const bool made = parts_->await([&hub, wanted](const auto& finish) {
-      const auto done = [finish](const WorldInfo* info) { finish(info != nullptr); };
-      if (hub.create_world(wanted, done)) finish(false);
-    });
-    if (!made) throw InputError("cannot start world " + quote(name));
-  }
+}
+
+void Server::open_doors(const std::string& first_world) {
   parts_->ready = parts_->await([&](const auto& finish) {
-    hub.open_doors(running.empty() ? "" : running.front());
+    parts_->hub.open_doors(first_world);
     finish(true);
   });
+}
+
+void Server::start_world(const WorldOrder& order, Hub::Started done) {
+  parts_->loop.post([&hub = parts_->hub, order, done = std::move(done)] {
+    if (const auto refused = hub.start_world(order, done)) done(nullptr, refused->message);
+  });
+}
+
+void Server::stop_world(const std::string& name, const Close& farewell, double patience,
+                        Hub::Ended done) {
+  parts_->loop.post([=, &hub = parts_->hub, done = std::move(done)] {
+    Channel* channel = hub.find_world(name);
+    if (channel == nullptr || channel->is_leaving) return done(false);
+    hub.stop_world(*channel, farewell, patience, done);
+  });
+}
+
+void Server::drop_world(const std::string& name, const Close& farewell, Hub::Ended done) {
+  parts_->loop.post([=, &hub = parts_->hub, done = std::move(done)] {
+    Channel* channel = hub.find_world(name);
+    if (channel == nullptr || channel->is_leaving) return done(false);
+    hub.drop_world(*channel, farewell, done);
+  });
+}
+
+void Server::on_fenced(std::function<void(const std::string&)> hook) {
+  parts_->loop.post([&hub = parts_->hub, hook = std::move(hook)] { hub.on_fenced = hook; });
 }
 
 void Server::reload() { parts_->foundry.reload_all(); }
@@ -174,7 +254,7 @@ bool Server::inspect(const std::string& world, const std::function<void(const Wo
   // By way of the network thread, which orders it with the world's creation and destruction.
   return parts_->await([&](const auto& finish) {
     const Channel* channel = parts_->hub.find_world(world);
-    if (channel == nullptr) return finish(false);
+    if (channel == nullptr || channel->is_leaving) return finish(false);
     parts_->ticker.visit(channel->info.epoch, [&visit, finish](RunningWorld& running) {
       visit(running.world());
       finish(true);

@@ -5,9 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "content/loaded_world.h"
-#include "runtime/settings.h"
-#include "runtime/stats.h"
+#include "runtime/foundry.h"
 
 namespace mobmind::runtime {
 
@@ -15,20 +13,43 @@ namespace mobmind::runtime {
 //
 //   network (Hub, Session)  -- commands, queries -->  tick (Ticker, RunningWorld, Gate)
 //                           <-- frames, answers ----
-//   and the Foundry, which makes and destroys worlds and reads their files again.
+//   and the Foundry, which makes, recovers and destroys worlds and reads their files again.
+//
+// With an archive, the tick thread also feeds a store::Writer, which has two threads of its own.
 class Server {
  public:
   using Metrics = std::function<std::string(const Stats&)>;
 
   // Listens at once, so that probes are answered while worlds load. The workers must outlive it.
-  // Throws InputError.
-  Server(Settings settings, const Workers& workers, Log log = {}, Metrics metrics = {});
-  // Tells every client that it is stopping.
+  // With an archive, every world is recorded there. Throws InputError.
+  Server(Settings settings, const Workers& workers, Log log = {}, Metrics metrics = {},
+         std::shared_ptr<store::Archive> archive = nullptr);
+  // Calls stop_worlds(), and tells every client that it is stopping.
   ~Server();
 
-  // Call it once. All of them become templates, and it returns when `worlds` tick. Throws
-  // InputError.
+  // Call one of these two once. Here all of them become templates, and it returns when `worlds`
+  // tick, and whatever else the archive holds. Throws InputError.
   void start(std::vector<LoadedWorld> worlds, std::vector<LoadedWorld> templates = {});
+  // Plays a recording from where `rerun` stands, as the only world.
+  void start_replay(const std::shared_ptr<Rerun>& rerun, WorldInfo info);
+  // Stops every recorded world and waits. Returns whether all that they did has been stored.
+  bool stop_worlds();
+
+  // The steps of start(), for a caller that decides which worlds run here. add_templates() throws
+  // InputError, and open_doors() waits for the network thread.
+  void add_templates(std::vector<LoadedWorld> templates);
+  void open_doors(const std::string& first_world);
+
+  // Any thread may call these at any time, and each calls `done` on the network thread. hub.h has
+  // the details. To stop or drop a world that is not running gives false.
+  void start_world(const WorldOrder& order,
+                   std::function<void(const WorldInfo*, const std::string& error)> done);
+  void stop_world(const std::string& name, const Close& farewell, double patience,
+                  std::function<void(bool stored)> done);
+  void drop_world(const std::string& name, const Close& farewell, std::function<void(bool)> done);
+  // For a world that has dropped itself, because the archive says that it has another owner.
+  void on_fenced(std::function<void(const std::string& name)> hook);
+
   // Reads every template's archetypes again, in the background.
   void reload();
 

@@ -79,6 +79,7 @@ void Session::take(Commands& commands) {
   std::vector<Outcome> outcomes;
   std::size_t work = 0;
   for (NumberedCommand& next : commands.commands) {
+    if (channel_->is_replay) next.body = Refused{WireRefusal::forbidden, "the world is a replay"};
     auto* command = std::get_if<Command>(&next.body);
     const std::size_t weight = command != nullptr ? weight_of(*command) : 1;
     work += weight;
@@ -167,13 +168,17 @@ void Session::send_message(const ServerMessage& message) {
 }
 
 void Session::send_results(std::vector<Outcome> outcomes) {
+  const std::uint64_t durable = host_ != nullptr ? host_->durable : 0;
   for (std::size_t first = 0; first < outcomes.size(); first += kResultsInAMessage) {
     const auto part =
         std::span(outcomes).subspan(first, std::min(kResultsInAMessage, outcomes.size() - first));
-    send_message(Results{{std::move_iterator(part.begin()), std::move_iterator(part.end())}});
+    send_message(
+        Results{{std::move_iterator(part.begin()), std::move_iterator(part.end())}, durable});
   }
   pace_reading();
 }
+
+void Session::send_durable() { send_message(Results{.durable = host_->durable}); }
 
 void Session::send_status(const WorldStatus& status) {
   send_message(status);
@@ -220,7 +225,7 @@ void Session::on_fault(net::Fault fault, std::string_view detail) {
   close(reason_for(fault), std::string(detail));
 }
 
-void Session::close(CloseReason reason, std::string message) {
+void Session::close(CloseReason reason, std::string message, std::string address) {
   if (stage_ == Stage::closed) return;
   ++stats_.disconnects[reason];
   if (reason != CloseReason::normal && reason != CloseReason::shutting_down) {
@@ -229,7 +234,8 @@ void Session::close(CloseReason reason, std::string message) {
   leave(is_worth_retrying(reason) || reason == CloseReason::replaced);
   // The reason must not wait behind batches that the client is too slow to read.
   if (queued_bytes() > settings_.replication.max_queue_bytes / 4) connection_.drop_unsent();
-  connection_.close(encode(Close{reason, std::move(message), is_worth_retrying(reason)}));
+  connection_.close(
+      encode(Close{reason, std::move(message), is_worth_retrying(reason), std::move(address)}));
 }
 
 void Session::on_closed(net::CloseCause, std::string_view) {

@@ -12,8 +12,10 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
   Session(Hub& hub, net::Connection& connection);
 
   // Leaves the world at once. The session itself lasts until the connection has closed.
-  void close(CloseReason reason, std::string message);
+  void close(CloseReason reason, std::string message, std::string address = {});
   void send_results(std::vector<Outcome> outcomes);
+  // The host's durable mark has risen.
+  void send_durable();
   void send_reply(Answer answer);
   void send_status(const WorldStatus& status);
   // Called twice in each heartbeat interval.

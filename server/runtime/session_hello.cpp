@@ -49,6 +49,10 @@ Channel* Session::admit_to_world(const Hello& hello) {
           name.empty() ? "there is no first world: name one" : "there is no world " + quote(name));
     return nullptr;
   }
+  if (channel->is_leaving) {
+    close(CloseReason::not_ready, "the world is stopping");
+    return nullptr;
+  }
   return allow(*hello.subscription) ? channel : nullptr;
 }
 
@@ -63,7 +67,9 @@ void Session::join(Channel& channel, const Hello& hello, Welcome& welcome) {
     welcome.host = host_->name;
     welcome.host_known = std::exchange(host_->has_been_welcomed, true);
     welcome.last_sequence = host_->ledger.last_sequence();
+    welcome.durable = host_->durable;
   }
+  welcome.journalled = channel.tape != nullptr;
   channel_ = &channel;
   channel.sessions.insert(this);
   welcome.world = as_granted(channel.info);

@@ -97,12 +97,18 @@ std::optional<Refused> Session::create_world(const Caller& caller,
   if (!grant_.allows_world(wanted.name)) {
     return Refused{WireRefusal::forbidden, "create_world.name: the token does not allow it"};
   }
-  return hub_.create_world(wanted, [&hub = hub_, caller](const WorldInfo* made) {
+  const auto done = [&hub = hub_, caller, name = wanted.name](const WorldInfo* made,
+                                                              const std::string& error) {
     Reply reply{caller.request, WireRefusal::limit,
                 "create_world: it failed; see the server's log"};
-    if (made != nullptr) reply = {.id = caller.request, .body = *made};
+    if (made != nullptr) {
+      reply = {.id = caller.request, .tick = made->tick, .body = *made};
+    } else {
+      hub.context().log.warning(fmt::format("cannot make world {}: {}", quote(name), error));
+    }
     hub.send_reply({caller.session, std::move(reply)});
-  });
+  };
+  return hub_.start_world({wanted}, done);
 }
 
 std::optional<Refused> Session::destroy_world(const Caller& caller, const std::string& name) {
@@ -110,13 +116,14 @@ std::optional<Refused> Session::destroy_world(const Caller& caller, const std::s
     return Refused{WireRefusal::forbidden, "destroy_world.name: the token does not allow it"};
   }
   Channel* doomed = name.empty() ? nullptr : hub_.find_world(name);
-  if (doomed == nullptr) {
+  if (doomed == nullptr || doomed->is_leaving) {
     return Refused{WireRefusal::unknown_name,
                    "destroy_world.name: there is no world " + quote(name)};
   }
-  // First, since this session may be one of those that close with the world.
-  send_reply({id_, {.id = caller.request, .tick = doomed->info.tick}});
-  hub_.destroy_world(*doomed);
+  // This session may be one of those that close with the world.
+  hub_.destroy_world(*doomed, [&hub = hub_, caller, tick = doomed->info.tick] {
+    hub.send_reply({caller.session, {.id = caller.request, .tick = tick}});
+  });
   return std::nullopt;
 }
 

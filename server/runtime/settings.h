@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "replication/limits.h"
+#include "store/limits.h"
 
 namespace mobmind::runtime {
 
@@ -55,12 +56,15 @@ struct Settings {
   std::size_t max_worlds = 4096;
   std::size_t max_backlog_ticks = 40;
   std::size_t max_backlog_events = 500'000;
+
+  store::Limits recording;
 };
 
 // Any thread may call these.
 struct Log {
   std::function<void(std::string_view)> info = [](std::string_view) {};
   std::function<void(std::string_view)> warning = [](std::string_view) {};
+  std::function<void(std::string_view)> error = [](std::string_view) {};
 };
 
 using Clock = std::chrono::steady_clock;

@@ -7,6 +7,7 @@
 
 #include "runtime/messages.h"
 #include "sim/world.h"
+#include "store/limits.h"
 
 namespace mobmind::runtime {
 
@@ -73,6 +74,10 @@ struct Stats {
   Count lost_connections{0};
   Count reloads{0};
   Count failed_reloads{0};
+
+  store::Counters recording;
+  Count recoveries{0};
+  Count inexact_recoveries{0};
 };
 
 // What every part of a server is given.

@@ -56,9 +56,12 @@ void Ticker::add(std::shared_ptr<RunningWorld> world) {
   });
 }
 
-void Ticker::remove(Epoch world) {
-  post([this, world] {
-    if (auto removed = worlds_.extract(world)) hooks_.dispose(std::move(removed.mapped()));
+void Ticker::remove(Epoch world, std::function<void(RunningWorld&)> last_visit) {
+  post([this, world, last_visit = std::move(last_visit)] {
+    auto removed = worlds_.extract(world);
+    if (!removed) return;
+    if (last_visit) last_visit(*removed.mapped());
+    hooks_.dispose(std::move(removed.mapped()));
   });
 }
 
@@ -74,7 +77,7 @@ void Ticker::push(Epoch world, std::vector<Input> inputs) {
       [this, world, inputs = std::move(inputs)]() mutable {
         const auto found = worlds_.find(world);
         if (found == worlds_.end()) return;
-        for (Input& input : inputs) found->second->gate().push(std::move(input));
+        for (Input& input : inputs) found->second->push(std::move(input));
       },
       false);
 }
@@ -83,6 +86,9 @@ void Ticker::step(Epoch epoch, const Caller& caller, const request::Step& step) 
   visit(epoch, [this, caller, step](RunningWorld& world) {
     if (world.keeps_time()) {
       return reply(world, caller, {WireRefusal::wrong_kind, "step: pause the world first"});
+    }
+    if (world.has_ended()) {
+      return reply(world, caller, {WireRefusal::wrong_kind, "step: the replay has ended"});
     }
     const std::size_t most = context_.settings.max_step_ticks;
     if (step.to_tick != 0 ? step.to_tick > world.last_tick() + most : step.ticks > most) {
@@ -100,13 +106,19 @@ void Ticker::set_paused(Epoch epoch, const Caller& caller, bool paused) {
     if (world.info().stepped) {
       return reply(world, caller, {WireRefusal::wrong_kind, "set_paused: the world is stepped"});
     }
-    if (world.info().paused != paused) {
-      world.set_paused(paused);
-      world.due = first_due(Clock::now(), period_of(world));
-      outputs_.emplace_back(PauseChanged{world.info().epoch, paused});
+    if (world.has_ended() && !paused) {
+      return reply(world, caller, {WireRefusal::wrong_kind, "set_paused: the replay has ended"});
     }
+    change_pause(world, paused);
     reply(world, caller);
   });
+}
+
+void Ticker::change_pause(RunningWorld& world, bool paused) {
+  if (world.info().paused == paused) return;
+  world.set_paused(paused);
+  world.due = first_due(Clock::now(), period_of(world));
+  outputs_.emplace_back(PauseChanged{world.info().epoch, paused});
 }
 
 void Ticker::ask(Query query) {
@@ -186,6 +198,7 @@ void Ticker::run_due_worlds() {
   for (std::size_t i = 0; i < stepping.size(); ++i) {
     outputs_.emplace_back(std::move(results[i]));
     finish_steps(*stepping[i]);
+    if (stepping[i]->has_ended()) change_pause(*stepping[i], true);
     if (stepping[i]->keeps_time()) keep_time(*stepping[i], end);
   }
   if (!stepping.empty()) context_.stats.tick_seconds.observe(seconds_of(end - start));
@@ -268,7 +281,7 @@ void Ticker::publish_gauges() {
     for (std::size_t i = 0; i < sum.mobs_by_rate.size(); ++i) {
       sum.mobs_by_rate[i] += counts.mobs_by_rate[i];
     }
-    commands += world->gate().queued();
+    commands += world->queued();
     frames += world->pipe().frames();
   }
   Stats& stats = context_.stats;

@@ -32,7 +32,8 @@ class Ticker {
   void stop();
 
   void add(std::shared_ptr<RunningWorld> world);
-  void remove(Epoch world);
+  // `last_visit` is called after its last tick, before it is disposed of.
+  void remove(Epoch world, std::function<void(RunningWorld&)> last_visit = {});
 
   // These do nothing if the world has gone.
   void push(Epoch world, std::vector<Input> inputs);
@@ -51,6 +52,7 @@ class Ticker {
   void post(std::function<void()> task, bool urgent = true);
   void run();
   bool run_posted_tasks();
+  void change_pause(RunningWorld& world, bool paused);
   void finish_steps(RunningWorld& world);
   bool can_step_on_request(const RunningWorld& world) const;
   void run_due_worlds();

@@ -133,7 +133,7 @@ class ServeTest(unittest.TestCase):
 
     def test_the_manual_lists_every_metric_and_flag(self) -> None:
         self.serve()
-        manual = (DOCS / "serving.md").read_text() + (DOCS / "protocol.md").read_text()
+        manual = "".join(page.read_text() for page in DOCS.glob("*.md"))
         wait_until(lambda: re.search(r'mobmind_mobs\{rate="far"\} 1\b', self.get("/metrics")))
         metrics = self.get("/metrics")
         self.assertNotIn("room", metrics)

@@ -64,7 +64,8 @@ class Verifying : public replication::Subscriber {
 class Run {
  public:
   Run(const Workers& workers, const std::shared_ptr<const LoadedWorld>& source)
-      : world_({settings_, log_, stats_}, workers, source, {}, 0),
+      : world_({settings_, log_, stats_},
+               std::make_shared<Simulation>(settings_, workers, source, 0), {}),
         replicator_(source->setup.tick_rate) {
     tick();
     replicator_.attach(client_, {.interest = replication::InterestKind::world});
@@ -76,7 +77,7 @@ class Run {
     if (auto* commands = std::get_if<Commands>(&message)) {
       for (NumberedCommand& next : commands->commands) {
         auto* command = std::get_if<Command>(&next.body);
-        if (command != nullptr) world_.gate().push({host, next.sequence, std::move(*command)});
+        if (command != nullptr) world_.push({host, next.sequence, std::move(*command)});
       }
     } else if (const auto* request = std::get_if<Request>(&message)) {
       if (const auto* body = std::get_if<RequestBody>(&request->body)) ask(*body);
@@ -85,7 +86,7 @@ class Run {
         replicator_.subscribe(*view_, *subscription);
       }
     } else if (std::holds_alternative<Goodbye>(message)) {
-      world_.gate().push({host, 0, Presence::vanished});
+      world_.push({host, 0, Presence::vanished});
     }
   }
 

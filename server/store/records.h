@@ -1,0 +1,115 @@
+#pragma once
+
+// What a recording holds. Fields are stored under these names: add some, but never rename one.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "content/world_text.h"
+#include "sim/commands.h"
+#include "store/archive.h"
+#include "store/fingerprint.h"
+
+namespace mobmind::store {
+
+// A host identity within a world.
+using HostId = std::uint64_t;
+
+MOBMIND_ENUM(Presence, returned, vanished, given_up)
+
+// Every checkpoint and block begins with one, which can be read without the rest.
+struct Header {
+  std::uint64_t epoch = 0;
+  // The segment whose last state this one carries on exactly, or 0.
+  SegmentId follows = 0;
+  // A block runs the ticks from `first_tick` up to but not including `end_tick`, which may be none.
+  // For a checkpoint, both are the next tick to run.
+  Tick first_tick = 0;
+  Tick end_tick = 0;
+  // These two hold at its end.
+  bool paused = false;
+  std::optional<std::uint64_t> state_hash;
+};
+
+// One of: a command, a host's presence, or the world files of a reload.
+struct Input {
+  HostId host = 0;
+  std::uint64_t sequence = 0;
+  std::optional<Command> command;
+  std::optional<Presence> presence;
+  WorldTexts reload;
+  MOBMIND_FIELDS(host, sequence, command, presence, reload)
+};
+
+struct TickInputs {
+  Tick tick = 0;
+  std::vector<Input> inputs;
+  MOBMIND_FIELDS(tick, inputs)
+};
+
+struct NewHost {
+  HostId id = 0;
+  std::string name;
+  // The host that was forgotten to make room for it, or 0.
+  HostId replaces = 0;
+  MOBMIND_FIELDS(id, name, replaces)
+};
+
+// A stretch of the journal. The script's commands are not in it, since the world files are kept.
+struct Block {
+  Header header;
+  std::vector<NewHost> hosts;
+  // Only those that had an input.
+  std::vector<TickInputs> ticks;
+  std::uint64_t max_entities = 0;
+  MOBMIND_FIELDS(hosts, ticks, max_entities)
+};
+
+// Commands with consecutive numbers and the same result.
+struct SavedResults {
+  std::uint64_t first = 0;
+  std::uint64_t last = 0;
+  EntityId id = kNoEntity;
+  Tick tick = 0;
+  // The protocol's number for it.
+  std::uint32_t refusal = 0;
+  std::string message;
+  MOBMIND_FIELDS(first, last, id, tick, refusal, message)
+};
+
+struct SavedHost {
+  HostId id = 0;
+  std::string name;
+  std::uint64_t last_sequence = 0;
+  std::vector<SavedResults> results;
+  MOBMIND_FIELDS(id, name, last_sequence, results)
+};
+
+struct SavedOwner {
+  EntityId player = kNoEntity;
+  HostId host = 0;
+  bool untargetable = false;
+  MOBMIND_FIELDS(player, host, untargetable)
+};
+
+struct Checkpoint {
+  Header header;
+  std::string template_name;
+  bool stepped = false;
+  // Set in a world's very first checkpoint, so that a replay can show tick 0.
+  std::optional<std::uint64_t> starting_seed;
+  Fingerprint fingerprint;
+  // What the world was made from, and the latest reload that it took, if any.
+  WorldTexts texts;
+  WorldTexts reloaded_texts;
+  std::vector<SavedHost> hosts;
+  std::vector<SavedOwner> owners;
+  // The two halves of a SavedWorld.
+  std::string essentials;
+  std::string image;
+  MOBMIND_FIELDS(template_name, stepped, starting_seed, fingerprint, texts, reloaded_texts, hosts,
+                 owners, essentials, image)
+};
+
+}  // namespace mobmind::store

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "store/limits.h"
+#include "store/records.h"
+
+namespace mobmind::store {
+
+// One world's recording, from its start or recovery until it stops.
+struct Tape;
+
+// For each host, the greatest number among some commands.
+using Marks = std::map<HostId, std::uint64_t>;
+
+// Puts every world's recording into an archive. One thread appends all the journals together, and
+// another stores checkpoints, so that a large one holds up no journal. Any thread may call its
+// functions, and none of them waits for the archive.
+class Writer {
+ public:
+  using Say = std::function<void(std::string_view)>;
+
+  // Called on the writer's threads.
+  struct Listener {
+    // Once, after the first attempt to store the first checkpoint, unless that is fenced.
+    std::function<void()> opened;
+    std::function<void(const Marks&)> durable;
+    // Ticks were dropped, and the archive is taking writes again.
+    std::function<void()> wants_checkpoint;
+    // Nothing more is written, and no other call follows but that of an ending.
+    std::function<void(const std::string&)> fenced;
+  };
+
+  Writer(Archive& archive, const Limits& limits, Counters& counters, Say info, Say error);
+  // Waits only for the writes that are under way.
+  ~Writer() { stop(); }
+  void stop();
+
+  // Its segments come after `last_segment`. The header of `first` gives the epoch, and says which
+  // segment it carries on.
+  std::shared_ptr<Tape> open(std::string world, SegmentId last_segment, Checkpoint first,
+                             Listener listener);
+
+  // The next tick has run.
+  void add_tick(Tape& tape, std::vector<Input> inputs, std::uint64_t max_entities,
+                std::optional<std::uint64_t> state_hash);
+  void add_host(Tape& tape, NewHost host);
+  void set_paused(Tape& tape, bool paused);
+  // Starts a segment.
+  void add_checkpoint(Tape& tape, Checkpoint checkpoint);
+  // False while an earlier one waits or the archive fails, since another would only take memory.
+  bool is_ready_for_checkpoint(const Tape& tape);
+  // Roughly what the segment in hand takes in memory when it is read back.
+  std::size_t segment_bytes(const Tape& tape);
+
+  // A tape ends in one of these ways, or is fenced. `done` is called once the writer has let go of
+  // the world, with whether it did all that was asked.
+  using Done = std::function<void(bool)>;
+  // Stores what is left. After `patience` seconds, a failure is final.
+  void close(Tape& tape, double patience, Done done);
+  // Removes the recording. `delayed` is called first if that does not work at once.
+  void forget(Tape& tape, std::function<void()> delayed, Done done);
+  // Writes nothing more.
+  void abandon(Tape& tape, Done done);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  using Lock = std::unique_lock<std::mutex>;
+  using Calls = std::vector<std::function<void()>>;
+
+  // These need the lock.
+  Block* open_block(Tape& tape);
+  void queue_checkpoint(Tape& tape, Checkpoint checkpoint);
+  void count_in(Tape& tape, std::size_t bytes);
+  void drop_queue(Tape& tape);
+  void wake();
+  bool finish_if_ended(Tape& tape, Clock::time_point now);
+  void plan_chore(const std::shared_ptr<Tape>& tape, Clock::time_point now);
+  bool prepare_append(Tape& tape, bool is_time);
+  void settle_append(Tape& tape, const std::optional<ArchiveError>& failure);
+  void note_failure(Tape& tape, const ArchiveError& error);
+  void note_health();
+  void complain(std::string text);
+
+  void run_journal();
+  void append(const std::vector<std::shared_ptr<Tape>>& tapes, Lock& lock);
+  void run_chores();
+  void store_checkpoint(Tape& tape, Lock& lock);
+  void remove_recording(Tape& tape, Lock& lock);
+  void prune(const std::string& world);
+
+  Archive& archive_;
+  const Limits limits_;
+  Counters& counters_;
+  Say info_;
+  Say error_;
+
+  std::mutex mutex_;
+  std::condition_variable journal_woken_;
+  std::condition_variable chores_woken_;
+  bool is_woken_ = false;
+  bool stopping_ = false;
+  std::vector<std::shared_ptr<Tape>> tapes_;
+  std::deque<std::shared_ptr<Tape>> chores_;
+  // What the journal's thread will call once it has let go of the lock, in order.
+  Calls calls_;
+  std::optional<Clock::time_point> last_complaint_;
+  bool has_trouble_ = false;
+
+  std::thread journal_thread_;
+  std::thread chore_thread_;
+};
+
+}  // namespace mobmind::store
