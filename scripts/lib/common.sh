@@ -67,6 +67,15 @@ need_node_modules() {
   fi
 }
 
+# The tests start brokers of their own, on free ports, and never use the package's service.
+need_broker() {
+  PATH=$PATH:/usr/sbin
+  have nats-server && return
+  need_packages "${broker_packages[@]}"
+  say "Debian may have started a nats-server service on 127.0.0.1:4222. Mobmind does not use it."
+  say "To turn it off: systemctl disable --now nats-server"
+}
+
 build_inspector() {
   local page=build/share/mobmind/inspector/index.html stamp=build/inspector.stamp
   local inputs=(client_sample/inspector protocol/{schema,typescript} package*.json tsconfig*.json)

@@ -34,7 +34,7 @@ build_packages=(
   "${compiler_packages[@]}" "${speed_packages[@]}" "${server_packages[@]}" "${test_packages[@]}"
 )
 
-cluster_test_packages=(nats-server)
+broker_packages=(nats-server)
 node_packages=(ca-certificates nodejs npm)
 browser_packages=(chromium)
 lint_packages=(clang-format clang-tidy git shellcheck)

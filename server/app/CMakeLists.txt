@@ -1,15 +1,16 @@
 find_package(CLI11 REQUIRED)
-find_package(spdlog REQUIRED)
-
-add_executable(mobmind main.cpp check.cpp loading.cpp log.cpp path.cpp segments.cpp sight.cpp
-                       simulate.cpp test.cpp tick_lines.cpp)
-target_compile_definitions(mobmind PRIVATE MOBMIND_VERSION="${PROJECT_VERSION}")
-target_link_libraries(mobmind PRIVATE mobmind_content CLI11::CLI11 spdlog::spdlog)
-
+find_package(PkgConfig REQUIRED)
 find_package(prometheus-cpp REQUIRED CONFIG)
-target_sources(mobmind PRIVATE metrics.cpp replay.cpp serve.cpp serve_flags.cpp token.cpp)
-target_link_libraries(mobmind PRIVATE mobmind_runtime prometheus-cpp::core)
+find_package(spdlog REQUIRED)
+pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
 
-# The parser runs once, and optimising it would triple the time that this file takes to compile.
-# A replay spends its time in the libraries.
-set_source_files_properties(main.cpp replay.cpp PROPERTIES COMPILE_OPTIONS -O0)
+add_executable(mobmind)
+# The work is done in the libraries, and optimising the rest would triple its compile time.
+mobmind_group(mobmind entry main.cpp log.cpp OPTIONS -O0)
+mobmind_group(mobmind tools check.cpp loading.cpp path.cpp segments.cpp sight.cpp simulate.cpp
+              test.cpp tick_lines.cpp OPTIONS -O1)
+mobmind_group(mobmind serving agones.cpp cluster_flags.cpp metrics.cpp replay.cpp serve.cpp
+              serve_flags.cpp token.cpp OPTIONS -O0)
+target_compile_definitions(mobmind PRIVATE MOBMIND_VERSION="${PROJECT_VERSION}")
+target_link_libraries(mobmind PRIVATE mobmind_runtime CLI11::CLI11 PkgConfig::HTTPLIB
+                                      prometheus-cpp::core spdlog::spdlog)

@@ -15,7 +15,7 @@ namespace mobmind::app {
 
 namespace {
 
-struct Flags {
+struct CheckFlags {
   std::string file;
   bool json = false;
   std::string image;
@@ -127,7 +127,7 @@ void write_picture(const LoadedWorld& world, const std::string& path) {
                      "cannot write the picture: " + std::generic_category().message(errno));
 }
 
-int check(const Flags& flags) {
+int check(const CheckFlags& flags) {
   // Also keeps a slip of the arguments from overwriting a level.
   const std::filesystem::path extension = std::filesystem::path(flags.image).extension();
   if (!flags.image.empty() && extension != ".svg" && extension != ".SVG") {
@@ -148,7 +148,7 @@ int check(const Flags& flags) {
 }  // namespace
 
 Subcommand check_subcommand() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<CheckFlags>();
   return {"check", "Validate a world or a level, and say what it holds",
           flags->load.after({
               {"FILE", "A world file or a level file", &flags->file},

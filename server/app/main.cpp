@@ -55,7 +55,12 @@ CLI::Option* add_option(CLI::App& parser, const Option& option, T& value) {
   }
 }
 
-void add_subcommand(CLI::App& parser, const Subcommand& subcommand, std::string& log_level) {
+struct LogFlags {
+  std::string level = "info";
+  std::string format = "text";
+};
+
+void add_subcommand(CLI::App& parser, const Subcommand& subcommand, LogFlags& log) {
   CLI::App& own = *parser.add_subcommand(subcommand.name, subcommand.summary);
   for (const Option& option : subcommand.options) {
     CLI::Option* added =
@@ -63,9 +68,12 @@ void add_subcommand(CLI::App& parser, const Subcommand& subcommand, std::string&
     if (!option.name.starts_with('-')) added->required();
     if (!option.variable.empty()) added->envname(option.variable);
   }
-  own.add_option("--log-level", log_level, "debug, info, warning, error or off")
+  own.add_option("--log-level", log.level, "debug, info, warning, error or off")
       ->capture_default_str()
       ->envname("MOBMIND_LOG_LEVEL");
+  own.add_option("--log-format", log.format, "text, or json for one object a line")
+      ->capture_default_str()
+      ->envname("MOBMIND_LOG_FORMAT");
   own.set_version_flag("--version", "mobmind " MOBMIND_VERSION);
 }
 
@@ -73,15 +81,15 @@ int run(int argc, char** argv) {
   CLI::App parser("Runs the mobs of a multiplayer game.", "mobmind");
   parser.set_version_flag("--version", "mobmind " MOBMIND_VERSION);
   parser.require_subcommand(0, 1);
-  std::string log_level = "info";
+  LogFlags log;
   const std::vector<Subcommand> subcommands = all_subcommands();
-  for (const Subcommand& subcommand : subcommands) add_subcommand(parser, subcommand, log_level);
+  for (const Subcommand& subcommand : subcommands) add_subcommand(parser, subcommand, log);
   try {
     parser.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return parser.exit(error) == 0 ? kSuccess : kBadInput;
   }
-  start_log(log_level);
+  start_log(log.level, log.format);
   for (const Subcommand& subcommand : subcommands) {
     if (parser.got_subcommand(subcommand.name)) return subcommand.run();
   }
@@ -97,10 +105,10 @@ int main(int argc, char** argv) {
   try {
     return mobmind::app::run(argc, argv);
   } catch (const mobmind::InputError& error) {
-    std::fprintf(stderr, "error: %s\n", error.what());
+    mobmind::app::log_failure(error.what());
     return mobmind::app::kBadInput;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "error: %s\n", error.what());
+    mobmind::app::log_failure(error.what());
     return mobmind::app::kFailedCheck;
   }
 }

@@ -135,6 +135,19 @@ void add_recording(Families& all, const runtime::Stats& stats) {
           stats.inexact_recoveries);
 }
 
+void add_cluster(Families& all, const runtime::Stats& stats) {
+  const cluster::NodeStats& node = stats.cluster;
+  all.add(kCounter, "moved_mobs_total", "Mobs that another world took.", stats.moved_mobs);
+  all.add(kCounter, "refused_moves_total", "Moves that left the mob here.", stats.refused_moves);
+  all.add(kGauge, "broker_up", "Whether the latest renewal of the lease worked.", node.broker_up);
+  all.add(kCounter, "broker_errors_total", "Renewals that failed.", node.broker_errors);
+  all.add(kGauge, "cluster_nodes", "Nodes that hold a lease.", node.nodes);
+  all.add(kGauge, "cluster_waiting_worlds", "Worlds that no node runs.", node.waiting_worlds);
+  all.add(kCounter, "claimed_worlds_total", "Worlds that this node took on.", node.claims);
+  all.add(kCounter, "handed_over_worlds_total", "Worlds that it let go of.", node.hand_overs);
+  all.add(kCounter, "fenced_worlds_total", "Worlds that were taken from it.", node.fenced);
+}
+
 }  // namespace
 
 std::string metrics_text(const runtime::Stats& stats) {
@@ -143,6 +156,7 @@ std::string metrics_text(const runtime::Stats& stats) {
   add_queues(all, stats);
   add_clients(all, stats);
   add_recording(all, stats);
+  add_cluster(all, stats);
   return all.text();
 }
 

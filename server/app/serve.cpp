@@ -8,6 +8,7 @@
 #include <future>
 #include <optional>
 
+#include "app/agones.h"
 #include "app/log.h"
 #include "app/metrics.h"
 #include "net/listener.h"
@@ -68,15 +69,23 @@ void print_addresses(const runtime::Settings& settings, const runtime::Server& s
   std::fflush(stdout);
 }
 
-int stop(std::optional<runtime::Server>& server) {
+int stop(std::optional<runtime::Server>& server, const runtime::Settings& settings,
+         const std::future<void>& loading, Agones& agones) {
   log_info("stopping");
   std::future<bool> saving = std::async(std::launch::async, [&] { return server->stop_worlds(); });
-  if (saving.wait_for(kLongestSave) != std::future_status::ready) {
+  const double draining = settings.cluster.is_on() ? settings.cluster.drain_seconds : 0;
+  const std::future_status saved = saving.wait_for(kLongestSave + runtime::duration_of(draining));
+  // Only now, since Agones answers it by ending the pod.
+  agones.shut_down();
+  if (saved != std::future_status::ready) {
     log_error("stopping without every last checkpoint, since they take too long");
     exit_at_once(kFailedCheck);
   }
   const int code = saving.get() ? kSuccess : kFailedCheck;
-  const std::future<void> stopping = std::async(std::launch::async, [&] { server.reset(); });
+  const std::future<void> stopping = std::async(std::launch::async, [&] {
+    if (loading.valid()) loading.wait();
+    server.reset();
+  });
   if (stopping.wait_for(kLongestStop) != std::future_status::ready) exit_at_once(code);
   return code;
 }
@@ -95,6 +104,7 @@ int run_server(const ServeFlags& flags,
                const std::function<void(runtime::Server&, const Workers&)>& start) {
   const runtime::Settings settings = flags.settings();
   const Signals signals;
+  Agones agones;
   const Workers workers(flags.load.threads);
   std::optional<runtime::Server> server;
   server.emplace(settings, workers, runtime::Log{log_info, log_warning, log_error}, metrics_text,
@@ -108,17 +118,20 @@ int run_server(const ServeFlags& flags,
   std::future<void> loading = std::async(std::launch::async, [&] { start(*server, workers); });
   while (loading.wait_for(10ms) != std::future_status::ready) {
     if (!Signals::means_stop(signals.wait(0s))) continue;
+    if (server->has_opened()) return stop(server, settings, loading, agones);
     // A bake cannot be interrupted, and no client has been let in.
     log_info("stopped while loading");
+    agones.shut_down();
     exit_at_once();
   }
   loading.get();
   print_addresses(settings, *server);
+  agones.ready();
 
   for (int number = 0; !Signals::means_stop(number); number = signals.wait(1h)) {
     if (number == SIGHUP) server->reload();
   }
-  return stop(server);
+  return stop(server, settings, loading, agones);
 }
 
 Subcommand serve_subcommand() {

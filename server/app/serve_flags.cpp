@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <sstream>
 
+#include "app/cluster_flags.h"
 #include "core/input_error.h"
 #include "core/limits.h"
 #include "core/text.h"
@@ -16,6 +17,8 @@ namespace {
 constexpr double kKiB = 1024;
 constexpr double kMiB = 1024 * kKiB;
 constexpr double kDay = 86'400;
+// Nothing replays a cluster's recordings, so more would only fill the broker.
+constexpr std::size_t kMostCheckpointsInBroker = 3;
 
 std::vector<Option> limit_options(runtime::Settings& s) {
   replication::Limits& r = s.replication;
@@ -132,6 +135,7 @@ std::vector<Option> ServeFlags::options() {
   all = load.after(std::move(all));
   for (Option& option : limit_options(given)) all.push_back(std::move(option));
   for (Option& option : recording_options(given.recording)) all.push_back(std::move(option));
+  for (Option& option : cluster_options(given.cluster)) all.push_back(std::move(option));
   for (Option& option : all) {
     if (option.name.starts_with('-')) option.variable = variable_for(option.name);
   }
@@ -153,6 +157,14 @@ runtime::Settings ServeFlags::settings() const {
   }
   if (settings.heartbeat_timeout <= settings.heartbeat) {
     throw InputError("--heartbeat-timeout must be longer than --heartbeat");
+  }
+  settings.cluster.urls = split_at_commas(given.cluster.urls);
+  check_cluster_flags(settings.cluster, settings.address);
+  if (settings.cluster.is_on()) {
+    if (!data.empty())
+      throw InputError("--data and --nats exclude each other: a cluster records in its broker");
+    std::size_t& kept = settings.recording.keep_checkpoints;
+    kept = std::min(kept, kMostCheckpointsInBroker);
   }
   std::error_code missing;
   if (settings.inspector_dir.empty()) {

@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t kFlushBytes = 1 << 16;
 
-struct Flags {
+struct SimulateFlags {
   std::string file;
   std::optional<double> seconds;
   bool states = false;
@@ -42,7 +42,7 @@ TimedQuestion time_question(const std::string& text, double duration, int tick_r
   return {std::min(tick, last_tick_until(duration, tick_rate)), *question};
 }
 
-int simulate(const Flags& flags) {
+int simulate(const SimulateFlags& flags) {
   const Workers workers(flags.load.threads);
   const LoadedWorld loaded = WorldLoader(workers, flags.load.load_options()).load(flags.file);
   log_warnings(loaded);
@@ -74,7 +74,7 @@ int simulate(const Flags& flags) {
 }  // namespace
 
 Subcommand simulate_subcommand() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<SimulateFlags>();
   return {"simulate", "Run a world without a network or clock, and print its events as JSON lines",
           flags->load.after({
               {"WORLD", "A world file or a level file", &flags->file},

@@ -11,7 +11,7 @@ namespace mobmind::app {
 
 namespace {
 
-struct Flags {
+struct TestFlags {
   std::vector<std::string> files;
   bool no_sleep = false;
   LoadFlags load;
@@ -33,7 +33,7 @@ int test_world(const std::string& file, const LoadedWorld& world, const WorldOpt
   return result.failures.empty() ? kSuccess : kFailedCheck;
 }
 
-int test(const Flags& flags) {
+int test(const TestFlags& flags) {
   const Workers workers(flags.load.threads);
   WorldLoader loader(workers, flags.load.load_options());
   // Kept while the next one loads, which may then share its level.
@@ -60,7 +60,7 @@ int test(const Flags& flags) {
 }  // namespace
 
 Subcommand test_subcommand() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<TestFlags>();
   return {"test", "Simulate worlds and check each [[expect]]",
           flags->load.after({
               {"WORLD", "World files", &flags->files},

@@ -9,7 +9,8 @@ mobmind_group(mobmind_runtime sessions access.cpp hub.cpp session.cpp session_re
 # What runs once a connection or less often is not worth the time that optimising it takes.
 mobmind_group(mobmind_runtime starting foundry.cpp hub_worlds.cpp recovery.cpp server.cpp
               session_hello.cpp OPTIONS -O0)
+mobmind_group(mobmind_runtime spanning border.cpp courier.cpp member.cpp OPTIONS -O0)
 set_source_files_properties(http.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_compile_definitions(mobmind_runtime PRIVATE MOBMIND_VERSION="${PROJECT_VERSION}")
-target_link_libraries(mobmind_runtime PUBLIC mobmind_content mobmind_net mobmind_replication
-                      mobmind_store PRIVATE PkgConfig::HTTPLIB)
+target_link_libraries(mobmind_runtime PUBLIC mobmind_cluster mobmind_content mobmind_net
+                      mobmind_replication mobmind_store PRIVATE PkgConfig::HTTPLIB)

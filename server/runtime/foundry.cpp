@@ -115,7 +115,7 @@ NewWorld Foundry::create(const WorldOrder& order) {
       std::make_shared<Simulation>(context_.settings, workers_, from.source, wanted.seed);
   const WorldInfo info{.name = wanted.name,
                        .template_name = wanted.template_name,
-                       .epoch = next_epoch(order.epoch_above),
+                       .epoch = order.epoch != 0 ? order.epoch : next_epoch(0),
                        .stepped = wanted.stepped};
   NewWorld made{.world = std::make_shared<RunningWorld>(context_, simulation, info),
                 .level = from.source->setup.level,
@@ -143,7 +143,7 @@ NewWorld Foundry::recover(const WorldOrder& order, store::Reader& reader) {
   const Recovered recovered = recover_world(context_, workers_, name, reader,
                                             std::move(*checkpoint), from.source, from.reload);
   info.paused = recovered.paused && !info.stepped;
-  info.epoch = next_epoch(std::max(order.epoch_above, reader.newest_epoch()));
+  info.epoch = order.epoch != 0 ? order.epoch : next_epoch(reader.newest_epoch());
 
   NewWorld made{.world = std::make_shared<RunningWorld>(context_, recovered.simulation, info),
                 .level = from.source->setup.level,

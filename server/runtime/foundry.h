@@ -22,8 +22,8 @@ enum class Opening {
 struct WorldOrder {
   request::CreateWorld wanted;
   Opening opening = Opening::create;
-  // Its epoch will be above this, as well as above the clock and all of its recording.
-  Epoch epoch_above = 0;
+  // A cluster chooses it. 0 takes one above the clock and all of the world's recording.
+  Epoch epoch = 0;
 };
 
 // A world that has run its tick 0, or has been recovered.

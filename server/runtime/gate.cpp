@@ -27,7 +27,15 @@ std::string_view name_of_command(const Command& command) {
   return std::visit([](const auto& body) { return body.kName; }, command);
 }
 
-store::Input record_of(const Input& input) {
+const store::MoveStep* move_in(const Input& input) {
+  const auto* step = std::get_if<std::shared_ptr<const store::MoveStep>>(&input.what);
+  return step != nullptr ? step->get() : nullptr;
+}
+
+store::Input record_of(const Input& input, Tick tick) {
+  if (const store::MoveStep* step = move_in(input)) {
+    return {.host = store::kMover, .sequence = tick + std::uint64_t{1}, .move = {*step}};
+  }
   store::Input record{input.host, input.sequence};
   if (const auto* command = std::get_if<Command>(&input.what)) record.command = *command;
   if (const auto* presence = std::get_if<Presence>(&input.what)) record.presence = *presence;
@@ -46,6 +54,10 @@ std::size_t weight_of(const Command& command) {
   return 1;
 }
 
+Input input_of(store::MoveStep step) {
+  return {.what = std::make_shared<const store::MoveStep>(std::move(step))};
+}
+
 void Gate::meet(const store::NewHost& host) {
   hosts_.erase(host.replaces);
   hosts_.try_emplace(host.id, KnownHost{host.name, Ledger(kept_results_)});
@@ -58,6 +70,7 @@ void Gate::save(store::Checkpoint& checkpoint) const {
   for (const auto& [player, owner] : owners_) {
     checkpoint.owners.push_back({player, owner.host, owner.untargetable});
   }
+  border_.save(checkpoint.moves);
   if (reload_.texts) checkpoint.reloaded_texts = *reload_.texts;
 }
 
@@ -68,6 +81,7 @@ void Gate::restore(const store::Checkpoint& checkpoint, const World& world, Relo
   for (const store::SavedOwner& owner : checkpoint.owners) {
     if (world.view(owner.player)) owners_[owner.player] = {owner.host, owner.untargetable};
   }
+  border_.restore(checkpoint.moves);
   reload_ = std::move(reload);
   script_.skip_to(world.next_tick());
 }
@@ -78,12 +92,30 @@ std::span<const Command> Gate::seal(const World& world, std::uint64_t mark,
   for (const Command& command : sealed_) {
     if (const auto* remove = std::get_if<command::Remove>(&command)) owners_.erase(remove->id);
   }
+  // A mob is packed as it stands before the tick, so it cannot leave after another input.
+  for (Input& departure : std::exchange(put_off_, {})) take(world, departure);
+  bool may_depart = true;
   for (std::size_t weight = 0; taken_ < mark && weight < most_weight; ++taken_) {
-    if (keeps_record_) settled_.inputs.push_back(record_of(queue_.front()));
-    weight += admit(world, queue_.front());
+    Input& input = queue_.front();
+    const bool departs = move_in(input) != nullptr && move_in(input)->depart;
+    may_depart = may_depart && departs;
+    if (departs && !may_depart) {
+      put_off_.push_back(std::move(input));
+    } else {
+      weight += take(world, input);
+    }
     queue_.pop_front();
   }
   return sealed_;
+}
+
+std::size_t Gate::take(const World& world, Input& input) {
+  if (keeps_record_) settled_.inputs.push_back(record_of(input, world.next_tick()));
+  const store::MoveStep* step = move_in(input);
+  if (step == nullptr) return admit(world, input);
+  border_.take(world, *step, world.mob_count() + spawns_ + owners_.size() < max_entities_, sealed_);
+  if (step->arrive) ++spawns_;
+  return 1;
 }
 
 std::size_t Gate::admit(const World& world, Input& input) {
@@ -186,6 +218,7 @@ Settled Gate::settle(const World& world, const Frame& frame) {
     if (!view || !view->is_player) owners_.erase(id);
   }
   settle_own_commands(frame);
+  settled_.border = border_.settle(frame);
   sealed_.clear();
   receipts_.clear();
   claims_.clear();

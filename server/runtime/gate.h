@@ -4,6 +4,7 @@
 #include <map>
 
 #include "content/loaded_world.h"
+#include "runtime/border.h"
 #include "runtime/ledger.h"
 #include "runtime/settings.h"
 #include "sim/world.h"
@@ -27,8 +28,10 @@ struct Input {
   // kNoHost for the runtime's own commands.
   HostId host = kNoHost;
   std::uint64_t sequence = 0;
-  std::variant<Command, Presence, Reload> what;
+  std::variant<Command, Presence, Reload, std::shared_ptr<const store::MoveStep>> what;
 };
+
+Input input_of(store::MoveStep step);
 
 struct HostOutcome {
   HostId host = kNoHost;
@@ -43,6 +46,7 @@ struct Settled {
   // For the log.
   std::vector<std::string> refused_script;
   std::vector<std::string> refused_reloads;
+  BorderNews border;
   // While the gate keeps a record.
   std::vector<store::Input> inputs;
 };
@@ -96,6 +100,7 @@ class Gate {
     std::optional<std::size_t> place;
   };
 
+  std::size_t take(const World& world, Input& input);
   std::size_t admit(const World& world, Input& input);
   void change_presence(HostId host, Presence presence);
   std::optional<Refused> check(const World& world, HostId host, const Command& command) const;
@@ -112,6 +117,9 @@ class Gate {
   std::map<EntityId, Owner> owners_;
   std::map<HostId, KnownHost> hosts_;
   Reload reload_;
+  Border border_;
+  // Departures that wait for the start of the next tick.
+  std::vector<Input> put_off_;
 
   // Of the tick in hand.
   std::vector<Command> sealed_;

@@ -15,13 +15,14 @@ constexpr int kPiecesAtOnce = 4;
 }  // namespace
 
 Hub::Hub(const Context& context, net::EventLoop& loop, Ticker& ticker, Foundry& foundry,
-         Directory& directory, store::Writer* writer)
+         Directory& directory, store::Writer* writer, Member* member)
     : context_(context),
       loop_(loop),
       ticker_(ticker),
       foundry_(foundry),
       directory_(directory),
       writer_(writer),
+      member_(member),
       patrol_timer_(loop) {
   patrol();
 }
@@ -29,6 +30,11 @@ Hub::Hub(const Context& context, net::EventLoop& loop, Ticker& ticker, Foundry& 
 SessionId Hub::enrol(Session& session) {
   sessions_[++last_session_] = &session;
   return last_session_;
+}
+
+Session* Hub::find_session(SessionId session) {
+  const auto found = sessions_.find(session);
+  return found != sessions_.end() ? found->second : nullptr;
 }
 
 void Hub::close_all() {
@@ -47,6 +53,11 @@ std::vector<std::string> Hub::template_names() const {
   std::vector<std::string> names;
   for (const auto& [name, source] : templates_) names.push_back(name);
   return names;
+}
+
+const LoadedWorld* Hub::find_template(const std::string& name) const {
+  const auto found = templates_.find(name);
+  return found != templates_.end() ? found->second.get() : nullptr;
 }
 
 Channel* Hub::find_world(const std::string& name) {
@@ -151,6 +162,7 @@ void Hub::take_tick(TickOutput& output) {
   channel.info.players = frame.counts.players;
   directory_.update(channel.info);
   send_outcomes(channel, output.outcomes);
+  if (!channel.is_replay) courier_.take_news(channel, std::move(output.border));
   output.pipe->give_back(std::move(output.frame));
 
   const replication::Counts counts = channel.replicator.take_counts();

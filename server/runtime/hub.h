@@ -5,12 +5,14 @@
 
 #include "net/event_loop.h"
 #include "replication/replicator.h"
+#include "runtime/courier.h"
 #include "runtime/directory.h"
 #include "runtime/foundry.h"
 #include "runtime/ticker.h"
 
 namespace mobmind::runtime {
 
+class Member;
 class Session;
 
 // A host identity in one world. It outlives its connections.
@@ -42,6 +44,7 @@ struct Channel {
   std::set<Session*> sessions;
   std::map<HostId, Host> hosts;
   HostId last_host = kNoHost;
+  Mailbox mailbox;
   // Null unless it is recorded.
   std::shared_ptr<store::Tape> tape;
   bool is_replay = false;
@@ -58,21 +61,26 @@ class Hub {
   // Gets whether the archive did all that was asked. The world's name is then free.
   using Ended = std::function<void(bool)>;
 
-  // Without a writer, nothing is recorded.
+  // Without a writer, nothing is recorded. Without a member, there is no cluster.
   Hub(const Context& context, net::EventLoop& loop, Ticker& ticker, Foundry& foundry,
-      Directory& directory, store::Writer* writer);
+      Directory& directory, store::Writer* writer, Member* member);
 
   const Context& context() const { return context_; }
   net::EventLoop& loop() { return loop_; }
   Ticker& ticker() { return ticker_; }
   const Directory& directory() const { return directory_; }
+  Courier& courier() { return courier_; }
+  Member* member() { return member_; }
 
   SessionId enrol(Session& session);
   void forget(SessionId session) { sessions_.erase(session); }
+  // Null if it has gone.
+  Session* find_session(SessionId session);
   void close_all();
 
   void add_template(std::shared_ptr<const LoadedWorld> source);
   std::vector<std::string> template_names() const;
+  const LoadedWorld* find_template(const std::string& name) const;
 
   // A world's start and end, in hub_worlds.cpp. The first calls `done` unless it returns a refusal.
   std::optional<Refused> start_world(const WorldOrder& order, Started done);
@@ -89,6 +97,9 @@ class Hub {
 
   // An empty name is the first world.
   Channel* find_world(const std::string& name);
+  // Also of one that is starting or stopping.
+  bool knows_world(const std::string& name) const { return epochs_.contains(name); }
+  const std::string& first_world() const { return first_world_; }
   void reload(const std::string& template_name, const Reload& reload);
 
   bool is_ready() const { return ready_; }
@@ -114,6 +125,7 @@ class Hub {
     std::shared_ptr<store::Tape> tape;
     std::vector<store::SavedHost> hosts;
     std::set<HostId> owners;
+    std::vector<store::Parcel> departed;
   };
 
   // In hub_worlds.cpp.
@@ -140,6 +152,8 @@ class Hub {
   Foundry& foundry_;
   Directory& directory_;
   store::Writer* writer_;
+  Member* member_;
+  Courier courier_{*this, loop_};
 
   bool ready_ = false;
   std::string first_world_;

@@ -41,6 +41,7 @@ void Hub::take_new_world(const std::string& name, std::shared_ptr<NewWorld> made
   if (!made->checkpoint) return finish_start(epoch);
   store::Checkpoint& checkpoint = *made->checkpoint;
   starting.hosts = checkpoint.hosts;
+  starting.departed = checkpoint.moves.departed;
   for (const store::SavedOwner& owner : checkpoint.owners) starting.owners.insert(owner.host);
   starting.tape =
       writer_->open(name, made->last_segment, std::move(checkpoint), listen_to_tape(epoch));
@@ -65,6 +66,7 @@ void Hub::finish_start(Epoch epoch) {
   Channel& channel = open_world(*starting.made);
   channel.tape = starting.tape;
   restore_hosts(channel, starting);
+  courier_.resume(channel, starting.departed);
   const Reload& latest = reloads_[channel.info.template_name];
   if (latest.rules != starting.made->reload.rules) ticker_.push(epoch, {Input{.what = latest}});
   starting.done(&channel.info, "");
@@ -110,6 +112,7 @@ void Hub::take_durable(Epoch epoch, const store::Marks& marks) {
   const auto channel = channels_.find(epoch);
   if (channel == channels_.end()) return;
   for (const auto& [id, mark] : marks) {
+    if (id == store::kMover) courier_.take_durable(channel->second, mark);
     const auto found = channel->second.hosts.find(id);
     if (found == channel->second.hosts.end() || mark <= found->second.durable) continue;
     found->second.durable = mark;
@@ -201,7 +204,12 @@ void Hub::drop_world(Channel& channel, const Close& farewell, const Ended& done)
 void Hub::close_channel(Epoch epoch, const Close& farewell) {
   Channel& channel = channels_.at(epoch);
   while (!channel.sessions.empty()) {
-    (*channel.sessions.begin())->close(farewell.reason, farewell.message, farewell.address);
+    Session& session = **channel.sessions.begin();
+    if (member_ != nullptr && farewell.reason == CloseReason::not_ready) {
+      session.follow_world();
+    } else {
+      session.close(farewell.reason, farewell.message, farewell.address);
+    }
   }
   directory_.remove(channel.info.name);
   channels_.erase(epoch);

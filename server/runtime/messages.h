@@ -111,12 +111,22 @@ struct SetPaused {
   MOBMIND_FIELDS(paused)
 };
 
+struct MoveMob {
+  static constexpr std::string_view kName = "move_mob";
+  EntityId mob = kNoEntity;
+  std::string world;
+  Vec3 at{0};
+  std::optional<float> yaw;
+  EntityId id = kNoEntity;
+  MOBMIND_FIELDS(mob, world, at, yaw, id)
+};
+
 }  // namespace request
 
 using RequestBody =
     std::variant<request::Sight, request::NearbyEnemies, request::Path, request::LineOfSight,
                  request::Why, request::RandomPoints, request::ListWorlds, request::CreateWorld,
-                 request::DestroyWorld, request::Step, request::SetPaused>;
+                 request::DestroyWorld, request::Step, request::SetPaused, request::MoveMob>;
 
 struct NearbyEnemiesAnswer {
   std::vector<EntityId> mobs;
@@ -152,9 +162,14 @@ struct WorldList {
   MOBMIND_FIELDS(worlds, templates)
 };
 
+struct MovedMob {
+  EntityId id = kNoEntity;
+  MOBMIND_FIELDS(id)
+};
+
 using ReplyBody =
     std::variant<std::monostate, SightView, NearbyEnemiesAnswer, PathView, LineOfSightAnswer,
-                 Explanation, RandomPointsAnswer, WorldList, WorldInfo>;
+                 Explanation, RandomPointsAnswer, WorldList, WorldInfo, MovedMob>;
 
 struct Reply {
   std::uint64_t id = 0;

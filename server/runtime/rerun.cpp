@@ -63,6 +63,8 @@ void Rerun::push(store::Input& input) {
     gate.push({input.host, input.sequence, std::move(*input.command)});
   } else if (input.presence) {
     gate.push({.host = input.host, .what = *input.presence});
+  } else if (!input.move.empty()) {
+    gate.push(input_of(std::move(input.move.front())));
   } else if (!input.reload.empty() && options_.has_same_content) {
     gate.push({.what = read_reload(input.reload, simulation_->world().level())});
   }

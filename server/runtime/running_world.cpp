@@ -131,6 +131,7 @@ TickOutput RunningWorld::step() {
   Settled settled = run_tick(*output.frame);
   report(settled);
   output.outcomes = std::move(settled.outcomes);
+  output.border = std::move(settled.border);
   if (recorder_) recorder_->add_tick(std::move(settled.inputs), Clock::now() - start);
 
   output.micros = static_cast<std::uint32_t>(seconds_of(Clock::now() - start) * 1e6);

@@ -48,6 +48,7 @@ struct TickOutput {
   // It was stepped by a host, who waits for the network thread and so never outruns it.
   bool on_request = false;
   std::vector<HostOutcome> outcomes;
+  BorderNews border;
 };
 
 // A world with its way in and its place in time. It belongs to one thread at a time.

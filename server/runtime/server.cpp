@@ -8,6 +8,7 @@
 #include "core/text.h"
 #include "net/listener.h"
 #include "runtime/http.h"
+#include "runtime/member.h"
 #include "runtime/rerun.h"
 #include "runtime/session.h"
 
@@ -64,15 +65,20 @@ struct Server::Parts {
         std::shared_ptr<store::Archive> given_archive)
       : settings(std::move(given)),
         log(std::move(given_log)),
-        archive(std::move(given_archive)),
+        threads(workers.threads()),
+        member(settings.cluster.is_on() ? std::make_shared<Member>(context, loop, hub, directory)
+                                        : nullptr),
+        archive(member ? std::shared_ptr<store::Archive>(member, &member->archive())
+                       : std::move(given_archive)),
         writer(archive ? std::make_unique<store::Writer>(*archive, settings.recording,
                                                          stats.recording, log.info, log.error)
                        : nullptr),
         foundry(context, workers, archive.get(), std::bind_front(&Parts::pass_on_rules, this)),
         ticker(
             context, workers,
-            {std::bind_front(&Parts::deliver, this), std::bind_front(&Foundry::dispose, &foundry)}),
-        hub(context, loop, ticker, foundry, directory, writer.get()),
+            {std::bind_front(&Parts::deliver, this), std::bind_front(&Foundry::dispose, &foundry),
+             [this](Clock::time_point now) { return !member || member->may_tick(now); }}),
+        hub(context, loop, ticker, foundry, directory, writer.get(), member.get()),
         listener(loop, listener_options(settings, hub),
                  [this](net::Connection& peer) { return std::make_unique<Session>(hub, peer); }),
         http(settings, http_sources(metrics)),
@@ -93,9 +99,12 @@ struct Server::Parts {
   }
 
   bool stop_worlds() {
-    ready = false;
-    return !writer ||
-           await([this](const auto& finish) { hub.stop_all_worlds(kStopPatience, finish); });
+    if (stopping.exchange(true) || !writer) return true;
+    const bool has_drained = !member || !has_opened || member->drain();
+    const bool has_stored =
+        await([this](const auto& finish) { hub.stop_all_worlds(kStopPatience, finish); });
+    if (member) member->leave();
+    return has_drained && has_stored;
   }
 
   void stop_when_closed(net::Timer& timer, Clock::time_point deadline) {
@@ -105,7 +114,7 @@ struct Server::Parts {
   }
 
   HttpSources http_sources(const Metrics& metrics) {
-    HttpSources sources{directory, listener.port(), [this] { return ready.load(); }};
+    HttpSources sources{directory, listener.port(), [this] { return ready && !stopping; }};
     if (metrics) sources.metrics = [this, metrics] { return metrics(stats); };
     return sources;
   }
@@ -132,9 +141,13 @@ struct Server::Parts {
   const Log log;
   Stats stats;
   const Context context{settings, log, stats};
+  std::atomic<bool> has_opened = false;
   std::atomic<bool> ready = false;
+  std::atomic<bool> stopping = false;
   Directory directory;
   net::EventLoop loop;
+  const int threads;
+  std::shared_ptr<Member> member;
   std::shared_ptr<store::Archive> archive;
   std::unique_ptr<store::Writer> writer;
   Foundry foundry;
@@ -153,12 +166,13 @@ Server::Server(Settings settings, const Workers& workers, Log log, Metrics metri
 Server::~Server() = default;
 
 void Server::start(std::vector<LoadedWorld> worlds, std::vector<LoadedWorld> templates) {
-  if (worlds.size() > parts_->settings.max_worlds) {
+  if (!parts_->member && worlds.size() > parts_->settings.max_worlds) {
     throw InputError(fmt::format("{} worlds are more than --max-worlds allows", worlds.size()));
   }
   std::vector<std::string> named;
   for (const LoadedWorld& world : worlds) named.push_back(world.name);
   std::move(templates.begin(), templates.end(), std::back_inserter(worlds));
+  if (parts_->member) return join_cluster(std::move(worlds), named.size());
   add_templates(std::move(worlds));
   const std::vector<std::string> recorded =
       parts_->archive ? parts_->archive->worlds() : std::vector<std::string>();
@@ -185,6 +199,28 @@ void Server::start(std::vector<LoadedWorld> worlds, std::vector<LoadedWorld> tem
                                   quote(name), error));
   }
   open_doors(named.empty() ? "" : named.front());
+  parts_->ready = true;
+}
+
+// The first `running` of them should run somewhere.
+void Server::join_cluster(std::vector<LoadedWorld> all, std::size_t running) {
+  const Settings& settings = parts_->settings;
+  const std::string& advertised = settings.cluster.address;
+  cluster::NodeRecord self{
+      .address =
+          cluster::address_of(advertised.empty() ? settings.address : advertised, port()).value(),
+      .threads = static_cast<std::uint32_t>(parts_->threads)};
+  std::vector<cluster::WorldRecord> worlds;
+  for (const LoadedWorld& world : all) {
+    self.templates.push_back(world.name);
+    if (worlds.size() == running) continue;
+    worlds.push_back(record_of({world.name, world.name, 0, settings.stepped}, world));
+  }
+  add_templates(std::move(all));
+  // Other nodes send clients here as soon as one world runs.
+  open_doors(worlds.empty() ? "" : worlds.front().name);
+  parts_->member->join(std::move(self), std::move(worlds));
+  parts_->ready = true;
 }
 
 void Server::start_replay(const std::shared_ptr<Rerun>& rerun, WorldInfo info) {
@@ -196,9 +232,12 @@ void Server::start_replay(const std::shared_ptr<Rerun>& rerun, WorldInfo info) {
   made->first_tick = made->world->recap();
   parts_->loop.post([this, made] { parts_->hub.start_replay(*made); });
   open_doors(info.name);
+  parts_->ready = true;
 }
 
 bool Server::stop_worlds() { return parts_->stop_worlds(); }
+
+bool Server::has_opened() const { return parts_->has_opened; }
 
 void Server::add_templates(std::vector<LoadedWorld> templates) {
   check_templates(parts_->settings, templates);
@@ -209,7 +248,7 @@ void Server::add_templates(std::vector<LoadedWorld> templates) {
 }
 
 void Server::open_doors(const std::string& first_world) {
-  parts_->ready = parts_->await([&](const auto& finish) {
+  parts_->has_opened = parts_->await([&](const auto& finish) {
     parts_->hub.open_doors(first_world);
     finish(true);
   });
@@ -219,27 +258,6 @@ void Server::start_world(const WorldOrder& order, Hub::Started done) {
   parts_->loop.post([&hub = parts_->hub, order, done = std::move(done)] {
     if (const auto refused = hub.start_world(order, done)) done(nullptr, refused->message);
   });
-}
-
-void Server::stop_world(const std::string& name, const Close& farewell, double patience,
-                        Hub::Ended done) {
-  parts_->loop.post([=, &hub = parts_->hub, done = std::move(done)] {
-    Channel* channel = hub.find_world(name);
-    if (channel == nullptr || channel->is_leaving) return done(false);
-    hub.stop_world(*channel, farewell, patience, done);
-  });
-}
-
-void Server::drop_world(const std::string& name, const Close& farewell, Hub::Ended done) {
-  parts_->loop.post([=, &hub = parts_->hub, done = std::move(done)] {
-    Channel* channel = hub.find_world(name);
-    if (channel == nullptr || channel->is_leaving) return done(false);
-    hub.drop_world(*channel, farewell, done);
-  });
-}
-
-void Server::on_fenced(std::function<void(const std::string&)> hook) {
-  parts_->loop.post([&hub = parts_->hub, hook = std::move(hook)] { hub.on_fenced = hook; });
 }
 
 void Server::reload() { parts_->foundry.reload_all(); }

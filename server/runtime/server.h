@@ -16,6 +16,7 @@ namespace mobmind::runtime {
 //   and the Foundry, which makes, recovers and destroys worlds and reads their files again.
 //
 // With an archive, the tick thread also feeds a store::Writer, which has two threads of its own.
+// In a cluster the archive is the broker, and a Member decides which worlds run here.
 class Server {
  public:
   using Metrics = std::function<std::string(const Stats&)>;
@@ -28,27 +29,16 @@ class Server {
   ~Server();
 
   // Call one of these two once. Here all of them become templates, and it returns when `worlds`
-  // tick, and whatever else the archive holds. Throws InputError.
+  // tick, and whatever else the archive holds; or in a cluster, this node's share. Throws
+  // InputError.
   void start(std::vector<LoadedWorld> worlds, std::vector<LoadedWorld> templates = {});
   // Plays a recording from where `rerun` stands, as the only world.
   void start_replay(const std::shared_ptr<Rerun>& rerun, WorldInfo info);
   // Stops every recorded world and waits. Returns whether all that they did has been stored.
+  // A cluster's node hands them over, and may do so before start() has returned.
   bool stop_worlds();
-
-  // The steps of start(), for a caller that decides which worlds run here. add_templates() throws
-  // InputError, and open_doors() waits for the network thread.
-  void add_templates(std::vector<LoadedWorld> templates);
-  void open_doors(const std::string& first_world);
-
-  // Any thread may call these at any time, and each calls `done` on the network thread. hub.h has
-  // the details. To stop or drop a world that is not running gives false.
-  void start_world(const WorldOrder& order,
-                   std::function<void(const WorldInfo*, const std::string& error)> done);
-  void stop_world(const std::string& name, const Close& farewell, double patience,
-                  std::function<void(bool stored)> done);
-  void drop_world(const std::string& name, const Close& farewell, std::function<void(bool)> done);
-  // For a world that has dropped itself, because the archive says that it has another owner.
-  void on_fenced(std::function<void(const std::string& name)> hook);
+  // Whether clients may have been let in.
+  bool has_opened() const;
 
   // Reads every template's archetypes again, in the background.
   void reload();
@@ -62,6 +52,13 @@ class Server {
 
  private:
   struct Parts;
+
+  void add_templates(std::vector<LoadedWorld> templates);
+  void join_cluster(std::vector<LoadedWorld> all, std::size_t running);
+  void open_doors(const std::string& first_world);
+  void start_world(const WorldOrder& order,
+                   std::function<void(const WorldInfo*, const std::string& error)> done);
+
   std::unique_ptr<Parts> parts_;
 };
 

@@ -228,7 +228,8 @@ void Session::on_fault(net::Fault fault, std::string_view detail) {
 void Session::close(CloseReason reason, std::string message, std::string address) {
   if (stage_ == Stage::closed) return;
   ++stats_.disconnects[reason];
-  if (reason != CloseReason::normal && reason != CloseReason::shutting_down) {
+  if (reason != CloseReason::normal && reason != CloseReason::shutting_down &&
+      reason != CloseReason::redirect) {
     hub_.log_sparingly(fmt::format("closed {}: {}: {}", name_, name_of(reason), message));
   }
   leave(is_worth_retrying(reason) || reason == CloseReason::replaced);

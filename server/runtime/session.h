@@ -13,6 +13,11 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
 
   // Leaves the world at once. The session itself lasts until the connection has closed.
   void close(CloseReason reason, std::string message, std::string address = {});
+  // Its world has stopped here. It waits to be told where that runs next.
+  void follow_world();
+  // What a session that waits can be told, besides a Close.
+  void world_is_here();
+  void world_is_missing(const std::string& name);
   void send_results(std::vector<Outcome> outcomes);
   // The host's durable mark has risen.
   void send_durable();
@@ -32,7 +37,7 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
   void on_replaced() override;
 
  private:
-  enum class Stage { greeting, open, closed };
+  enum class Stage { greeting, waiting, open, closed };
 
   // In session.cpp.
   void take(Violation& violation);
@@ -51,7 +56,9 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
 
   // In session_hello.cpp.
   void take(Hello& hello);
+  void enter(Hello& hello);
   Channel* admit_to_world(const Hello& hello);
+  void wait_for_world(const std::string& name);
   void join(Channel& channel, const Hello& hello, Welcome& welcome);
   replication::Replicator::Resumable find_stream(const Resume& resume) const;
   void open(const Welcome& welcome);
@@ -62,6 +69,7 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
   std::optional<Refused> start(const Caller& caller, RequestBody& body);
   std::optional<Refused> create_world(const Caller& caller, const request::CreateWorld& wanted);
   std::optional<Refused> destroy_world(const Caller& caller, const std::string& name);
+  std::optional<Refused> move_mob(const Caller& caller, const request::MoveMob& wanted);
   WorldList list_worlds() const;
   WorldInfo as_granted(WorldInfo info) const;
   void keep_to_scope(Answer& answer) const;
@@ -76,6 +84,8 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
   Grant grant_;
   // For the log.
   std::string name_;
+  // While it waits, unless it has been welcomed.
+  std::unique_ptr<Hello> hello_;
 
   // Null in the lobby, and once it has left.
   Channel* channel_ = nullptr;

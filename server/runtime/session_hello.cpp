@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/text.h"
+#include "runtime/member.h"
 #include "runtime/session.h"
 
 namespace mobmind::runtime {
@@ -18,7 +19,10 @@ void Session::take(Hello& hello) {
     return close(CloseReason::forbidden, "the token does not allow the role of host");
   }
   if (!hub_.is_ready()) return close(CloseReason::not_ready, "the server is loading its worlds");
+  enter(hello);
+}
 
+void Session::enter(Hello& hello) {
   const std::size_t frame_bytes =
       role_ == Role::host ? settings_.max_frame_bytes : settings_.max_observer_frame_bytes;
   Welcome welcome{
@@ -35,7 +39,7 @@ void Session::take(Hello& hello) {
   if (Channel* channel = admit_to_world(hello)) join(*channel, hello, welcome);
 }
 
-// Closes the session if it may not join.
+// Closes the session if it may not join. In a cluster, it may have to wait instead.
 Channel* Session::admit_to_world(const Hello& hello) {
   // The token comes first, so that it learns nothing of which other worlds there are.
   if (!hello.world.empty() && !grant_.allows_world(hello.world)) {
@@ -44,6 +48,13 @@ Channel* Session::admit_to_world(const Hello& hello) {
   }
   const std::string name = grant_.world.value_or(hello.world);
   Channel* channel = hub_.find_world(name);
+  const std::string& full_name = name.empty() ? hub_.first_world() : name;
+  if (hub_.member() != nullptr && (channel == nullptr || channel->is_leaving) &&
+      grant_.allows_world(full_name)) {
+    hello_ = std::make_unique<Hello>(hello);
+    wait_for_world(full_name);
+    return nullptr;
+  }
   if (channel == nullptr || !grant_.allows_world(channel->info.name)) {
     close(CloseReason::unknown_world,
           name.empty() ? "there is no first world: name one" : "there is no world " + quote(name));
@@ -54,6 +65,31 @@ Channel* Session::admit_to_world(const Hello& hello) {
     return nullptr;
   }
   return allow(*hello.subscription) ? channel : nullptr;
+}
+
+void Session::wait_for_world(const std::string& name) {
+  stage_ = Stage::waiting;
+  connection_.pause_reading();
+  hub_.member()->find_world(id_, name);
+}
+
+void Session::follow_world() {
+  const std::string name = channel_->info.name;
+  leave(false);
+  wait_for_world(name);
+}
+
+void Session::world_is_here() {
+  if (stage_ != Stage::waiting) return;
+  if (!hello_) return close(CloseReason::not_ready, "the world has started again");
+  stage_ = Stage::greeting;
+  connection_.resume_reading();
+  enter(*std::exchange(hello_, nullptr));
+}
+
+void Session::world_is_missing(const std::string& name) {
+  if (!hello_) return close(CloseReason::world_destroyed, "a host destroyed the world");
+  close(CloseReason::unknown_world, "there is no world " + quote(name));
 }
 
 void Session::join(Channel& channel, const Hello& hello, Welcome& welcome) {

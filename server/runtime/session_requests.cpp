@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/text.h"
+#include "runtime/member.h"
 #include "runtime/session.h"
 
 namespace mobmind::runtime {
@@ -43,7 +44,7 @@ std::optional<Refused> Session::check_rights(const RequestBody& body) const {
     const std::string_view name = std::visit([](const auto& ask) { return ask.kName; }, body);
     return Refused{refusal, fmt::format("{}: {}", name, why)};
   };
-  if (is_one_of<CreateWorld, DestroyWorld, Step, SetPaused>(body) && role_ != Role::host) {
+  if (is_one_of<CreateWorld, DestroyWorld, Step, SetPaused, MoveMob>(body) && role_ != Role::host) {
     return refuse(WireRefusal::forbidden, "only a host may ask for this");
   }
   if (grant_.is_scoped()) {
@@ -73,6 +74,7 @@ std::optional<Refused> Session::start(const Caller& caller, RequestBody& body) {
   if (const auto* destroy = std::get_if<request::DestroyWorld>(&body)) {
     return destroy_world(caller, destroy->name);
   }
+  if (const auto* move = std::get_if<request::MoveMob>(&body)) return move_mob(caller, *move);
   if (is_one_of<request::ListWorlds>(body)) {
     WorldList list = list_worlds();
     work_.spend(static_cast<double>(list.worlds.size()) / 16, Clock::now());
@@ -97,6 +99,7 @@ std::optional<Refused> Session::create_world(const Caller& caller,
   if (!grant_.allows_world(wanted.name)) {
     return Refused{WireRefusal::forbidden, "create_world.name: the token does not allow it"};
   }
+  if (Member* member = hub_.member()) return member->create_world(caller, wanted);
   const auto done = [&hub = hub_, caller, name = wanted.name](const WorldInfo* made,
                                                               const std::string& error) {
     Reply reply{caller.request, WireRefusal::limit,
@@ -115,6 +118,10 @@ std::optional<Refused> Session::destroy_world(const Caller& caller, const std::s
   if (!grant_.allows_world(name)) {
     return Refused{WireRefusal::forbidden, "destroy_world.name: the token does not allow it"};
   }
+  if (Member* member = hub_.member()) {
+    member->destroy_world(caller, name);
+    return std::nullopt;
+  }
   Channel* doomed = name.empty() ? nullptr : hub_.find_world(name);
   if (doomed == nullptr || doomed->is_leaving) {
     return Refused{WireRefusal::unknown_name,
@@ -127,8 +134,19 @@ std::optional<Refused> Session::destroy_world(const Caller& caller, const std::s
   return std::nullopt;
 }
 
+std::optional<Refused> Session::move_mob(const Caller& caller, const request::MoveMob& wanted) {
+  if (channel_->is_replay)
+    return Refused{WireRefusal::forbidden, "move_mob: the world is a replay"};
+  if (!grant_.allows_world(wanted.world)) {
+    return Refused{WireRefusal::forbidden, "move_mob.world: the token does not allow it"};
+  }
+  return hub_.courier().move(*channel_, caller, wanted);
+}
+
 WorldList Session::list_worlds() const {
-  WorldList list{hub_.directory().list(grant_.world)};
+  const Member* member = hub_.member();
+  WorldList list{member != nullptr ? member->list_worlds(grant_.world)
+                                   : hub_.directory().list(grant_.world)};
   for (WorldInfo& info : list.worlds) info = as_granted(std::move(info));
   if (grant_.may_host) list.templates = hub_.template_names();
   return list;

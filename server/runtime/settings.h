@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cluster/settings.h"
 #include "replication/limits.h"
 #include "store/limits.h"
 
@@ -58,6 +59,7 @@ struct Settings {
   std::size_t max_backlog_events = 500'000;
 
   store::Limits recording;
+  cluster::Settings cluster;
 };
 
 // Any thread may call these.

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "cluster/stats.h"
 #include "runtime/messages.h"
 #include "sim/world.h"
 #include "store/limits.h"
@@ -78,6 +79,10 @@ struct Stats {
   store::Counters recording;
   Count recoveries{0};
   Count inexact_recoveries{0};
+
+  Count moved_mobs{0};
+  Count refused_moves{0};
+  cluster::NodeStats cluster;
 };
 
 // What every part of a server is given.

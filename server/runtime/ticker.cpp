@@ -162,16 +162,22 @@ bool Ticker::run_posted_tasks() {
 }
 
 bool Ticker::can_step_on_request(const RunningWorld& world) const {
-  return world.has_step_to_run() && world.pipe().frames() < kSteppedFramesAhead;
+  return may_tick_ && world.has_step_to_run() && world.pipe().frames() < kSteppedFramesAhead;
 }
 
 void Ticker::run_due_worlds() {
   const Clock::time_point start = Clock::now();
+  const bool could_tick = std::exchange(may_tick_, hooks_.may_tick(start));
+  if (could_tick && !may_tick_ && !worlds_.empty()) {
+    context_.log.warning("the worlds stand still, since this node's lease has run out");
+  }
   std::vector<RunningWorld*> stepping;
   bool in_real_time = false;
   for (const auto& [epoch, world] : worlds_) {
     if (!world->keeps_time()) {
       if (can_step_on_request(*world)) stepping.push_back(world.get());
+    } else if (!may_tick_) {
+      world->due = first_due(start, period_of(*world));
     } else if (world->due <= start) {
       in_real_time = true;
       if (!world->pipe().exceeds(context_.settings, 2)) {

@@ -25,6 +25,8 @@ class Ticker {
     std::function<void(std::vector<Output>)> deliver;
     // Takes a world that has been removed, whose destruction may be slow.
     std::function<void(std::shared_ptr<RunningWorld>)> dispose;
+    // While it says no, every world stands still.
+    std::function<bool(Clock::time_point)> may_tick;
   };
 
   Ticker(const Context& context, const Workers& workers, Hooks hooks);
@@ -82,6 +84,7 @@ class Ticker {
   // The earliest of the worlds that keep time.
   std::optional<Clock::time_point> next_due_;
   bool has_step_ready_ = false;
+  bool may_tick_ = true;
   // Sessions take turns, so that one with many queries does not starve the others.
   std::map<SessionId, std::deque<Query>> queries_;
   SessionId last_asker_ = 0;

@@ -10,11 +10,14 @@
 #include "sim/commands.h"
 #include "store/archive.h"
 #include "store/fingerprint.h"
+#include "store/moves.h"
 
 namespace mobmind::store {
 
 // A host identity within a world.
 using HostId = std::uint64_t;
+// Stands in for a host in the steps of a move, which are numbered with the tick after their own.
+inline constexpr HostId kMover = ~HostId{0};
 
 MOBMIND_ENUM(Presence, returned, vanished, given_up)
 
@@ -32,14 +35,16 @@ struct Header {
   std::optional<std::uint64_t> state_hash;
 };
 
-// One of: a command, a host's presence, or the world files of a reload.
+// One of: a command, a host's presence, the world files of a reload, or a step of a move.
 struct Input {
   HostId host = 0;
   std::uint64_t sequence = 0;
   std::optional<Command> command;
   std::optional<Presence> presence;
   WorldTexts reload;
-  MOBMIND_FIELDS(host, sequence, command, presence, reload)
+  // At most one. Not an optional, which would make every input as large.
+  std::vector<MoveStep> move;
+  MOBMIND_FIELDS(host, sequence, command, presence, reload, move)
 };
 
 struct TickInputs {
@@ -105,11 +110,12 @@ struct Checkpoint {
   WorldTexts reloaded_texts;
   std::vector<SavedHost> hosts;
   std::vector<SavedOwner> owners;
+  SavedMoves moves;
   // The two halves of a SavedWorld.
   std::string essentials;
   std::string image;
   MOBMIND_FIELDS(template_name, stepped, starting_seed, fingerprint, texts, reloaded_texts, hosts,
-                 owners, essentials, image)
+                 owners, moves, essentials, image)
 };
 
 }  // namespace mobmind::store

@@ -56,6 +56,9 @@ struct PendingCheckpoint {
 std::size_t bytes_of(const Input& input) {
   std::size_t bytes = sizeof(input);
   for (const WorldText& file : input.reload) bytes += file.text.size();
+  for (const MoveStep& step : input.move) {
+    bytes += sizeof(step) + (step.arrive ? step.arrive->arrival.mob.size() : 0);
+  }
   if (!input.command) return bytes;
   const auto add_field = [&](std::string_view, const auto& field) {
     if constexpr (requires { field.stops; }) bytes += field.stops.size() * sizeof(RouteStop);
@@ -85,6 +88,7 @@ void encode_once(PendingCheckpoint& pending) {
   if (!checkpoint) return;
   pending.bytes = encode(*checkpoint);
   for (const SavedHost& host : checkpoint->hosts) pending.marks[host.id] = host.last_sequence;
+  pending.marks[kMover] = checkpoint->header.end_tick;
 }
 
 template <class Action>

@@ -124,8 +124,9 @@ TEST_F(Schema, MirrorsWhatTheServerWrites) {
 
 TEST_F(Schema, MirrorsWhatTheServerReads) {
   is_read = true;
+  // The last three commands are the runtime's own.
   check_union<Command, 0>("CommandBody",
-                          std::make_index_sequence<std::variant_size_v<Command> - 2>());
+                          std::make_index_sequence<std::variant_size_v<Command> - 3>());
   check_union<runtime::RequestBody, 0>(
       "RequestBody", std::make_index_sequence<std::variant_size_v<runtime::RequestBody>>());
 }

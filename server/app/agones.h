@@ -1,0 +1,34 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+namespace mobmind::app {
+
+// Talks to the sidecar that Agones runs beside a game server, if AGONES_SDK_HTTP_PORT is set. It
+// reports health from the start, and a sidecar that is away holds nothing up.
+class Agones {
+ public:
+  // Throws InputError.
+  Agones();
+  ~Agones() { shut_down(); }
+
+  void ready();
+  // Waits about two seconds at most.
+  void shut_down();
+
+ private:
+  void run();
+  bool call(const char* path);
+
+  int port_ = 0;
+  bool has_warned_ = false;
+  std::mutex mutex_;
+  std::condition_variable woken_;
+  bool is_ready_ = false;
+  bool is_stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace mobmind::app

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string_view>
+
+#include "cluster/settings.h"
+
+namespace mobmind::cluster {
+
+// The broker is away, or has refused. A write may have been stored all the same.
+class BrokerError : public std::runtime_error {
+ public:
+  using runtime_error::runtime_error;
+};
+
+struct Message {
+  std::uint64_t sequence = 0;
+  std::string subject;
+  // Its Mobmind-Entry header.
+  std::string header;
+  std::string payload;
+};
+
+struct Write {
+  std::string subject;
+  std::string header;
+  std::string_view payload;
+  // It is stored only if this is the last message of its subject; 0 wants none there.
+  std::optional<std::uint64_t> after;
+  // The broker stores one message of an id, however often it is sent.
+  std::string id;
+};
+
+struct Receipt {
+  // 0 unless it was stored.
+  std::uint64_t sequence = 0;
+  // Another message came first.
+  bool is_conflict = false;
+  std::string error;
+};
+
+// A connection to NATS, with the cluster's bucket and stream. Any thread may use it. A call waits
+// about two seconds at most for each answer, and throws BrokerError.
+class Broker {
+ public:
+  // Called on a thread of the connection's, for what is sent to this cluster's topics.
+  using Listener = std::function<void(std::string_view payload)>;
+
+  explicit Broker(const Settings& settings);
+  ~Broker();
+
+  // Before connect().
+  void listen(const std::string& topic, Listener listener);
+  // Unless it is connected, or reconnecting by itself. Makes the bucket and the stream if they are
+  // missing. Throws InputError for what no retry will mend, such as a wrong password.
+  void connect();
+  // No listener is called after it.
+  void close();
+  bool is_closed();
+
+  const std::string& name() const { return settings_.name; }
+  std::string bucket_stream() const { return "KV_" + name(); }
+  std::string bucket_prefix() const { return "$KV." + name() + "."; }
+  std::string recording_stream() const { return name() + "-recordings"; }
+  std::string recording_prefix() const { return name() + ".recording."; }
+
+  // They share one wait. It does not throw.
+  std::vector<Receipt> write_all(std::span<const Write> writes);
+  // Returns the sequence, or nothing for a conflict.
+  std::optional<std::uint64_t> write(const Write& write);
+
+  // The stream's leader answers these, since its followers may lag.
+  std::optional<Message> read(const std::string& stream, std::uint64_t sequence);
+  std::optional<Message> read_last(const std::string& stream, const std::string& subject);
+  // The first at or after this sequence, without its header.
+  std::optional<Message> read_next(const std::string& stream, std::uint64_t sequence);
+
+  void erase(const std::string& stream, std::uint64_t sequence);
+  // 0 takes all of them.
+  void erase_before(const std::string& stream, const std::string& subjects, std::uint64_t sequence);
+
+  // It is not stored, and may be lost. It neither waits nor throws.
+  void tell(const std::string& topic, std::string_view payload);
+
+ private:
+  struct Link;
+  std::shared_ptr<Link> current_link();
+  std::shared_ptr<Link> live_link();
+  void make_streams(Link& link) const;
+
+  const Settings& settings_;
+  std::vector<std::pair<std::string, Listener>> listeners_;
+  std::mutex mutex_;
+  std::shared_ptr<Link> link_;
+};
+
+}  // namespace mobmind::cluster

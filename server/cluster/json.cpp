@@ -1,0 +1,113 @@
+#include "cluster/json.h"
+
+#include <fmt/core.h>
+#include <nats/status.h>
+#include <openssl/evp.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/input_error.h"
+#include "core/text.h"
+
+namespace mobmind::cluster {
+
+using Json = nlohmann::json;
+
+NLOHMANN_JSON_SERIALIZE_ENUM(NodeState, {{NodeState::serving, "serving"},
+                                         {NodeState::draining, "draining"},
+                                         {NodeState::gone, "gone"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(WorldState, {{WorldState::waiting, "waiting"},
+                                          {WorldState::starting, "starting"},
+                                          {WorldState::running, "running"},
+                                          {WorldState::destroyed, "destroyed"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(NodeRecord, name, term, state, address,
+                                                lease_seconds, templates, threads, max_worlds,
+                                                overload, keeps_worlds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WorldFacts, tick, tick_rate, mobs, players, paused)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WorldRecord, name, template_name, seed, stepped,
+                                                birth, state, epoch, node, term, failed_terms,
+                                                facts)
+
+namespace {
+
+// It rises only for a change that an older node must not pass over.
+constexpr int kVersion = 1;
+
+std::string with_version(Json record) {
+  record["version"] = kVersion;
+  return record.dump();
+}
+
+template <class Record>
+void decode_record(std::string_view key, std::string_view text, Record& record) {
+  try {
+    const Json json = Json::parse(text);
+    if (json.at("version").get<int>() > kVersion) {
+      throw InputError(fmt::format("the broker's key {} is of a newer release", quote(key)));
+    }
+    json.get_to(record);
+  } catch (const Json::exception& error) {
+    throw InputError(
+        fmt::format("the broker's key {} is malformed: {}", quote(key), quote(error.what())));
+  }
+}
+
+std::string from_base64(const std::string& text) {
+  std::string bytes(text.size(), '\0');
+  const int size = EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
+                                   reinterpret_cast<const unsigned char*>(text.data()),
+                                   static_cast<int>(text.size()));
+  const auto padding = static_cast<int>(text.size() - (text.find_last_not_of('=') + 1));
+  bytes.resize(static_cast<std::size_t>(std::max(size - padding, 0)));
+  return bytes;
+}
+
+std::string refusal_of(const Json& answer) {
+  return "the broker refused: " + answer.at("error").value("description", "");
+}
+
+}  // namespace
+
+std::string encode(const NodeRecord& record) { return with_version(record); }
+
+std::string encode(const WorldRecord& record) { return with_version(record); }
+
+void decode(std::string_view key, std::string_view text, NodeRecord& record) {
+  decode_record(key, text, record);
+}
+
+void decode(std::string_view key, std::string_view text, WorldRecord& record) {
+  decode_record(key, text, record);
+}
+
+Receipt parse_receipt(std::string_view text) {
+  try {
+    const Json answer = Json::parse(text);
+    if (answer.contains("error")) {
+      return {.is_conflict = answer["error"].value("err_code", 0) == JSStreamWrongLastSequenceErr,
+              .error = refusal_of(answer)};
+    }
+    const auto sequence = answer.at("seq").get<std::uint64_t>();
+    return {.sequence = sequence, .error = sequence == 0 ? "the write is still under way" : ""};
+  } catch (const Json::exception&) {
+    return {.error = "the broker's stream has no leader"};
+  }
+}
+
+std::optional<Message> parse_message(std::string_view text) {
+  try {
+    const Json answer = Json::parse(text);
+    if (answer.contains("error")) {
+      if (answer["error"].value("err_code", 0) == JSNoMessageFoundErr) return std::nullopt;
+      throw BrokerError(refusal_of(answer));
+    }
+    const Json& message = answer.at("message");
+    return Message{.sequence = message.at("seq").get<std::uint64_t>(),
+                   .subject = message.at("subject").get<std::string>(),
+                   .payload = from_base64(message.value("data", ""))};
+  } catch (const Json::exception&) {
+    throw BrokerError("the broker's answer to a read is malformed");
+  }
+}
+
+}  // namespace mobmind::cluster

@@ -1,0 +1,465 @@
+#include "cluster/node.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "cluster/placement.h"
+#include "core/input_error.h"
+#include "core/text.h"
+
+namespace mobmind::cluster {
+
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Clock::duration kLongestRest = 500ms;
+// However many clients ask for a newer roster.
+constexpr Clock::duration kShortestRound = 20ms;
+// Then the lease is renewed, and the rest of the work waits for the next round.
+constexpr Clock::duration kLongestWork = 250ms;
+constexpr Clock::duration kWarningInterval = 10s;
+constexpr Clock::duration kConnectInterval = 15s;
+constexpr Clock::duration kShunning = 5s;
+// The record of a destroyed world or a gone node stays for this long, for every node to read it.
+constexpr Clock::duration kMourning = 10min;
+constexpr std::size_t kMostErrands = 4096;
+
+bool differs_much(const WorldFacts& noted, const WorldFacts& now) {
+  const auto [less, more] = std::minmax({weight_of(noted), weight_of(now)});
+  return noted.paused != now.paused || more * 4 > less * 5;
+}
+
+}  // namespace
+
+Node::Node(Settings settings, Hooks hooks, NodeStats& stats)
+    : settings_(std::move(settings)), hooks_(std::move(hooks)), stats_(stats) {
+  broker_.listen("news", [this](std::string_view from) {
+    if (from != settings_.node) hurry();
+  });
+  broker_.listen("letters." + as_token(settings_.node),
+                 [this](std::string_view letter) { hooks_.letter(std::string(letter)); });
+}
+
+Node::~Node() { leave(); }
+
+void Node::join(NodeRecord self, std::vector<WorldRecord> worlds) {
+  lease_.describe(std::move(self));
+  worlds_to_add_ = std::move(worlds);
+  std::unique_lock lock(mutex_);
+  if (must_drain_ || must_leave_) return;
+  thread_ = std::thread([this] { run(); });
+  woken_.wait(lock, [this] { return has_joined_ || fatal_ || must_leave_; });
+  if (fatal_) std::rethrow_exception(fatal_);
+}
+
+bool Node::drain(Clock::time_point deadline) {
+  std::unique_lock lock(mutex_);
+  must_drain_ = is_hurried_ = true;
+  if (!thread_.joinable()) return true;
+  woken_.notify_all();
+  return woken_.wait_until(lock, deadline, [this] { return has_left_ || fatal_; }) ||
+         holds_nothing_;
+}
+
+void Node::leave() {
+  {
+    const std::lock_guard lock(mutex_);
+    must_leave_ = true;
+  }
+  woken_.notify_all();
+  broker_.close();
+  if (thread_.joinable()) thread_.join();
+  broker_.close();
+}
+
+void Node::hurry() {
+  const std::lock_guard lock(mutex_);
+  is_hurried_ = true;
+  woken_.notify_all();
+}
+
+void Node::started(const std::string& world) { report(world, Phase::running); }
+
+void Node::stopped(const std::string& world, bool failed) {
+  report(world, failed ? Phase::failed : Phase::stopped);
+}
+
+void Node::report(const std::string& world, Phase phase) {
+  {
+    const std::lock_guard lock(mutex_);
+    reports_.emplace_back(world, phase);
+  }
+  hurry();
+}
+
+void Node::create(WorldRecord world, Done done) {
+  post({[this, world = std::move(world)](std::uint64_t& birth) { return add_world(world, birth); },
+        std::move(done)});
+}
+
+void Node::destroy(std::string world, Done done) {
+  post({[this, name = std::move(world)](std::uint64_t& birth) { return end_world(name, birth); },
+        std::move(done)});
+}
+
+void Node::post(Errand errand) {
+  std::unique_lock lock(mutex_);
+  if (errands_.size() >= kMostErrands || has_left_) {
+    lock.unlock();
+    return errand.done(Answer::no_broker, 0);
+  }
+  errands_.push_back(std::move(errand));
+  is_hurried_ = true;
+  woken_.notify_all();
+}
+
+void Node::send(const std::string& world, std::string letter) {
+  const std::lock_guard lock(mutex_);
+  if (letters_.size() >= kMostErrands) return;
+  letters_.emplace_back(world, std::move(letter));
+  is_hurried_ = true;
+  woken_.notify_all();
+}
+
+std::shared_ptr<const Roster> Node::roster() const {
+  const std::lock_guard lock(mutex_);
+  return published_;
+}
+
+void Node::run() {
+  const Clock::duration rest =
+      std::min(kLongestRest, std::chrono::duration_cast<Clock::duration>(
+                                 std::chrono::duration<double>(settings_.lease_seconds / 10)));
+  while (true) {
+    try {
+      go_round(rest);
+    } catch (const BrokerError& error) {
+      note_trouble(error.what());
+    } catch (const InputError& error) {
+      std::unique_lock lock(mutex_);
+      if (!has_joined_) {
+        fatal_ = std::current_exception();
+        return woken_.notify_all();
+      }
+      lock.unlock();
+      note_trouble(error.what());
+    }
+    std::unique_lock lock(mutex_);
+    woken_.wait_until(lock, round_began_ + kShortestRound, [this] { return must_leave_; });
+    woken_.wait_until(lock, round_began_ + rest, [this] { return must_leave_ || is_hurried_; });
+    if (must_leave_ || has_left_) return;
+  }
+}
+
+void Node::go_round(Clock::duration rest) {
+  const Clock::time_point before = std::exchange(round_began_, Clock::now());
+  take_reports();
+  if (!stats_.broker_up && (round_began_ >= next_connect_ || broker_.is_closed())) {
+    // Also makes the streams again, should the broker have lost them.
+    broker_.connect();
+    next_connect_ = round_began_ + kConnectInterval;
+  }
+  // A longer gap means that this process was not running, and perhaps the others were not either.
+  if (stats_.broker_up) registry_.age(std::min(round_began_ - before, 2 * rest));
+  const bool has_lease = keep_lease();
+  work_began_ = Clock::now();
+
+  if (has_lease) end_lapsed_leases();
+  for (auto held = held_.begin(); held != held_.end();) {
+    held = tend(held->first, held->second) ? std::next(held) : held_.erase(held);
+  }
+  if (has_lease) {
+    run_errands();
+    claim_worlds();
+    shed_load();
+    send_letters();
+    sweep();
+  }
+  if (!stats_.broker_up.exchange(1)) hooks_.info("the broker answers");
+  next_connect_ = Clock::now() + kConnectInterval;
+  last_warning_ = {};
+  finish_round();
+}
+
+void Node::take_reports() {
+  const std::lock_guard lock(mutex_);
+  is_hurried_ = false;
+  is_draining_ = must_drain_;
+  for (const auto& [name, phase] : std::exchange(reports_, {})) {
+    if (const auto held = held_.find(name); held != held_.end()) held->second.phase = phase;
+  }
+  holds_nothing_ = held_.empty();
+}
+
+void Node::note_trouble(const std::string& why) {
+  stats_.broker_up = 0;
+  ++stats_.broker_errors;
+  registry_.forgive();
+  std::unique_lock lock(mutex_);
+  const std::deque<Errand> errands = std::exchange(errands_, {});
+  letters_.clear();
+  if (must_leave_) return;
+  // With nothing to hand over, its lease may as well lapse.
+  has_left_ = is_draining_ && held_.empty();
+  woken_.notify_all();
+  lock.unlock();
+  for (const Errand& errand : errands) errand.done(Answer::no_broker, 0);
+  if (last_warning_ != Clock::time_point() && Clock::now() - last_warning_ < kWarningInterval)
+    return;
+  last_warning_ = Clock::now();
+  hooks_.warning("out of touch with the cluster: " + why);
+}
+
+bool Node::keep_lease() {
+  if (lease_.term() != 0) {
+    if (lease_.renew(is_draining_ ? NodeState::draining : NodeState::serving, hooks_.overload())) {
+      registry_.catch_up(round_began_);
+      return true;
+    }
+    hooks_.warning("this node's lease has been ended, so its worlds go to others");
+    // It may have missed records that have been erased since.
+    registry_.start_over();
+  }
+  registry_.catch_up(round_began_);
+  // The worlds of the old lease must stop first, or a new one would let them tick.
+  if (is_draining_ || !held_.empty() || !lease_.acquire()) return false;
+  hooks_.info(
+      fmt::format("joined the cluster {} as {}", quote(settings_.name), quote(settings_.node)));
+  has_news_ = true;
+  return true;
+}
+
+void Node::end_lapsed_leases() {
+  std::vector<NodeRecord> lapsed;
+  for (const auto& [name, node] : registry_.roster().nodes) {
+    if (node.state != NodeState::gone && has_lapsed(node)) lapsed.push_back(node);
+  }
+  for (NodeRecord& node : lapsed) {
+    node.state = NodeState::gone;
+    if (!registry_.put(node)) continue;
+    hooks_.warning(fmt::format("node {} has not renewed its lease", quote(node.name)));
+    has_news_ = true;
+  }
+}
+
+// Returns whether it is still held.
+bool Node::tend(const std::string& name, Held& held) {
+  const Stored<WorldRecord>* world = registry_.roster().find_world(name);
+  const bool is_alive = world != nullptr && world->birth == held.birth;
+  const bool is_mine = is_alive && owns(*world) && world->epoch == held.epoch;
+  if (held.phase == Phase::starting || held.phase == Phase::stopping) {
+    // Its writes then fail, which ends whatever waits for them.
+    if (!is_mine) archive_.close(name);
+  } else if (held.phase == Phase::running) {
+    if (!is_mine) {
+      part_with(name, held, is_alive ? Parting::fenced : Parting::destroyed);
+    } else if (is_draining_) {
+      part_with(name, held, Parting::hand_over);
+    } else {
+      note_facts(*world);
+    }
+  } else if (has_time_left()) {
+    archive_.close(name);
+    if (is_mine) release(*world, held.phase == Phase::failed);
+    if (!is_alive) archive_.erase(held.birth);
+    if (is_alive && !is_mine) ++stats_.fenced;
+    return false;
+  }
+  return true;
+}
+
+void Node::part_with(const std::string& name, Held& held, Parting why) {
+  held.phase = Phase::stopping;
+  if (why == Parting::hand_over) {
+    ++stats_.hand_overs;
+    hooks_.info(fmt::format("handing over world {}", quote(name)));
+  } else {
+    archive_.close(name);
+  }
+  hooks_.stop(name, why);
+}
+
+void Node::note_facts(WorldRecord world) {
+  const std::optional<WorldFacts> facts = hooks_.facts_of(world.name);
+  if (!facts || (world.state == WorldState::running && !differs_much(world.facts, *facts))) return;
+  world.state = WorldState::running;
+  world.facts = *facts;
+  std::erase(world.failed_terms, lease_.term());
+  if (has_time_left()) put(world);
+}
+
+void Node::release(WorldRecord world, bool failed) {
+  if (failed) {
+    shunned_[world.name] = Clock::now() + kShunning;
+    std::erase_if(world.failed_terms, [&](Term term) {
+      const auto& nodes = registry_.roster().nodes;
+      return term == lease_.term() || std::none_of(nodes.begin(), nodes.end(), [&](auto& entry) {
+               return entry.second.term == term;
+             });
+    });
+    world.failed_terms.push_back(lease_.term());
+  }
+  world.state = WorldState::waiting;
+  world.node.clear();
+  world.term = 0;
+  put(world);
+}
+
+void Node::run_errands() {
+  std::uint64_t birth = 0;
+  while (!worlds_to_add_.empty() && has_time_left()) {
+    add_world(worlds_to_add_.back(), birth);
+    worlds_to_add_.pop_back();
+  }
+  while (has_time_left()) {
+    std::unique_lock lock(mutex_);
+    if (errands_.empty()) return;
+    // It stays in the queue meanwhile, so that it is answered if the broker fails.
+    const Errand errand = errands_.front();
+    lock.unlock();
+    const Answer answer = errand.run(birth);
+    lock.lock();
+    errands_.pop_front();
+    lock.unlock();
+    publish_roster();
+    errand.done(answer, birth);
+  }
+}
+
+Node::Answer Node::add_world(WorldRecord world, std::uint64_t& birth) {
+  birth = world.birth = random_id();
+  world.epoch = registry_.next_epoch();
+  while (registry_.roster().find_world(world.name) == nullptr) {
+    if (put(world)) return Answer::done;
+  }
+  return Answer::refused;
+}
+
+Node::Answer Node::end_world(const std::string& name, std::uint64_t& birth) {
+  while (const Stored<WorldRecord>* found = registry_.roster().find_world(name)) {
+    WorldRecord world = *found;
+    world.state = WorldState::destroyed;
+    birth = world.birth;
+    if (!put(world)) continue;
+    // Erasing its recording fences its owner, which could close the connection before the answer.
+    unwanted_.push_back(birth);
+    return Answer::done;
+  }
+  return Answer::refused;
+}
+
+void Node::claim_worlds() {
+  std::erase_if(shunned_, [](const auto& entry) { return entry.second < Clock::now(); });
+  const Roster& roster = registry_.roster();
+  for (const auto& [name, node] : place_orphans(roster)) {
+    if (node != settings_.node || held_.contains(name) || shunned_.contains(name)) continue;
+    if (!has_time_left()) break;
+    WorldRecord world = roster.worlds.at(name);
+    world.state = WorldState::starting;
+    world.epoch = registry_.next_epoch();
+    world.node = settings_.node;
+    world.term = lease_.term();
+    put(world);
+  }
+  for (const auto& [name, world] : roster.worlds) {
+    if (!owns(world) || !held_.try_emplace(name, Held{world.epoch, world.birth}).second) continue;
+    ++stats_.claims;
+    archive_.open(world);
+    hooks_.start(world);
+  }
+}
+
+void Node::shed_load() {
+  const auto is_running = [](const auto& entry) { return entry.second.phase == Phase::running; };
+  if (!std::all_of(held_.begin(), held_.end(), is_running)) return;
+  const auto held = held_.find(world_to_shed(registry_.roster()).value_or(""));
+  if (held != held_.end()) part_with(held->first, held->second, Parting::hand_over);
+}
+
+void Node::send_letters() {
+  std::unique_lock lock(mutex_);
+  const auto letters = std::exchange(letters_, {});
+  lock.unlock();
+  for (const auto& [name, letter] : letters) {
+    const Stored<WorldRecord>* world = registry_.roster().find_world(name);
+    if (world != nullptr && !world->node.empty()) {
+      broker_.tell("letters." + as_token(world->node), letter);
+    }
+  }
+}
+
+void Node::sweep() {
+  for (; !unwanted_.empty() && has_time_left(); unwanted_.pop_back()) {
+    archive_.erase(unwanted_.back());
+  }
+  const Roster& roster = registry_.roster();
+  for (auto next = roster.worlds.begin(); next != roster.worlds.end() && has_time_left();) {
+    const Stored<WorldRecord>& world = (next++)->second;
+    if (world.state != WorldState::destroyed || world.quiet < kMourning) continue;
+    // Whoever destroyed it may have died before it could.
+    archive_.erase(world.birth);
+    registry_.erase(world);
+  }
+  for (auto next = roster.nodes.begin(); next != roster.nodes.end() && has_time_left();) {
+    const Stored<NodeRecord>& node = (next++)->second;
+    if (node.state == NodeState::gone && node.quiet >= kMourning) registry_.erase(node);
+  }
+}
+
+void Node::finish_round() {
+  const Roster& roster = registry_.roster();
+  stats_.nodes = std::count_if(roster.nodes.begin(), roster.nodes.end(), [](const auto& entry) {
+    return entry.second.state != NodeState::gone;
+  });
+  std::uint64_t waiting = 0;
+  bool awaits_an_heir = false;
+  for (const auto& [name, world] : roster.worlds) {
+    if (world.state == WorldState::destroyed || roster.runner_of(world) != nullptr) continue;
+    ++waiting;
+    awaits_an_heir = awaits_an_heir || has_heir(roster, world);
+  }
+  stats_.waiting_worlds = waiting;
+  // Until its worlds run elsewhere, it has clients to send there.
+  const bool has_drained = is_draining_ && held_.empty() && !awaits_an_heir;
+  if (has_drained && lease_.term() != 0) lease_.renew(NodeState::gone, 0);
+  if (std::exchange(has_news_, false) || has_drained) broker_.tell("news", settings_.node);
+  publish_roster();
+
+  const auto is_starting = [](const auto& entry) { return entry.second.phase == Phase::starting; };
+  const bool has_settled = lease_.term() != 0 && worlds_to_add_.empty() && has_time_left() &&
+                           std::none_of(held_.begin(), held_.end(), is_starting);
+  const std::lock_guard lock(mutex_);
+  has_joined_ = has_joined_ || has_settled;
+  holds_nothing_ = held_.empty();
+  has_left_ = has_drained;
+  woken_.notify_all();
+}
+
+void Node::publish_roster() {
+  auto copy = std::make_shared<const Roster>(registry_.roster());
+  {
+    const std::lock_guard lock(mutex_);
+    published_.swap(copy);
+  }
+  hooks_.changed();
+}
+
+bool Node::owns(const WorldRecord& world) const {
+  return lease_.term() != 0 && world.term == lease_.term() && world.state != WorldState::destroyed;
+}
+
+bool Node::put(const WorldRecord& world) {
+  has_news_ = true;
+  return registry_.put(world);
+}
+
+bool Node::has_time_left() {
+  if (Clock::now() - work_began_ < kLongestWork) return true;
+  hurry();
+  return false;
+}
+
+}  // namespace mobmind::cluster

@@ -1,0 +1,151 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <thread>
+
+#include "cluster/lease.h"
+#include "cluster/stats.h"
+#include "cluster/stream_archive.h"
+
+namespace mobmind::cluster {
+
+// Why a node stops running a world.
+enum class Parting {
+  // Store everything first, for its next owner.
+  hand_over,
+  // It has another owner, or may have. Store nothing more.
+  fenced,
+  destroyed
+};
+
+// This process as a member of a cluster. Its thread goes round and round: renew the lease, read
+// what has changed, end the leases that have lapsed, and bring the worlds that run here into line
+// with the records. Nothing is remembered about a write, so one whose answer is lost does no harm.
+// Any thread may call its functions, and only join() and drain() wait.
+class Node {
+ public:
+  // They are called on the node's thread or the connection's, and must not block.
+  struct Hooks {
+    // Answer with started() or stopped().
+    std::function<void(const WorldRecord&)> start;
+    // Only of a world that has started. Answer with stopped().
+    std::function<void(const std::string& world, Parting)> stop;
+    // Nothing for a world that does not run here.
+    std::function<std::optional<WorldFacts>(const std::string& world)> facts_of;
+    std::function<std::uint32_t()> overload;
+    // There is a newer roster.
+    std::function<void()> changed;
+    std::function<void(std::string letter)> letter;
+    std::function<void(std::string_view)> info;
+    std::function<void(std::string_view)> warning;
+  };
+  enum class Answer { done, refused, no_broker };
+
+  Node(Settings settings, Hooks hooks, NodeStats& stats);
+  ~Node();
+
+  StreamArchive& archive() { return archive_; }
+
+  // Call it once. It adds those of `worlds` that the cluster lacks, and returns when this node has
+  // a lease and its share runs. It waits for a broker that is away. Throws InputError.
+  void join(NodeRecord self, std::vector<WorldRecord> worlds);
+  // Hands every world over, and gives up the lease. False if something could not be stored in time.
+  bool drain(Clock::time_point deadline);
+  // Ends its thread. No hook is called afterwards.
+  void leave();
+
+  void started(const std::string& world);
+  // `failed` means that it could not start here.
+  void stopped(const std::string& world, bool failed = false);
+
+  // `refused` means that the name is taken, or for destroy() that it is not. After `no_broker` the
+  // change may or may not have been made. `done` gets a world's birth.
+  using Done = std::function<void(Answer, std::uint64_t birth)>;
+  void create(WorldRecord world, Done done);
+  void destroy(std::string world, Done done);
+  // To the `letter` hook of the node that runs the world. It may be lost.
+  void send(const std::string& world, std::string letter);
+
+  std::shared_ptr<const Roster> roster() const;
+  // Somebody waits for a newer roster.
+  void hurry();
+  bool has_lease(Clock::time_point time) const { return lease_.holds_at(time); }
+
+ private:
+  enum class Phase { starting, running, stopping, stopped, failed };
+  // A world that this process has been told to run.
+  struct Held {
+    Epoch epoch = 0;
+    std::uint64_t birth = 0;
+    Phase phase = Phase::starting;
+  };
+  struct Errand {
+    std::function<Answer(std::uint64_t& birth)> run;
+    Done done;
+  };
+
+  void run();
+  void go_round(Clock::duration rest);
+  void take_reports();
+  void note_trouble(const std::string& why);
+  bool keep_lease();
+  void end_lapsed_leases();
+  void run_errands();
+  Answer add_world(WorldRecord world, std::uint64_t& birth);
+  Answer end_world(const std::string& name, std::uint64_t& birth);
+  bool tend(const std::string& name, Held& held);
+  void part_with(const std::string& name, Held& held, Parting why);
+  void note_facts(WorldRecord world);
+  void release(WorldRecord world, bool failed);
+  void claim_worlds();
+  void shed_load();
+  void send_letters();
+  void sweep();
+  void finish_round();
+  void publish_roster();
+  bool owns(const WorldRecord& world) const;
+  bool put(const WorldRecord& world);
+  bool has_time_left();
+  void post(Errand errand);
+  void report(const std::string& world, Phase phase);
+
+  const Settings settings_;
+  const Hooks hooks_;
+  NodeStats& stats_;
+  Broker broker_{settings_};
+  StreamArchive archive_{broker_};
+
+  // The thread's own.
+  Registry registry_{broker_};
+  Lease lease_{registry_};
+  std::vector<WorldRecord> worlds_to_add_;
+  std::map<std::string, Held> held_;
+  // The births of destroyed worlds whose recordings are still to be erased.
+  std::vector<std::uint64_t> unwanted_;
+  // Worlds that could not start here, and when to try again.
+  std::map<std::string, Clock::time_point> shunned_;
+  Clock::time_point round_began_;
+  Clock::time_point work_began_;
+  Clock::time_point next_connect_;
+  Clock::time_point last_warning_;
+  bool has_news_ = false;
+  bool is_draining_ = false;
+
+  mutable std::mutex mutex_;
+  std::condition_variable woken_;
+  std::shared_ptr<const Roster> published_ = std::make_shared<Roster>();
+  std::vector<std::pair<std::string, Phase>> reports_;
+  std::deque<Errand> errands_;
+  std::vector<std::pair<std::string, std::string>> letters_;
+  std::exception_ptr fatal_;
+  bool is_hurried_ = false;
+  bool has_joined_ = false;
+  bool must_drain_ = false;
+  bool holds_nothing_ = false;
+  bool has_left_ = false;
+  bool must_leave_ = false;
+  std::thread thread_;
+};
+
+}  // namespace mobmind::cluster

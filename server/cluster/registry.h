@@ -1,0 +1,57 @@
+#pragma once
+
+#include "cluster/broker.h"
+#include "cluster/records.h"
+
+namespace mobmind::cluster {
+
+// The bucket, and this node's copy of it. Every write is a compare-and-set against the copy, so a
+// decision made on stale records takes no effect. One thread uses it. It throws BrokerError, and
+// InputError for a record that it cannot read.
+class Registry {
+ public:
+  explicit Registry(Broker& broker) : broker_(broker) {}
+
+  const Roster& roster() const { return roster_; }
+
+  // Reads what has changed, at least as far as this node's own last write.
+  void catch_up(Clock::time_point began);
+  void start_over();
+  // Time has passed in which the broker answered.
+  void age(Clock::duration time);
+  // It did not answer, so nobody could renew.
+  void forgive();
+
+  // False if the record had changed. Either way the roster then holds the record in force.
+  bool put(const NodeRecord& record);
+  bool put(const WorldRecord& record);
+  // Of a record that has stood unchanged for long. It has no effect if the record has changed.
+  void erase(const Stored<NodeRecord>& record);
+  void erase(const Stored<WorldRecord>& record);
+
+  // Above every epoch that the cluster has used.
+  Epoch next_epoch();
+
+ private:
+  template <class Record>
+  bool put(std::map<std::string, Stored<Record>>& table, std::string_view kind,
+           const Record& record);
+  template <class Record>
+  void take(std::map<std::string, Stored<Record>>& table, std::string_view kind,
+            const Message& message);
+  void erase_revision(std::uint64_t revision);
+
+  Broker& broker_;
+  Roster roster_;
+  std::uint64_t read_up_to_ = 0;
+  std::uint64_t written_up_to_ = 0;
+  Epoch last_epoch_ = 0;
+};
+
+// Never 0, and within the 53 bits that JSON readers keep.
+std::uint64_t random_id();
+
+// Any text, as one token of a subject or a key.
+std::string as_token(std::string_view text);
+
+}  // namespace mobmind::cluster

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace mobmind::cluster {
+
+using Clock = std::chrono::steady_clock;
+
+// The cluster's flags of `mobmind serve`, which docs/cluster.md explains.
+struct Settings {
+  // Empty runs one node by itself.
+  std::vector<std::string> urls;
+  std::string user;
+  std::string password;
+  std::string token;
+  std::string credentials_file;
+  std::string ca_file;
+  std::string certificate_file;
+  std::string key_file;
+  // 0 is three on a clustered broker, and otherwise one.
+  int replicas = 0;
+
+  // Begins every subject and stream, so that clusters can share a broker.
+  std::string name = "mobmind";
+  std::string node;
+  // Where clients reach this node. Empty is the address that it listens on.
+  std::string address;
+  double lease_seconds = 5;
+  double drain_seconds = 20;
+  bool pause_without_lease = false;
+  bool keep_worlds = false;
+
+  bool is_on() const { return !urls.empty(); }
+};
+
+// "host:port" or "[::1]:port", from a host with or without a port. Nothing if it is neither.
+std::optional<std::string> address_of(std::string_view text, int default_port);
+
+}  // namespace mobmind::cluster

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "cluster/broker.h"
+#include "cluster/log_entry.h"
+#include "cluster/records.h"
+#include "store/archive.h"
+
+namespace mobmind::cluster {
+
+// Recordings in a JetStream stream. Each world has two subjects:
+//
+//   log         Pieces of the journal, and empty entries that commit a checkpoint or a change of
+//               owner. The broker stores one only if it directly follows the last that its writer
+//               knows, so once a new owner has written here, the old one can add nothing.
+//   checkpoint  Pieces of checkpoints, which count only once the log names them.
+class StreamArchive final : public store::Archive {
+ public:
+  explicit StreamArchive(Broker& broker) : broker_(broker) {}
+
+  // This node has claimed the world. Its first call about it then fences every earlier owner.
+  void open(const WorldRecord& world);
+  // Calls about the world are `fenced` from now on. Neither of these waits for the broker.
+  void close(const std::string& world);
+  // All of a destroyed world. Throws BrokerError.
+  void erase(std::uint64_t birth);
+
+  std::string place_of(const std::string& world) const override;
+  std::vector<std::string> worlds() override;
+  std::vector<store::Segment> segments(const std::string& world) override;
+  std::string read_checkpoint(const std::string& world, store::SegmentId segment) override;
+  std::string read_journal(const std::string& world, store::SegmentId segment) override;
+  void append(std::span<store::Append> appends) override;
+  void put_checkpoint(const std::string& world, store::SegmentId segment,
+                      std::string_view bytes) override;
+  void cut_journal(const std::string&, store::SegmentId, std::uint64_t) override {}
+  void prune(const std::string& world, store::SegmentId first_kept) override;
+  void forget(const std::string& world) override;
+
+ private:
+  struct Recording;
+  struct Appending;
+
+  std::shared_ptr<Recording> find(const std::string& world) const;
+  std::string subject_of(std::uint64_t birth, std::string_view part) const;
+  // These want the recording's lock.
+  void learn_head(Recording& recording);
+  void make_sure(Recording& recording);
+  Write write_of(const Recording& recording, const LogEntry& entry, std::string_view bytes) const;
+  void commit(Recording& recording, const std::function<void(LogEntry&)>& change);
+  std::optional<Write> next_piece(Appending& appending);
+
+  void append_together(std::span<store::Append> appends);
+  std::string read(const std::string& world, store::SegmentId segment, Chain SegmentPlace::*part);
+
+  Broker& broker_;
+  mutable std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<Recording>> recordings_;
+};
+
+}  // namespace mobmind::cluster

@@ -1,0 +1,225 @@
+"""Brokers and nodes on loopback. $MOBMIND names the server, and $NATS_SERVER may name the broker."""
+
+import asyncio
+import http.client
+import json
+import os
+import random
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+ARENA = Path(__file__).with_name("arena.toml")
+PATIENCE = 120
+
+T = TypeVar("T")
+_taken_ports: set[int] = set()
+
+
+async def until(condition: Callable[[], T | None]) -> T:
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError("the condition never held")
+        await asyncio.sleep(0.02)
+    return value
+
+
+def free_port() -> int:
+    """Below the kernel's own range, so that no connection takes it before it is used."""
+    while True:
+        port = random.SystemRandom().randrange(15_000, 32_000)
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            if port not in _taken_ports:
+                _taken_ports.add(port)
+                return port
+
+
+def get(port: int, path: str) -> tuple[int, str]:
+    """The status is 0 if nothing answers."""
+    link = http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE)
+    try:
+        link.request("GET", path)
+        response = link.getresponse()
+        return response.status, response.read().decode()
+    except (OSError, http.client.HTTPException):
+        return 0, ""
+    finally:
+        link.close()
+
+
+class Process:
+    def __init__(
+        self, stack: ExitStack, log: Path, words: Sequence[object], variables: dict[str, str]
+    ) -> None:
+        self.log = log
+        self._stack = stack
+        self._words = [str(word) for word in words]
+        # Nothing of the caller's settings may point a test at a real broker or sidecar.
+        self._environment = {"PATH": os.environ["PATH"], **variables}
+        self.start()
+
+    def start(self) -> None:
+        with self.log.open("a") as log:
+            self._popen = subprocess.Popen(
+                self._words, stdout=subprocess.DEVNULL, stderr=log, env=self._environment
+            )
+        self._stack.enter_context(self._popen)
+        self._stack.callback(self._popen.kill)
+
+    def kill(self) -> None:
+        self._popen.kill()
+        self._popen.wait()
+
+    def freeze(self) -> None:
+        self._popen.send_signal(signal.SIGSTOP)
+
+    def thaw(self) -> None:
+        self._popen.send_signal(signal.SIGCONT)
+
+    async def stop(self) -> int:
+        self._popen.terminate()
+        return await self.exit_code()
+
+    async def exit_code(self) -> int:
+        await until(lambda: self._popen.poll() is not None)
+        return self._popen.returncode
+
+    def check_alive(self) -> None:
+        assert self._popen.poll() is None, f"{self.log.name} has exited:\n{self.log.read_text()}"
+
+
+class Broker:
+    def __init__(self, stack: ExitStack, folder: Path, size: int, settings: str = "") -> None:
+        program = os.environ.get("NATS_SERVER") or shutil.which(
+            "nats-server", path=os.environ["PATH"] + ":/usr/sbin"
+        )
+        assert program, "nats-server is missing: scripts/test cluster installs it"
+        self.ports = [free_port() for _ in range(size)]
+        self._monitors = [free_port() for _ in range(size)]
+        routes = [f"127.0.0.1:{free_port()}" for _ in range(size)]
+        self.servers: dict[str, Process] = {}
+        for port, monitor, route in zip(self.ports, self._monitors, routes, strict=True):
+            name = f"nats-{port}"
+            lines = [
+                f'server_name: "{name}"',
+                f'listen: "127.0.0.1:{port}"',
+                f'http: "127.0.0.1:{monitor}"',
+                f'jetstream {{ store_dir: "{folder / name}" }}',
+                settings,
+            ]
+            if size > 1:
+                others = json.dumps([f"nats://{other}" for other in routes if other != route])
+                lines.append(f'cluster {{ name: test, listen: "{route}", routes: {others} }}')
+            (folder / f"{name}.conf").write_text("\n".join(lines))
+            words = [program, "--config", folder / f"{name}.conf"]
+            self.servers[name] = Process(stack, folder / f"{name}.log", words, {})
+        self.url = ",".join(f"nats://127.0.0.1:{port}" for port in self.ports)
+
+    async def ready(self) -> None:
+        """Nobody is given its ports before its own processes are known to hold them."""
+        for server in self.servers.values():
+
+            def listens(server: Process = server) -> bool:
+                server.check_alive()
+                return "Server is ready" in server.log.read_text()
+
+            await until(listens)
+
+    def stream(self, name: str) -> dict[str, Any] | None:
+        """As its leader sees it, once every copy has caught up."""
+        for server, monitor in zip(self.servers, self._monitors, strict=True):
+            report = json.loads(get(monitor, "/jsz?accounts=true&streams=true")[1] or "{}")
+            for account in report.get("account_details", []):
+                for stream in account.get("stream_detail", []):
+                    group = stream.get("cluster", {"leader": server})
+                    is_whole = all(copy["current"] for copy in group.get("replicas", []))
+                    if stream["name"] == name and group.get("leader") == server and is_whole:
+                        return {**stream, "leader": server, "copies": group.get("replicas", [])}
+        return None
+
+
+class Node(Process):
+    def __init__(
+        self, stack: ExitStack, folder: Path, name: str, *words: object, **variables: str
+    ) -> None:
+        self.name = name
+        self.port, self.http_port = free_port(), free_port()
+        self.address = f"127.0.0.1:{self.port}"
+        settings = {
+            "MOBMIND_PORT": str(self.port),
+            "MOBMIND_HTTP_PORT": str(self.http_port),
+            "MOBMIND_THREADS": "1",
+            "MOBMIND_NO_CACHE": "1",
+            "MOBMIND_LOG_FORMAT": "json",
+        }
+        log = folder / f"{name}-{self.port}.log"
+        super().__init__(stack, log, [os.environ["MOBMIND"], "serve", *words], settings | variables)
+
+    def status(self, path: str) -> int:
+        return get(self.http_port, path)[0]
+
+    async def ready(self) -> None:
+        def is_ready() -> bool:
+            self.check_alive()
+            return self.status("/readyz") == http.HTTPStatus.OK
+
+        await until(is_ready)
+
+    def worlds(self) -> dict[str, dict[str, Any]]:
+        listed = json.loads(get(self.http_port, "/worlds")[1] or "[]")
+        return {world["name"]: world for world in listed}
+
+    def metric(self, name: str) -> float:
+        found = re.search(rf"^mobmind_{name} (\S+)$", get(self.http_port, "/metrics")[1], re.M)
+        assert found, name
+        return float(found[1])
+
+    def said(self) -> str:
+        whole_lines = self.log.read_text().split("\n")[:-1]
+        return "\n".join(json.loads(line)["message"] for line in whole_lines)
+
+    def first_tick_of(self, world: str) -> int:
+        """The tick from which it last took the world on."""
+        return int(re.findall(rf'running world "{world}" from tick (\d+)', self.said())[-1])
+
+
+class Cable:
+    """Carries connections to a port until it is cut."""
+
+    def __init__(self, target: int) -> None:
+        self.port = free_port()
+        self._target = target
+        self._writers: list[asyncio.StreamWriter] = []
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def plug(self) -> None:
+        self._listener = await asyncio.start_server(self._join, "127.0.0.1", self.port)
+
+    def cut(self) -> None:
+        self._listener.close()
+        for writer in self._writers:
+            writer.transport.abort()
+
+    def _join(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        async def carry(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
+            with suppress(OSError):
+                while data := await source.read(1 << 16):
+                    sink.write(data)
+            sink.close()
+
+        async def connect() -> None:
+            far_reader, far_writer = await asyncio.open_connection("127.0.0.1", self._target)
+            self._writers.append(far_writer)
+            await asyncio.gather(carry(reader, far_writer), carry(far_reader, writer))
+
+        self._writers.append(writer)
+        self._tasks.add(asyncio.create_task(connect()))
