@@ -14,7 +14,7 @@ add_custom_command(
 add_custom_target(python_client ALL DEPENDS ${client}/stamp)
 
 set(environment MOBMIND=$<TARGET_FILE:mobmind> PYTHONPATH=${client})
-foreach(name damage kills recovery replay)
+foreach(name damage kills recovery replay samples)
   add_test(NAME store.${name} COMMAND ${MOBMIND_PYTHON} -B
                                       ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
   set_tests_properties(store.${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)
