@@ -17,12 +17,12 @@ LABEL org.opencontainers.image.title="Mobmind" \
 COPY --from=build /src/build/packages/mobmind_*.deb /tmp/
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive \
-       apt-get install --yes --no-install-recommends /tmp/mobmind_*.deb curl \
+       apt-get install --yes --no-install-recommends /tmp/mobmind_*.deb ca-certificates curl \
     && apt-get clean \
     && rm -rf /var/lib/apt/lists/* /tmp/mobmind_*.deb \
     && groupadd --gid 10001 mobmind \
     && useradd --uid 10001 --gid 10001 --no-create-home --shell /usr/sbin/nologin mobmind \
-    && install -d -o mobmind -g mobmind /var/cache/mobmind
+    && install -d -o mobmind -g mobmind /var/cache/mobmind /var/lib/mobmind
 
 # By number, so that Kubernetes can tell that it is not root.
 USER 10001:10001

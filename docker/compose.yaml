@@ -15,6 +15,7 @@ services:
     environment:
       MOBMIND_SECRET: ${MOBMIND_SECRET:?set it to the output of openssl rand -hex 32}
       MOBMIND_PORT: ${MOBMIND_PORT:-7777}
+      MOBMIND_DATA: /var/lib/mobmind
     ports:
       # The same number on both sides, since the inspector asks the server which port to use.
       - ${PUBLISH_ON:-127.0.0.1}:${MOBMIND_PORT:-7777}:${MOBMIND_PORT:-7777}
@@ -22,6 +23,8 @@ services:
     volumes:
       - ${WORLDS_DIR:-../worlds}:/worlds:ro
       - navmeshes:/var/cache/mobmind
+      - data:/var/lib/mobmind
+    stop_grace_period: 30s
     read_only: true
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
@@ -39,5 +42,6 @@ services:
     restart: unless-stopped
 
 volumes:
+  data:
   navmeshes:
   metrics:

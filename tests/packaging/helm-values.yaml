@@ -1,4 +1,4 @@
-# Turns on every optional part of the chart.
+# Turns on every optional part of the chart but `data`, which excludes `cluster`.
 imagePullSecrets: [{ name: registry }]
 worlds: [/worlds/yard.toml]
 files:
@@ -23,3 +23,13 @@ affinity:
     requiredDuringSchedulingIgnoredDuringExecution:
       nodeSelectorTerms:
         - matchExpressions: [{ key: pool, operator: Exists }]
+cluster:
+  enabled: true
+  replicas: 5
+  pauseWithoutLease: true
+  nats:
+    urls: ["tls://nats-0.nats:4222", "tls://nats-1.nats:4222"]
+    loginSecret: login
+    credsSecret: creds
+    caSecret: authority
+    tlsSecret: identity

@@ -1,6 +1,6 @@
 apiVersion: v2
 name: mobmind
-description: One node of Mobmind, an authoritative game-AI server for multiplayer games
+description: Mobmind, an authoritative game-AI server for multiplayer games
 type: application
 version: 0.1.0
 appVersion: "0.1.0"

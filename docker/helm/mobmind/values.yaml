@@ -12,6 +12,39 @@ worlds:
 # Text files to put in /worlds, as name: content. Together they must stay under 1 MiB.
 files: {}
 
+# One node that keeps its worlds on a volume, and resumes them after a restart.
+data:
+  enabled: false
+  # Default: a claim of the chart's own, which outlasts the release.
+  existingClaim: ""
+  storageClass: ""
+  size: 10Gi
+
+# Or several nodes that keep their worlds in NATS JetStream. The chart installs no broker.
+cluster:
+  enabled: false
+  replicas: 3
+  # Default: the release's name. Clusters that share a broker need different names.
+  name: ""
+  # Where a redirect sends clients. It can use $(POD_IP), and $(MOBMIND_NODE) for the pod's name.
+  advertise: $(POD_IP)
+  leaseSeconds: 5
+  drainSeconds: 20
+  pauseWithoutLease: false
+  nats:
+    urls: []
+    # Names of Secrets, each optional. Their keys: user and password, or token.
+    loginSecret: ""
+    # nats.creds
+    credsSecret: ""
+    # ca.crt
+    caSecret: ""
+    # tls.crt and tls.key, as the client's certificate
+    tlsSecret: ""
+
+# Or text.
+logFormat: json
+
 # More flags for `mobmind serve`, and more environment variables in Kubernetes' form.
 extraArgs: []
 extraEnv: []

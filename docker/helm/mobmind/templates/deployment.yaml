@@ -1,6 +1,19 @@
 {{- if eq (int .Values.service.port) (int .Values.httpPort) }}
 {{- fail "service.port and httpPort must differ" }}
 {{- end }}
+{{- $cluster := .Values.cluster }}
+{{- if and $cluster.enabled .Values.data.enabled }}
+{{- fail "set only one of cluster.enabled and data.enabled: a cluster keeps its worlds in the broker" }}
+{{- end }}
+{{- if and $cluster.enabled (not $cluster.nats.urls) }}
+{{- fail "cluster.enabled needs cluster.nats.urls" }}
+{{- end }}
+{{- $natsFiles := dict }}
+{{- range $kind := list "creds" "ca" "tls" }}
+{{- with and $cluster.enabled (get $cluster.nats (print $kind "Secret")) }}
+{{- $_ := set $natsFiles (print "nats-" $kind) . }}
+{{- end }}
+{{- end }}
 {{- $scheme := include "mobmind.scheme" . -}}
 apiVersion: apps/v1
 kind: Deployment
@@ -8,10 +21,18 @@ metadata:
   name: {{ include "mobmind.name" . }}
   labels: {{- include "mobmind.labels" . | nindent 4 }}
 spec:
+  {{- if $cluster.enabled }}
+  replicas: {{ $cluster.replicas }}
+  # A new node stands by before an old one hands its worlds over.
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: { maxSurge: 1, maxUnavailable: 0 }
+  {{- else }}
   # A second pod, even during an update, would be a second authority over the same worlds.
   replicas: 1
   strategy:
     type: Recreate
+  {{- end }}
   selector:
     matchLabels: {{- include "mobmind.selector" . | nindent 6 }}
   template:
@@ -28,6 +49,15 @@ spec:
       # A Service called mobmind would set MOBMIND_PORT to a URL, which the server reads as --port.
       enableServiceLinks: false
       automountServiceAccountToken: false
+      {{- if $cluster.enabled }}
+      terminationGracePeriodSeconds: {{ add $cluster.drainSeconds 10 }}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "mobmind.selector" . | nindent 14 }}
+      {{- end }}
       securityContext:
         runAsNonRoot: true
         runAsUser: 10001
@@ -58,6 +88,16 @@ spec:
               value: /etc/mobmind/tls/tls.crt
             - name: MOBMIND_TLS_KEY
               value: /etc/mobmind/tls/tls.key
+            {{- end }}
+            - name: MOBMIND_LOG_FORMAT
+              value: {{ .Values.logFormat }}
+            {{- if .Values.data.enabled }}
+            # Not the volume's top, which may hold lost+found.
+            - name: MOBMIND_DATA
+              value: /var/lib/mobmind/worlds
+            {{- end }}
+            {{- if $cluster.enabled }}
+            {{- include "mobmind.clusterEnv" . | nindent 12 }}
             {{- end }}
             {{- with .Values.extraEnv }}
             {{- toYaml . | nindent 12 }}
@@ -95,6 +135,12 @@ spec:
             {{- if .Values.files }}
             - { name: files, mountPath: /worlds, readOnly: true }
             {{- end }}
+            {{- if .Values.data.enabled }}
+            - { name: data, mountPath: /var/lib/mobmind }
+            {{- end }}
+            {{- range $name, $secret := $natsFiles }}
+            - { name: {{ $name }}, mountPath: /etc/mobmind/{{ $name }}, readOnly: true }
+            {{- end }}
             {{- with .Values.extraVolumeMounts }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -115,6 +161,16 @@ spec:
         - name: files
           configMap:
             name: {{ include "mobmind.name" . }}
+        {{- end }}
+        {{- if .Values.data.enabled }}
+        - name: data
+          persistentVolumeClaim:
+            claimName: {{ .Values.data.existingClaim | default (include "mobmind.name" .) | quote }}
+        {{- end }}
+        {{- range $name, $secret := $natsFiles }}
+        - name: {{ $name }}
+          secret:
+            secretName: {{ quote $secret }}
         {{- end }}
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}
