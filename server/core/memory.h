@@ -16,6 +16,8 @@ void prefetch(const T* object) {
   for (std::size_t offset = 0; offset < sizeof(T); offset += kLine)
     __builtin_prefetch(bytes + offset);
   if constexpr (kLine % sizeof(T) != 0) __builtin_prefetch(bytes + sizeof(T) - 1);
+  // GCC drops the calls to a function that does nothing but prefetch.
+  asm volatile("");
 }
 
 }  // namespace mobmind

@@ -13,13 +13,13 @@ add_custom_command(
 mobmind_library(sim senses/cone_filter.cpp saving/fingerprint.cpp source_hash.h)
 # The steps of a think are inlined into each other within a group.
 mobmind_group(mobmind_sim thinking animation/animation.cpp schedule.cpp senses/contacts.cpp
-              senses/eyes.cpp senses/neighbourhood.cpp senses/targeting.cpp senses/trigger.cpp
+              senses/eyes.cpp senses/glances.cpp senses/neighbourhood.cpp senses/targeting.cpp senses/trigger.cpp
               signals.cpp sound/sound.cpp think.cpp attack/attack.cpp behaviour/behaviour.cpp
               behaviour/errand.cpp behaviour/escape.cpp behaviour/routine.cpp behaviour/tactics.cpp
               movement/avoidance.cpp movement/places.cpp movement/steering.cpp
               movement/trajectory.cpp)
 mobmind_group(mobmind_sim ticking attack/strikes.cpp death/death.cpp dialogue/dialogue.cpp
-              entities.cpp grid.cpp kind.cpp mob.cpp movement/crowd.cpp movement/paths.cpp outbox.cpp
+              entities.cpp grid.cpp kind.cpp pass.cpp movement/crowd.cpp movement/paths.cpp outbox.cpp
               players.cpp scenery.cpp senses/hunters.cpp senses/stimuli.cpp stats/effects.cpp
               stats/health.cpp world.cpp)
 mobmind_group(mobmind_sim answering commands/apply.cpp commands/check_values.cpp

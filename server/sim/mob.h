@@ -1,9 +1,7 @@
 #pragma once
 
-#include <functional>
 #include <utility>
 
-#include "core/memory.h"
 #include "sim/senses/eyes.h"
 #include "sim/state.h"
 
@@ -37,6 +35,8 @@ class Mob {
   const Vec3& at;
   Outbox& out;
   Neighbourhoods& nearby;
+  // Its look, if that has been made for it and not yet used.
+  const Sighting* glance = nullptr;
 
   const Archetype& rules() const { return *kind.rules; }
   Handle handle() const { return {slot, body.generation}; }
@@ -87,6 +87,7 @@ class Mob {
     if (body_changed_) {
       out.bodies.emplace_back(slot, body_);
       if (cell_at(at_) != cell()) out.crossers.push_back(slot);
+      if (world.crowd.has(slot)) state_.crowd.note_velocity(slot, flat(world.velocity_of(body_)));
     }
     state_.schedule.thinks.book(slot, std::min(pace().next_look, pace().next_timer));
   }
@@ -105,64 +106,6 @@ void act_now(WorldState& world, Slot slot, Act&& act) {
   act(mob);
   mob.finish();
   commit(world, {&world.serial_outbox, 1});
-}
-
-// A mob's blocks lie in a dozen arrays, too far apart for the processor to see them coming. The
-// first of these loads them, and the second, a little later, what they point to.
-void prefetch_blocks(const WorldState& world, Slot slot);
-void prefetch_lists(const WorldState& world, Slot slot);
-
-// Runs `act` for each slot that for_slots(chunk, visit) visits in the busy chunks, and commits.
-template <class ForSlots, class Act>
-void run_pass(WorldState& world, ForSlots&& for_slots, Act&& act) {
-  constexpr std::size_t kAhead = 3;
-  const std::size_t count = world.busy_chunks.size();
-  if (world.outboxes.size() < count) world.outboxes.resize(count);
-  const auto run_chunk = [&](std::size_t task) {
-    std::array<Slot, kChunkSlots> slots;
-    std::size_t due = 0;
-    for_slots(world.busy_chunks[task], [&](Slot slot) {
-      slots[due++] = slot;
-      prefetch(&world.paces[slot]);
-    });
-    Neighbourhoods& nearby = Neighbourhoods::fresh();
-    for (std::size_t i = 0; i < due + 2 * kAhead; ++i) {
-      if (i < due) prefetch_blocks(world, slots[i]);
-      if (i - kAhead < due) prefetch_lists(world, slots[i - kAhead]);
-      if (i < 2 * kAhead) continue;
-      Mob mob(world, slots[i - 2 * kAhead], world.outboxes[task], nearby);
-      act(mob);
-      mob.finish();
-    }
-  };
-  world.run_parallel(count, std::cref(run_chunk));
-  commit(world, {world.outboxes.data(), count});
-}
-
-// Lets every mob that the wheel has booked for this tick act.
-template <class Act>
-void for_each_due_in_parallel(WorldState& world, Wheel& wheel, Act&& act) {
-  world.busy_chunks.clear();
-  for (std::uint32_t chunk = 0; chunk < wheel.chunk_count(); ++chunk) {
-    if (wheel.may_be_due(chunk, world.now)) world.busy_chunks.push_back(chunk);
-  }
-  run_pass(
-      world, [&](std::size_t chunk, auto&& visit) { wheel.drain(chunk, world.now, visit); }, act);
-}
-
-// Lets every living mob for which chosen(slot) holds act.
-template <class Chosen, class Act>
-void for_each_mob_in_parallel(WorldState& world, Chosen&& chosen, Act&& act) {
-  world.busy_chunks.resize(world.schedule.thinks.chunk_count());
-  for (std::uint32_t chunk = 0; chunk < world.busy_chunks.size(); ++chunk)
-    world.busy_chunks[chunk] = chunk;
-  const auto for_slots = [&](std::size_t chunk, auto&& visit) {
-    const std::size_t end = std::min<std::size_t>((chunk + 1) * kChunkSlots, world.bodies.size());
-    for (auto slot = static_cast<Slot>(chunk * kChunkSlots); slot < end; ++slot) {
-      if (chosen(slot) && world.bodies[slot].stands() && !world.bodies[slot].is_player) visit(slot);
-    }
-  };
-  run_pass(world, for_slots, act);
 }
 
 }  // namespace mobmind

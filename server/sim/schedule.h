@@ -19,11 +19,17 @@ struct Pace {
   Tick next_timer = kNever;
   // A host's choice of ticks between looks, or 0.
   Tick fixed_period = 0;
+  // Until then a chaser's looks only keep track of its target, unless they bring news.
+  Tick cruises_until = 0;
   Rate rate = Rate::far;
   bool asleep = false;
   // At its next think it looks, even during an action delay.
   bool must_look = false;
 };
+
+inline bool is_cruising(const Pace& pace, Tick now) {
+  return now < pace.cruises_until && now < pace.next_timer;
+}
 
 struct Schedule {
   Wheel thinks;

@@ -37,6 +37,10 @@ void perceive(Mob& mob) {
   choose_rate(mob, has_company);
 }
 
+std::pair<Handle, bool> grasp_of(const Senses& senses) {
+  return {senses.target, senses.knows_where_target_is()};
+}
+
 }  // namespace
 
 void think(Mob& mob) {
@@ -44,6 +48,13 @@ void think(Mob& mob) {
   Pace& pace = mob.pace();
   const bool timer_due = pace.next_timer <= mob.now;
   const bool had_target = static_cast<bool>(mob.senses().target);
+  if (is_cruising(pace, mob.now)) {
+    const auto before = grasp_of(mob.senses());
+    perceive(mob);
+    if (grasp_of(mob.senses()) != before) mob.wake_now();
+    return;
+  }
+  pace.cruises_until = 0;
   if (timer_due || had_target) pace.next_timer = kNever;
   if (mob.body.life != Life::alive) {
     pace.next_look = kNever;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/ids.h"
+#include "core/memory.h"
 
 namespace mobmind {
 
@@ -27,6 +28,8 @@ class Wheel {
 
   std::size_t chunk_count() const { return spokes_.size(); }
   Tick booking(Slot slot) const { return booked_[slot]; }
+
+  void prefetch_booking(Slot slot) const { prefetch(&booked_[slot]); }
 
   // Replaces the slot's booking; kNever cancels it.
   void book(Slot slot, Tick tick) {

@@ -2,7 +2,7 @@
 
 #include "sim/commands/apply.h"
 #include "sim/entities.h"
-#include "sim/mob.h"
+#include "sim/pass.h"
 #include "sim/reload.h"
 #include "sim/think.h"
 
@@ -11,7 +11,7 @@ namespace mobmind {
 namespace {
 
 // Search nodes that paths may take in a second of game time.
-constexpr std::int64_t kPathWorkPerSecond = 600'000;
+constexpr std::int64_t kPathWorkPerSecond = 1'000'000;
 
 void populate(WorldState& world, const WorldSetup& setup) {
   std::size_t count = setup.mobs.size();
@@ -122,7 +122,7 @@ void World::step(std::span<const Command> commands, Frame& frame) {
   open_tick(world, frame);
 
   // Bodies come first, so that commands find everyone where they are in this tick.
-  for_each_due_in_parallel(world, schedule.motions, advance);
+  for_each_due_in_parallel(world, Pass::motion, advance);
   end_phase(world, Phase::motion);
 
   for (const Command& command : commands) frame.results.push_back(apply_command(world, command));
@@ -135,7 +135,7 @@ void World::step(std::span<const Command> commands, Frame& frame) {
 
   world.crowd.rebuild(world);
   schedule.open_look_tick = world.now + 1;
-  for_each_due_in_parallel(world, schedule.thinks, think);
+  for_each_due_in_parallel(world, Pass::think, think);
   end_phase(world, Phase::think);
 
   find_paths(world);
@@ -148,7 +148,7 @@ void World::step(std::span<const Command> commands, Frame& frame) {
 
   // Those who were hit, called or left without a target answer in the same tick.
   schedule.open_think_tick = world.now + 1;
-  for_each_due_in_parallel(world, schedule.thinks, think);
+  for_each_due_in_parallel(world, Pass::think, think);
   find_paths(world);
   end_phase(world, Phase::react);
   close_tick(world);

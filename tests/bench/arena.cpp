@@ -132,8 +132,8 @@ WorldSetup mixed_population(std::shared_ptr<const Level> level, int mobs) {
   const NavMesh& navmesh = level->navmesh();
   for (const Vec3 at : spots) {
     MobSetup mob{.at = at, .yaw = random.between(0, 360)};
-    // A little over 30%, since some of them are fighting at any moment.
-    const std::size_t stops = random.chance(0.37F) ? 4 : 0;
+    // Over 30%, since some of them are fighting, searching or returning at any moment.
+    const std::size_t stops = random.chance(0.4F) ? 4 : 0;
     while (mob.route.stops.size() < stops) {
       const Vec3 aim = at + lifted(direction_of(random.between(0, 360)) * random.between(3, 9));
       if (const auto ground = navmesh.locate(aim, 0.1F)) mob.route.stops.push_back({ground->at});

@@ -1,11 +1,12 @@
 #include <cmath>
+#include <numeric>
 
 #include "bench/bullet_peer.h"
 #include "bench/crowd_peer.h"
 #include "bench/result.h"
 #include "bench/workloads.h"
 #include "core/limits.h"
-#include "sim/senses/eyes.h"
+#include "sim/senses/glances.h"
 
 namespace mobmind::bench {
 
@@ -218,15 +219,17 @@ Result bench_fov() {
   const WorldState& state = run.world.state();
 
   // What a mob without a target does at each look, in the tick's chunks.
-  std::vector<EntityId> ours(kMobs);
+  std::vector<Slot> slots(kMobs);
+  std::iota(slots.begin(), slots.end(), 0);
+  std::vector<Sighting> sightings(kMobs);
   std::uint32_t rays = 0;
   const auto look_ours = [&] {
     rays = 0;
     for (Slot first = 0; first < kMobs; first += kChunkSlots) {
       Neighbourhoods& nearby = Neighbourhoods::fresh();
-      for (Slot slot = first; slot < std::min(first + kChunkSlots, kMobs); ++slot) {
-        const Sighting sighting = Eyes(state, slot, nearby, rays).nearest_visible();
-        ours[slot] = sighting ? state.bodies[sighting.slot].id : kNoEntity;
+      for (Slot slot = first; slot < std::min(first + kChunkSlots, kMobs); slot += kGlanceBatch) {
+        const std::size_t count = std::min<std::size_t>(kGlanceBatch, kMobs - slot);
+        take_glances(state, {&slots[slot], count}, nearby, rays, &sightings[slot]);
       }
     }
   };
@@ -243,6 +246,9 @@ Result bench_fov() {
   Result result{.unit = "ns a look", .peer_name = "Bullet"};
   result.ours = best_of(15, [&] { return seconds_for(look_ours); }) * kNanoseconds / kMobs;
   result.peer = best_of(15, [&] { return seconds_for(look_theirs); }) * kNanoseconds / kMobs;
+  std::vector<EntityId> ours;
+  for (const Sighting seen : sightings)
+    ours.push_back(seen ? state.bodies[seen.slot].id : kNoEntity);
   int differing = 0;
   for (Slot slot = 0; slot < kMobs; ++slot) differing += ours[slot] != theirs[slot] ? 1 : 0;
   const auto seeing = kMobs - std::ranges::count(ours, kNoEntity);

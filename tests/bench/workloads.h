@@ -6,7 +6,7 @@
 
 namespace mobmind::bench {
 
-inline constexpr float kWorldSide = 1536;
+inline constexpr float kWorldSide = 1920;
 inline constexpr int kWorldMobs = 100'000;
 inline constexpr int kWorldPlayers = 1000;
 inline constexpr float kPlayerSpeed = 2.5F;

@@ -271,9 +271,8 @@ TEST(ConeFilter, GivesTheBitsOfItsPlainTwinOnEveryInstructionSet) {
         const float square = length_squared(offset);
         ASSERT_EQ(axes[3][i], square);
         plain.in_range |= std::uint64_t{square <= cone.range_squared} << i;
-        plain.in_cone |=
-            std::uint64_t{square <= cone.radius_squared && cone.faces(offset, std::sqrt(square))}
-            << i;
+        plain.in_cone |= std::uint64_t{square <= cone.radius_squared && cone.faces(offset, square)}
+                         << i;
       }
       ASSERT_TRUE(bits.in_range == plain.in_range && bits.in_cone == plain.in_cone)
           << hwy::TargetName(target);

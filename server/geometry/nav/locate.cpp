@@ -60,6 +60,15 @@ std::optional<Ground> nearest_ground(const Surface& surface, Vec3 point, float r
 
 }  // namespace
 
+std::optional<Ground> ground_on(const Surface& surface, std::uint32_t polygon, Vec3 point) {
+  if (polygon >= surface.polygons.size() || surface.polygons[polygon].zone != 0 ||
+      !contains(surface, polygon, flat(point))) {
+    return {};
+  }
+  const Ground ground = surface.ground_at(polygon, flat(point));
+  return std::abs(ground.at.y - point.y) <= kUnderfoot ? std::optional(ground) : std::nullopt;
+}
+
 std::optional<Ground> locate(const Surface& surface, Vec3 point, float reach, float height) {
   const float underfoot = surface.level_height ? height : std::min(height, kUnderfoot);
   if (const std::optional<Ground> ground = ground_underfoot(surface, point, underfoot))

@@ -1,5 +1,6 @@
 #include "geometry/nav/navmesh.h"
 
+#include "core/memory.h"
 #include "geometry/nav/bake.h"
 #include "geometry/nav/bake_cache.h"
 #include "geometry/nav/open_ground.h"
@@ -101,6 +102,23 @@ std::optional<Ground> NavMesh::locate(Vec3 point, float reach, float height) con
       nav::locate(data_->surface, point - data_->surface.origin, reach, height);
   if (ground) ground->at += data_->surface.origin;
   return ground;
+}
+
+std::optional<Ground> NavMesh::locate_from(std::uint32_t guess, Vec3 point) const {
+  std::optional<Ground> ground =
+      nav::ground_on(data_->surface, guess, point - data_->surface.origin);
+  if (!ground) return locate(point);
+  ground->at += data_->surface.origin;
+  return ground;
+}
+
+void NavMesh::prefetch_around(std::uint32_t guess, Vec3 point) const {
+  const nav::Surface& surface = data_->surface;
+  data_->open_ground.prefetch_around(flat(point - surface.origin));
+  if (guess >= surface.polygons.size()) return;
+  const nav::Polygon& polygon = surface.polygons[guess];
+  prefetch(&surface.edges[polygon.first_edge]);
+  prefetch(&surface.edges[polygon.end_edge - 1]);
 }
 
 Walk NavMesh::walk(const Ground& from, Vec3 to, ClosedDoors doors,

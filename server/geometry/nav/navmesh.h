@@ -78,6 +78,11 @@ class NavMesh {
   // The nearest ground within `reach` sideways and `height` up or down.
   std::optional<Ground> locate(Vec3 point, float reach = 1, float height = 2) const;
 
+  // The same with the default reach, but quicker if the point is on the polygon that is guessed.
+  std::optional<Ground> locate_from(std::uint32_t guess, Vec3 point) const;
+  // Starts loading what short walks from there will need.
+  void prefetch_around(std::uint32_t guess, Vec3 point) const;
+
   // Goes straight toward `to`, whose height is ignored, and appends to `points`. An agent under a
   // closed door may leave it.
   Walk walk(const Ground& from, Vec3 to, ClosedDoors doors,

@@ -1,5 +1,7 @@
 #include "geometry/nav/open_ground.h"
 
+#include "core/memory.h"
+
 namespace mobmind::nav {
 
 OpenGround::OpenGround(const Surface& surface) {
@@ -23,6 +25,14 @@ OpenGround::OpenGround(const Surface& surface) {
         tiles_[z / 8 * tile_columns_ + x / 8] |= std::uint64_t{1} << (z % 8 * 8 + x % 8);
       });
     }
+  }
+}
+
+void OpenGround::prefetch_around(Vec2 point) const {
+  if (tiles_.empty()) return;
+  for (const float beside : {-2.F, 2.F}) {
+    prefetch(&tiles_[cells_.row_of(point.y + beside) / 8 * tile_columns_ +
+                     cells_.column_of(point.x) / 8]);
   }
 }
 

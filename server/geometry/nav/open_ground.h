@@ -12,6 +12,7 @@ class OpenGround {
 
   // Whether the rectangle with these opposite corners certainly holds no edge of the ground.
   bool is_open(Vec2 a, Vec2 b) const;
+  void prefetch_around(Vec2 point) const;
 
  private:
   PlanGrid cells_;

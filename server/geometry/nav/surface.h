@@ -138,6 +138,9 @@ void stitch(Surface& surface, const std::vector<Piece>& pieces, float max_step);
 
 std::optional<Ground> locate(const Surface& surface, Vec3 point, float reach, float height);
 
+// Nothing unless the point stands on this polygon, and no door is near.
+std::optional<Ground> ground_on(const Surface& surface, std::uint32_t polygon, Vec3 point);
+
 // As NavMesh::walk. What it appends to `points` is in world coordinates.
 Walk walk(const Surface& surface, const Ground& from, Vec2 to, ClosedDoors doors,
           std::vector<Waypoint>* points);

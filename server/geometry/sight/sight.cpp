@@ -29,6 +29,8 @@ bool Sight::clear(Vec3 from, Vec3 to, LayerMask mask) const {
   return answer == WallGrid::Answer::clear;
 }
 
+void Sight::prefetch_for(Vec3 from, Vec3 to) const { scene_->walls.prefetch_for(from, to); }
+
 std::optional<Sight::Obstacle> Sight::first_obstacle(Vec3 from, Vec3 to, LayerMask mask) const {
   return scene_->rays.first_obstacle(from, to, mask);
 }

@@ -18,6 +18,8 @@ class Sight {
 
   // Whether no triangle of the masked layers, from either side, lies between the two points.
   bool clear(Vec3 from, Vec3 to, LayerMask mask) const;
+  // Starts loading what such a segment will need.
+  void prefetch_for(Vec3 from, Vec3 to) const;
 
   struct Obstacle {
     Vec3 at{0};

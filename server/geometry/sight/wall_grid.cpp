@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "core/memory.h"
 #include "geometry/sight/ray_scene.h"
 
 namespace mobmind {
@@ -17,20 +18,45 @@ constexpr std::size_t kMaxGroups = 1 << 16;
 constexpr std::size_t kMaxWallEntries = 1 << 21;
 constexpr std::size_t kMaxHeightMarks = 1 << 27;
 
-// Two walls that share an end get the same side for it, so nothing slips between them.
-inline bool hits(const Wall& wall, const Vec3& from, const Vec3& along, LayerMask mask) {
-  const Vec2 a = wall.a - flat(from);
-  const Vec2 b = wall.b - flat(from);
-  const float side_a = cross(flat(along), a);
-  const float side_b = cross(flat(along), b);
+using Floats = float __attribute__((vector_size(16)));
+using Flags = std::int32_t __attribute__((vector_size(16)));
+
+// Tests the first four walls of a set and takes them out. Fewer are tested more than once, which
+// saves a branch that nobody could predict. Two walls that share an end get the same side for it,
+// so nothing slips between them.
+[[gnu::always_inline]] inline bool hits_next_four(const Wall* walls, std::uint64_t& set,
+                                                  const Vec3& from, const Vec3& along,
+                                                  LayerMask mask) {
+  const std::uint64_t last = std::uint64_t{1} << (std::bit_width(set) - 1);
+  const auto take = [&] {
+    const Wall* wall = walls + std::countr_zero(set | last);
+    set &= set - 1;
+    return wall;
+  };
+  const std::array<const Wall*, 4> four{take(), take(), take(), take()};
+  const auto lanes = [&](auto field) {
+    return Floats{field(*four[0]), field(*four[1]), field(*four[2]), field(*four[3])};
+  };
+  const Floats a_x = lanes([](const Wall& wall) { return wall.a.x; }) - from.x;
+  const Floats a_z = lanes([](const Wall& wall) { return wall.a.y; }) - from.z;
+  const Floats b_x = lanes([](const Wall& wall) { return wall.b.x; }) - from.x;
+  const Floats b_z = lanes([](const Wall& wall) { return wall.b.y; }) - from.z;
+  const Floats side_a = along.x * a_z - along.z * a_x;
+  const Floats side_b = along.x * b_z - along.z * b_x;
   // Not finite for a parallel wall, which then fails the comparisons.
-  const float share = cross(a, b) / (side_b - side_a);
-  const float height = from.y + share * along.y;
-  // One branch for all four, since nobody could predict them one by one.
-  const int crosses = int{side_a * side_b <= 0} & int{share * (1 - share) > 0} &
-                      int{height >= wall.low} & int{height <= wall.high};
-  return crosses != 0 && (mask >> wall.layer & 1) != 0 &&
-         squared(share * (1 - share)) * length_squared(along) > squared(kRayEndGap);
+  const Floats share = (a_x * b_z - a_z * b_x) / (side_b - side_a);
+  const Floats height = from.y + share * along.y;
+  const Floats inside = share * (1 - share);
+  const auto blocks = [&](int lane) {
+    return -static_cast<std::int32_t>(mask >> four[lane]->layer & 1);
+  };
+  const Flags hit = (side_a * side_b <= 0) & (inside > 0) &
+                    (height >= lanes([](const Wall& wall) { return wall.low; })) &
+                    (height <= lanes([](const Wall& wall) { return wall.high; })) &
+                    (inside * inside * length_squared(along) > squared(kRayEndGap)) &
+                    Flags{blocks(0), blocks(1), blocks(2), blocks(3)};
+  const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(hit);
+  return (halves[0] | halves[1]) != 0;
 }
 
 }  // namespace
@@ -205,8 +231,8 @@ inline bool WallGrid::others_near(std::uint32_t window, std::uint64_t slices, gl
     const Group& group = groups_[g];
     std::uint64_t near = group.ending_from[0][x % kStride] & group.starting_by[0][last_x] &
                          group.ending_from[1][z % kStride] & group.starting_by[1][last_z];
-    for (; near != 0; near &= near - 1) {
-      if (hits(walls_[group.first_wall + std::countr_zero(near)], from, along, mask))
+    while (near != 0) {
+      if (hits_next_four(&walls_[group.first_wall], near, from, along, mask))
         return Answer::blocked;
     }
   }
@@ -224,6 +250,22 @@ WallGrid::Answer WallGrid::test_in_pieces(const Vec3& from, const Vec3& to, Laye
     if (answer != Answer::clear) return answer;
   }
   return Answer::clear;
+}
+
+void WallGrid::prefetch_for(Vec3 from, Vec3 to) const {
+  if (windows_.empty()) return;
+  const unsigned x = slots_.column_of(std::min(from.x, to.x));
+  const unsigned z = slots_.row_of(std::min(from.z, to.z));
+  const Window& window = windows_[z / kStride * starts_.columns() + x / kStride];
+  if (window.first_group == window.end_group) return;
+  const Group& group = groups_[window.first_group];
+  prefetch(&group.ending_from[0][x % kStride]);
+  prefetch(&group.ending_from[1][z % kStride]);
+  prefetch(&group.starting_by[0][(slots_.column_of(std::max(from.x, to.x)) - x + x % kStride) %
+                                 kWindowSlots]);
+  prefetch(&group.starting_by[1][(slots_.row_of(std::max(from.z, to.z)) - z + z % kStride) %
+                                 kWindowSlots]);
+  prefetch(&group.first_wall);
 }
 
 WallGrid::Answer WallGrid::test(const Vec3& from, const Vec3& to, LayerMask mask) const {

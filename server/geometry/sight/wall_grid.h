@@ -17,6 +17,7 @@ class WallGrid {
 
   enum class Answer : std::uint8_t { clear, blocked, unknown };
   Answer test(const Vec3& from, const Vec3& to, LayerMask mask) const;
+  void prefetch_for(Vec3 from, Vec3 to) const;
 
  private:
   static constexpr unsigned kStride = 16;

@@ -198,6 +198,23 @@ bool is_settling(const Mob& mob) {
          within(mob.at, movement.path.back().at, 0.15F * movement.speed);
 }
 
+// A chaser with nothing else to decide need not steer at every look, until it could be in reach.
+void cruise(Mob& mob) {
+  constexpr float kLongest = 0.2F;
+  const Archetype& rules = mob.rules();
+  if (mob.movement().travel != Travel::moving || mob.movement().hemmed_in || mob.is_delayed() ||
+      !rules.tactics.empty() || !rules.skills.empty()) {
+    return;
+  }
+  const Vec3 target_velocity = mob.world.velocity_of(mob.world.bodies[mob.senses().target.slot]);
+  const float to_reach = std::max(distance_to_target(mob) - rules.attack.range, 0.F) /
+                         (mob.movement().speed + glm::length(target_velocity));
+  // A cooldown that ends sooner wakes it by a timer.
+  const bool is_ready = ready_tick(mob.cooldowns(), rules.attack) <= mob.now;
+  mob.pace().cruises_until =
+      mob.now + mob.world.ticks(is_ready ? std::min(to_reach, kLongest) : kLongest);
+}
+
 }  // namespace
 
 bool is_back_turned(const WorldState& world, Slot slot) {
@@ -240,6 +257,7 @@ void fight(Mob& mob) {
   note_missing_path(mob, may_attack);
   const bool is_backing_off = tactic == Tactic::ranged && mob.movement().travel == Travel::moving;
   if (may_attack && !is_plain && !is_settling(mob) && !is_backing_off) try_attack(mob);
+  if (tactic == Tactic::simple) cruise(mob);
 }
 
 }  // namespace mobmind

@@ -17,13 +17,13 @@ void Crowd::rebuild(const WorldState& world) {
       const Body& body = world.bodies[slot];
       const float radius = world.kinds[body.index].radius;
       widest = std::max(widest, radius);
-      unsorted_.push_back(
-          {body.position_at(world.now), radius, flat(body.metres_per_tick) * tick_rate, slot, 0});
+      const Vec2 velocity = flat(body.metres_per_tick) * tick_rate;
+      unsorted_.push_back({body.position_at(world.now), radius, slot, {velocity, velocity}});
     }
   }
   if (unsorted_.size() < 2) return;
 
-  constexpr float kLookAhead = 0.7F;
+  constexpr float kLookAhead = 1.4F;
   reach_ = 2 * widest + kLookAhead;
   per_metre_ = 0.5 / reach_;
   const auto side = std::uint32_t{2} << (std::bit_width(unsorted_.size()) / 2);
@@ -31,14 +31,19 @@ void Crowd::rebuild(const WorldState& world) {
 
   // A counting sort, which keeps each square in slot order.
   starts_.assign(side * side + 2, 0);
-  for (Member& member : unsorted_) {
-    member.square = line_of(member.at.z) * side + line_of(member.at.x);
-    ++starts_[member.square + 2];
+  for (const Member& member : unsorted_) {
+    const std::uint32_t square = line_of(member.at.z) * side + line_of(member.at.x);
+    places_[member.slot] = square;
+    ++starts_[square + 2];
   }
   for (std::size_t square = 2; square < starts_.size(); ++square)
     starts_[square] += starts_[square - 1];
   members_.resize(unsorted_.size());
-  for (const Member& member : unsorted_) members_[starts_[member.square + 1]++] = member;
+  for (const Member& member : unsorted_) {
+    std::uint32_t& place = places_[member.slot];
+    place = starts_[place + 1]++;
+    members_[place] = member;
+  }
 }
 
 }  // namespace mobmind

@@ -8,6 +8,7 @@
 
 #include "sim/body.h"
 #include "sim/fwd.h"
+#include "sim/wheel.h"
 
 namespace mobmind {
 
@@ -17,13 +18,18 @@ class Crowd {
   struct Member {
     Vec3 at;
     float radius;
-    // Metres a second.
-    Vec2 velocity;
     Slot slot;
-    std::uint32_t square;
+    // Metres a second: as the tick's thinking began, and since the mob has thought.
+    std::array<Vec2, 2> velocities;
+
+    // The mobs of a chunk think in turn, so each can allow for what the others have just decided.
+    Vec2 velocity_for(Slot reader) const { return velocities[(slot ^ reader) < kChunkSlots]; }
   };
 
-  void add_slot(Slot slot) { enrolled_.resize(slot / 64 + 1); }
+  void add_slot(Slot slot) {
+    enrolled_.resize(slot / 64 + 1);
+    places_.push_back(0);
+  }
   // Safe in parallel, for slots of different chunks.
   void enrol(Slot slot, bool member) {
     const std::uint64_t bit = std::uint64_t{1} << (slot % 64);
@@ -32,6 +38,12 @@ class Crowd {
   bool has(Slot slot) const { return (enrolled_[slot / 64] >> (slot % 64) & 1) != 0; }
 
   void rebuild(const WorldState& world);
+  // Safe in parallel, for slots of different chunks.
+  void note_velocity(Slot slot, Vec2 velocity) {
+    const std::uint32_t place = places_[slot];
+    if (place < members_.size() && members_[place].slot == slot)
+      members_[place].velocities[1] = velocity;
+  }
 
   // Calls visit(member) for at least all who could touch a mob here soon. A dense heap is cut off,
   // so that it cannot make a tick long.
@@ -51,6 +63,15 @@ class Crowd {
       if (left == mask_) visit_run(row * (mask_ + 1), 1);
     }
   }
+  void prefetch_around(Vec3 at) const {
+    if (members_.empty()) return;
+    const std::uint32_t top = line_of(at.z - reach_);
+    for (const std::uint32_t row : {top, (top + 1) & mask_}) {
+      const std::uint32_t first = starts_[row * (mask_ + 1) + line_of(at.x - reach_)];
+      for (std::uint32_t i = 0; i < 6; i += 2)
+        prefetch(&members_[std::min<std::size_t>(first + i, members_.size() - 1)].at.x);
+    }
+  }
   float reach() const { return reach_; }
 
  private:
@@ -62,6 +83,8 @@ class Crowd {
   }
 
   std::vector<std::uint64_t> enrolled_;
+  // For each slot, where it last was in `members_`.
+  std::vector<std::uint32_t> places_;
   std::vector<Member> unsorted_;
   std::vector<Member> members_;
   std::vector<std::uint32_t> starts_;

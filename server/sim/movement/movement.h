@@ -68,12 +68,17 @@ struct Movement {
   // The index of a waypoint that only leads round another mob, or 0.
   std::uint32_t sidestep = 0;
 
+  // Where it last found ground, which is the first place to look next time.
+  std::uint32_t polygon = 0;
+
   Travel travel = Travel::none;
   Gait gait = Gait::still;
   Gait wanted_gait = Gait::still;
   bool strafing = false;
   bool wanted_strafing = false;
   bool partial = false;
+  // It found no way that keeps clear of its neighbours.
+  bool hemmed_in = false;
   // The path no longer serves its goal, and is replanned at the first chance.
   bool outdated = false;
   // It follows its old path meanwhile.
@@ -118,7 +123,7 @@ std::optional<Vec3> even_step(const Mob& mob, Vec3 from, Vec3 to);
 void take_path(Mob& mob, bool partial);
 
 // trajectory.cpp
-void begin_trajectory(Mob& mob, float head_start = 0);
+void begin_trajectory(Mob& mob, float speed, float head_start = 0);
 void stop_trajectory(Mob& mob, Travel then);
 // Brings the body up to date at a corner, a cell's edge or the end.
 void advance(Mob& mob);

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "sim/mob.h"
 #include "sim/movement/movement.h"
+#include "sim/pass.h"
 
 namespace mobmind {
 

@@ -45,6 +45,13 @@ bool leads_to(const Mob& mob, const Goal& goal) {
          within(movement.aim, aim, goal.tolerance);
 }
 
+std::optional<Ground> ground_at(const Mob& mob, Vec3 point) {
+  std::uint32_t& polygon = mob.movement().polygon;
+  const std::optional<Ground> ground = mob.kind.navmesh->locate_from(polygon, point);
+  if (ground) polygon = ground->polygon;
+  return ground;
+}
+
 // Leaves the old path alone unless the whole way is straight.
 bool plan_straight(Mob& mob, Vec3 to) {
   std::vector<Waypoint>& path = mob.movement().path;
@@ -105,21 +112,21 @@ void set_off(Mob& mob) {
   if (movement.path.size() < 2) {
     stop_trajectory(mob, Travel::arrived);
   } else if (!make_way(mob, true)) {
-    begin_trajectory(mob, movement.head_start);
+    begin_trajectory(mob, movement.pace, movement.head_start);
   }
 }
 
 }  // namespace
 
 std::optional<Ground> ground_under(const Mob& mob) {
-  const std::optional<Ground> ground = mob.kind.navmesh->locate(mob.at);
+  const std::optional<Ground> ground = ground_at(mob, mob.at);
   return ground ? ground : mob.kind.navmesh->locate(mob.at, 6, 6);
 }
 
 std::optional<Vec3> even_step(const Mob& mob, Vec3 from, Vec3 to) {
   const NavMesh& navmesh = *mob.kind.navmesh;
   if (navmesh.is_open_between(from, to)) return lifted(flat(to), from.y);
-  const std::optional<Ground> ground = navmesh.locate(from);
+  const std::optional<Ground> ground = ground_at(mob, from);
   if (!ground) return std::nullopt;
   thread_local std::vector<Waypoint> points;
   points.clear();
@@ -128,7 +135,7 @@ std::optional<Vec3> even_step(const Mob& mob, Vec3 from, Vec3 to) {
 }
 
 Walk probe(const Mob& mob, Vec3 from, Vec3 to) {
-  const std::optional<Ground> ground = mob.kind.navmesh->locate(from);
+  const std::optional<Ground> ground = ground_at(mob, from);
   if (!ground) return {{from}, false};
   return mob.kind.navmesh->walk(*ground, to, mob.world.scenery.closed_doors());
 }

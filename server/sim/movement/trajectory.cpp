@@ -145,7 +145,7 @@ void follow_report(Mob& mob) {
   for (std::uint32_t point = movement.last - 1; point <= movement.last; ++point) {
     if (point > movement.first && within(mob.at, movement.path[point].at, 2 * kNearEnough)) {
       movement.leg = point;
-      begin_trajectory(mob);
+      begin_trajectory(mob, movement.pace);
       return;
     }
   }
@@ -167,7 +167,7 @@ event::MoveTarget move_target_of(const Movement& movement, const Kind& kind) {
   return target;
 }
 
-void begin_trajectory(Mob& mob, float head_start) {
+void begin_trajectory(Mob& mob, float speed, float head_start) {
   Movement& movement = mob.movement();
   if (!mob.kind.moved_by_host && (is_steering(mob) || !movement.wanted_strafing)) stop_turning(mob);
   movement.path[movement.leg].at = mob.at;
@@ -177,7 +177,7 @@ void begin_trajectory(Mob& mob, float head_start) {
     mob.wake_now();
     return;
   }
-  movement.speed = movement.pace;
+  movement.speed = speed;
   movement.ticks_owed = 0;
   if (head_start > 0 && !mob.kind.moved_by_host) make_up_time(mob, head_start);
   movement.first = movement.leg;
@@ -220,7 +220,7 @@ void advance(Mob& mob) {
   if (needs_more_points(movement)) {
     const Gait old_gait = movement.gait;
     mob.move_body(point_on_leg(movement, metres_in), Vec3(0));
-    begin_trajectory(mob);
+    begin_trajectory(mob, movement.pace);
     // What had to wait while it was on a link can happen now.
     if (movement.gait != old_gait) mob.wake_now();
   } else {
@@ -265,7 +265,7 @@ void push_mob(Mob& mob, Vec3 to, float speed) {
   movement.wanted_gait = Gait::pushed;
   movement.wanted_strafing = true;
   movement.to = movement.aim = to;
-  begin_trajectory(mob);
+  begin_trajectory(mob, movement.pace);
   begin_action_delay(mob, Delay::knockback, mob.world.ticks(length / speed));
 }
 

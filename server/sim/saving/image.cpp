@@ -166,8 +166,8 @@ class Image {
   MOBMIND_IMAGE_OF(Movement, path, first, last, leg, started, leg_start, speed, start_yaw,
                    arrived_early, ticks_owed, to, aim, stop_short, wanted_speed, pace, meeting,
                    head_start, shortfall, doors_version, stopped, held_up_since, pushing_until,
-                   sidestep, travel, gait, wanted_gait, strafing, wanted_strafing, partial,
-                   outdated, awaits_path, in_path_queue)
+                   sidestep, polygon, travel, gait, wanted_gait, strafing, wanted_strafing, partial,
+                   hemmed_in, outdated, awaits_path, in_path_queue)
   MOBMIND_IMAGE_OF(Speech, pack, at, until)
   MOBMIND_IMAGE_OF(Deaths, dying, aftermaths, timers)
 

@@ -32,8 +32,10 @@ ConeBits filter_cone_vector(const Cone& cone, const ConePoints& points, float* d
 
     const auto ahead =
         hn::Add(hn::Mul(x, hn::Set(tag, cone.forward.x)), hn::Mul(z, hn::Set(tag, cone.forward.y)));
-    const auto faced = hn::Or(hn::Gt(ahead, hn::Mul(hn::Set(tag, cone.cosine), hn::Sqrt(square))),
-                              hn::Eq(square, hn::Zero(tag)));
+    const auto faced =
+        hn::Or(hn::Gt(hn::Mul(ahead, hn::Abs(ahead)),
+                      hn::Mul(hn::Set(tag, cone.cosine * std::abs(cone.cosine)), square)),
+               hn::Eq(square, hn::Zero(tag)));
     const auto in_radius = hn::Le(square, hn::Set(tag, cone.radius_squared));
     bits.in_cone |= bits_of(tag, hn::And(faced, in_radius)) << i;
     bits.in_range |= bits_of(tag, hn::Le(square, hn::Set(tag, cone.range_squared))) << i;

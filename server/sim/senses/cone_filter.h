@@ -22,8 +22,11 @@ struct Cone {
   float range_squared = 0;
 
   // A point at the apex has no direction, and counts as inside.
-  bool faces(Vec3 offset, float distance) const {
-    return offset.x * forward.x + offset.z * forward.y > cosine * distance || distance == 0;
+  // Both sides are squared with their sign kept, which is quicker than a square root.
+  bool faces(Vec3 offset, float distance_squared) const {
+    const float ahead = offset.x * forward.x + offset.z * forward.y;
+    return ahead * std::abs(ahead) > cosine * std::abs(cosine) * distance_squared ||
+           distance_squared == 0;
   }
 };
 

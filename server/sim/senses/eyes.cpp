@@ -19,7 +19,7 @@ Visibility Eyes::visibility_of(Slot target) const {
   const Vec3 offset = world_.position_of(target) - cone_.apex;
   const float distance_squared = length_squared(offset);
   if (distance_squared > cone_.radius_squared) return Visibility::too_far;
-  if (!cone_.faces(offset, std::sqrt(distance_squared))) return Visibility::outside_cone;
+  if (!cone_.faces(offset, distance_squared)) return Visibility::outside_cone;
   if (!is_lit_enough(target, distance_squared)) return Visibility::too_dark;
   return ray_clear_to(target) ? Visibility::seen : Visibility::blocked;
 }

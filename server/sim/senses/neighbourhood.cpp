@@ -13,10 +13,8 @@ Neighbourhoods& Neighbourhoods::fresh() {
 
 Neighbourhoods::Span Neighbourhoods::gather(const WorldState& world, Cell cell, int reach,
                                             Groups groups) {
-  // Starting over keeps the arrays in the processor's cache, and bounded in a dense crowd.
-  constexpr std::uint32_t kStartOverAt = 8192;
-  if (used_ > kStartOverAt) {
-    for (Entry& entry : entries_) entry.stamp = 0;
+  if (is_about_to_start_over()) {
+    ++stamp_;
     used_ = 0;
   }
   const std::uint32_t begin = used_;

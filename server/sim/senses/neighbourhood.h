@@ -25,12 +25,18 @@ class Neighbourhoods {
   static Neighbourhoods& fresh();
 
   Span around(const WorldState& world, Cell cell, int reach, Groups groups) {
-    Entry& entry = entries_[(cell.x & 7) | (cell.z & 7) << 3];
+    Entry& entry = entries_[(cell.x & 63) | (cell.z & 7) << 6];
     const bool hit = entry.stamp == stamp_ && entry.cell == cell && entry.reach == reach &&
                      entry.groups == groups;
-    if (!hit) entry = {cell, reach, stamp_, groups, gather(world, cell, reach, groups)};
+    if (!hit) {
+      const Span span = gather(world, cell, reach, groups);
+      entry = {cell, reach, stamp_, groups, span};
+    }
     return entry.span;
   }
+
+  // Starting over ends all spans. It keeps the arrays in the processor's cache, and bounded.
+  bool is_about_to_start_over() const { return used_ > 8192; }
 
   // At most kConeBatch of them.
   ConePoints points(std::uint32_t begin, std::uint32_t end) const {
@@ -67,7 +73,7 @@ class Neighbourhoods {
 
   std::uint64_t stamp_ = 0;
   std::uint32_t used_ = 0;
-  std::array<Entry, 64> entries_;
+  std::array<Entry, 512> entries_;
   std::vector<float> x_, y_, z_;
   std::vector<Member> members_;
 };

@@ -90,7 +90,9 @@ Candidate nearest_noticed(Mob& mob, const Eyes& eyes) {
   return best;
 }
 
-Candidate nearest_seen(const Mob& mob, const Eyes& eyes) {
+Candidate nearest_seen(Mob& mob, const Eyes& eyes) {
+  if (const Sighting* glance = std::exchange(mob.glance, nullptr))
+    return *glance ? seen_candidate(mob, glance->slot) : Candidate();
   Candidate nearest;
   eyes.for_each_visible([&](Sighting sighting) {
     if (is_shunned(mob, find_contact(mob.senses(), mob.world.handle_of(sighting.slot))))
