@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/memory.h"
 #include "replication/view.h"
 
 namespace mobmind::replication {
@@ -19,6 +20,12 @@ class Interest {
   std::span<const Item> items_in(Cell cell) const;
 
   std::span<View* const> watchers_of(Item item) const;
+  void prefetch_entry(Slot slot) const {
+    if (slot < entries_[0].size()) prefetch(&entries_[0][slot]);
+  }
+  void prefetch_watchers(Slot slot) const {
+    if (slot < entries_[0].size()) prefetch(watchers_of(slot).data());
+  }
   bool is_watched_by(Item item, const View& view) const;
   // Each returns whether it changed anything.
   bool watch(Item item, View& view);

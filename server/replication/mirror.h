@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/memory.h"
 #include "sim/events.h"
 
 namespace mobmind::replication {
@@ -78,6 +79,14 @@ class Mirror {
   std::uint32_t slot_count() const { return static_cast<std::uint32_t>(entities_.size()); }
   std::uint32_t fixture_count() const { return static_cast<std::uint32_t>(fixtures_.size()); }
   bool holds(Item item) const;
+
+  void prefetch_entity(Slot slot) const {
+    if (slot < entities_.size()) prefetch(&entities_[slot]);
+  }
+  void prefetch_motion(Slot slot) const {
+    if (slot < entities_.size() && entities_[slot].motion != kStanding)
+      prefetch(&motions_[entities_[slot].motion]);
+  }
 
   EntityId id_of(Slot slot) const { return entities_[slot].id; }
   Subject subject_of(Slot slot) const {

@@ -30,7 +30,9 @@ void Replicator::apply(const Frame& frame, std::uint32_t tick_micros, std::uint8
   drop_abandoned_views();
   mirror_.start_tick(frame.tick);
   record_.header = {frame.tick, tick_micros, overload};
-  for (const Event& event : frame.events) {
+  for (std::size_t i = 0; i < frame.events.size(); ++i) {
+    prefetch_for(std::span(frame.events).subspan(i));
+    const Event& event = frame.events[i];
     if (event.subject == Subject::world) {
       take_world_event(event);
     } else {
@@ -52,6 +54,17 @@ void Replicator::apply(const Frame& frame, std::uint32_t tick_micros, std::uint8
   moved_items_.clear();
   arrivals_.clear();
   departures_.clear();
+}
+
+// The entities of a tick's events lie all over memory.
+void Replicator::prefetch_for(std::span<const Event> coming) const {
+  constexpr std::size_t kAhead = 6;
+  if (coming.size() <= 3 * kAhead) return;
+  prefetch(&coming[3 * kAhead]);
+  mirror_.prefetch_entity(coming[2 * kAhead].slot);
+  interest_.prefetch_entry(coming[2 * kAhead].slot);
+  mirror_.prefetch_motion(coming[kAhead].slot);
+  interest_.prefetch_watchers(coming[kAhead].slot);
 }
 
 void Replicator::apply_silently(const Frame& frame) {

@@ -66,6 +66,7 @@ class Replicator {
 
  private:
   // One tick, in replicator.cpp.
+  void prefetch_for(std::span<const Event> coming) const;
   void take_entity_event(const Event& event);
   void take_world_event(const Event& event);
   void take_fixture(const Event& event, const Fixture& fixture, Vec3 at);
