@@ -24,7 +24,7 @@ class Interest {
     if (slot < entries_[0].size()) prefetch(&entries_[0][slot]);
   }
   void prefetch_watchers(Slot slot) const {
-    if (slot < entries_[0].size()) prefetch(watchers_of(slot).data());
+    if (slot < entries_[0].size()) prefetch(std::as_bytes(watchers_of(slot)).data());
   }
   bool is_watched_by(Item item, const View& view) const;
   // Each returns whether it changed anything.

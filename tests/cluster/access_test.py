@@ -55,11 +55,15 @@ class AccessTest(ClusterCase):
         await self.check_refused("SSL|TLS", "--nats-ca", broker, *identity)
         nameless = self.launch("nameless", "--nats-ca", broker, MOBMIND_NATS=url)
         await until(lambda: "cannot connect" in nameless.said())
-        await until((await self.start_node("a", "--nats-ca", broker, *identity, MOBMIND_NATS=url)).worlds)
+        await until(
+            (await self.start_node("a", "--nats-ca", broker, *identity, MOBMIND_NATS=url)).worlds
+        )
 
     async def test_tls_is_never_given_up(self) -> None:
         await self.start_broker(1)
-        await self.check_refused("(?i)secure", MOBMIND_NATS=self.broker.url.replace("nats:", "tls:"))
+        await self.check_refused(
+            "(?i)secure", MOBMIND_NATS=self.broker.url.replace("nats:", "tls:")
+        )
 
     async def test_a_second_node_of_one_name_is_refused(self) -> None:
         await self.start_broker(1)

@@ -9,10 +9,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TypeVar
 
-import mobmind
 from clients import Game, Witness
-from mobmind import messages as m
 from processes import ARENA, PATIENCE, Broker, Node, until
+
+import mobmind
+from mobmind import messages as m
 
 W = TypeVar("W", bound=Witness)
 
@@ -30,7 +31,7 @@ class ClusterCase(unittest.IsolatedAsyncioTestCase):
         self.stack = self.enterContext(ExitStack())
         self.witnesses: list[Witness] = []
 
-    def _callTestMethod(self, method: Any) -> None:
+    def _callTestMethod(self, method: Any) -> None:  # noqa: N802
         try:
             super()._callTestMethod(method)  # type: ignore[misc]
         except BaseException:

@@ -4,10 +4,11 @@ import asyncio
 from collections.abc import Sequence
 from typing import Any
 
+from processes import Node, until
+
 import mobmind
 from mobmind import Vec3
 from mobmind import messages as m
-from processes import Node, until
 
 PLAYER = 100
 IN_SIGHT, BEHIND_THE_WALL = Vec3(6.5, 0, 2.5), Vec3(20.5, 0, 2.5)

@@ -62,7 +62,7 @@ class DeployTest(ClusterCase):
 
     async def test_every_flag_of_serve_has_its_variable(self) -> None:
         words = [os.environ["MOBMIND"], "serve", "--help"]
-        manual = subprocess.run(words, capture_output=True, text=True, check=True).stdout
+        manual = await asyncio.to_thread(subprocess.check_output, words, text=True)
         flags = re.findall(r"^  --([a-z-]+)(.*)", manual, re.MULTILINE)
         self.assertGreater(len(flags), 60)
         for flag, rest in flags:

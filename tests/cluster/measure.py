@@ -10,8 +10,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from clients import Witness
-from mobmind import subscriptions
 from processes import Broker, Node, until
+
+from mobmind import subscriptions
 
 
 async def interrupt(nodes: list[Node], how: str) -> tuple[float, float, float]:
@@ -24,7 +25,7 @@ async def interrupt(nodes: list[Node], how: str) -> tuple[float, float, float]:
         # At any point of the lease's and the journal's rhythms.
         await asyncio.sleep(random.uniform(2, 10))
         began = time.monotonic()
-        stopping = asyncio.create_task(owner.stop())  if how == "drain" else owner.kill()
+        stopping = asyncio.create_task(owner.stop()) if how == "drain" else owner.kill()
         heir = await until(lambda: next((n for n in nodes if n is not owner and n.worlds()), None))
         running = time.monotonic() - began
         await until(lambda: client.epoch != world.epoch and client.is_synced)

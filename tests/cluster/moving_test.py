@@ -3,12 +3,13 @@
 import asyncio
 from contextlib import suppress
 
-import mobmind
 from case import LONG_LEASE, SHORT_LEASE, ClusterCase
 from clients import FLOOR, IN_SIGHT, PLAYER, Witness
+from processes import ARENA, Node, until
+
+import mobmind
 from mobmind import Vec3
 from mobmind import messages as m
-from processes import ARENA, Node, until
 
 THERE = Vec3(18.5, 0, 2.5)
 
@@ -106,7 +107,9 @@ class MovingTest(ClusterCase):
         await until(lambda: 7 in there.replica.entities)
 
     async def test_crashes_of_one_node_neither_lose_nor_double_a_mob(self) -> None:
-        node = await self.start_alone("--data", self.folder / "data", "--checkpoint-interval", "0.4")
+        node = await self.start_alone(
+            "--data", self.folder / "data", "--checkpoint-interval", "0.4"
+        )
         hosts = await self.join_both([node])
         shuttling = await self.shuttle(hosts, 20)
         for crash in range(4):
@@ -116,7 +119,12 @@ class MovingTest(ClusterCase):
             await node.ready()
             self.assertEqual(node.metric("inexact_recoveries_total"), 0)
         shuttling.cancel()
-        await until(lambda: all(host.epoch == node.worlds()[name]["epoch"] for host, name in zip(hosts, ("arena", "crypt"), strict=True)))
+        await until(
+            lambda: all(
+                host.epoch == node.worlds()[name]["epoch"]
+                for host, name in zip(hosts, ("arena", "crypt"), strict=True)
+            )
+        )
         await self.check_each_is_in_one_world(hosts, 20)
 
     async def test_a_failover_neither_loses_nor_doubles_a_mob(self) -> None:

@@ -1,4 +1,4 @@
-"""Brokers and nodes on loopback. $MOBMIND names the server, and $NATS_SERVER may name the broker."""
+"""Brokers and nodes on loopback. $MOBMIND names the server, and $NATS_SERVER the broker."""
 
 import asyncio
 import http.client

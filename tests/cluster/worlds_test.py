@@ -2,11 +2,12 @@
 
 import asyncio
 
-import mobmind
 from case import LONG_LEASE, ClusterCase
 from clients import FLOOR, Witness
-from mobmind import messages as m
 from processes import ARENA, until
+
+import mobmind
+from mobmind import messages as m
 
 
 class WorldsTest(ClusterCase):
@@ -80,7 +81,9 @@ class WorldsTest(ClusterCase):
         owner = await self.start_node("a.1", file, *LONG_LEASE)
         other = await self.start_node("a.2", *LONG_LEASE)
         await until(lambda: list(other.worlds()) == ["arena"])
-        self.assertEqual(len(list((await self.join(Witness([other], world=name))).replica.mobs())), 2)
+        self.assertEqual(
+            len(list((await self.join(Witness([other], world=name))).replica.mobs())), 2
+        )
 
         # The other node lacks its file.
         self.assertEqual(await owner.stop(), 0)

@@ -4,8 +4,9 @@ import resource
 import unittest
 from pathlib import Path
 
-import mobmind as m
 from rig import DUMMY, Rig, contents_of, epoch_of, play, run, wait_until, wounds_of
+
+import mobmind as m
 
 HIT = m.Damage(DUMMY, amount=1)
 
@@ -105,7 +106,9 @@ class DamageTest(Rig):
         self.assertIn(f"{self.data}: another server is using this folder", self.refusal())
 
     async def test_data_must_be_a_folder(self) -> None:
-        self.assertIn(str(self.world), run("serve", self.world, "--data", self.world, code=2).stderr)
+        self.assertIn(
+            str(self.world), run("serve", self.world, "--data", self.world, code=2).stderr
+        )
 
     async def test_a_full_disk_leaves_the_game_running_and_then_catches_up(self) -> None:
         await self.serve()

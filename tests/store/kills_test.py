@@ -11,8 +11,9 @@ import re
 import unittest
 from collections import defaultdict
 
-import mobmind as m
 from rig import BOSS, DUMMY, HERO, Rig, epoch_of, lines_of, wait_until, wounds_of
+
+import mobmind as m
 
 KILLS = int(os.environ.get("KILLS", "5"))
 SEED = int(os.environ.get("SEED", "1"))

@@ -8,8 +8,9 @@ import os
 import shutil
 import unittest
 
-import mobmind as m
 from rig import BOSS, DUMMY, HERE, HERO, NEAR_BOSS, Rig, play
+
+import mobmind as m
 
 
 class MakeSample(Rig):

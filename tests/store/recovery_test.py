@@ -4,9 +4,6 @@ import asyncio
 import signal
 import unittest
 
-import mobmind as m
-from mobmind import messages as wire
-from mobmind._link import Address, Link, frame_of
 from rig import (
     BOSS,
     DUMMY,
@@ -21,6 +18,10 @@ from rig import (
     wait_until,
     wounds_of,
 )
+
+import mobmind as m
+from mobmind import messages as wire
+from mobmind._link import Address, Link, frame_of
 
 HIT = m.Damage(DUMMY, amount=1)
 
@@ -195,7 +196,9 @@ class RecoveryTest(Rig):
             await self.logged("at tick 35, exactly")
             self.assert_fight_goes_on(host, health=9000)
             self.assertEqual(host.replica.entities[7].archetype, "imp")
-        self.assertIn(10000, [line["max_health"] for line in lines_of(self.replay().stdout, "health_set")])
+        self.assertIn(
+            10000, [line["max_health"] for line in lines_of(self.replay().stdout, "health_set")]
+        )
 
     async def test_archetypes_that_changed_meanwhile_are_taken_as_a_reload(self) -> None:
         host = await self.start_fight("--no-watch")

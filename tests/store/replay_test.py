@@ -3,8 +3,9 @@
 import shutil
 import unittest
 
-import mobmind as m
 from rig import BOSS, HERO, NEAR_BOSS, Rig, edit, lines_of, play, run, wait_until
+
+import mobmind as m
 
 
 class ReplayTest(Rig):

@@ -29,7 +29,7 @@ NEAR_BOSS = m.Vec3(5.5, 0, 3.5)
 
 async def wait_until(done: Callable[[], object]) -> None:
     async with asyncio.timeout(PATIENCE):
-        while not done():
+        while not done():  # noqa: ASYNC110 - it waits for other processes.
             await asyncio.sleep(0.005)
 
 
