@@ -26,7 +26,9 @@ void Interest::place(Item item, Cell cell) {
     if (filed.cell == cell) return;
     take_out_of_cell(filed);
   }
-  std::vector<Item>& items = cells_[cell];
+  Tile& tile = tiles_[Tile::corner_of(cell)];
+  ++tile.item_count;
+  std::vector<Item>& items = tile.items[Tile::place_of(cell)];
   filed.cell = cell;
   filed.place_in_cell = static_cast<std::uint32_t>(items.size());
   items.push_back(item);
@@ -38,13 +40,13 @@ void Interest::remove(Item item) {
 }
 
 void Interest::take_out_of_cell(Entry& filed) {
-  const auto found = cells_.find(filed.cell);
-  std::vector<Item>& items = found->second;
+  const auto found = tiles_.find(Tile::corner_of(filed.cell));
+  std::vector<Item>& items = found->second.items[Tile::place_of(filed.cell)];
   entry(items.back()).place_in_cell = filed.place_in_cell;
   items[filed.place_in_cell] = items.back();
   items.pop_back();
   filed.place_in_cell = kNone;
-  if (items.empty()) cells_.erase(found);
+  if (--found->second.item_count == 0) tiles_.erase(found);
 }
 
 void Interest::drop_watchers(Entry& filed) {
@@ -55,8 +57,9 @@ void Interest::drop_watchers(Entry& filed) {
 }
 
 std::span<const Item> Interest::items_in(Cell cell) const {
-  const auto found = cells_.find(cell);
-  return found == cells_.end() ? std::span<const Item>() : found->second;
+  const auto found = tiles_.find(Tile::corner_of(cell));
+  return found == tiles_.end() ? std::span<const Item>()
+                               : found->second.items[Tile::place_of(cell)];
 }
 
 std::span<View* const> Interest::watchers_of(Item item) const {

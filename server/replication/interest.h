@@ -56,8 +56,12 @@ class Interest {
     };
     const Cell first = region.first();
     const Cell last = region.last();
-    if (count_between(first, last) > cells_.size()) {
-      for (const auto& filled : cells_) consider(filled.first);
+    if (count_between(first, last) > tiles_.size() * Tile::kCells) {
+      for (const auto& [corner, tile] : tiles_) {
+        for (int i = 0; i < Tile::kCells; ++i) {
+          if (!tile.items[i].empty()) consider({corner.x + i % 4, corner.z + i / 4});
+        }
+      }
       return;
     }
     for (std::int32_t z = first.z; z <= last.z; ++z) {
@@ -72,6 +76,16 @@ class Interest {
     Cell cell;
     std::uint32_t place_in_cell = kNone;
     std::uint32_t watchers = kNone;
+  };
+
+  // Four by four cells. A map of single cells would miss the processor's cache at every look-up.
+  struct Tile {
+    static constexpr int kCells = 16;
+    static Cell corner_of(Cell cell) { return {cell.x & ~3, cell.z & ~3}; }
+    static int place_of(Cell cell) { return (cell.z & 3) * 4 + (cell.x & 3); }
+
+    std::uint32_t item_count = 0;
+    std::array<std::vector<Item>, kCells> items;
   };
 
   // Regions are filed under blocks of 8 by 8 cells, which they seldom cross.
@@ -89,7 +103,7 @@ class Interest {
 
   // Entities, then fixtures.
   std::array<std::vector<Entry>, 2> entries_;
-  std::unordered_map<Cell, std::vector<Item>, CellHash> cells_;
+  std::unordered_map<Cell, Tile, CellHash> tiles_;
   std::vector<std::vector<View*>> watcher_lists_;
   std::vector<std::uint32_t> free_lists_;
   std::unordered_map<Cell, std::vector<View*>, CellHash> blocks_;

@@ -243,9 +243,15 @@ Result bench_fov() {
       theirs[slot] = bullet.nearest_visible(poses[slot].first, poses[slot].second);
   };
 
-  Result result{.unit = "ns a look", .peer_name = "Bullet"};
-  result.ours = best_of(15, [&] { return seconds_for(look_ours); }) * kNanoseconds / kMobs;
-  result.peer = best_of(15, [&] { return seconds_for(look_theirs); }) * kNanoseconds / kMobs;
+  Result result{1e9, 1e9, "ns a look", "Bullet"};
+  // By turns, so that a busy spell of the machine cannot fall on one side alone.
+  for (int round = 0; round < 15; ++round) {
+    const auto best = [](auto& look) {
+      return best_of(3, [&] { return seconds_for(look); }) * kNanoseconds / kMobs;
+    };
+    result.ours = std::min(result.ours, best(look_ours));
+    result.peer = std::min(result.peer, best(look_theirs));
+  }
   std::vector<EntityId> ours;
   for (const Sighting seen : sightings)
     ours.push_back(seen ? state.bodies[seen.slot].id : kNoEntity);
