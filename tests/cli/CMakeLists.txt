@@ -15,3 +15,7 @@ endforeach()
 foreach(name IN ITEMS demo stealth swarm boss)
   mobmind_world_test(world ${PROJECT_SOURCE_DIR}/worlds/${name}.toml)
 endforeach()
+
+add_test(NAME cli.real_levels COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/real_levels_test.py)
+set_tests_properties(cli.real_levels PROPERTIES ENVIRONMENT MOBMIND=$<TARGET_FILE:mobmind>
+                                                SKIP_REGULAR_EXPRESSION "OK \\(skipped" TIMEOUT 600)

@@ -10,6 +10,6 @@ add_test(NAME network.serve COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_
 set_tests_properties(network.serve PROPERTIES ENVIRONMENT MOBMIND=$<TARGET_FILE:mobmind>
                                               TIMEOUT 300)
 
-# A measurement and not a test: docs/serving.md says how to run it.
+# A measurement and not a test: docs/performance.md says how to run it.
 add_executable(mobmind-instances EXCLUDE_FROM_ALL instances.cpp)
 target_link_libraries(mobmind-instances PRIVATE mobmind_runtime mobmind_client mobmind_test_support)

@@ -197,8 +197,10 @@ void resume_fight(WorldState& world, Slot slot, const Fight& fight) {
   }
   Cooldowns& cooldowns = world.cooldowns[slot];
   for (const Cooldown& cooldown : fight.cooldowns) {
-    (cooldowns.first.skill.empty() ? cooldowns.first : cooldowns.others.edit().emplace_back()) = {
-        Name(cooldown.skill), world.now + static_cast<double>(cooldown.left) * world.tick_rate};
+    auto* entry = &cooldowns.first;
+    if (!entry->skill.empty()) entry = &cooldowns.others.edit().emplace_back();
+    *entry = {Name(cooldown.skill),
+              world.now + static_cast<double>(cooldown.left) * world.tick_rate};
   }
   Stats& stats = world.stats[slot];
   if (!fight.contributions.empty()) stats.contributions.edit() = fight.contributions;
