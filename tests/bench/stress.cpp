@@ -138,7 +138,7 @@ Result bench_scale() {
 
 Result bench_guards() {
   constexpr std::uint32_t kMobs = 1'000'000;
-  WorldSetup setup = guards(kWorldSide, watchman(), kMobs);
+  WorldSetup setup = guards(1536, watchman(), kMobs);
   Run run(setup, Walkers(*setup.level, 0, 0));
   settle(run);
   const double seconds = run.mean_step(10 * kTickRate);
