@@ -103,6 +103,7 @@ const CASES = {
     await ui.loaded();
     await server.stop();
     await ui.shows('#banner', /Connection lost/);
+    await ui.shows('#status', /Reconnecting/);
     await serve(t, [CELL], server);
     await ui.shows('#status', /Live/);
     assert.equal(await ui.page.locator('#banner').isVisible(), false);
