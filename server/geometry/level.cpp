@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 
 #include "core/input_error.h"
 #include "geometry/nav/bake.h"
@@ -73,7 +74,11 @@ Box bounds_of(const LevelSource& source, const NavMesh& navmesh) {
 }  // namespace
 
 Level::Level(LevelSource source, NavSpec spec, const Workers& workers, const BakeOptions& options)
-    : source_(std::move(source)), spec_(checked(std::move(spec), source_)), sight_(source_) {
+    : source_(std::move(source)), spec_(checked(std::move(spec), source_)) {
+  // Beside the navmeshes, which from the cache take about as long.
+  std::future<std::unique_ptr<Sight>> sight =
+      std::async(workers.threads() > 1 ? std::launch::async : std::launch::deferred,
+                 [this] { return std::make_unique<Sight>(source_); });
   for (const float radius : spec_.agent_radii) {
     const auto same = [&](const auto& mesh) { return mesh->agent_radius() == radius; };
     if (std::any_of(navmeshes_.begin(), navmeshes_.end(), same)) continue;
@@ -82,6 +87,7 @@ Level::Level(LevelSource source, NavSpec spec, const Workers& workers, const Bak
     if (has_ready_navmesh(source_)) break;
   }
   bounds_ = bounds_of(source_, navmesh());
+  sight_ = sight.get();
 }
 
 const NavMesh& Level::navmesh_for(float radius) const {

@@ -17,7 +17,7 @@ class Level {
 
   const LevelSource& source() const { return source_; }
   const NavSpec& nav_spec() const { return spec_; }
-  const Sight& sight() const { return sight_; }
+  const Sight& sight() const { return *sight_; }
   // Of the source geometry and any ready navmesh, clipped.
   const Box& bounds() const { return bounds_; }
 
@@ -32,7 +32,7 @@ class Level {
  private:
   LevelSource source_;
   NavSpec spec_;
-  Sight sight_;
+  std::unique_ptr<Sight> sight_;
   Box bounds_;
   std::vector<std::unique_ptr<NavMesh>> navmeshes_;
 };
