@@ -12,9 +12,21 @@ namespace mobmind::formats {
 
 namespace {
 
-constexpr std::string_view kFloor = ".GS";
-constexpr std::string_view kWall = "@OT";
-constexpr std::string_view kEveryCell = ".@TGSOW";
+// A table, since searching a string for each of a million cells slows a start.
+class Letters {
+ public:
+  constexpr explicit Letters(std::string_view letters) {
+    for (const char letter : letters) has_[static_cast<unsigned char>(letter)] = true;
+  }
+  bool has(char letter) const { return has_[static_cast<unsigned char>(letter)]; }
+
+ private:
+  std::array<bool, 256> has_{};
+};
+
+constexpr Letters kFloor(".GS");
+constexpr Letters kWall("@OT");
+constexpr Letters kEveryCell(".@TGSOW");
 
 // 0 where the file does not say.
 struct GridSize {
@@ -51,7 +63,8 @@ GridSize read_header(Lines& lines) {
 }
 
 void check_row(std::string_view row, std::size_t width) {
-  if (const std::size_t at = row.find_first_not_of(kEveryCell); at != std::string_view::npos) {
+  for (std::size_t at = 0; at < row.size(); ++at) {
+    if (kEveryCell.has(row[at])) continue;
     std::size_t length = 1;
     while (at + length < row.size() && (row[at + length] & 0xC0) == 0x80) ++length;
     refuse("unknown cell {} in column {}; use . G S for floor, @ O T for walls and W for water",
@@ -89,8 +102,8 @@ void add_grid(const std::vector<std::string_view>& rows, LevelBuilder& level) {
   Cells walls(area);
   for (int row = 0; row < area.rows; ++row) {
     for (int column = 0; column < area.columns; ++column) {
-      floor.set(column, row, kFloor.find(rows[row][column]) != std::string_view::npos);
-      walls.set(column, row, kWall.find(rows[row][column]) != std::string_view::npos);
+      floor.set(column, row, kFloor.has(rows[row][column]));
+      walls.set(column, row, kWall.has(rows[row][column]));
     }
   }
   add_cells(floor, {{level.wall_layer(), std::move(walls)}}, true, level);
