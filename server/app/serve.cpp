@@ -1,6 +1,7 @@
 #include "app/serve.h"
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -25,6 +26,15 @@ using namespace std::chrono_literals;
 constexpr auto kLongestStop = 5s;
 // And a disk that hangs, the last checkpoints.
 constexpr auto kLongestSave = 25s;
+
+// Left to itself, glibc learns to put large blocks on its heaps, where frames and history that come
+// and go leave ever more holes.
+void keep_large_blocks_off_the_heap() {
+#ifdef M_MMAP_THRESHOLD
+  mallopt(M_MMAP_THRESHOLD, 128 << 10);
+  mallopt(M_TRIM_THRESHOLD, 1 << 20);
+#endif
+}
 
 // Made before any thread, so that they all inherit the mask and only wait() sees a signal.
 class Signals {
@@ -103,6 +113,7 @@ int serve(const ServeFlags& flags) {
 int run_server(const ServeFlags& flags,
                const std::function<void(runtime::Server&, const Workers&)>& start) {
   const runtime::Settings settings = flags.settings();
+  keep_large_blocks_off_the_heap();
   const Signals signals;
   Agones agones;
   const Workers workers(flags.load.threads);

@@ -70,6 +70,8 @@ void close_tick(WorldState& world) {
   counts.players = static_cast<std::uint32_t>(world.players.size());
   counts.mobs_by_rate = world.mobs_by_rate;
   world.frame = nullptr;
+  // One a tick starts afresh, or each would keep the memory of its busiest tick for ever.
+  if (world.outboxes.size() > 1) world.outboxes[world.now % world.outboxes.size()] = Outbox();
 }
 
 void end_phase(const WorldState& world, Phase phase) {

@@ -279,7 +279,7 @@ bool shun_target(Mob& mob) {
 
 void forget_everything(Mob& mob) {
   Senses& senses = mob.senses();
-  senses.contacts.clear();
+  senses.contacts = std::vector<Contact>();
   senses.forced = {};
   senses.has_news = senses.provoked = senses.was_called = senses.heard_something = false;
 }

@@ -31,6 +31,7 @@ void replace_nearby_players(Mob& mob, const std::vector<EntityId>& players) {
   }
   for (; old != listed.end(); ++old) mob.emit(event::Trigger{*old, false});
   listed = players;
+  if (listed.empty()) listed.shrink_to_fit();
 }
 
 }  // namespace
