@@ -27,12 +27,12 @@ constexpr auto kLongestStop = 5s;
 // And a disk that hangs, the last checkpoints.
 constexpr auto kLongestSave = 25s;
 
-// Left to itself, glibc learns to put large blocks on its heaps, where the frames that come
+// Left to itself, glibc learns to put large blocks on its heaps, where frames and history that come
 // and go leave ever more holes.
 void keep_large_blocks_off_the_heap() {
 #ifdef M_MMAP_THRESHOLD
-  mallopt(M_MMAP_THRESHOLD, 1 << 20);
-  mallopt(M_TRIM_THRESHOLD, 4 << 20);
+  mallopt(M_MMAP_THRESHOLD, 128 << 10);
+  mallopt(M_TRIM_THRESHOLD, 1 << 20);
 #endif
 }
 
