@@ -2,8 +2,8 @@ find_package(hwy REQUIRED)
 
 mobmind_test(
   sim
-  SOURCES commands_test.cpp crowd_test.cpp random_world.cpp random_worlds_test.cpp saving_test.cpp
-          stage.cpp timing_test.cpp
+  SOURCES commands_test.cpp crowd_test.cpp golden_test.cpp random_world.cpp random_worlds_test.cpp
+          saving_test.cpp stage.cpp timing_test.cpp
   LIBRARIES mobmind_sim hwy::hwy)
 # Every event of every random world goes through this file.
 mobmind_group(test_sim event_text event_text.cpp OPTIONS -O1)

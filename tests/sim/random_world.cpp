@@ -15,7 +15,7 @@ std::string archetype_name(std::uint32_t index) { return "kind" + std::to_string
 
 }  // namespace
 
-RandomWorld::RandomWorld(std::uint64_t seed) : random_(seed) {
+RandomWorld::RandomWorld(std::uint64_t seed, std::uint32_t crowding) : random_(seed) {
   setup_.seed = seed;
   setup_.tick_rate = std::array{20, 10, 30}[seed % 3];
   setup_.ambient_light = seed % 2 == 0 ? 1 : 0.3F;
@@ -28,7 +28,7 @@ RandomWorld::RandomWorld(std::uint64_t seed) : random_(seed) {
   for (ArchetypeIndex index = 0; index < kArchetypes; ++index) {
     // The sides that fight each other keep to small camps, so that most of the rest can sleep.
     const bool camps = index < 3;
-    SpawnerSetup spawner{index, camps ? 20U : 100U, std::nullopt, 6, 3};
+    SpawnerSetup spawner{index, camps ? 20U : 100U * crowding, std::nullopt, 6, 3};
     if (camps) spawner.at = floor_point();
     if (index == 4 || index == 5) {
       spawner.count = 12;

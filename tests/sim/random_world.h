@@ -20,7 +20,8 @@ class RandomWorld {
   static constexpr int kSide = 112;
   static constexpr EntityId kPlayers = 8;
 
-  explicit RandomWorld(std::uint64_t seed);
+  // `crowding` multiplies the mobs that are spread over the whole level.
+  explicit RandomWorld(std::uint64_t seed, std::uint32_t crowding = 1);
 
   const WorldSetup& setup() const { return setup_; }
   // Some are meant to be refused.
