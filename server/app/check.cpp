@@ -6,8 +6,8 @@
 #include "app/loading.h"
 #include "app/log.h"
 #include "app/output.h"
-#include "content/json.h"
-#include "content/level_advice.h"
+#include "content/json/json.h"
+#include "content/loading/level_advice.h"
 #include "core/text.h"
 #include "geometry/picture.h"
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "app/subcommand.h"
-#include "content/world_loader.h"
+#include "content/loading/world_loader.h"
 
 namespace mobmind::app {
 

@@ -4,7 +4,7 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include "content/json.h"
+#include "content/json/json.h"
 #include "core/input_error.h"
 #include "core/text.h"
 

@@ -1,5 +1,5 @@
 #include "app/segments.h"
-#include "content/json.h"
+#include "content/json/json.h"
 #include "core/limits.h"
 
 namespace mobmind::app {

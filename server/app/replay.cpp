@@ -6,7 +6,7 @@
 #include "app/output.h"
 #include "app/serve.h"
 #include "app/tick_lines.h"
-#include "content/clock.h"
+#include "content/scenarios/clock.h"
 #include "core/limits.h"
 #include "core/text.h"
 #include "runtime/rerun.h"

@@ -10,7 +10,7 @@
 #include "app/output.h"
 #include "core/limits.h"
 #include "core/text.h"
-#include "geometry/formats/scanning.h"
+#include "geometry/formats/common/scanning.h"
 
 namespace mobmind::app {
 

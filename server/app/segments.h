@@ -6,7 +6,7 @@
 #include <string>
 
 #include "app/loading.h"
-#include "sim/world.h"
+#include "sim/api/world.h"
 
 namespace mobmind::app {
 

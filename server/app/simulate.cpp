@@ -6,8 +6,8 @@
 #include "app/log.h"
 #include "app/output.h"
 #include "app/tick_lines.h"
-#include "content/clock.h"
-#include "content/playback.h"
+#include "content/scenarios/clock.h"
+#include "content/scenarios/playback.h"
 #include "core/limits.h"
 #include "core/text.h"
 

@@ -5,7 +5,7 @@
 #include "app/loading.h"
 #include "app/log.h"
 #include "app/output.h"
-#include "content/scenario.h"
+#include "content/scenarios/scenario.h"
 
 namespace mobmind::app {
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "content/json_lines.h"
-#include "sim/world.h"
+#include "content/json/json_lines.h"
+#include "sim/api/world.h"
 
 namespace mobmind::app {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/memory.h"
-#include "sim/events.h"
+#include "sim/api/events.h"
 
 namespace mobmind::replication {
 

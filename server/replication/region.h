@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "core/random.h"
-#include "sim/frame.h"
+#include "sim/api/frame.h"
 
 namespace mobmind::replication {
 

@@ -9,7 +9,7 @@
 #include "replication/history.h"
 #include "replication/interest.h"
 #include "replication/limits.h"
-#include "sim/frame.h"
+#include "sim/api/frame.h"
 
 namespace mobmind::replication {
 

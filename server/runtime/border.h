@@ -4,7 +4,7 @@
 #include <map>
 
 #include "runtime/messages.h"
-#include "sim/world.h"
+#include "sim/api/world.h"
 #include "store/moves.h"
 
 namespace mobmind::runtime {

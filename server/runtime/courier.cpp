@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "core/input_error.h"
+#include "core/named.h"
 #include "core/text.h"
 #include "runtime/hub.h"
 #include "runtime/member.h"
-#include "sim/saving/named.h"
 
 namespace mobmind::runtime {
 

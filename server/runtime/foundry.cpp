@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "content/world_loader.h"
+#include "content/loading/world_loader.h"
 #include "core/text.h"
 #include "runtime/recovery.h"
 

@@ -3,11 +3,11 @@
 #include <deque>
 #include <map>
 
-#include "content/loaded_world.h"
+#include "content/loading/loaded_world.h"
 #include "runtime/border.h"
 #include "runtime/ledger.h"
 #include "runtime/settings.h"
-#include "sim/world.h"
+#include "sim/api/world.h"
 
 namespace mobmind::runtime {
 

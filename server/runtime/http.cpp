@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "content/json.h"
+#include "content/json/json.h"
 #include "core/input_error.h"
 #include "net/listener.h"
 #include "net/websocket_handshake.h"

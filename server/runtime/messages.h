@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "replication/subscription.h"
-#include "sim/views.h"
+#include "sim/api/views.h"
 
 namespace mobmind::runtime {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "content/json.h"
+#include "content/json/json.h"
 
 namespace mobmind::runtime {
 

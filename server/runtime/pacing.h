@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "runtime/settings.h"
-#include "sim/commands.h"
+#include "sim/api/commands.h"
 
 namespace mobmind::runtime {
 

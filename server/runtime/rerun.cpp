@@ -1,6 +1,6 @@
 #include "runtime/rerun.h"
 
-#include "content/world_loader.h"
+#include "content/loading/world_loader.h"
 
 namespace mobmind::runtime {
 

@@ -7,7 +7,7 @@
 
 #include "cluster/stats.h"
 #include "runtime/messages.h"
-#include "sim/world.h"
+#include "sim/api/world.h"
 #include "store/limits.h"
 
 namespace mobmind::runtime {

@@ -12,20 +12,22 @@ add_custom_command(
 
 mobmind_library(sim senses/cone_filter.cpp saving/fingerprint.cpp source_hash.h)
 # The steps of a think are inlined into each other within a group.
-mobmind_group(mobmind_sim thinking animation/animation.cpp schedule.cpp senses/contacts.cpp
-              senses/eyes.cpp senses/glances.cpp senses/neighbourhood.cpp senses/targeting.cpp senses/trigger.cpp
-              signals.cpp sound/sound.cpp think.cpp attack/attack.cpp behaviour/behaviour.cpp
-              behaviour/errand.cpp behaviour/escape.cpp behaviour/routine.cpp behaviour/tactics.cpp
-              movement/avoidance.cpp movement/places.cpp movement/steering.cpp
-              movement/trajectory.cpp)
-mobmind_group(mobmind_sim ticking attack/strikes.cpp death/death.cpp dialogue/dialogue.cpp
-              entities.cpp grid.cpp kind.cpp pass.cpp movement/crowd.cpp movement/paths.cpp outbox.cpp
-              players.cpp scenery.cpp senses/hunters.cpp senses/stimuli.cpp stats/effects.cpp
-              stats/health.cpp world.cpp)
+mobmind_group(mobmind_sim thinking cues/animation.cpp entities/schedule.cpp senses/contacts.cpp
+              senses/eyes.cpp senses/batched_looks.cpp senses/neighbourhood.cpp senses/targeting.cpp
+              senses/trigger.cpp entities/signals.cpp cues/sound.cpp step/think.cpp
+              combat/skills.cpp behaviour/behaviour.cpp behaviour/seek.cpp behaviour/escape.cpp
+              behaviour/routine.cpp behaviour/tactics.cpp movement/avoidance.cpp
+              movement/attack_slots.cpp movement/steering.cpp movement/trajectory.cpp)
+mobmind_group(mobmind_sim ticking combat/strikes.cpp lifecycle/death.cpp cues/dialogue.cpp
+              lifecycle/spawning.cpp entities/grid.cpp entities/resolved_archetype.cpp step/pass.cpp
+              movement/crowd.cpp movement/paths.cpp lifecycle/commit.cpp lifecycle/players.cpp
+              entities/fixtures.cpp senses/target_links.cpp senses/stimuli.cpp combat/effects.cpp
+              combat/health.cpp step/world.cpp)
 mobmind_group(mobmind_sim answering commands/apply.cpp commands/check_values.cpp
               commands/combat_commands.cpp commands/entity_commands.cpp commands/mob_commands.cpp
-              commands/scenery_commands.cpp explain.cpp queries.cpp reload.cpp)
-mobmind_group(mobmind_sim saving saving/capture.cpp saving/image.cpp saving/named.cpp
-              saving/rebuild.cpp saving/recap.cpp saving/saving.cpp)
+              commands/fixture_commands.cpp queries/explain.cpp queries/views.cpp
+              lifecycle/reload.cpp)
+mobmind_group(mobmind_sim saving saving/capture.cpp saving/exact_state.cpp saving/rebuild.cpp
+              queries/recap.cpp saving/saving.cpp)
 target_include_directories(mobmind_sim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(mobmind_sim PUBLIC mobmind_geometry PRIVATE hwy::hwy)

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/text.h"
-#include "sim/saving/fingerprint.h"
+#include "sim/api/fingerprint.h"
 
 namespace mobmind::store {
 

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <memory>
 
-#include "sim/saving/named.h"
+#include "core/named.h"
 
 namespace mobmind::store {
 

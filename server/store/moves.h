@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/commands.h"
+#include "sim/api/commands.h"
 
 namespace mobmind::store {
 

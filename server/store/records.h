@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "content/world_text.h"
-#include "sim/commands.h"
+#include "content/loading/world_text.h"
+#include "sim/api/commands.h"
 #include "store/archive.h"
 #include "store/fingerprint.h"
 #include "store/moves.h"

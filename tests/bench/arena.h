@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "sim/world.h"
+#include "sim/api/world.h"
 
 namespace mobmind::bench {
 

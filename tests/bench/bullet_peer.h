@@ -3,7 +3,7 @@
 #include <memory>
 #include <span>
 
-#include "sim/commands.h"
+#include "sim/api/commands.h"
 
 namespace mobmind::bench {
 

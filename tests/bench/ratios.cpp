@@ -6,7 +6,7 @@
 #include "bench/result.h"
 #include "bench/workloads.h"
 #include "core/limits.h"
-#include "sim/senses/glances.h"
+#include "sim/senses/batched_looks.h"
 
 namespace mobmind::bench {
 

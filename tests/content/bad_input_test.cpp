@@ -1,4 +1,4 @@
-#include "content/file_limits.h"
+#include "content/toml/file_limits.h"
 #include "content/world_test.h"
 #include "core/random.h"
 

@@ -1,4 +1,4 @@
-#include "content/level_advice.h"
+#include "content/loading/level_advice.h"
 #include "content/world_test.h"
 
 namespace mobmind {

@@ -1,11 +1,11 @@
 // With MOBMIND_UPDATE_DOCS=1, the first test rewrites the tables of keys instead of failing.
 
-#include "content/reference.h"
+#include "content/schema/reference.h"
 
 #include <fstream>
 
-#include "content/expectation_reader.h"
-#include "content/toml_file.h"
+#include "content/scenarios/expectation_reader.h"
+#include "content/toml/toml_file.h"
 #include "content/world_test.h"
 
 namespace mobmind::content {

@@ -1,8 +1,8 @@
-#include "content/scenario.h"
+#include "content/scenarios/scenario.h"
 
-#include "content/json.h"
-#include "content/json_lines.h"
-#include "content/toml_file.h"
+#include "content/json/json.h"
+#include "content/json/json_lines.h"
+#include "content/toml/toml_file.h"
 #include "content/world_test.h"
 
 namespace mobmind {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "content/world_loader.h"
+#include "content/loading/world_loader.h"
 #include "support/files.h"
 
 namespace mobmind {

@@ -8,7 +8,7 @@
 
 #include <deque>
 
-#include "content/world_loader.h"
+#include "content/loading/world_loader.h"
 #include "runtime/server.h"
 #include "support/files.h"
 

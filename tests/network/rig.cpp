@@ -4,7 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "content/world_loader.h"
+#include "content/loading/world_loader.h"
 
 namespace mobmind::testing {
 

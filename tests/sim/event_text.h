@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "sim/frame.h"
+#include "sim/api/frame.h"
 
 namespace mobmind::testing {
 

@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include "sim/entities/state.h"
 #include "sim/event_text.h"
 #include "sim/random_world.h"
-#include "sim/state.h"
 
 namespace mobmind::testing {
 namespace {

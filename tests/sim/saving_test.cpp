@@ -2,9 +2,9 @@
 #include <gtest/gtest.h>
 
 #include "core/input_error.h"
+#include "core/named.h"
 #include "sim/event_text.h"
 #include "sim/random_world.h"
-#include "sim/saving/named.h"
 #include "sim/stage.h"
 
 namespace mobmind::testing {

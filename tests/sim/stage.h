@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/world.h"
+#include "sim/api/world.h"
 
 namespace mobmind::testing {
 

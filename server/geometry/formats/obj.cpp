@@ -5,10 +5,10 @@
 
 #include "core/input_error.h"
 #include "core/text.h"
-#include "geometry/formats/level_limits.h"
+#include "geometry/formats/common/level_limits.h"
+#include "geometry/formats/common/refusal.h"
+#include "geometry/formats/common/scanning.h"
 #include "geometry/formats/readers.h"
-#include "geometry/formats/refusal.h"
-#include "geometry/formats/scanning.h"
 
 namespace mobmind::formats {
 

@@ -4,8 +4,8 @@
 
 #include <string_view>
 
-#include "geometry/formats/level_builder.h"
-#include "geometry/formats/level_files.h"
+#include "geometry/formats/common/level_builder.h"
+#include "geometry/formats/common/level_files.h"
 
 namespace mobmind::formats {
 

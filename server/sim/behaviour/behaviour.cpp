@@ -1,6 +1,6 @@
 #include "sim/behaviour/behaviour.h"
 
-#include "sim/mob.h"
+#include "sim/entities/mob.h"
 
 namespace mobmind {
 

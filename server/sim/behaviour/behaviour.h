@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "sim/body.h"
-#include "sim/events.h"
-#include "sim/fwd.h"
+#include "sim/api/events.h"
+#include "sim/entities/body.h"
+#include "sim/entities/fwd.h"
 #include "sim/movement/movement.h"
 
 namespace mobmind {

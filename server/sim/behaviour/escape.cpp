@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "sim/behaviour/behaviour.h"
-#include "sim/mob.h"
+#include "sim/entities/mob.h"
 
 namespace mobmind {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "sim/behaviour/behaviour.h"
-#include "sim/mob.h"
+#include "sim/entities/mob.h"
 
 namespace mobmind {
 

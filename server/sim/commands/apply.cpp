@@ -4,8 +4,8 @@
 
 #include "core/text.h"
 #include "sim/commands/handlers.h"
-#include "sim/reload.h"
-#include "sim/state.h"
+#include "sim/entities/state.h"
+#include "sim/lifecycle/reload.h"
 
 namespace mobmind {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "sim/commands.h"
-#include "sim/events.h"
-#include "sim/fwd.h"
+#include "sim/api/commands.h"
+#include "sim/api/events.h"
+#include "sim/entities/fwd.h"
 
 namespace mobmind {
 

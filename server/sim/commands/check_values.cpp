@@ -6,7 +6,7 @@
 
 #include "core/limits.h"
 #include "core/text.h"
-#include "sim/commands.h"
+#include "sim/api/commands.h"
 
 namespace mobmind {
 

@@ -5,8 +5,8 @@
 #include "core/limits.h"
 #include "sim/commands/apply.h"
 #include "sim/commands/handlers.h"
-#include "sim/entities.h"
-#include "sim/mob.h"
+#include "sim/entities/mob.h"
+#include "sim/lifecycle/spawning.h"
 
 namespace mobmind::handlers {
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "sim/commands.h"
-#include "sim/stats/stats.h"
+#include "sim/api/commands.h"
+#include "sim/combat/stats.h"
 
 namespace mobmind::handlers {
 

@@ -2,8 +2,8 @@
 
 #include "sim/commands/apply.h"
 #include "sim/commands/handlers.h"
-#include "sim/entities.h"
-#include "sim/mob.h"
+#include "sim/entities/mob.h"
+#include "sim/lifecycle/spawning.h"
 
 namespace mobmind::handlers {
 

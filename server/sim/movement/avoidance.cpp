@@ -5,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-#include "sim/mob.h"
+#include "sim/entities/mob.h"
 #include "sim/movement/crowd.h"
 
 namespace mobmind {

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "sim/state.h"
+#include "sim/entities/state.h"
 
 namespace mobmind {
 

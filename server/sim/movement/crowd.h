@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/body.h"
-#include "sim/fwd.h"
-#include "sim/wheel.h"
+#include "sim/entities/body.h"
+#include "sim/entities/fwd.h"
+#include "sim/entities/wheel.h"
 
 namespace mobmind {
 

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "geometry/nav/navmesh.h"
-#include "sim/body.h"
-#include "sim/events.h"
-#include "sim/fwd.h"
+#include "sim/api/events.h"
+#include "sim/entities/body.h"
+#include "sim/entities/fwd.h"
 
 namespace mobmind {
 

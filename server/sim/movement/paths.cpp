@@ -2,7 +2,7 @@
 #include <tuple>
 
 #include "sim/movement/movement.h"
-#include "sim/pass.h"
+#include "sim/step/pass.h"
 
 namespace mobmind {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/mob.h"
+#include "sim/entities/mob.h"
 #include "sim/movement/movement.h"
 
 namespace mobmind {

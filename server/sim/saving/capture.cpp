@@ -3,9 +3,9 @@
 #include <unordered_map>
 
 #include "core/input_error.h"
-#include "sim/saving/essentials.h"
-#include "sim/saving/named.h"
-#include "sim/state.h"
+#include "core/named.h"
+#include "sim/entities/state.h"
+#include "sim/saving/portable_state.h"
 
 namespace mobmind::saved {
 

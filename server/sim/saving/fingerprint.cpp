@@ -1,4 +1,4 @@
-#include "sim/saving/fingerprint.h"
+#include "sim/api/fingerprint.h"
 
 #include "source_hash.h"
 

@@ -4,8 +4,8 @@
 
 #include "core/text.h"
 #include "sim/commands/apply.h"
-#include "sim/entities.h"
-#include "sim/saving/essentials.h"
+#include "sim/lifecycle/spawning.h"
+#include "sim/saving/portable_state.h"
 
 namespace mobmind::saved {
 

@@ -4,11 +4,11 @@
 
 #include "core/input_error.h"
 #include "core/limits.h"
+#include "core/named.h"
 #include "sim/commands/handlers.h"
-#include "sim/entities.h"
-#include "sim/saving/essentials.h"
-#include "sim/saving/image.h"
-#include "sim/saving/named.h"
+#include "sim/lifecycle/spawning.h"
+#include "sim/saving/exact_state.h"
+#include "sim/saving/portable_state.h"
 
 namespace mobmind {
 

@@ -2,7 +2,7 @@
 #include <tuple>
 
 #include "core/limits.h"
-#include "sim/mob.h"
+#include "sim/entities/mob.h"
 #include "sim/senses/senses.h"
 
 namespace mobmind {

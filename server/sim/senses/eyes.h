@@ -4,8 +4,8 @@
 #include <bit>
 #include <cstdint>
 
+#include "sim/entities/state.h"
 #include "sim/senses/neighbourhood.h"
-#include "sim/state.h"
 
 namespace mobmind {
 

@@ -1,6 +1,6 @@
 #include "sim/senses/neighbourhood.h"
 
-#include "sim/state.h"
+#include "sim/entities/state.h"
 
 namespace mobmind {
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/fwd.h"
-#include "sim/grid.h"
+#include "sim/entities/fwd.h"
+#include "sim/entities/grid.h"
 #include "sim/senses/cone_filter.h"
 
 namespace mobmind {

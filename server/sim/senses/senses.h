@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "sim/body.h"
-#include "sim/events.h"
-#include "sim/fwd.h"
+#include "sim/api/events.h"
+#include "sim/entities/body.h"
+#include "sim/entities/fwd.h"
 
 namespace mobmind {
 

@@ -1,6 +1,6 @@
 // What reaches a mob without its looking: blows, noises, calls and taunts.
 
-#include "sim/mob.h"
+#include "sim/entities/mob.h"
 #include "sim/senses/senses.h"
 
 namespace mobmind {

@@ -1,6 +1,6 @@
 #include <tuple>
 
-#include "sim/mob.h"
+#include "sim/entities/mob.h"
 #include "sim/senses/eyes.h"
 #include "sim/senses/senses.h"
 

@@ -1,0 +1,80 @@
+#include "content/loading/hashes.h"
+
+#include <xxhash.h>
+
+#include <algorithm>
+
+namespace mobmind::content {
+
+namespace {
+
+constexpr std::string_view kOutsideTheLayout[] = {"archetypes", "skills",   "effects",
+                                                  "factions",   "players",  "include",
+                                                  "version",    "duration", "expect"};
+
+class Hasher {
+ public:
+  std::uint64_t hash() const { return hash_; }
+
+  template <class... Values>
+  void add(const Values&... values) {
+    (add_one(values), ...);
+  }
+
+ private:
+  // No type that comes here has padding.
+  template <class T>
+  void add_one(const T& value) {
+    if constexpr (requires { value.data(); }) {
+      add_one(value.size());
+      hash_ = XXH3_64bits_withSeed(value.data(), value.size() * sizeof(*value.data()), hash_);
+    } else if constexpr (!std::is_empty_v<T>) {
+      static_assert(std::is_trivially_copyable_v<T>);
+      hash_ = XXH3_64bits_withSeed(&value, sizeof(value), hash_);
+    }
+  }
+
+  std::uint64_t hash_ = 0;
+};
+
+void add_node(Hasher& hasher, const Node& node) {
+  hasher.add(node.key, node.value.index(), node.children.size());
+  std::visit([&](const auto& value) { hasher.add(value); }, node.value);
+  for (const Node& child : node.children) add_node(hasher, child);
+}
+
+}  // namespace
+
+std::uint64_t hash_of_level(const Level& level) {
+  Hasher hasher;
+  const LevelSource& source = level.source();
+  for (const Mesh* mesh : {&source.mesh, &source.navmesh_triangles}) {
+    hasher.add(mesh->vertices, mesh->triangles, mesh->layers);
+  }
+  hasher.add(source.clip.value_or(source.bounds), source.tile_size, source.saved_navmesh);
+  for (const Layer& layer : source.layers) {
+    hasher.add(layer.name, layer.blocks_walking, layer.blocks_sight, layer.walkable);
+  }
+  for (const Marker& marker : source.markers) {
+    hasher.add(marker.kind, marker.name, marker.at, marker.yaw, marker.box, marker.points);
+    for (const auto& [name, property] : marker.properties) {
+      hasher.add(name);
+      std::visit([&](const auto& value) { hasher.add(value); }, property);
+    }
+  }
+  const NavSpec& nav = level.nav_spec();
+  hasher.add(nav.agent_radii, nav.agent_height, nav.max_climb, nav.max_slope, nav.cell_size,
+             nav.doors);
+  for (const Link& link : nav.links) hasher.add(link.from, link.to, link.by, link.both_ways);
+  return hasher.hash();
+}
+
+std::uint64_t hash_of_layout(const Node& root) {
+  Hasher hasher;
+  for (const Node& child : root.children) {
+    if (std::ranges::count(kOutsideTheLayout, child.key) == 0) add_node(hasher, child);
+  }
+  return hasher.hash();
+}
+
+}  // namespace mobmind::content

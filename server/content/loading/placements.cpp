@@ -1,0 +1,190 @@
+#include "content/loading/placements.h"
+
+#include <fmt/core.h>
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "content/loading/markers.h"
+#include "content/schema/placement_keys.h"
+#include "content/toml/file_limits.h"
+#include "core/text.h"
+
+namespace mobmind::content {
+
+namespace {
+
+std::string place_of(const Node& node) {
+  return node.line > 0 ? fmt::format("{}:{}", *node.file, node.line) : *node.file;
+}
+
+class Reader {
+ public:
+  Reader(std::span<const Marker> markers, const std::vector<Node>& tables, Vocabulary& names)
+      : markers_(markers), marker_tables_(tables), names_(names) {}
+
+  void read_routes(const Node* section) {
+    const std::vector<const Node*> tables = gather(definitions_of(section, limits::kDefinitions),
+                                                   MarkerKind::route, limits::kDefinitions);
+    for (const Node* table : tables) {
+      if (table->is<std::string>()) table->fail_for_not("a table or a list of stops");
+      Route route = read_route(*table, names_);
+      if (table->key.empty()) continue;
+      if (names_.route_names.add(table->key) < names_.routes.size()) {
+        table->fail("two routes have the name " + quote(table->key));
+      }
+      names_.routes.push_back(std::move(route));
+    }
+  }
+
+  template <class T>
+  Placed<T> read(const Node* section, MarkerKind kind, Describe<T> describe, std::size_t most) {
+    Placed<T> placed{.tables = gather(entries_of(section, most), kind, most)};
+    T item;
+    const Keys keys(names_, describe, item);
+    for (const Node* table : placed.tables) {
+      item = T{};
+      keys.read(*table);
+      placed.items.push_back(std::move(item));
+    }
+    return placed;
+  }
+
+ private:
+  std::vector<const Node*> gather(std::span<const Node> own, MarkerKind kind,
+                                  std::size_t most) const {
+    std::vector<const Node*> tables;
+    for (const Node& table : own) tables.push_back(&table);
+    for (std::size_t i = 0; i < markers_.size(); ++i) {
+      if (markers_[i].kind == kind) tables.push_back(&marker_tables_[i]);
+    }
+    if (tables.size() > most)
+      tables[most]->fail(fmt::format("over the limit of {} {}s", most, name_of(kind)));
+    return tables;
+  }
+
+  std::span<const Marker> markers_;
+  const std::vector<Node>& marker_tables_;
+  Vocabulary& names_;
+};
+
+using IdOwners = std::unordered_map<std::uint64_t, const Node*>;
+
+void claim_id(std::uint64_t id, const Node& table, IdOwners& owners) {
+  if (id == 0) return;
+  const Node& node = table.require("id");
+  const auto [owner, is_new] = owners.emplace(id, &node);
+  if (!is_new)
+    node.fail(fmt::format("duplicate id {}, first used at {}", id, place_of(*owner->second)));
+}
+
+template <class T>
+void settle_ids(Placed<T>& placed) {
+  IdOwners owners;
+  for (std::size_t i = 0; i < placed.items.size(); ++i) {
+    claim_id(placed.items[i].id, *placed.tables[i], owners);
+  }
+  std::uint64_t next = 1;
+  for (T& item : placed.items) {
+    if (item.id != 0) continue;
+    while (owners.contains(next)) ++next;
+    item.id = next++;
+  }
+}
+
+template <class T>
+void check_company(const T& item, const Node& table, const Rules& rules) {
+  const Archetype& archetype = rules.archetypes[item.archetype];
+  const bool has_route = !item.route.stops.empty();
+  const bool has_leader = item.leader != kNoEntity;
+  if (has_route && has_leader) table.fail("give either `route` or `leader`");
+  if (archetype.behaviour == RestBehaviour::patrol && !has_route) {
+    table.fail(quote(archetype.name.text()) + " patrols, so it needs a `route`");
+  }
+  if (archetype.behaviour == RestBehaviour::follow && !has_leader) {
+    table.fail(quote(archetype.name.text()) + " follows, so it needs a `leader`");
+  }
+}
+
+void check_mobs(const Placed<MobSetup>& mobs, const Rules& rules) {
+  IdOwners owners;
+  for (std::size_t i = 0; i < mobs.items.size(); ++i) {
+    const MobSetup& mob = mobs.items[i];
+    const Node& table = *mobs.tables[i];
+    claim_id(mob.id, table, owners);
+    if (is_server_id(mob.id)) {
+      table.require("id").fail(
+          "ids from 2^52 to 2^53 - 1 are kept for the mobs that the server spawns");
+    }
+    if (mob.leader != kNoEntity && mob.leader == mob.id)
+      table.require("leader").fail("a mob cannot follow itself");
+    check_company(mob, table, rules);
+  }
+}
+
+void check_spawners(const Placed<SpawnerSetup>& spawners, std::size_t mobs, const Rules& rules) {
+  for (std::size_t i = 0; i < spawners.items.size(); ++i) {
+    const SpawnerSetup& spawner = spawners.items[i];
+    const Node& table = *spawners.tables[i];
+    if (const Node* radius = table.find("radius"); radius != nullptr && !spawner.at) {
+      radius->fail("needs `at`, the centre of the area");
+    }
+    if ((mobs += spawner.count) > limits::kEntities) {
+      table.fail(fmt::format("over the limit of {} mobs in one world", limits::kEntities));
+    }
+    check_company(spawner, table, rules);
+  }
+}
+
+template <class T>
+void check_leaders_of(const Placed<T>& placed, const std::unordered_set<EntityId>& known) {
+  for (std::size_t i = 0; i < placed.items.size(); ++i) {
+    const EntityId leader = placed.items[i].leader;
+    if (leader == kNoEntity || known.contains(leader)) continue;
+    placed.tables[i]->require("leader").fail(fmt::format(
+        "unknown leader {}: no mob has this id, and the script adds nobody with it", leader));
+  }
+}
+
+}  // namespace
+
+Placements read_placements(const Outline& outline, std::span<const Marker> markers,
+                           const Rules& rules, Vocabulary& names) {
+  Placements all;
+  for (const Marker& marker : markers) all.markers.push_back(table_of(marker));
+  Reader reader(markers, all.markers, names);
+  reader.read_routes(outline.routes);
+  all.mobs = reader.read(outline.mobs, MarkerKind::mob, mob_keys, limits::kEntities);
+  all.spawners =
+      reader.read(outline.spawners, MarkerKind::spawner, spawner_keys, limits::kSpawners);
+  all.doors = reader.read(outline.doors, MarkerKind::door, door_keys, kMaxDoors);
+  all.lamps = reader.read(outline.lamps, MarkerKind::lamp, lamp_keys, limits::kLamps);
+  all.things = reader.read(outline.things, MarkerKind::thing, thing_keys, limits::kThings);
+  all.links = reader.read(outline.links, MarkerKind::link, link_keys, kMaxLinks);
+
+  check_mobs(all.mobs, rules);
+  check_spawners(all.spawners, all.mobs.items.size(), rules);
+  for (std::size_t i = 0; i < all.doors.items.size(); ++i) {
+    check_box(*all.doors.tables[i], all.doors.items[i].box);
+  }
+  settle_ids(all.doors);
+  settle_ids(all.lamps);
+  settle_ids(all.things);
+  return all;
+}
+
+void check_leaders(const Placements& placements, const std::vector<ScriptCommand>& script) {
+  std::unordered_set<EntityId> known;
+  for (const MobSetup& mob : placements.mobs.items) known.insert(mob.id);
+  for (const ScriptCommand& entry : script) {
+    if (const auto* player = std::get_if<command::Player>(&entry.command)) known.insert(player->id);
+    if (const auto* spawn = std::get_if<command::Spawn>(&entry.command)) known.insert(spawn->id);
+    if (const auto* batch = std::get_if<command::Players>(&entry.command)) {
+      for (const command::Player& player : batch->players) known.insert(player.id);
+    }
+  }
+  check_leaders_of(placements.mobs, known);
+  check_leaders_of(placements.spawners, known);
+}
+
+}  // namespace mobmind::content

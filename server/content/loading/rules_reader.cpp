@@ -1,0 +1,155 @@
+#include "content/loading/rules_reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "content/loading/markers.h"
+#include "content/schema/rule_keys.h"
+#include "content/toml/file_limits.h"
+
+namespace mobmind::content {
+
+namespace {
+
+std::span<const Node> declare(const Node* section, std::size_t most, NameList& list) {
+  const std::span<const Node> definitions = definitions_of(section, most);
+  for (const Node& definition : definitions) {
+    if (list.add(definition.key) == most)
+      definition.fail(fmt::format("is over the limit of {}", most));
+  }
+  return definitions;
+}
+
+template <class T>
+T read_named(const Node& table, Describe<T> describe, Vocabulary& names) {
+  T item;
+  item.name = Name(table.key);
+  Keys(names, describe, item).read(table);
+  return item;
+}
+
+void read_factions(const Node* section, Vocabulary& names, std::vector<Faction>& factions) {
+  for (const Faction& built_in : factions) names.factions.add(built_in.name.text());
+  const std::span<const Node> tables = declare(section, limits::kFactions, names.factions);
+  factions.resize(names.factions.size());
+  for (const Node& table : tables) {
+    Faction& faction = factions[names.factions.add(table.key)];
+    faction.name = Name(table.key);
+    Keys(names, faction_keys, faction).read(table);
+  }
+}
+
+Effect read_effect(const Node& table, Vocabulary& names) {
+  const Effect effect = read_named(table, effect_keys, names);
+  if (effect.kind == EffectKind::slow && effect.strength > 1) {
+    table.require("strength").fail_for_not("from 0 to 1 for a slow");
+  }
+  return effect;
+}
+
+void disarm_if_healing(const Node& table, Skill& skill) {
+  if (skill.heal > 0 && table.find("damage") == nullptr) skill.damage = 0;
+}
+
+// The archetype's table, merged over those of its ancestors.
+Node inherit(const Node& table, std::span<const Node> all, const NameList& archetypes) {
+  std::vector<const Node*> chain{&table};
+  while (const Node* extends = chain.back()->find("extends")) {
+    const Node& parent = all[archetypes.index_of(*extends)];
+    if (std::find(chain.begin(), chain.end(), &parent) != chain.end()) {
+      std::string cycle;
+      for (const Node* link : chain) cycle += link->key + " -> ";
+      extends->fail("the archetypes form a cycle: " + cycle + parent.key);
+    }
+    if (chain.size() > limits::kExtendsDepth) {
+      extends->fail(fmt::format("over the limit of {} ancestors", limits::kExtendsDepth));
+    }
+    chain.push_back(&parent);
+  }
+  Node merged;
+  merged.key = table.key;
+  for (auto link = chain.rbegin(); link != chain.rend(); ++link) merge_into(merged, **link);
+  return merged;
+}
+
+void check_tactics(const Node& table, const Archetype& archetype) {
+  if (archetype.tactic == Tactic::seek) {
+    table.require("tactic").fail(
+        R"(`seek` needs a tag: tactics = [{ use = "seek", tag = "..." }])");
+  }
+  for (std::size_t i = 0; i < archetype.tactics.size(); ++i) {
+    const TacticRule& rule = archetype.tactics[i];
+    if ((rule.use == Tactic::seek) == rule.tag.empty()) {
+      table.require("tactics").children[i].fail(
+          "`seek` needs a `tag`, and no other tactic takes one");
+    }
+  }
+  const float nearest = archetype.ranged_min.value_or(0.5F * archetype.attack.range);
+  const float farthest = archetype.ranged_max.value_or(0.9F * archetype.attack.range);
+  if (nearest > farthest) {
+    table.require(archetype.ranged_min ? "ranged_min" : "ranged_max")
+        .fail(fmt::format("`ranged_min` ({:g}) is above `ranged_max` ({:g})", nearest, farthest));
+  }
+}
+
+void check_limbs(const Node& table, const std::vector<Limb>& limbs) {
+  for (std::size_t i = 0; i < limbs.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      if (limbs[i].name == limbs[j].name)
+        table.require("limbs").children[i].fail("two limbs have this name");
+    }
+  }
+  const auto can_be_hit = [](const Limb& limb) { return limb.weight > 0; };
+  if (!limbs.empty() && std::none_of(limbs.begin(), limbs.end(), can_be_hit)) {
+    table.require("limbs").fail("at least one limb needs a `weight` above 0");
+  }
+}
+
+Archetype read_archetype(const Node& table, Vocabulary& names) {
+  Archetype archetype = read_named(table, archetype_keys, names);
+  if (const Node* attack = table.find("attack")) disarm_if_healing(*attack, archetype.attack);
+  check_tactics(table, archetype);
+  check_limbs(table, archetype.limbs);
+  return archetype;
+}
+
+void add_default_archetypes(const LevelSource& level, Vocabulary& names, Rules& rules) {
+  for (const Marker& marker : level.markers) {
+    if (marker.kind != MarkerKind::mob && marker.kind != MarkerKind::spawner) continue;
+    const Node table = table_of(marker);
+    const std::string& name = table.require("archetype").as_name();
+    if (names.archetypes.add(name) < rules.archetypes.size()) continue;
+    if (rules.archetypes.size() == limits::kArchetypes) {
+      table.fail(fmt::format("over the limit of {} archetypes", limits::kArchetypes));
+    }
+    rules.archetypes.emplace_back().name = Name(name);
+  }
+}
+
+}  // namespace
+
+Rules read_rules(const Document& document, const LevelSource& level, Vocabulary& names) {
+  const Outline& outline = document.outline();
+  Rules rules;
+  rules.combat = outline.combat;
+  rules.movement = outline.movement;
+  for (const Layer& layer : level.layers) names.layers.add(layer.name);
+  if (outline.players != nullptr) Keys(names, player_keys, rules.players).read(*outline.players);
+  read_factions(outline.factions, names, rules.factions);
+  for (const Node& table : declare(outline.effects, limits::kDefinitions, names.effects)) {
+    rules.effects.push_back(read_effect(table, names));
+  }
+  for (const Node& table : declare(outline.skills, limits::kDefinitions, names.skills)) {
+    disarm_if_healing(table, rules.skills.emplace_back(read_named(table, skill_keys, names)));
+  }
+  const std::span<const Node> tables =
+      declare(outline.archetypes, limits::kArchetypes, names.archetypes);
+  for (const Node& table : tables) {
+    rules.archetypes.push_back(read_archetype(inherit(table, tables, names.archetypes), names));
+  }
+  if (document.is_bare_level()) add_default_archetypes(level, names, rules);
+  return rules;
+}
+
+}  // namespace mobmind::content

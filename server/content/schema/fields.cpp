@@ -1,0 +1,61 @@
+#include "content/schema/fields.h"
+
+#include <algorithm>
+#include <cfloat>
+
+#include "content/schema/placement_keys.h"
+#include "content/toml/file_limits.h"
+
+namespace mobmind::content {
+
+namespace {
+
+void check_name(const Node& node, const Vocabulary& names) {
+  if (node.key == "archetype") names.archetypes.index_of(node);
+  if (node.key == "effect") names.effects.index_of(node);
+  if (node.key == "faction") names.factions.index_of(node);
+}
+
+}  // namespace
+
+void read_field(const Node& node, bool& field, Vocabulary&) { field = node.as_flag(); }
+
+void read_field(const Node& node, float& field, Vocabulary&) {
+  field = static_cast<float>(std::clamp<double>(node.as_number(), -FLT_MAX, FLT_MAX));
+}
+
+void read_field(const Node& node, std::uint32_t& field, Vocabulary&) {
+  field = static_cast<std::uint32_t>(node.as_whole({0, UINT32_MAX}));
+}
+
+void read_field(const Node& node, std::uint64_t& field, Vocabulary&) { field = node.as_id(); }
+void read_field(const Node& node, Vec3& field, Vocabulary&) { field = node.as_point(); }
+
+void read_field(const Node& node, Route& field, Vocabulary& names) {
+  field = read_route(node, names);
+}
+
+void read_field(const Node& node, std::string& field, Vocabulary& names) {
+  check_name(node, names);
+  if (node.key == "skill") names.skills.index_of(node);
+  field = node.as_name();
+}
+
+void read_field(const Node& node, Name& field, Vocabulary& names) {
+  check_name(node, names);
+  field = Name(node.as_text(limits::kDialogueBytes));
+}
+
+void check_keys(const Node& table, std::span<const std::string_view> fields,
+                std::span<const std::string_view> others, std::string_view required) {
+  std::vector<std::string_view> known(fields.begin(), fields.end());
+  known.insert(known.end(), others.begin(), others.end());
+  table.refuse_keys_but(known);
+  while (!required.empty()) {
+    const std::string_view name = required.substr(0, required.find(','));
+    table.require(name);
+    required.remove_prefix(std::min(name.size() + 2, required.size()));
+  }
+}
+
+}  // namespace mobmind::content

@@ -1,0 +1,143 @@
+#include "content/schema/keys.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "content/toml/file_limits.h"
+
+namespace mobmind::content {
+
+namespace {
+
+Key& worded(Key& key, std::string fallback, std::string_view unit = {}) {
+  key.fallback = std::move(fallback);
+  key.unit = unit;
+  return key;
+}
+
+}  // namespace
+
+Key& Keys::custom(Text name, Text values, Text meaning, Reader reader) {
+  known_.push_back(name);
+  return keys_.emplace_back(Key{
+      .name = name, .meaning = meaning, .values = std::string(values), .read = std::move(reader)});
+}
+
+Key& Keys::number(Text name, float& field, Range range, Text meaning) {
+  const auto reader = [&field, range](const Node& node) {
+    field = static_cast<float>(node.as_number(range));
+  };
+  return worded(custom(name, range.describe(), meaning, reader), fmt::format("{}", field),
+                range.unit);
+}
+
+Key& Keys::number(Text name, double& field, Range range, Text meaning) {
+  const auto reader = [&field, range](const Node& node) { field = node.as_number(range); };
+  return worded(custom(name, range.describe(), meaning, reader), fmt::format("{}", field),
+                range.unit);
+}
+
+Key& Keys::number(Text name, std::optional<float>& field, Range range, Text meaning) {
+  const auto reader = [&field, range](const Node& node) {
+    field = static_cast<float>(node.as_number(range));
+  };
+  return worded(custom(name, range.describe(), meaning, reader), "", range.unit);
+}
+
+Key& Keys::whole(Text name, std::uint32_t& field, Range range, Text meaning) {
+  const auto reader = [&field, range](const Node& node) {
+    field = static_cast<std::uint32_t>(node.as_whole(range));
+  };
+  return worded(custom(name, range.describe(), meaning, reader), std::to_string(field), range.unit);
+}
+
+Key& Keys::whole(Text name, std::optional<std::uint32_t>& field, Range range, Text meaning) {
+  return custom(name, range.describe(), meaning, [&field, range](const Node& node) {
+    field = static_cast<std::uint32_t>(node.as_whole(range));
+  });
+}
+
+Key& Keys::id(Text name, std::uint64_t& field, Text meaning) {
+  return custom(name, "an id", meaning, [&field](const Node& node) {
+    field = node.as_id();
+    if (field == 0) node.fail("ids start at 1, since 0 means none");
+  });
+}
+
+Key& Keys::flag(Text name, bool& field, Text meaning) {
+  const auto reader = [&field](const Node& node) { field = node.as_flag(); };
+  return worded(custom(name, "`true`, `false`", meaning, reader), field ? "`true`" : "`false`");
+}
+
+Key& Keys::flag(Text name, std::optional<bool>& field, Text meaning) {
+  return custom(name, "`true`, `false`", meaning,
+                [&field](const Node& node) { field = node.as_flag(); });
+}
+
+Key& Keys::text(Text name, std::string& field, Text meaning) {
+  return custom(name, "text", meaning, [&field](const Node& node) { field = node.as_name(); });
+}
+
+Key& Keys::text(Text name, Name& field, Text meaning) {
+  return custom(name, "text", meaning,
+                [&field](const Node& node) { field = Name(node.as_name()); });
+}
+
+Key& Keys::texts(Text name, std::vector<std::string>& field, Text meaning) {
+  return custom(name, "a list of text", meaning, [&field](const Node& node) {
+    field.clear();
+    for (const Node& item : node.as_texts(limits::kListInArchetype)) {
+      field.push_back(item.as_name());
+    }
+  });
+}
+
+Key& Keys::point(Text name, Vec3& field, Text meaning) {
+  const auto reader = [&field](const Node& node) { field = node.as_point(); };
+  return worded(custom(name, "a point", meaning, reader), "", "m");
+}
+
+Key& Keys::point(Text name, std::optional<Vec3>& field, Text meaning) {
+  const auto reader = [&field](const Node& node) { field = node.as_point(); };
+  return worded(custom(name, "a point", meaning, reader), "", "m");
+}
+
+Key& Keys::section(Text name, const Node*& field, Text values, Text meaning) {
+  return custom(name, values, meaning, [&field](const Node& node) { field = &node; });
+}
+
+Key& Keys::one_of(Text name, std::span<const Text> values, Text fallback, Text meaning,
+                  Reader reader) {
+  std::string listed;
+  for (const Text value : values)
+    listed += fmt::format("{}`{}`", listed.empty() ? "" : ", ", value);
+  return worded(custom(name, listed, meaning, std::move(reader)),
+                fallback.empty() ? "" : fmt::format("`{}`", fallback));
+}
+
+void Keys::read(const Node& table) const {
+  table.refuse_keys_but(known_);
+  for (const Key& key : keys_) {
+    const Node* node = key.is_required ? &table.require(key.name) : table.find(key.name);
+    if (node != nullptr) key.read(*node);
+  }
+}
+
+bool Keys::has(Text name) const {
+  return std::find(known_.begin(), known_.end(), name) != known_.end();
+}
+
+std::string Keys::rows(const std::string& prefix) const {
+  std::string text;
+  for (const Key& key : keys_) {
+    const std::string name = prefix + std::string(key.name);
+    text +=
+        fmt::format("| `{}` | {} | {} | {} | {} |\n", name,
+                    key.is_required ? "required" : key.fallback, key.unit, key.values, key.meaning);
+    if (key.inner_rows) text += key.inner_rows(name + ".");
+  }
+  return text;
+}
+
+}  // namespace mobmind::content

@@ -1,0 +1,133 @@
+#include "content/schema/placement_keys.h"
+
+#include <fmt/core.h>
+
+#include "content/toml/file_limits.h"
+
+namespace mobmind::content {
+
+namespace {
+
+constexpr std::string_view kNextFreeId = "the lowest free one";
+
+void stop_keys(Keys& keys, RouteStop& stop) {
+  keys.point("at", stop.at, "").required();
+  keys.number("wait", stop.wait, kDuration, "");
+}
+
+std::vector<RouteStop> read_stops(const Node& list, float wait, Vocabulary& names) {
+  std::vector<RouteStop> stops;
+  for (const Node& node : list.as_list(limits::kRouteStops)) {
+    RouteStop& stop = stops.emplace_back(RouteStop{.wait = wait});
+    if (node.is<Node::Table>()) {
+      Keys(names, stop_keys, stop).read(node);
+    } else {
+      stop.at = node.as_point();
+    }
+  }
+  if (stops.empty()) list.fail("a route needs at least one stop");
+  return stops;
+}
+
+Route route_from(const Node& node, Vocabulary& names) {
+  if (node.is<std::string>()) return names.routes[names.route_names.index_of(node)];
+  if (!node.is<Node::Table>()) return {.stops = read_stops(node, 0, names)};
+  RouteTable table;
+  Keys(names, route_keys, table).read(node);
+  return table.route;
+}
+
+void company_keys(Keys& keys, Route& route, EntityId& leader) {
+  keys.custom("route", "a [route](#routes)", "Where it patrols.",
+              [&route, &names = keys.names](const Node& node) { route = read_route(node, names); });
+  keys.id("leader", leader,
+          "Whom it follows: a mob of this file, or a player or mob of its script.");
+}
+
+}  // namespace
+
+Route read_route(const Node& node, Vocabulary& names) {
+  Route route = route_from(node, names);
+  if ((names.stops_used += route.stops.size()) > limits::kStopsInWorld) {
+    node.fail(
+        fmt::format("over the limit of {} stops in all routes together", limits::kStopsInWorld));
+  }
+  return route;
+}
+
+void check_box(const Node& table, const Box& box) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (box.min[axis] >= box.max[axis]) {
+      table.require("max").fail(
+          fmt::format("must be above `min` on every axis, but its {} is not", "xyz"[axis]));
+    }
+  }
+}
+
+void route_keys(Keys& keys, RouteTable& table) {
+  keys.choice("mode", table.route.mode, "What follows the last stop.");
+  keys.number("wait", table.wait, kDuration, "The pause at each stop that has none of its own.");
+  keys.custom("stops", "a list", "Each is a point, or `{ at = [x, y, z], wait = 2 }`.",
+              [&table, &names = keys.names](const Node& node) {
+                table.route.stops = read_stops(node, table.wait, names);
+              })
+      .required();
+}
+
+void mob_keys(Keys& keys, MobSetup& mob) {
+  keys.id("id", mob.id, "Unique among mobs and players.").by_default("the server's choice");
+  keys.reference("archetype", mob.archetype, keys.names.archetypes, "Its kind.").required();
+  keys.point("at", mob.at, "Its home, on walkable ground.").required();
+  keys.number("yaw", mob.yaw, {-3600, 3600, "degrees"}, "0 faces +Z and 90 faces +X.");
+  company_keys(keys, mob.route, mob.leader);
+}
+
+void spawner_keys(Keys& keys, SpawnerSetup& spawner) {
+  keys.reference("archetype", spawner.archetype, keys.names.archetypes, "What it spawns.")
+      .required();
+  keys.whole("count", spawner.count, {0, limits::kEntities}, "How many it keeps alive.");
+  keys.point("at", spawner.at, "The centre of its area.").by_default("all walkable ground");
+  keys.number("radius", spawner.radius, kDistance, "The size of its area. Needs `at`.");
+  keys.number("respawn", spawner.respawn, kDuration,
+              "The time from a death to its replacement. 0 never replaces.");
+  company_keys(keys, spawner.route, spawner.leader);
+}
+
+void box_keys(Keys& keys, Box& box) {
+  keys.point("min", box.min, "The lowest corner.").required();
+  keys.point("max", box.max, "The highest corner.").required();
+}
+
+void door_keys(Keys& keys, Door& door) {
+  keys.id("id", door.id, "Unique among doors.").by_default(kNextFreeId);
+  box_keys(keys, door.box);
+  keys.flag("open", door.open, "How it starts.");
+}
+
+void lamp_keys(Keys& keys, Lamp& lamp) {
+  keys.id("id", lamp.id, "Unique among lamps.").by_default(kNextFreeId);
+  keys.point("at", lamp.at, "Where it hangs.").required();
+  keys.number("radius", lamp.radius, kDistance, "Its light fades to nothing at this distance.");
+  keys.number("intensity", lamp.intensity, {0, 100}, "The light that it adds at its centre.");
+  keys.flag("on", lamp.on, "How it starts.");
+}
+
+void thing_keys(Keys& keys, Thing& thing) {
+  keys.id("id", thing.id, "Unique among things.").by_default(kNextFreeId);
+  keys.text("tag", thing.tag, "What `seek` asks for, such as `heal` or `cover`.").required();
+  keys.point("at", thing.at, "Where it is, on or beside walkable ground.").required();
+  keys.custom("effect", "a name", "An effect that a mob gets when it arrives.",
+              [&thing, &effects = keys.names.effects](const Node& node) {
+                effects.index_of(node);
+                thing.effect = node.as_name();
+              });
+}
+
+void link_keys(Keys& keys, Link& link) {
+  keys.point("from", link.from, "One end, on walkable ground.").required();
+  keys.point("to", link.to, "The other end.").required();
+  keys.choice("by", link.by, "Decides the gait and the clip.");
+  keys.flag("both_ways", link.both_ways, "`false` for a drop that cannot be climbed again.");
+}
+
+}  // namespace mobmind::content

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "content/schema/keys.h"
+
+namespace mobmind::content {
+
+struct RouteTable {
+  Route route;
+  float wait = 0;
+};
+
+void route_keys(Keys& keys, RouteTable& table);
+void mob_keys(Keys& keys, MobSetup& mob);
+void spawner_keys(Keys& keys, SpawnerSetup& spawner);
+void door_keys(Keys& keys, Door& door);
+void lamp_keys(Keys& keys, Lamp& lamp);
+void thing_keys(Keys& keys, Thing& thing);
+void link_keys(Keys& keys, Link& link);
+void box_keys(Keys& keys, Box& box);
+
+// A route's name, a list of stops, or a table with `stops`. Both throw InputError.
+Route read_route(const Node& node, Vocabulary& names);
+void check_box(const Node& table, const Box& box);
+
+}  // namespace mobmind::content

@@ -1,0 +1,33 @@
+#include "content/schema/reference.h"
+
+#include "content/scenarios/expectation_reader.h"
+#include "content/schema/level_keys.h"
+#include "content/schema/placement_keys.h"
+#include "content/schema/rule_keys.h"
+
+namespace mobmind::content {
+
+std::vector<ReferenceTable> key_reference() {
+  std::vector<ReferenceTable> tables = expectation_reference();
+  const auto add = [&](const char* name, auto describe) {
+    tables.push_back({name, Keys::rows_of(describe)});
+  };
+  add("world", outline_keys);
+  add("level", level_keys);
+  add("layers", layer_keys);
+  add("archetypes", archetype_keys);
+  add("skills", skill_keys);
+  add("effects", effect_keys);
+  add("factions", faction_keys);
+  add("players", player_keys);
+  add("routes", route_keys);
+  add("mobs", mob_keys);
+  add("spawners", spawner_keys);
+  add("doors", door_keys);
+  add("lamps", lamp_keys);
+  add("things", thing_keys);
+  add("links", link_keys);
+  return tables;
+}
+
+}  // namespace mobmind::content

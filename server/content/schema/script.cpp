@@ -1,0 +1,117 @@
+#include "content/schema/script.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "content/loading/ground_checks.h"
+#include "content/scenarios/clock.h"
+#include "content/schema/fields.h"
+#include "content/schema/keys.h"
+
+namespace mobmind::content {
+
+namespace {
+
+constexpr std::string_view kOwnKeys[] = {"time", "do"};
+
+struct Verb {
+  Signature signature;
+  Command (*read)(const Node&, Vocabulary&);
+};
+
+template <class T>
+Command read_command(const Node& table, Vocabulary& names) {
+  check_keys(table, kFieldNames<T>, kOwnKeys, T::kRequired);
+  T command;
+  read_fields(table, command, names);
+  return command;
+}
+
+template <class T>
+void add_verb(std::vector<Verb>& verbs) {
+  if constexpr (HasFields<T> && !std::is_same_v<T, command::SetOverload> &&
+                !std::is_same_v<T, command::Admit>) {
+    verbs.push_back({{T::kName, T::kFieldList, T::kRequired}, read_command<T>});
+  }
+}
+
+template <class... Commands>
+std::vector<Verb> verbs_of(std::type_identity<std::variant<Commands...>>) {
+  std::vector<Verb> verbs;
+  (add_verb<Commands>(verbs), ...);
+  return verbs;
+}
+
+void check_spawn(const command::Spawn& spawn, const Node& table, const WorldSetup& setup,
+                 const Vocabulary& names) {
+  const Archetype& archetype =
+      setup.rules->archetypes[names.archetypes.index_of(table.require("archetype"))];
+  const NavMesh& navmesh = navmesh_of(*setup.level, archetype);
+  if (const auto fault = footing_fault(navmesh, spawn.at))
+    table.require("at").fail("the mob " + *fault);
+  for (const RouteStop& stop : spawn.route.stops) {
+    if (const auto fault = footing_fault(navmesh, stop.at))
+      table.require("route").fail("the stop " + *fault);
+  }
+}
+
+// The message starts like `damage.amount: `, which leads to the line of the key.
+[[noreturn]] void fail_at_key(const Node& table, const std::string& message) {
+  const std::size_t begin = message.find('.') + 1;
+  const Node* key = table.find(message.substr(begin, message.find_first_of(":.[", begin) - begin));
+  (key != nullptr ? *key : table).origin().fail(message);
+}
+
+void check_command(const Command& command, const Node& table, const WorldSetup& setup,
+                   const Vocabulary& names) {
+  const CommandResult result = check_values(command);
+  if (result.refusal != Refusal::none) fail_at_key(table, result.message);
+  if (const auto* spawn = std::get_if<command::Spawn>(&command))
+    check_spawn(*spawn, table, setup, names);
+  if (const auto* door = std::get_if<command::SetDoor>(&command)) {
+    const auto is_it = [&](const Door& known) { return known.id == door->id; };
+    if (std::none_of(setup.doors.begin(), setup.doors.end(), is_it)) {
+      table.require("id").fail(fmt::format("unknown door {}", door->id));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<ScriptCommand> read_script(std::span<const Node> tables, const WorldSetup& setup,
+                                       Vocabulary& names) {
+  const std::vector<Verb> verbs = verbs_of(std::type_identity<Command>());
+  std::vector<std::string_view> verb_names;
+  for (const Verb& verb : verbs) verb_names.push_back(verb.signature.name);
+
+  // Ticks are sorted apart from the commands, which are large.
+  std::vector<std::pair<Tick, const Node*>> order;
+  for (const Node& table : tables) {
+    const Node* time = table.find("time");
+    const double seconds = time != nullptr ? time->as_number(kDuration) : 0;
+    order.emplace_back(first_tick_from(seconds, setup.tick_rate), &table);
+  }
+  std::sort(order.begin(), order.end());
+
+  std::vector<ScriptCommand> script;
+  for (const auto& [tick, table] : order) {
+    Command command = verbs[table->require("do").as_one_of(verb_names)].read(*table, names);
+    check_command(command, *table, setup, names);
+    script.push_back({tick, std::move(command), table->origin()});
+  }
+  return script;
+}
+
+std::string_view name_of_command(const Command& command) {
+  return std::visit([](const auto& body) { return body.kName; }, command);
+}
+
+std::vector<Signature> script_signatures() {
+  std::vector<Signature> signatures;
+  for (const Verb& verb : verbs_of(std::type_identity<Command>()))
+    signatures.push_back(verb.signature);
+  return signatures;
+}
+
+}  // namespace mobmind::content

@@ -1,0 +1,128 @@
+#include "content/toml/toml_guard.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "content/toml/file_limits.h"
+#include "core/input_error.h"
+#include "core/text.h"
+
+namespace mobmind::content {
+
+namespace {
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
+
+class Guard {
+ public:
+  Guard(std::string_view text, const std::string& file) : text_(text), file_(file) {}
+
+  void scan() {
+    for (; at_ < text_.size(); ++at_) {
+      const char c = text_[at_];
+      if (c == '#') {
+        at_ = std::min(text_.find('\n', at_), text_.size()) - 1;
+      } else if (c == '"' || c == '\'') {
+        skip_string();
+      } else if (c == '.') {
+        if (++dots_ >= limits::kNesting) fail_over(limits::kNesting, "parts in one key");
+      } else if (std::string_view("[]{}=,\n").find(c) != std::string_view::npos) {
+        punctuation(c);
+      } else if (!is_ascii(c)) {
+        fail_for_character();
+      }
+    }
+  }
+
+ private:
+  char peek(std::size_t ahead) const {
+    return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
+  }
+
+  [[noreturn]] void fail(const std::string& cause) const {
+    const std::string_view before = text_.substr(0, at_);
+    const auto line = static_cast<std::size_t>(std::count(before.begin(), before.end(), '\n'));
+    throw InputError(file_, line + 1, cause);
+  }
+
+  [[noreturn]] void fail_over(std::size_t limit, std::string_view what) const {
+    fail(fmt::format("over the limit of {} {}", limit, what));
+  }
+
+  [[noreturn]] void fail_for_character() const {
+    std::size_t length = 1;
+    while ((peek(length) & 0xC0) == 0x80) ++length;
+    fail(fmt::format(
+        "the character {} can only stand in a comment or in text; use plain spaces and minus "
+        "signs, and put text and names between straight quotes",
+        quote(text_.substr(at_, length))));
+  }
+
+  // Ends on the last quote. The parser stops at a string that is not closed.
+  void skip_string() {
+    const char mark = text_[at_];
+    const bool is_long = peek(1) == mark && peek(2) == mark;
+    for (at_ += is_long ? 3 : 1; at_ < text_.size(); ++at_) {
+      if (text_[at_] == '\\' && mark == '"') {
+        ++at_;
+      } else if (text_[at_] == mark && (!is_long || (peek(1) == mark && peek(2) == mark))) {
+        while (is_long && peek(1) == mark) ++at_;
+        return;
+      }
+    }
+  }
+
+  void punctuation(char c) {
+    const bool in_header = open_.starts_with('[') && !in_value_;
+    if (dots_ > 0 && (c == '=' || in_header) && ++dotted_keys_ > limits::kDottedKeysInFile) {
+      fail_over(limits::kDottedKeysInFile, "dotted keys in one file");
+    }
+    dots_ = 0;
+    if (c != '\n' && c != ']' && c != '}' && ++values_ > limits::kValuesInFile) {
+      fail_over(limits::kValuesInFile, "values in one file");
+    }
+    if (c == '[' || c == '{') {
+      open_ += c;
+      if (open_.size() > limits::kNesting) fail_over(limits::kNesting, "levels of nesting");
+      if (!in_value_ && c == '[') check_header();
+    } else if ((c == ']' || c == '}') && !open_.empty()) {
+      open_.pop_back();
+    } else if (c == ',' && !open_.ends_with('[') && at_ > 0 && is_digit(text_[at_ - 1]) &&
+               is_digit(peek(1))) {
+      fail("a number takes a decimal point and no commas, as in 1500.5");
+    } else if (open_.empty()) {
+      in_value_ = c == '=' || (in_value_ && c != '\n');
+    }
+  }
+
+  // The parser asserts that a key follows.
+  void check_header() const {
+    if (open_.size() == 1 && peek(1) == '[') return;
+    std::size_t ahead = 1;
+    while (peek(ahead) == ' ' || peek(ahead) == '\t') ++ahead;
+    const char first = peek(ahead);
+    if (is_ascii(first) && std::isalnum(first) == 0 &&
+        std::string_view("_-\"'").find(first) == std::string_view::npos) {
+      fail("a name must follow `[`, as in [level] or [[mobs]]");
+    }
+  }
+
+  std::string_view text_;
+  const std::string& file_;
+  std::size_t at_ = 0;
+  // The brackets that are open.
+  std::string open_;
+  bool in_value_ = false;
+  std::size_t dots_ = 0;
+  std::size_t dotted_keys_ = 0;
+  std::size_t values_ = 0;
+};
+
+}  // namespace
+
+void guard_toml(std::string_view text, const std::string& file) { Guard(text, file).scan(); }
+
+}  // namespace mobmind::content

@@ -1,0 +1,81 @@
+#include "geometry/formats/gltf/mesh.h"
+
+#include <algorithm>
+
+#include "geometry/formats/common/refusal.h"
+
+namespace mobmind::formats {
+
+namespace {
+
+enum Mode { kTriangles = 4, kStrip, kFan };
+
+std::int64_t mode_of(const Value& primitive) {
+  return primitive["mode"].whole(0, kFan, kTriangles);
+}
+
+const Value& draco_of(const Value& primitive) {
+  return primitive["extensions"]["KHR_draco_mesh_compression"];
+}
+
+// Which three of a primitive's corners make its triangle number `i`.
+std::array<std::size_t, 3> corners_of(std::int64_t mode, std::size_t i) {
+  if (mode == kTriangles) return {3 * i, 3 * i + 1, 3 * i + 2};
+  if (mode == kStrip) return {i, i + 1 + i % 2, i + 2 - i % 2};
+  return {0, i + 1, i + 2};
+}
+
+Vec3 position(const Accessor& positions, std::size_t i) {
+  return {positions.get(i, 0), positions.get(i, 1), positions.get(i, 2)};
+}
+
+}  // namespace
+
+MeshSize size_of_primitive(const GltfFile& file, const Value& primitive) {
+  const std::int64_t mode = mode_of(primitive);
+  const Value& positions = primitive["attributes"]["POSITION"];
+  if (mode < kTriangles || !positions) return {};
+  const std::size_t vertices = file.count(positions);
+  const std::size_t corners = primitive["indices"] ? file.count(primitive["indices"]) : vertices;
+  if (mode == kTriangles && corners % 3 != 0) {
+    refuse("{} corners do not make whole triangles", corners);
+  }
+  const std::size_t triangles =
+      mode == kTriangles ? corners / 3 : std::max<std::size_t>(corners, 2) - 2;
+  return {draco_of(primitive) ? vertices : std::min(vertices, 3 * triangles), triangles};
+}
+
+Mesh read_primitive(GltfFile& file, const Value& primitive) {
+  const MeshSize size = size_of_primitive(file, primitive);
+  if (const Value& draco = draco_of(primitive)) {
+    const auto id = draco.required("attributes").required("POSITION").whole(0, UINT32_MAX);
+    return decode_draco(file.view(draco.required("bufferView")), static_cast<std::uint32_t>(id),
+                        size);
+  }
+  const Accessor& positions = file.accessor(primitive["attributes"]["POSITION"], 3);
+  const Accessor* indices =
+      primitive["indices"] ? &file.accessor(primitive["indices"], 1) : nullptr;
+  if (indices && !indices->holds_indices()) refuse("indices must be unsigned whole numbers");
+
+  Mesh mesh;
+  // Where many primitives share one long list of vertices, each takes only its own.
+  const bool takes_all = positions.size() == size.vertices;
+  for (std::size_t i = 0; takes_all && i < size.vertices; ++i) {
+    mesh.vertices.push_back(position(positions, i));
+  }
+  const auto vertex_at = [&](std::size_t corner) {
+    const auto index = indices ? static_cast<std::size_t>(indices->get(corner)) : corner;
+    if (index >= positions.size())
+      refuse("index {} is past the {} vertices", index, positions.size());
+    if (!takes_all) mesh.vertices.push_back(position(positions, index));
+    return static_cast<std::uint32_t>(takes_all ? index : mesh.vertices.size() - 1);
+  };
+  const std::int64_t mode = mode_of(primitive);
+  for (std::size_t i = 0; i < size.triangles; ++i) {
+    const auto [a, b, c] = corners_of(mode, i);
+    mesh.triangles.push_back({vertex_at(a), vertex_at(b), vertex_at(c)});
+  }
+  return mesh;
+}
+
+}  // namespace mobmind::formats

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "geometry/formats/gltf/file.h"
+
+namespace mobmind::formats {
+
+struct MeshSize {
+  std::size_t vertices = 0;
+  std::size_t triangles = 0;
+};
+
+// From the counts that the file declares, and never less than read_primitive gives. Points and
+// lines have no size.
+MeshSize size_of_primitive(const GltfFile& file, const Value& primitive);
+// In the mesh's own space, and without layers.
+Mesh read_primitive(GltfFile& file, const Value& primitive);
+
+// Refuses, before decoding, a stream that says it is larger than `most`.
+Mesh decode_draco(std::string_view bytes, std::uint32_t position_id, MeshSize most);
+
+}  // namespace mobmind::formats

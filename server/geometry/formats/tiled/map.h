@@ -1,0 +1,117 @@
+#pragma once
+
+// A Tiled map as plain data, the same from XML and JSON.
+
+#include <memory>
+
+#include "geometry/formats/common/cells.h"
+#include "geometry/formats/common/level_files.h"
+#include "geometry/formats/common/markers.h"
+
+namespace mobmind::formats {
+
+// The high bits of a tile's global id.
+inline constexpr std::uint32_t kFlipX = 1U << 31;
+inline constexpr std::uint32_t kFlipY = 1U << 30;
+inline constexpr std::uint32_t kFlipDiagonal = 1U << 29;
+inline constexpr std::uint32_t kTileIdBits = (1U << 28) - 1;
+
+struct Tile;
+struct Tileset;
+
+// What a designer can write on a layer, an object or a tile.
+struct Labels {
+  std::string name;
+  // Tiled has called this both "type" and "class".
+  std::string type;
+  Properties properties;
+};
+
+struct PlacedTile {
+  const Tileset* tileset = nullptr;
+  // Null for a tile that its tileset says nothing about.
+  const Tile* tile = nullptr;
+  std::uint32_t flips = 0;
+};
+
+// In pixels, with Y down.
+struct TiledObject : Labels {
+  enum class Form { rectangle, ellipse, polygon, polyline, point, text, tile };
+
+  std::int64_t id = 0;
+  std::size_t line = 0;
+  Form form = Form::rectangle;
+  glm::dvec2 at{0};
+  glm::dvec2 size{0};
+  // Degrees clockwise about `at`.
+  double rotation = 0;
+  // From `at`.
+  std::vector<glm::dvec2> points;
+  PlacedTile tile;
+  // Properties that point at another object, by its id.
+  std::map<std::string, std::int64_t> references;
+};
+
+struct Tile : Labels {
+  glm::dvec2 size{0};
+  std::vector<TiledObject> shapes;
+};
+
+struct Tileset {
+  glm::dvec2 tile_size{0};
+  glm::dvec2 offset{0};
+  // The point of the image, from (0, 0) at top left to (1, 1), at which a tile object stands.
+  std::optional<glm::dvec2> anchor;
+  std::map<std::uint32_t, Tile> tiles;
+};
+
+struct TileChunk {
+  CellArea area;
+  std::vector<std::uint32_t> ids;
+};
+
+// Tiles, objects, or a group of other layers.
+struct TiledLayer : Labels {
+  std::size_t line = 0;
+  // An earlier entry of TiledMap::layers.
+  std::optional<std::size_t> group;
+  // In screen pixels, with those of its groups.
+  glm::dvec2 offset{0};
+  std::vector<TileChunk> chunks;
+  std::vector<TiledObject> objects;
+};
+
+struct TiledMap {
+  bool isometric = false;
+  glm::dvec2 tile_size{0};
+  // For an infinite map, the least that holds every tile.
+  CellArea area;
+  std::vector<TiledLayer> layers;
+  // By first global id.
+  std::map<std::uint32_t, const Tileset*> tilesets;
+  std::vector<std::unique_ptr<Tileset>> owned_tilesets;
+
+  PlacedTile tile(std::uint32_t global_id) const;
+};
+
+TiledMap read_tiled_map(std::string bytes, const std::filesystem::path& file, LevelFiles& files);
+
+// The global ids of a layer or chunk, row by row, in any of Tiled's encodings.
+std::vector<std::uint32_t> decode_tiles(const Value& layer, const Value& data, std::size_t count);
+
+// Calls visit(column, row, global_id) for each cell that has a tile.
+template <class Visit>
+void for_each_tile(const TiledLayer& layer, Visit visit) {
+  for (const TileChunk& chunk : layer.chunks) {
+    const CellArea& area = chunk.area;
+    std::size_t next = 0;
+    for (int row = 0; row < area.rows; ++row) {
+      for (int column = 0; column < area.columns; ++column) {
+        const std::uint32_t id = chunk.ids[next++];
+        if ((id & kTileIdBits) != 0) visit(area.first_column + column, area.first_row + row, id);
+      }
+    }
+  }
+}
+
+}  // namespace mobmind::formats

@@ -1,0 +1,362 @@
+#pragma once
+
+// Everything that can change a world from outside. kName is the `do` of a world file's script and
+// the fields are its keys; kRequired lists those that a script must give.
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "core/ids.h"
+#include "core/math.h"
+#include "core/reflect.h"
+#include "sim/api/rules.h"
+#include "sim/api/setup.h"
+
+namespace mobmind {
+
+MOBMIND_ENUM(Stance, standing, crouching)
+
+namespace command {
+
+// Adds a player, or moves it there at once. What is unset stays as it was.
+struct Player {
+  static constexpr std::string_view kName = "player", kRequired = "id, at";
+  EntityId id = kNoEntity;
+  Vec3 at{0};
+  std::optional<float> yaw;
+  // Makes footsteps for a second, or until the next update. The server does not extrapolate.
+  Vec3 velocity{0};
+  std::optional<Stance> stance;
+  // From 0 to 1, in place of ambient light and lamps; -1 goes back to those.
+  std::optional<float> light;
+  // A player who is never given health is still hit, and never dies.
+  std::optional<float> health;
+  std::optional<float> armour;
+  std::optional<float> view_radius;
+  MOBMIND_FIELDS(id, at, yaw, velocity, stance, light, health, armour, view_radius)
+};
+
+// All of them or none.
+struct Players {
+  static constexpr std::string_view kName = "players", kRequired = "players";
+  std::vector<Player> players;
+  MOBMIND_FIELDS(players)
+};
+
+// Walks a player in a straight line, facing the way it goes.
+struct Walk {
+  static constexpr std::string_view kName = "walk", kRequired = "id, to";
+  EntityId id = kNoEntity;
+  Vec3 to{0};
+  float speed = 3.5F;
+  MOBMIND_FIELDS(id, to, speed)
+};
+
+// Removes a player or despawns a mob.
+struct Remove {
+  static constexpr std::string_view kName = "remove", kRequired = "id";
+  EntityId id = kNoEntity;
+  MOBMIND_FIELDS(id)
+};
+
+struct Spawn {
+  static constexpr std::string_view kName = "spawn", kRequired = "archetype, at";
+  // 0 lets the server choose; the result holds the id.
+  EntityId id = kNoEntity;
+  std::string archetype;
+  Vec3 at{0};
+  float yaw = 0;
+  Route route;
+  EntityId leader = kNoEntity;
+  std::optional<float> health;
+  MOBMIND_FIELDS(id, archetype, at, yaw, route, leader, health)
+};
+
+struct Damage {
+  static constexpr std::string_view kName = "damage", kRequired = "target, amount";
+  EntityId target = kNoEntity;
+  // 0, or someone who has left, makes no threat.
+  EntityId source = kNoEntity;
+  // Before armour.
+  float amount = 0;
+  // Empty picks one by weight.
+  std::string limb;
+  MOBMIND_FIELDS(target, source, amount, limb)
+};
+
+struct Heal {
+  static constexpr std::string_view kName = "heal", kRequired = "target, amount";
+  EntityId target = kNoEntity;
+  EntityId source = kNoEntity;
+  float amount = 0;
+  MOBMIND_FIELDS(target, source, amount)
+};
+
+// A health of 0 kills.
+struct SetHealth {
+  static constexpr std::string_view kName = "set_health", kRequired = "target, health";
+  EntityId target = kNoEntity;
+  float health = 0;
+  std::optional<float> max_health;
+  MOBMIND_FIELDS(target, health, max_health)
+};
+
+// How a host reports a death where combat is its own: there, damage alone never kills.
+struct Kill {
+  static constexpr std::string_view kName = "kill", kRequired = "target";
+  EntityId target = kNoEntity;
+  EntityId source = kNoEntity;
+  MOBMIND_FIELDS(target, source)
+};
+
+// A dead player, or a mob whose body is still there.
+struct Revive {
+  static constexpr std::string_view kName = "revive", kRequired = "target";
+  EntityId target = kNoEntity;
+  // Unset is full health.
+  std::optional<float> health;
+  MOBMIND_FIELDS(target, health)
+};
+
+// A player or mob uses any skill of the world. Range, line of sight and cooldown apply.
+struct UseSkill {
+  static constexpr std::string_view kName = "skill", kRequired = "source, skill, target";
+  EntityId source = kNoEntity;
+  std::string skill;
+  EntityId target = kNoEntity;
+  MOBMIND_FIELDS(source, skill, target)
+};
+
+struct ApplyEffect {
+  static constexpr std::string_view kName = "effect", kRequired = "target, effect";
+  EntityId target = kNoEntity;
+  EntityId source = kNoEntity;
+  std::string effect;
+  // Unset is the effect's own; 0 ends it.
+  std::optional<float> duration;
+  MOBMIND_FIELDS(target, source, effect, duration)
+};
+
+struct Taunt {
+  static constexpr std::string_view kName = "taunt", kRequired = "mob, source";
+  EntityId mob = kNoEntity;
+  EntityId source = kNoEntity;
+  float duration = 3;
+  MOBMIND_FIELDS(mob, source, duration)
+};
+
+struct Noise {
+  static constexpr std::string_view kName = "noise", kRequired = "at";
+  Vec3 at{0};
+  float loudness = 1;
+  EntityId source = kNoEntity;
+  MOBMIND_FIELDS(at, loudness, source)
+};
+
+struct Speak {
+  static constexpr std::string_view kName = "speak", kRequired = "mob";
+  EntityId mob = kNoEntity;
+  EntityId source = kNoEntity;
+  MOBMIND_FIELDS(mob, source)
+};
+
+struct SetDoor {
+  static constexpr std::string_view kName = "door", kRequired = "id, open";
+  std::uint64_t id = 0;
+  bool open = false;
+  MOBMIND_FIELDS(id, open)
+};
+
+// Changes a lamp, or adds one if `at` is given.
+struct SetLamp {
+  static constexpr std::string_view kName = "lamp", kRequired = "id";
+  std::uint64_t id = 0;
+  std::optional<bool> on;
+  std::optional<Vec3> at;
+  std::optional<float> radius;
+  std::optional<float> intensity;
+  MOBMIND_FIELDS(id, on, at, radius, intensity)
+};
+
+// Adds or replaces a tagged thing.
+struct SetThing {
+  static constexpr std::string_view kName = "thing", kRequired = "id, tag, at";
+  std::uint64_t id = 0;
+  std::string tag;
+  Vec3 at{0};
+  std::string effect;
+  MOBMIND_FIELDS(id, tag, at, effect)
+};
+
+struct RemoveThing {
+  static constexpr std::string_view kName = "remove_thing", kRequired = "id";
+  std::uint64_t id = 0;
+  MOBMIND_FIELDS(id)
+};
+
+struct SetFaction {
+  static constexpr std::string_view kName = "faction", kRequired = "id, faction";
+  EntityId id = kNoEntity;
+  std::string faction;
+  MOBMIND_FIELDS(id, faction)
+};
+
+// Nobody senses, targets or strikes an untargetable entity: for loading screens.
+struct SetUntargetable {
+  static constexpr std::string_view kName = "untargetable", kRequired = "id";
+  EntityId id = kNoEntity;
+  bool value = true;
+  MOBMIND_FIELDS(id, value)
+};
+
+struct Teleport {
+  static constexpr std::string_view kName = "teleport", kRequired = "mob, to";
+  EntityId mob = kNoEntity;
+  Vec3 to{0};
+  std::optional<float> yaw;
+  // Whether its home moves too.
+  bool home = false;
+  MOBMIND_FIELDS(mob, to, yaw, home)
+};
+
+// Pushes a mob along the ground, as far as the first wall.
+struct Knockback {
+  static constexpr std::string_view kName = "knockback", kRequired = "mob, direction, distance";
+  EntityId mob = kNoEntity;
+  Vec3 direction{0};
+  float distance = 0;
+  float speed = 12;
+  MOBMIND_FIELDS(mob, direction, distance, speed)
+};
+
+// The next four take a mob over until Release. It still senses and reports targets.
+struct OrderMove {
+  static constexpr std::string_view kName = "move", kRequired = "mob, to";
+  EntityId mob = kNoEntity;
+  Vec3 to{0};
+  // Unset is the mob's `speed`.
+  std::optional<float> speed;
+  MOBMIND_FIELDS(mob, to, speed)
+};
+
+// Also ends when the leader leaves.
+struct OrderFollow {
+  static constexpr std::string_view kName = "follow", kRequired = "mob, leader";
+  EntityId mob = kNoEntity;
+  EntityId leader = kNoEntity;
+  MOBMIND_FIELDS(mob, leader)
+};
+
+// Also ends when the target dies or leaves.
+struct OrderAttack {
+  static constexpr std::string_view kName = "attack", kRequired = "mob, target";
+  EntityId mob = kNoEntity;
+  EntityId target = kNoEntity;
+  MOBMIND_FIELDS(mob, target)
+};
+
+// To the nearest thing with the tag, by path.
+struct OrderSeek {
+  static constexpr std::string_view kName = "seek", kRequired = "mob, tag";
+  EntityId mob = kNoEntity;
+  std::string tag;
+  MOBMIND_FIELDS(mob, tag)
+};
+
+struct Release {
+  static constexpr std::string_view kName = "release", kRequired = "mob";
+  EntityId mob = kNoEntity;
+  MOBMIND_FIELDS(mob)
+};
+
+struct SetRate {
+  static constexpr std::string_view kName = "rate", kRequired = "mob, interval";
+  EntityId mob = kNoEntity;
+  // Seconds between looks; 0 gives the choice back to the server.
+  float interval = 0;
+  MOBMIND_FIELDS(mob, interval)
+};
+
+struct Recalculate {
+  static constexpr std::string_view kName = "recalculate", kRequired = "mob";
+  EntityId mob = kNoEntity;
+  MOBMIND_FIELDS(mob)
+};
+
+struct MobPosition {
+  EntityId mob = kNoEntity;
+  Vec3 at{0};
+  std::optional<float> yaw;
+  MOBMIND_FIELDS(mob, at, yaw)
+};
+
+// Where the mobs that the host moves are now. Mobs that have died or gone are passed over.
+struct Report {
+  static constexpr std::string_view kName = "report", kRequired = "mobs";
+  std::vector<MobPosition> mobs;
+  MOBMIND_FIELDS(mobs)
+};
+
+inline constexpr std::uint32_t kMaxOverload = 3;
+
+// From the runtime, never from a host. Level 1 halves the rate of mobs that no player can see,
+// level 2 slows those that one can, and level 3 slows fights.
+struct SetOverload {
+  static constexpr std::string_view kName = "overload", kRequired = "level";
+  std::uint32_t level = 0;
+  MOBMIND_FIELDS(level)
+};
+
+// From the runtime, never from a host or a script: a mob arrives from another world.
+struct Admit {
+  static constexpr std::string_view kName = "admit";
+  // The bytes of World::pack_mob.
+  std::string mob;
+  // 0 lets the server choose. A mob that comes back may take the server's id that it had.
+  EntityId id = kNoEntity;
+  Vec3 at{0};
+  std::optional<float> yaw;
+  MOBMIND_FIELDS(mob, id, at, yaw)
+};
+
+// From the runtime, never from a host or a script. Mobs keep their archetype and faction by name;
+// it is refused if one that is in use has gone.
+struct ReloadRules {
+  static constexpr std::string_view kName = "reload";
+  std::shared_ptr<const Rules> rules;
+};
+
+}  // namespace command
+
+using Command =
+    std::variant<command::Player, command::Players, command::Walk, command::Remove, command::Spawn,
+                 command::Damage, command::Heal, command::SetHealth, command::Kill, command::Revive,
+                 command::UseSkill, command::ApplyEffect, command::Taunt, command::Noise,
+                 command::Speak, command::SetDoor, command::SetLamp, command::SetThing,
+                 command::RemoveThing, command::SetFaction, command::SetUntargetable,
+                 command::Teleport, command::Knockback, command::OrderMove, command::OrderFollow,
+                 command::OrderAttack, command::OrderSeek, command::Release, command::SetRate,
+                 command::Recalculate, command::Report, command::SetOverload, command::ReloadRules,
+                 command::Admit>;
+
+MOBMIND_ENUM(Refusal, none, bad_value, unknown_id, duplicate_id, unknown_name, wrong_kind,
+             off_navmesh, limit, dead, out_of_range, not_ready)
+
+// A refused command has changed nothing.
+struct CommandResult {
+  Refusal refusal = Refusal::none;
+  // Names the command and the field, as in `damage.amount: must be from 0 to 1e+12`.
+  std::string message;
+  // The mob that a Spawn or an Admit made.
+  EntityId id = kNoEntity;
+};
+
+// The checks that need no world: finite numbers within their limits, valid text, allowed ids.
+// World::step makes them too.
+CommandResult check_values(const Command& command);
+
+}  // namespace mobmind

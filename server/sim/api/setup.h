@@ -1,0 +1,104 @@
+#pragma once
+
+// How a world starts. Whoever fills it in has checked it: ids are unique, numbers are within the
+// limits, leaders exist, and every mob, stop and spawner has a footing.
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/ids.h"
+#include "geometry/level.h"
+#include "sim/api/rules.h"
+
+namespace mobmind {
+
+MOBMIND_ENUM(RouteMode, loop, back_and_forth)
+
+struct RouteStop {
+  Vec3 at{0};
+  // Seconds.
+  float wait = 0;
+  MOBMIND_FIELDS(at, wait)
+};
+
+struct Route {
+  std::vector<RouteStop> stops;
+  RouteMode mode = RouteMode::loop;
+  MOBMIND_FIELDS(stops, mode)
+};
+
+// A route makes a guard patrol, and a leader makes it follow.
+struct MobSetup {
+  // 0 lets the server choose.
+  EntityId id = kNoEntity;
+  ArchetypeIndex archetype = 0;
+  Vec3 at{0};
+  float yaw = 0;
+  Route route;
+  // A mob or a player, which need not be in the world yet.
+  EntityId leader = kNoEntity;
+};
+
+struct SpawnerSetup {
+  ArchetypeIndex archetype = 0;
+  std::uint32_t count = 1;
+  // Unset spawns on any walkable ground.
+  std::optional<Vec3> at;
+  float radius = 5;
+  // Seconds from a death to its replacement; 0 never replaces.
+  float respawn = 30;
+  Route route;
+  EntityId leader = kNoEntity;
+};
+
+struct Door {
+  std::uint64_t id = 0;
+  Box box;
+  bool open = false;
+};
+
+// Adds `intensity` at its centre, fading to nothing at `radius`. Walls and closed doors shade it.
+struct Lamp {
+  std::uint64_t id = 0;
+  Vec3 at{0};
+  float radius = 8;
+  float intensity = 1;
+  bool on = true;
+};
+
+// Something that a mob can be sent to by its tag: a heal, cover.
+struct Thing {
+  std::uint64_t id = 0;
+  std::string tag;
+  Vec3 at{0};
+  // The name of an effect that a mob gets when it arrives, or empty.
+  std::string effect;
+};
+
+struct WorldSetup {
+  std::uint64_t seed = 1;
+  int tick_rate = 20;
+  float ambient_light = 1;
+  std::shared_ptr<const Level> level;
+  std::shared_ptr<const Rules> rules;
+  std::vector<MobSetup> mobs;
+  std::vector<SpawnerSetup> spawners;
+  // In the order of the level's NavSpec::doors.
+  std::vector<Door> doors;
+  std::vector<Lamp> lamps;
+  std::vector<Thing> things;
+};
+
+inline const NavMesh& navmesh_of(const Level& level, const Archetype& archetype) {
+  return archetype.radius ? level.navmesh_for(*archetype.radius) : level.navmesh();
+}
+
+// Where a mob that is placed at this point stands. Nothing if the point is off the navmesh by more
+// than the margin that the mesh keeps from walls.
+inline std::optional<Ground> find_footing(const NavMesh& navmesh, Vec3 point) {
+  return navmesh.locate(point, navmesh.agent_radius() * 1.5F + 0.25F, 2);
+}
+
+}  // namespace mobmind

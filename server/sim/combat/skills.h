@@ -1,0 +1,60 @@
+#pragma once
+
+// Skills, for mobs and players alike: cooldown, windup, and the strike that lands or misses.
+
+#include <optional>
+
+#include "core/sparse_list.h"
+#include "sim/entities/body.h"
+#include "sim/entities/fwd.h"
+
+namespace mobmind {
+
+// In ticks, with their fraction, so that attacks keep time at any tick rate.
+struct Cooldown {
+  Name skill;
+  double ready = -1;
+};
+struct Cooldowns {
+  // Most have only one skill.
+  Cooldown first;
+  SparseList<Cooldown> others;
+};
+
+// A windup that is under way. It holds copies, so a reload does not change it.
+struct Strike {
+  Handle source;
+  Handle target;
+  EntityId source_id = kNoEntity;
+  EntityId target_id = kNoEntity;
+  Tick lands = 0;
+  // The index in its outbox of the event that announces it, until it has its id.
+  std::uint32_t event = 0;
+  std::uint64_t attack_id = 0;
+  Skill skill;
+  std::optional<Effect> effect;
+  // A mob's own attack must end with the target in front of it; one that a host asked for need not.
+  bool needs_facing = false;
+  bool misses = false;
+};
+
+// attack.cpp
+bool can_strike(const Mob& mob, const Skill& skill);
+// Starts the first skill that is ready and can reach. Returns whether it did.
+bool try_attack(Mob& mob);
+// The same for healing skills alone, which need no target.
+bool tend_friends(Mob& mob);
+void begin_windup(Mob& mob, const Skill& skill, Slot target, bool needs_facing);
+void begin_player_windup(WorldState& world, Slot player, const Skill& skill, Slot target);
+// The first tick in which the skill can be used again.
+Tick ready_tick(const Cooldowns& cooldowns, const Skill& skill);
+bool is_within_reach(const WorldState& world, Slot source, Slot target, float range);
+
+// strikes.cpp
+// Judges all of this tick's strikes before any lands, so two mobs can kill each other.
+void land_strikes(WorldState& world);
+// The nearest that an area effect reaches from its centre, in id order. Walls shield.
+const std::vector<Slot>& victims_around(WorldState& world, Vec3 centre, float radius,
+                                        FactionMask factions);
+
+}  // namespace mobmind

@@ -1,0 +1,68 @@
+#pragma once
+
+// Health, armour and effects: one set of rules for mobs and players.
+
+#include <optional>
+#include <string_view>
+
+#include "core/sparse_list.h"
+#include "sim/api/events.h"
+#include "sim/entities/body.h"
+#include "sim/entities/fwd.h"
+
+namespace mobmind {
+
+// Who did something. The id outlives the entity, for loot.
+struct Source {
+  EntityId id = kNoEntity;
+  Handle handle;
+};
+
+struct ActiveEffect {
+  Effect effect;
+  Source source;
+  Tick last_pulse = 0;
+  Tick ends = 0;
+};
+
+struct Stats {
+  float health = 0;
+  // 0 for a player who was given no health.
+  float max_health = 0;
+  float armour = 0;
+  // These two follow from the effects.
+  float speed_factor = 1;
+  bool stunned = false;
+  bool listed_as_affected = false;
+  Tick hit_remembered_until = 0;
+  Tick next_hit_reaction = 0;
+  SparseList<ActiveEffect> effects;
+  SparseList<event::Contribution> contributions;
+};
+
+struct Blow {
+  Slot victim = kNoSlot;
+  Source source;
+  // Before limbs and armour.
+  float amount = 0;
+  float threat = 1;
+  std::uint64_t attack_id = 0;
+  // False for damage over time, which strikes no limb and causes no reaction.
+  bool has_impact = true;
+  // Null picks one by weight.
+  const Limb* limb = nullptr;
+  // Where it came from, if not from where the source stands.
+  std::optional<Vec3> from;
+};
+
+void deal_damage(WorldState& world, const Blow& blow);
+void heal(WorldState& world, Slot slot, const Source& source, float amount);
+void set_health(WorldState& world, Slot slot, float health, float max_health);
+
+// Renews an effect of the same name rather than stacking it. A duration of 0 ends it.
+void apply_effect(WorldState& world, Slot slot, const Source& source, const Effect& effect);
+void end_all_effects(WorldState& world, Slot slot);
+// Deals damage and healing over time, once a second, and ends what has run out.
+void run_effects(WorldState& world);
+
+}  // namespace mobmind

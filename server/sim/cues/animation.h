@@ -1,0 +1,22 @@
+#pragma once
+
+// The cues that follow from the other blocks: the clip, where the head looks, and impacts.
+
+#include "sim/combat/stats.h"
+#include "sim/entities/fwd.h"
+
+namespace mobmind {
+
+// What clients were last told.
+struct Pose {
+  Clip clip = Clip::idle;
+  Slot looking_at = kNoSlot;
+  // A unit vector in the body's frame.
+  Vec3 gaze{0, 0, 1};
+};
+
+void show_animation(Mob& mob);
+void show_gaze(Mob& mob);
+void show_impact(WorldState& world, const Blow& blow, const Limb* limb, float damage);
+
+}  // namespace mobmind

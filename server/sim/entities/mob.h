@@ -1,0 +1,111 @@
+#pragma once
+
+#include <utility>
+
+#include "sim/entities/state.h"
+#include "sim/senses/eyes.h"
+
+namespace mobmind {
+
+// One mob while it acts, perhaps beside others on other threads. It may read the world, write its
+// own blocks and fill its outbox, and this class offers nothing else.
+class Mob {
+ public:
+  Mob(WorldState& state, Slot own, Outbox& outbox, Neighbourhoods& neighbourhoods)
+      : world(state),
+        slot(own),
+        now(state.now),
+        body(body_),
+        kind(state.kind_of(own)),
+        at(at_),
+        out(outbox),
+        nearby(neighbourhoods),
+        state_(state),
+        body_(state.bodies[own]),
+        at_(body_.position_at(now)) {}
+  Mob(const Mob&) = delete;
+  Mob& operator=(const Mob&) = delete;
+
+  const WorldState& world;
+  const Slot slot;
+  const Tick now;
+  // With its own changes, which others see only after the pass.
+  const Body& body;
+  const Kind& kind;
+  const Vec3& at;
+  Outbox& out;
+  Neighbourhoods& nearby;
+  // Its look, if that has been made for it and not yet used.
+  const Sighting* glance = nullptr;
+
+  const Archetype& rules() const { return *kind.rules; }
+  Handle handle() const { return {slot, body.generation}; }
+  Cell cell() const { return world.grid.cell_of(slot); }
+  float yaw() const { return body.facing.yaw_at(now); }
+  bool is_delayed() const { return signals().delay != Delay::none; }
+  Eyes eyes() const { return {world, slot, nearby, out.rays}; }
+
+  // Others read a mob's health as they think, so only serial code changes Stats.
+  const Stats& stats() const { return world.stats[slot]; }
+  Pace& pace() const { return state_.paces[slot]; }
+  Signals& signals() const { return state_.signals[slot]; }
+  Senses& senses() const { return state_.senses[slot]; }
+  Behaviour& behaviour() const { return state_.behaviours[slot]; }
+  Movement& movement() const { return state_.movements[slot]; }
+  Placing& placing() const { return state_.placings[slot]; }
+  Cooldowns& cooldowns() const { return state_.cooldowns[slot]; }
+  Pose& pose() const { return state_.poses[slot]; }
+
+  Body& edit_body() {
+    body_changed_ = true;
+    return body_;
+  }
+  void move_body(Vec3 to, Vec3 metres_per_tick) {
+    edit_body().origin = at_ = to;
+    body_.origin_tick = now;
+    body_.metres_per_tick = metres_per_tick;
+  }
+
+  template <class EventType>
+  void emit(EventType&& event) {
+    out.events.emplace_back(body.id, slot, Subject::mob, std::forward<EventType>(event));
+  }
+
+  // A block asks again at each think for as long as it needs the timer.
+  void wake_at(Tick tick) {
+    pace().next_timer = std::min(pace().next_timer, std::max(tick, world.schedule.open_think_tick));
+  }
+  void wake_now() { wake_at(now); }
+  void book_motion(Tick tick) { state_.schedule.motions.book(slot, tick); }
+  void enrol_in_crowd(bool member) { state_.crowd.enrol(slot, member); }
+  void request_path(bool is_errand) {
+    out.path_requests.push_back({handle(), is_errand, signals().aggression, now, body.id});
+  }
+
+  // Hands in its body and books its next think.
+  void finish() {
+    if (body_changed_) {
+      out.bodies.emplace_back(slot, body_);
+      if (cell_at(at_) != cell()) out.crossers.push_back(slot);
+      if (world.crowd.has(slot)) state_.crowd.note_velocity(slot, flat(world.velocity_of(body_)));
+    }
+    state_.schedule.thinks.book(slot, std::min(pace().next_look, pace().next_timer));
+  }
+
+ private:
+  WorldState& state_;
+  Body body_;
+  Vec3 at_;
+  bool body_changed_ = false;
+};
+
+// Lets one mob act from serial code, with immediate effect.
+template <class Act>
+void act_now(WorldState& world, Slot slot, Act&& act) {
+  Mob mob(world, slot, world.serial_outbox, Neighbourhoods::fresh());
+  act(mob);
+  mob.finish();
+  commit(world, {&world.serial_outbox, 1});
+}
+
+}  // namespace mobmind

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <utility>
+#include <vector>
+
+#include "sim/api/frame.h"
+#include "sim/combat/skills.h"
+#include "sim/cues/dialogue.h"
+#include "sim/movement/attack_slots.h"
+#include "sim/movement/movement.h"
+#include "sim/senses/senses.h"
+
+namespace mobmind {
+
+// Everything that the mobs of one chunk want to change beyond their own blocks. It takes effect
+// after the pass, so no mob sees what another did in the same pass.
+struct alignas(64) Outbox {
+  std::vector<Event> events;
+  std::vector<std::pair<Slot, Body>> bodies;
+  std::vector<Slot> crossers;
+  std::vector<Slot> sleepers;
+  std::vector<Slot> retargeted;
+  std::vector<Slot> healed_at_home;
+  std::vector<PlaceClaim> place_claims;
+  std::vector<PathRequest> path_requests;
+  std::vector<Strike> strikes;
+  std::vector<Call> calls;
+  std::vector<NoiseMade> noises;
+  std::vector<SpeechRequest> speech_requests;
+  std::vector<std::pair<Slot, const Effect*>> effects_taken;
+  std::array<std::int32_t, kValueNames<Rate>.size()> rate_changes{};
+  std::uint32_t thinks = 0;
+  std::uint32_t looks = 0;
+  std::uint32_t rays = 0;
+};
+
+// Applies and empties them, one kind of change at a time and each kind in slot order.
+void commit(WorldState& world, std::span<Outbox> outboxes);
+
+}  // namespace mobmind

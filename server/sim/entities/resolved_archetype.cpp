@@ -1,0 +1,58 @@
+#include "sim/entities/resolved_archetype.h"
+
+#include <algorithm>
+
+#include "sim/entities/grid.h"
+
+namespace mobmind {
+
+namespace {
+
+// Keeps a direction that is exactly on a boundary from falling to either side by rounding.
+constexpr float kRounding = 1e-6F;
+
+FactionIndex faction_named_like(MobType type) {
+  if (type == MobType::enemy) return kEnemyFaction;
+  return type == MobType::ally ? kAllyFaction : kDummyFaction;
+}
+
+}  // namespace
+
+float cone_cosine(float angle) { return angle >= 360 ? -2 : direction_of(angle / 2).y + kRounding; }
+
+Kind::Kind(const Archetype& archetype, const Rules& all, const Level& level, int tick_rate)
+    : rules(&archetype), navmesh(&navmesh_of(level, archetype)) {
+  const SightRules& sight = archetype.sight;
+  senses = archetype.type != MobType::dummy;
+  has_own_targets = archetype.targets.has_value() || !senses;
+  own_targets = senses ? archetype.targets.value_or(0) : 0;
+  sight_radius = sight.angle > 0 ? sight.radius : 0;
+  sight_cosine = cone_cosine(sight.angle);
+  eye_height = sight.eye_height;
+  blocked_by = sight.blocked_by.value_or(level.sight().default_mask());
+  sense_range = std::max(sight.radius, archetype.hearing.radius);
+  sense_cells = cells_covering(sense_range);
+  // Rounded down: the interval is a promise.
+  look_ticks = std::max<Tick>(1, static_cast<Tick>(sight.interval * tick_rate + 1e-3));
+  notices_gradually = sight.notice_time > 0;
+
+  faction = archetype.faction.value_or(faction_named_like(archetype.type));
+  pack = archetype.pack.empty() ? archetype.name : archetype.pack;
+  radius = archetype.radius.value_or(level.navmesh().agent_radius());
+  walk_speed = archetype.speed > 0 ? archetype.walk_speed.value_or(archetype.speed) : 0;
+  moved_by_host = archetype.moved_by.value_or(all.movement) == Authority::host;
+  memory_ticks = to_ticks(archetype.memory, tick_rate);
+  turn_cosine = direction_of(std::clamp(sight.angle / 4, 2.F, 20.F)).y;
+  strike_cosine = cone_cosine(std::max(sight.angle, 90.F));
+  back_cosine = direction_of(archetype.back_angle).y - kRounding;
+  bite_cosine = direction_of(archetype.bite_angle).y - kRounding;
+  ranged_max = archetype.ranged_max.value_or(archetype.attack.range * 0.9F);
+  ranged_min = std::min(archetype.ranged_min.value_or(archetype.attack.range * 0.5F), ranged_max);
+
+  for (std::size_t clip = 0; clip < clips.size(); ++clip) {
+    const bool renamed = clip < archetype.clips.size() && !archetype.clips[clip].empty();
+    clips[clip] = renamed ? archetype.clips[clip] : Name(kValueNames<Clip>[clip]);
+  }
+}
+
+}  // namespace mobmind

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+
+#include "core/ids.h"
+#include "sim/api/setup.h"
+
+namespace mobmind {
+
+// Without std::ceil, which is a function call on the oldest x86-64.
+inline Tick round_up(double ticks) {
+  const auto whole = static_cast<std::int64_t>(ticks);
+  return static_cast<Tick>(whole + (ticks > static_cast<double>(whole) ? 1 : 0));
+}
+
+// Rounded up, so that no timer ends early, except by the error of a decimal that is a whole count.
+inline Tick to_ticks(float seconds, int tick_rate) {
+  return round_up(static_cast<double>(seconds) * tick_rate * (1 - 1e-6));
+}
+
+// The cosine that a direction must exceed to lie less than half of `angle` from a facing.
+float cone_cosine(float angle);
+
+// An archetype as one world uses it: defaults settled, seconds in ticks and angles as cosines.
+// What every look needs comes first.
+struct Kind {
+  Kind(const Archetype& archetype, const Rules& rules, const Level& level, int tick_rate);
+
+  const Archetype* rules;
+  bool senses = true;
+  bool has_own_targets = false;
+  FactionMask own_targets = 0;
+  float sight_radius = 0;
+  float sight_cosine = 0;
+  float eye_height = 0;
+  LayerMask blocked_by = 0;
+  // The largest sense range, and the same in grid cells.
+  float sense_range = 0;
+  int sense_cells = 0;
+  Tick look_ticks = 1;
+  bool notices_gradually = false;
+
+  const NavMesh* navmesh;
+  FactionIndex faction = kEnemyFaction;
+  Name pack;
+  float radius = 0;
+  float walk_speed = 0;
+  bool moved_by_host = false;
+  Tick memory_ticks = 0;
+  // It turns its body once its target is this far off, and strikes only within the second.
+  float turn_cosine = 0;
+  float strike_cosine = 0;
+  float back_cosine = 0;
+  float bite_cosine = 0;
+  float ranged_min = 0;
+  float ranged_max = 0;
+  std::array<Name, kValueNames<Clip>.size()> clips;
+};
+
+inline bool is_in_front(const Kind& kind, Vec2 forward, Vec2 toward) {
+  return glm::dot(unit_or(toward, forward), forward) > kind.strike_cosine;
+}
+
+}  // namespace mobmind

@@ -1,0 +1,130 @@
+#include "sim/entities/schedule.h"
+
+#include "sim/entities/mob.h"
+
+namespace mobmind {
+
+namespace {
+
+// A mob that senses farther never sleeps, or every cell crossing would search that far for it.
+constexpr int kMostCellsToSleep = 8;
+
+// Runs of slots share a phase, so that the mobs which are due lie together in memory.
+Tick phase_of(Slot slot) { return slot / 16; }
+
+Tick first_look_from(Tick tick, Slot slot, Tick period) {
+  const Tick late = (tick + phase_of(slot)) % period;
+  return late == 0 ? tick : tick + period - late;
+}
+
+Rate rate_for(const Mob& mob, bool has_company) {
+  if (mob.senses().target) return Rate::fighting;
+  if (!has_company) return Rate::far;
+  const WorldState& world = mob.world;
+  const bool watched = world.schedule.viewers[world.grid.index_of(mob.cell())] > 0;
+  return watched ? Rate::watched : Rate::near;
+}
+
+}  // namespace
+
+Tick look_period(const WorldState& world, Slot slot, Rate rate) {
+  if (world.paces[slot].fixed_period > 0) return world.paces[slot].fixed_period;
+  const Tick usual = world.kind_of(slot).look_ticks;
+  const Tick quick = std::max<Tick>(1, usual / 2);
+  const std::uint32_t overload = world.schedule.overload;
+  switch (rate) {
+    case Rate::far:
+      // Only the look after waking counts, and it must not depend on when the mob fell asleep.
+      return usual;
+    case Rate::near:
+      return usual << overload;
+    case Rate::watched:
+      return overload < 2 ? quick : usual << (overload - 2);
+    case Rate::fighting:
+      break;
+  }
+  const Tick steering = std::max<Tick>(1, static_cast<Tick>(world.tick_rate) / 10);
+  return std::min(quick, steering) << (overload < 3 ? 0 : 1);
+}
+
+bool is_survey_tick(const Mob& mob) {
+  const Tick period = look_period(mob.world, mob.slot, Rate::fighting);
+  return (mob.now + phase_of(mob.slot)) % mob.kind.look_ticks < period;
+}
+
+void set_rate(Mob& mob, Rate rate) {
+  const Rate old = std::exchange(mob.pace().rate, rate);
+  if (old == rate) return;
+  --mob.out.rate_changes[static_cast<std::size_t>(old)];
+  ++mob.out.rate_changes[static_cast<std::size_t>(rate)];
+  mob.emit(event::RateChanged{rate});
+}
+
+void choose_rate(Mob& mob, bool has_company) {
+  Pace& pace = mob.pace();
+  const Rate rate = rate_for(mob, has_company);
+  set_rate(mob, rate);
+  pace.asleep =
+      rate == Rate::far && mob.world.options.sleep && mob.kind.sense_cells <= kMostCellsToSleep;
+  if (pace.asleep) {
+    pace.next_look = kNever;
+    mob.out.sleepers.push_back(mob.slot);
+  } else {
+    pace.next_look = first_look_from(mob.now + 1, mob.slot, look_period(mob.world, mob.slot, rate));
+  }
+}
+
+void fall_asleep(WorldState& world, Slot slot) {
+  Schedule& schedule = world.schedule;
+  const FactionMask targets = world.targets_of(world.bodies[slot]);
+  schedule.wakers[world.grid.index_of(world.grid.cell_of(slot))] |= targets;
+  schedule.any_wakers |= targets;
+  schedule.wake_cells = std::max(schedule.wake_cells, world.kind_of(slot).sense_cells);
+}
+
+void wake(WorldState& world, Slot slot) {
+  Pace& pace = world.paces[slot];
+  if (!pace.asleep) return;
+  pace.asleep = false;
+  pace.next_look =
+      first_look_from(world.schedule.open_look_tick, slot, look_period(world, slot, Rate::far));
+  world.schedule.thinks.book_no_later(slot, pace.next_look);
+}
+
+void wake_around(WorldState& world, Slot slot) {
+  Schedule& schedule = world.schedule;
+  const FactionMask faction = faction_bit(world.bodies[slot].faction);
+  if ((schedule.any_wakers & faction) == 0) return;
+  world.grid.for_each_cell(world.grid.cell_of(slot), schedule.wake_cells,
+                           [&](std::uint32_t cell, int, int) {
+                             if ((schedule.wakers[cell] & faction) == 0) return;
+                             schedule.wakers[cell] &= ~faction;
+                             world.grid.for_each_in(cell, mobs_of(kAllFactions), [&](Slot sleeper) {
+                               if ((world.targets_of(world.bodies[sleeper]) & faction) != 0)
+                                 wake(world, sleeper);
+                             });
+                           });
+}
+
+void stir(WorldState& world, Slot slot) {
+  const Tick tick = world.schedule.open_think_tick;
+  Pace& pace = world.paces[slot];
+  pace.next_timer = std::min(pace.next_timer, tick);
+  world.schedule.thinks.book_no_later(slot, tick);
+}
+
+void force_look(WorldState& world, Slot slot) {
+  world.paces[slot].must_look = true;
+  stir(world, slot);
+}
+
+void count_viewer(WorldState& world, Cell cell, float view_radius, int change) {
+  const float reach_squared = squared(view_radius / kCellSize);
+  world.grid.for_each_cell(
+      cell, cells_covering(view_radius), [&](std::uint32_t index, int dx, int dz) {
+        const Vec2 gap(std::max(std::abs(dx) - 1, 0), std::max(std::abs(dz) - 1, 0));
+        if (length_squared(gap) <= reach_squared) world.schedule.viewers[index] += change;
+      });
+}
+
+}  // namespace mobmind

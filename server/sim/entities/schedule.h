@@ -1,0 +1,74 @@
+#pragma once
+
+// When each mob thinks: its rate, its sleep and its timers.
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/api/events.h"
+#include "sim/entities/fwd.h"
+#include "sim/entities/grid.h"
+#include "sim/entities/wheel.h"
+
+namespace mobmind {
+
+struct Pace {
+  // kNever while it sleeps.
+  Tick next_look = kNever;
+  // The soonest that any block asked to be woken.
+  Tick next_timer = kNever;
+  // A host's choice of ticks between looks, or 0.
+  Tick fixed_period = 0;
+  // Until then a chaser's looks only keep track of its target, unless they bring news.
+  Tick cruises_until = 0;
+  Rate rate = Rate::far;
+  bool asleep = false;
+  // At its next think it looks, even during an action delay.
+  bool must_look = false;
+};
+
+inline bool is_cruising(const Pace& pace, Tick now) {
+  return now < pace.cruises_until && now < pace.next_timer;
+}
+
+struct Schedule {
+  Wheel thinks;
+  // Corners, arrivals and cell crossings.
+  Wheel motions;
+
+  // For each grid cell: the factions that would wake a mob which sleeps there, and the players who
+  // can see into it.
+  std::vector<FactionMask> wakers;
+  std::vector<std::uint32_t> viewers;
+  // The same over all mobs that ever slept, and the most cells that any of them can sense across.
+  FactionMask any_wakers = 0;
+  int wake_cells = 0;
+
+  // The first ticks whose scheduled looks, and whose thinking, are still to come.
+  Tick open_look_tick = 0;
+  Tick open_think_tick = 0;
+  std::uint32_t overload = 0;
+};
+
+Tick look_period(const WorldState& world, Slot slot, Rate rate);
+// Whether this is the one look in each sight interval that a fighting mob spends on its triggers.
+bool is_survey_tick(const Mob& mob);
+
+void set_rate(Mob& mob, Rate rate);
+// Sets the rate and the next look. `has_company` is whether anyone it cares about is in the cells
+// within its senses; without any, it falls asleep.
+void choose_rate(Mob& mob, bool has_company);
+void fall_asleep(WorldState& world, Slot slot);
+// Puts it back on its schedule, in its old phase.
+void wake(WorldState& world, Slot slot);
+// Wakes all who could care about this entity, which has just entered its cell.
+void wake_around(WorldState& world, Slot slot);
+
+// Makes it think as soon as the tick allows.
+void stir(WorldState& world, Slot slot);
+void force_look(WorldState& world, Slot slot);
+
+// Adds +1 or -1 to the viewers of the cells that a player can see into.
+void count_viewer(WorldState& world, Cell cell, float view_radius, int change);
+
+}  // namespace mobmind

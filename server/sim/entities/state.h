@@ -1,0 +1,204 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "sim/api/world.h"
+#include "sim/behaviour/behaviour.h"
+#include "sim/combat/skills.h"
+#include "sim/combat/stats.h"
+#include "sim/cues/animation.h"
+#include "sim/cues/dialogue.h"
+#include "sim/cues/sound.h"
+#include "sim/entities/chance.h"
+#include "sim/entities/fixtures.h"
+#include "sim/entities/grid.h"
+#include "sim/entities/outbox.h"
+#include "sim/entities/resolved_archetype.h"
+#include "sim/entities/schedule.h"
+#include "sim/entities/signals.h"
+#include "sim/lifecycle/death.h"
+#include "sim/lifecycle/players.h"
+#include "sim/movement/crowd.h"
+
+namespace mobmind {
+
+struct Spawner {
+  // Its route has been moved to `route`, which all of its mobs share.
+  SpawnerSetup setup;
+  std::shared_ptr<const Route> route;
+  std::uint64_t spawned = 0;
+};
+
+// All of one world. What outlasts a tick must also be listed in saving/image.cpp.
+struct WorldState {
+  WorldState(const WorldSetup& setup, WorldOptions chosen);
+
+  WorldOptions options;
+  std::uint64_t seed;
+  int tick_rate;
+  std::shared_ptr<const Level> level;
+  // What stops a blast and muffles a noise: the layers that stop walking.
+  LayerMask solid_layers = 0;
+
+  // The tick that is running, or that ran last.
+  Tick now = 0;
+  Tick next_tick = 0;
+  // Where events go: the caller's frame during a step, and before the first one `opening`.
+  Frame* frame = &opening;
+  Frame opening;
+
+  // The rules, and what adopt_rules derives from them. `kinds` is indexed like the archetypes.
+  std::shared_ptr<const Rules> rules;
+  std::vector<Kind> kinds;
+  // For each kind, the longest sight of any packmate whose aggression is low.
+  std::vector<float> witness_ranges;
+  // For each faction, the factions of the mobs that have listened for it, and their best hearing.
+  std::array<FactionMask, 32> listeners{};
+  float keenest_hearing = 0;
+
+  // One array a block, indexed by slot. Players use the first five.
+  std::vector<Body> bodies;
+  std::vector<Stats> stats;
+  std::vector<Hunt> hunts;
+  std::vector<Placing> placings;
+  std::vector<Cooldowns> cooldowns;
+  std::vector<Pace> paces;
+  std::vector<Signals> signals;
+  std::vector<Senses> senses;
+  std::vector<Behaviour> behaviours;
+  std::vector<Movement> movements;
+  std::vector<Pose> poses;
+  std::vector<SpeechPauses> speech_pauses;
+  std::vector<Lineage> lineages;
+
+  template <class Visit>
+  void for_each_block(Visit visit) {
+    std::apply([&](auto&... block) { (visit(block), ...); },
+               std::tie(bodies, stats, hunts, placings, cooldowns, paces, signals, senses,
+                        behaviours, movements, poses, speech_pauses, lineages));
+  }
+
+  // Leaves room for more, so that a large world does not copy its arrays in a tick.
+  void reserve_slots(std::size_t count);
+  void add_to_indices(Slot slot);
+
+  // Only ever looked up: its order is not deterministic.
+  std::unordered_map<EntityId, Slot> slots_by_id;
+  std::vector<Slot> free_slots;
+  // They become free in the next tick.
+  std::vector<Slot> vacated_slots;
+  EntityId next_server_id = kFirstServerId;
+  std::array<std::uint32_t, kValueNames<Rate>.size()> mobs_by_rate{};
+
+  std::vector<PlayerState> players;
+  int players_with_own_light = 0;
+  std::vector<Spawner> spawners;
+  Scenery scenery;
+  std::vector<Box> doors_just_closed;
+  Grid grid;
+  Crowd crowd;
+  Schedule schedule;
+
+  std::vector<PathRequest> path_queue;
+  // Search nodes left in this tick. An overdraft is paid off in the next.
+  std::int64_t path_budget = 0;
+  std::vector<Strike> strikes;
+  std::uint64_t last_attack_id = 0;
+  // Those who have effects on them.
+  std::vector<Handle> affected;
+  std::vector<Speech> speeches;
+  Deaths deaths;
+  // Entities that blasts, calls and noises have looked at so far.
+  std::uint64_t area_work = 0;
+
+  // Scratch that is kept for its memory.
+  std::vector<Outbox> outboxes;
+  Outbox serial_outbox;
+  std::vector<std::uint32_t> busy_chunks;
+  std::vector<PathAnswer> path_answers;
+  std::vector<Strike> landing_strikes;
+  std::vector<Slot> victims;
+
+  Tick ticks(float seconds) const { return to_ticks(seconds, tick_rate); }
+  float seconds(Tick ticks) const {
+    return static_cast<float>(ticks) / static_cast<float>(tick_rate);
+  }
+  std::size_t mob_count() const { return slots_by_id.size() - players.size(); }
+  bool has_darkness() const { return scenery.ambient_light() < 1 || players_with_own_light > 0; }
+
+  Handle handle_of(Slot slot) const { return {slot, bodies[slot].generation}; }
+  Handle handle_for(EntityId id) const {
+    const auto found = slots_by_id.find(id);
+    return found != slots_by_id.end() ? handle_of(found->second) : Handle();
+  }
+  // Null once it has left the world.
+  const Body* find(Handle handle) const {
+    return handle && bodies[handle.slot].generation == handle.generation ? &bodies[handle.slot]
+                                                                         : nullptr;
+  }
+
+  const Kind& kind_of(Slot mob) const { return kinds[bodies[mob].index]; }
+  Vec3 position_of(Slot slot) const { return bodies[slot].position_at(now); }
+  // Metres a second.
+  Vec3 velocity_of(const Body& body) const {
+    return body.is_player ? players[body.index].velocity
+                          : body.metres_per_tick * static_cast<float>(tick_rate);
+  }
+  float eye_height_of(const Body& body) const {
+    return body.is_player ? rules->players.eye_height : kinds[body.index].eye_height;
+  }
+  Vec3 eye_of(Slot slot) const { return raised(position_of(slot), eye_height_of(bodies[slot])); }
+
+  // A mob's target mask.
+  FactionMask targets_of(const Body& mob) const {
+    const Kind& kind = kinds[mob.index];
+    return kind.has_own_targets ? kind.own_targets : rules->factions[mob.faction].hostile;
+  }
+  bool may_target(const Body& mob, Handle other) const {
+    const Body* body = find(other);
+    return body != nullptr && body->targetable() &&
+           (targets_of(mob) & faction_bit(body->faction)) != 0;
+  }
+
+  // Calls visit(slot) for the living members of its pack and faction within the radius.
+  template <class Visit>
+  void for_each_packmate(Slot mob, Vec3 at, float radius, Visit&& visit) const {
+    const Name pack = kind_of(mob).pack;
+    grid.for_each_near(at, radius, mobs_of(faction_bit(bodies[mob].faction)), [&](Slot other) {
+      if (other != mob && bodies[other].life == Life::alive && kind_of(other).pack == pack &&
+          within(at, position_of(other), radius)) {
+        visit(other);
+      }
+    });
+  }
+
+  template <class EventType>
+  void emit(Slot slot, EventType&& event) {
+    const Body& body = bodies[slot];
+    frame->events.emplace_back(body.id, slot, body.is_player ? Subject::player : Subject::mob,
+                               std::forward<EventType>(event));
+  }
+  template <class EventType>
+  void emit(EventType&& event) {
+    frame->events.emplace_back(kNoEntity, kNoSlot, Subject::world, std::forward<EventType>(event));
+  }
+
+  void run_parallel(std::size_t count, const std::function<void(std::size_t)>& task) const {
+    if (options.workers != nullptr) return options.workers->run(count, task);
+    for (std::size_t index = 0; index < count; ++index) task(index);
+  }
+};
+
+template <class T>
+const T* find_named(const std::vector<T>& items, std::string_view name) {
+  const auto found =
+      std::ranges::find_if(items, [&](const T& item) { return item.name.text() == name; });
+  return found != items.end() ? &*found : nullptr;
+}
+
+}  // namespace mobmind

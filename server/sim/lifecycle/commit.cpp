@@ -1,0 +1,77 @@
+#include "sim/entities/outbox.h"
+#include "sim/entities/state.h"
+#include "sim/lifecycle/spawning.h"
+
+namespace mobmind {
+
+namespace {
+
+template <class T, class Apply>
+void drain(std::span<Outbox> outboxes, std::vector<T> Outbox::*list, Apply apply) {
+  for (Outbox& outbox : outboxes) {
+    for (T& item : outbox.*list) apply(item);
+    (outbox.*list).clear();
+  }
+}
+
+void commit_strikes(WorldState& world, Outbox& outbox) {
+  for (Strike& strike : outbox.strikes) {
+    strike.attack_id = ++world.last_attack_id;
+    std::get<event::Attack>(outbox.events[strike.event].body).attack_id = strike.attack_id;
+    world.strikes.push_back(strike);
+  }
+  outbox.strikes.clear();
+}
+
+void commit_counts(WorldState& world, Outbox& outbox) {
+  TickCounts& counts = world.frame->counts;
+  counts.thinks += std::exchange(outbox.thinks, 0);
+  counts.looks += std::exchange(outbox.looks, 0);
+  counts.rays += std::exchange(outbox.rays, 0);
+  for (std::size_t rate = 0; rate < outbox.rate_changes.size(); ++rate) {
+    world.mobs_by_rate[rate] += std::exchange(outbox.rate_changes[rate], 0);
+  }
+}
+
+void commit_bodies_and_events(WorldState& world, std::span<Outbox> outboxes) {
+  std::vector<Event>& events = world.frame->events;
+  for (Outbox& outbox : outboxes) {
+    for (const auto& [slot, body] : outbox.bodies) world.bodies[slot] = body;
+    outbox.bodies.clear();
+    events.insert(events.end(), std::make_move_iterator(outbox.events.begin()),
+                  std::make_move_iterator(outbox.events.end()));
+    outbox.events.clear();
+  }
+}
+
+}  // namespace
+
+void commit(WorldState& world, std::span<Outbox> outboxes) {
+  for (Outbox& outbox : outboxes) {
+    commit_strikes(world, outbox);
+    commit_counts(world, outbox);
+  }
+  commit_bodies_and_events(world, outboxes);
+  // Sleepers go before crossers, one of whom may be the reason for them to wake again.
+  drain(outboxes, &Outbox::sleepers, [&](Slot slot) { fall_asleep(world, slot); });
+  drain(outboxes, &Outbox::crossers, [&](Slot slot) { refile(world, slot); });
+  drain(outboxes, &Outbox::retargeted, [&](Slot slot) { relink_hunter(world, slot); });
+  drain(outboxes, &Outbox::place_claims,
+        [&](const PlaceClaim& claim) { grant_place(world, claim); });
+  drain(outboxes, &Outbox::path_requests,
+        [&](const PathRequest& request) { world.path_queue.push_back(request); });
+  drain(outboxes, &Outbox::speech_requests,
+        [&](const SpeechRequest& request) { say(world, request); });
+  drain(outboxes, &Outbox::healed_at_home, [&](Slot slot) {
+    Stats& stats = world.stats[slot];
+    end_all_effects(world, slot);
+    stats.contributions.clear();
+    heal(world, slot, {}, stats.max_health);
+  });
+  drain(outboxes, &Outbox::effects_taken,
+        [&](const auto& taken) { apply_effect(world, taken.first, {}, *taken.second); });
+  drain(outboxes, &Outbox::calls, [&](const Call& call) { call_pack(world, call, false); });
+  drain(outboxes, &Outbox::noises, [&](const NoiseMade& noise) { hear(world, noise); });
+}
+
+}  // namespace mobmind

@@ -1,0 +1,195 @@
+#include "sim/lifecycle/death.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "core/limits.h"
+#include "sim/entities/mob.h"
+#include "sim/lifecycle/spawning.h"
+
+namespace mobmind {
+
+namespace {
+
+// Entities that one tick's explosions may look at, before the rest wait for the next tick.
+constexpr std::uint64_t kAftermathWork = 200'000;
+
+bool is_later(const DeathTimer& a, const DeathTimer& b) {
+  return std::tuple(a.tick, a.id, a.spawner) > std::tuple(b.tick, b.id, b.spawner);
+}
+
+bool splits(const DeathRules& rules, const Lineage& lineage) {
+  return rules.split && lineage.generation < limits::kSplitGenerations &&
+         lineage.brood * rules.split->count <= limits::kSplitBrood;
+}
+
+std::vector<event::Contribution> take_contributors(Stats& stats) {
+  const auto all = stats.contributions.view();
+  std::vector<event::Contribution> sorted(all.begin(), all.end());
+  std::ranges::sort(sorted, {}, [](const event::Contribution& contribution) {
+    return std::pair(-contribution.damage, contribution.source);
+  });
+  stats.contributions.clear();
+  return sorted;
+}
+
+void bury_mob(WorldState& world, const Dying& dying) {
+  const Slot slot = dying.who.slot;
+  fall_silent(world, slot, Reason::died);
+  act_now(world, slot, [&](Mob& mob) {
+    set_state(mob, MobState::dead);
+    show_animation(mob);
+    speak(mob, DialogueTrigger::death, dying.killer);
+  });
+
+  const Body& body = world.bodies[slot];
+  const Archetype& rules = *world.kind_of(slot).rules;
+  Lineage& lineage = world.lineages[slot];
+  DeathKind kind = splits(rules.death, lineage) ? DeathKind::split : DeathKind::fall;
+  if (rules.death.explode) kind = DeathKind::explode;
+  const Vec3 at = world.position_of(slot);
+  world.emit(slot,
+             event::Died{rules.name, at, dying.killer, take_contributors(world.stats[slot]), kind});
+  if (kind != DeathKind::fall) {
+    world.deaths.aftermaths.push_back(
+        {body.id, body.index, body.faction, lineage, at, body.facing.yaw});
+  }
+
+  lineage.body_cleared = world.now + std::max<Tick>(world.ticks(rules.death.corpse_time), 1);
+  add_death_timer(world, {lineage.body_cleared, body.id, dying.who});
+  // A revived mob has been replaced already, and is not replaced twice.
+  const std::uint32_t spawner = std::exchange(lineage.spawner, kNoSpawner);
+  if (spawner != kNoSpawner && world.spawners[spawner].setup.respawn > 0) {
+    add_death_timer(
+        world,
+        {world.now + world.ticks(world.spawners[spawner].setup.respawn), body.id, {}, spawner});
+  }
+}
+
+void explode(WorldState& world, const Aftermath& aftermath, const DeathRules::Explosion& blast) {
+  if (world.rules->combat == Authority::host) return;
+  for (const Slot victim : victims_around(world, aftermath.at, blast.radius, kAllFactions)) {
+    deal_damage(
+        world,
+        {.victim = victim, .source = {aftermath.id}, .amount = blast.damage, .from = aftermath.at});
+  }
+}
+
+void split(WorldState& world, const Aftermath& parent, const DeathRules::Split& rule) {
+  const Kind& kind = world.kinds[rule.archetype];
+  const std::optional<Ground> centre = kind.navmesh->locate(parent.at, 6, 6);
+  if (!centre) return;
+  const Lineage lineage{kNoSpawner, static_cast<std::uint16_t>(parent.lineage.generation + 1),
+                        static_cast<std::uint16_t>(parent.lineage.brood * rule.count)};
+  const auto count = static_cast<float>(rule.count);
+  const float spread = rule.count > 1 ? kind.radius * std::max(1.5F, count / 2.5F) : 0;
+  // Children share a faction that the host gave their parent.
+  const bool turned = parent.faction != world.kinds[parent.archetype].faction;
+  for (std::uint32_t child = 0; child < rule.count && has_room(world); ++child) {
+    const Vec2 outward = direction_of(parent.yaw + 90 + 360 * static_cast<float>(child) / count);
+    const Walk walk = kind.navmesh->walk(*centre, centre->at + lifted(outward * spread),
+                                         world.scenery.closed_doors());
+    spawn_mob(world, {.archetype = rule.archetype,
+                      .at = walk.end.at,
+                      .yaw = parent.yaw,
+                      .faction = turned ? std::optional(parent.faction) : std::nullopt,
+                      .lineage = lineage});
+  }
+}
+
+}  // namespace
+
+void begin_dying(WorldState& world, Slot slot, EntityId killer) {
+  Body& body = world.bodies[slot];
+  if (body.life != Life::alive) return;
+  body.life = Life::dying;
+  world.deaths.dying.push_back({world.handle_of(slot), body.id, killer});
+}
+
+void fall_silent(WorldState& world, Slot slot, Reason reason) {
+  act_now(world, slot, [&](Mob& mob) {
+    lose_target(mob, reason);
+    forget_everything(mob);
+    mob.senses().evading = false;
+    clear_triggers(mob);
+    set_aggression(mob, false);
+    end_action_delay(mob);
+    mob.movement().awaits_path = false;
+    stop_trajectory(mob, Travel::none);
+    show_gaze(mob);
+    mob.enrol_in_crowd(false);
+    if (mob.behaviour().extras) mob.behaviour().extras->order.reset();
+    set_rate(mob, Rate::far);
+    mob.pace() = {.fixed_period = mob.pace().fixed_period};
+  });
+  world.schedule.thinks.book(slot, kNever);
+}
+
+void bury_dying(WorldState& world) {
+  std::vector<Dying>& all = world.deaths.dying;
+  std::ranges::sort(all, {}, &Dying::id);
+  for (const Dying& dying : all) {
+    const Slot slot = dying.who.slot;
+    end_all_effects(world, slot);
+    if (world.bodies[slot].is_player) {
+      stop_player(world, slot);
+      world.emit(slot, event::PlayerDied{dying.killer});
+    } else {
+      bury_mob(world, dying);
+    }
+    world.grid.remove(slot, group_of(world.bodies[slot]));
+    world.bodies[slot].life = Life::dead;
+  }
+  for (const Dying& dying : all) shake_off_hunters(world, dying.who.slot, Reason::died);
+  all.clear();
+}
+
+void resolve_deaths(WorldState& world) {
+  std::deque<Aftermath>& aftermaths = world.deaths.aftermaths;
+  const std::uint64_t work_limit = world.area_work + kAftermathWork;
+  bury_dying(world);
+  for (std::size_t done = 0;
+       !aftermaths.empty() && done < limits::kDeathEffectsPerTick && world.area_work < work_limit;
+       ++done) {
+    const Aftermath aftermath = aftermaths.front();
+    aftermaths.pop_front();
+    const DeathRules& rules = world.kinds[aftermath.archetype].rules->death;
+    if (rules.explode) explode(world, aftermath, *rules.explode);
+    if (splits(rules, aftermath.lineage)) split(world, aftermath, *rules.split);
+    bury_dying(world);
+  }
+}
+
+void add_death_timer(WorldState& world, const DeathTimer& timer) {
+  world.deaths.timers.push_back(timer);
+  std::ranges::push_heap(world.deaths.timers, is_later);
+}
+
+void run_death_timers(WorldState& world) {
+  std::vector<DeathTimer>& timers = world.deaths.timers;
+  while (!timers.empty() && timers.front().tick <= world.now) {
+    std::ranges::pop_heap(timers, is_later);
+    const DeathTimer timer = timers.back();
+    timers.pop_back();
+    const Body* body = world.find(timer.body);
+    if (timer.spawner != kNoSpawner) {
+      spawn_from(world, timer.spawner, 1);
+    } else if (body != nullptr && body->life == Life::dead &&
+               world.lineages[timer.body.slot].body_cleared == timer.tick) {
+      remove_entity(world, timer.body.slot, Reason::died);
+    }
+  }
+}
+
+void revive(WorldState& world, Slot slot, float health) {
+  Body& body = world.bodies[slot];
+  body.life = Life::alive;
+  world.stats[slot].health = std::min(health, world.stats[slot].max_health);
+  world.emit(slot, event::Revived{world.stats[slot].health});
+  enter_grid(world, slot);
+  if (body.is_player) return;
+  act_now(world, slot, [](Mob& mob) { set_state(mob, MobState::return_); });
+  force_look(world, slot);
+}
+
+}  // namespace mobmind

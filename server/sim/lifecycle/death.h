@@ -1,0 +1,70 @@
+#pragma once
+
+// Dying, exploding, splitting, the clearing away of bodies, and respawning.
+
+#include <cstdint>
+#include <deque>
+#include <limits>
+#include <vector>
+
+#include "sim/api/events.h"
+#include "sim/entities/body.h"
+#include "sim/entities/fwd.h"
+
+namespace mobmind {
+
+inline constexpr std::uint32_t kNoSpawner = std::numeric_limits<std::uint32_t>::max();
+
+// Where a mob came from, and when its body goes.
+struct Lineage {
+  std::uint32_t spawner = kNoSpawner;
+  // How many splits it descends from, and how many mobs its generation can number.
+  std::uint16_t generation = 0;
+  std::uint16_t brood = 1;
+  Tick body_cleared = 0;
+};
+
+struct Dying {
+  Handle who;
+  EntityId id = kNoEntity;
+  EntityId killer = kNoEntity;
+};
+
+// An explosion or a split that has yet to happen.
+struct Aftermath {
+  EntityId id = kNoEntity;
+  ArchetypeIndex archetype = 0;
+  FactionIndex faction = 0;
+  Lineage lineage;
+  Vec3 at{0};
+  float yaw = 0;
+};
+
+// Either clears a body away or makes a spawner replace a mob.
+struct DeathTimer {
+  Tick tick = 0;
+  EntityId id = kNoEntity;
+  Handle body;
+  std::uint32_t spawner = kNoSpawner;
+};
+
+struct Deaths {
+  std::vector<Dying> dying;
+  std::deque<Aftermath> aftermaths;
+  // A heap, soonest first.
+  std::vector<DeathTimer> timers;
+};
+
+// It goes on acting until the tick's deaths are resolved.
+void begin_dying(WorldState& world, Slot slot, EntityId killer);
+// Ends the lives of the dying, in id order.
+void bury_dying(WorldState& world);
+// The same, followed by explosions, splits and the deaths that they cause, within the limits.
+void resolve_deaths(WorldState& world);
+void add_death_timer(WorldState& world, const DeathTimer& timer);
+void run_death_timers(WorldState& world);
+void revive(WorldState& world, Slot slot, float health);
+// Ends all that a mob is doing, with the events that say so.
+void fall_silent(WorldState& world, Slot slot, Reason reason);
+
+}  // namespace mobmind

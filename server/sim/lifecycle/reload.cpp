@@ -1,0 +1,170 @@
+#include "sim/lifecycle/reload.h"
+
+#include <fmt/core.h>
+
+#include "core/text.h"
+#include "sim/entities/mob.h"
+#include "sim/lifecycle/spawning.h"
+
+namespace mobmind {
+
+namespace {
+
+constexpr int kGone = -1;
+
+// For each of the old items, the index of the new one with its name.
+template <class T>
+std::vector<int> match_by_name(const std::vector<T>& old_items, const std::vector<T>& new_items) {
+  std::vector<int> matches;
+  for (const T& item : old_items) {
+    const auto found = std::ranges::find(new_items, item.name, &T::name);
+    matches.push_back(found != new_items.end() ? static_cast<int>(found - new_items.begin())
+                                               : kGone);
+  }
+  return matches;
+}
+
+struct Mapping {
+  std::vector<int> archetypes;
+  std::vector<int> factions;
+};
+
+// Calls visit(archetype) and visit_faction(faction) for every index that the world holds.
+template <class VisitArchetype, class VisitFaction>
+void for_each_index(WorldState& world, VisitArchetype visit, VisitFaction visit_faction) {
+  for (Body& body : world.bodies) {
+    if (body.life == Life::gone) continue;
+    if (!body.is_player) visit(body.index);
+    visit_faction(body.faction);
+  }
+  for (Spawner& spawner : world.spawners) visit(spawner.setup.archetype);
+  for (Aftermath& aftermath : world.deaths.aftermaths) {
+    visit(aftermath.archetype);
+    visit_faction(aftermath.faction);
+  }
+}
+
+std::string find_missing(WorldState& world, const Mapping& mapping) {
+  std::string missing;
+  const auto note = [&](const char* what, Name name) {
+    if (missing.empty()) missing = fmt::format("the {} {}", what, quote(name.text()));
+  };
+  for_each_index(
+      world,
+      [&](ArchetypeIndex index) {
+        if (mapping.archetypes[index] == kGone)
+          note("archetype", world.rules->archetypes[index].name);
+      },
+      [&](FactionIndex index) {
+        if (mapping.factions[index] == kGone) note("faction", world.rules->factions[index].name);
+      });
+  return missing;
+}
+
+bool looks_the_same(const Kind& a, const Kind& b) {
+  const auto profile = [](const Kind& kind) {
+    const Archetype& rules = *kind.rules;
+    return std::tuple(rules.type, rules.sight.radius, rules.sight.angle, rules.turn_rate,
+                      kind.radius);
+  };
+  return profile(a) == profile(b);
+}
+
+// A wounded mob keeps its share of health.
+void refit(WorldState& world, Slot slot, const Kind& old, bool faction_changed) {
+  const Kind& kind = world.kind_of(slot);
+  Stats& stats = world.stats[slot];
+  stats.armour = kind.rules->armour;
+  if (kind.rules->health != old.rules->health) {
+    set_health(world, slot, stats.health / stats.max_health * kind.rules->health,
+               kind.rules->health);
+  }
+  if (faction_changed || !looks_the_same(old, kind)) announce_profile(world, slot);
+  const auto clip = static_cast<std::size_t>(world.poses[slot].clip);
+  if (kind.clips[clip] != old.clips[clip]) world.emit(slot, event::Animation{kind.clips[clip]});
+  world.behaviours[slot].rule = -1;
+  drop_errand(world.behaviours[slot]);
+  register_listener(world, slot);
+  if (world.bodies[slot].life != Life::alive) return;
+
+  if (old.senses && !kind.senses) {
+    fall_silent(world, slot, Reason::faction);
+    act_now(world, slot, [](Mob& mob) { set_state(mob, MobState::idle); });
+  }
+  if (kind.senses) force_look(world, slot);
+}
+
+}  // namespace
+
+void adopt_rules(WorldState& world, std::shared_ptr<const Rules> rules) {
+  world.rules = std::move(rules);
+  world.kinds.clear();
+  for (const Archetype& archetype : world.rules->archetypes) {
+    world.kinds.emplace_back(archetype, *world.rules, *world.level, world.tick_rate);
+  }
+  world.witness_ranges.assign(world.kinds.size(), 0);
+  for (const Kind& witness : world.kinds) {
+    if (witness.rules->aggression_mode != AggressionMode::low) continue;
+    for (std::size_t index = 0; index < world.kinds.size(); ++index) {
+      if (world.kinds[index].pack != witness.pack) continue;
+      world.witness_ranges[index] = std::max(world.witness_ranges[index], witness.sight_radius);
+    }
+  }
+  world.listeners = {};
+  world.keenest_hearing = 0;
+}
+
+CommandResult reload_rules(WorldState& world, const std::shared_ptr<const Rules>& rules) {
+  const Mapping mapping{match_by_name(world.rules->archetypes, rules->archetypes),
+                        match_by_name(world.rules->factions, rules->factions)};
+  if (const std::string missing = find_missing(world, mapping); !missing.empty()) {
+    return {Refusal::unknown_name,
+            fmt::format("reload: {} has gone, but is still in use", missing)};
+  }
+  bury_dying(world);
+  const std::shared_ptr<const Rules> old_rules = world.rules;
+  const std::vector<Kind> old_kinds = world.kinds;
+  std::vector<ArchetypeIndex> old_index_of(rules->archetypes.size());
+  std::vector<bool> changes_hands(old_kinds.size());
+  for (std::size_t old = 0; old < old_kinds.size(); ++old) {
+    if (mapping.archetypes[old] == kGone) continue;
+    old_index_of[mapping.archetypes[old]] = static_cast<ArchetypeIndex>(old);
+    const Kind kind(rules->archetypes[mapping.archetypes[old]], *rules, *world.level,
+                    world.tick_rate);
+    changes_hands[old] = kind.moved_by_host != old_kinds[old].moved_by_host;
+  }
+
+  const auto slot_count = static_cast<Slot>(world.bodies.size());
+  for (Slot slot = 0; slot < slot_count; ++slot) {
+    const Body& body = world.bodies[slot];
+    if (!body.stands()) continue;
+    if (!body.is_player && changes_hands[body.index]) {
+      act_now(world, slot, [](Mob& mob) { stop_trajectory(mob, Travel::none); });
+    }
+    world.grid.remove(slot, group_of(body));
+  }
+  for_each_index(
+      world,
+      [&](ArchetypeIndex& index) {
+        index = static_cast<ArchetypeIndex>(mapping.archetypes[index]);
+      },
+      [&](FactionIndex& index) { index = static_cast<FactionIndex>(mapping.factions[index]); });
+  adopt_rules(world, rules);
+
+  for (Slot slot = 0; slot < slot_count; ++slot) {
+    Body& body = world.bodies[slot];
+    if (body.life == Life::gone) continue;
+    const Kind* old = body.is_player ? nullptr : &old_kinds[old_index_of[body.index]];
+    const FactionIndex faction = body.faction;
+    // A faction that the host chose stays.
+    if (old != nullptr && mapping.factions[old->faction] == faction)
+      body.faction = world.kind_of(slot).faction;
+    if (body.stands()) world.grid.insert(slot, group_of(body), world.grid.cell_of(slot));
+    if (old != nullptr) refit(world, slot, *old, body.faction != faction);
+  }
+  for (Slot slot = 0; slot < slot_count; ++slot) shake_off_hunters(world, slot, Reason::faction);
+  for (PlayerState& player : world.players) update_view(world, player);
+  return {};
+}
+
+}  // namespace mobmind

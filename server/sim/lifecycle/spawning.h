@@ -1,0 +1,44 @@
+#pragma once
+
+// Entities coming, moving between cells, and going.
+
+#include <memory>
+#include <optional>
+
+#include "sim/entities/state.h"
+
+namespace mobmind {
+
+struct NewMob {
+  // 0 takes the server's next.
+  EntityId id = kNoEntity;
+  ArchetypeIndex archetype = 0;
+  // On its navmesh.
+  Vec3 at{0};
+  float yaw = 0;
+  std::shared_ptr<const Route> route;
+  EntityId leader = kNoEntity;
+  std::optional<float> health;
+  std::optional<FactionIndex> faction;
+  Lineage lineage;
+};
+
+bool has_room(const WorldState& world, std::size_t more = 1);
+// A slot with fresh blocks and a living body that has only its id.
+Slot take_slot(WorldState& world, EntityId id);
+Slot spawn_mob(WorldState& world, const NewMob& mob);
+void add_spawner(WorldState& world, SpawnerSetup setup);
+void spawn_from(WorldState& world, std::uint32_t spawner, std::uint32_t count);
+void remove_entity(WorldState& world, Slot slot, Reason reason);
+
+// Null for an empty route. Stops are moved onto the ground.
+std::shared_ptr<const Route> share_route(const NavMesh& navmesh, Route route);
+
+void enter_grid(WorldState& world, Slot slot);
+// Files it under the cell that it is in now.
+void refile(WorldState& world, Slot slot);
+// Lets noises find it, if it can hear.
+void register_listener(WorldState& world, Slot slot);
+void announce_profile(WorldState& world, Slot slot);
+
+}  // namespace mobmind

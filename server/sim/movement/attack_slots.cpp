@@ -1,0 +1,144 @@
+#include "sim/movement/attack_slots.h"
+
+#include <algorithm>
+
+#include "sim/entities/mob.h"
+
+namespace mobmind {
+
+namespace {
+
+constexpr int places_on(int ring) { return 10 + 6 * ring; }
+
+float ring_radius(const Mob& mob, float reach, int ring) {
+  return reach + static_cast<float>(ring) * (2 * mob.kind.radius + 0.3F);
+}
+
+Vec2 bearing_of(Place place, Vec2 zero) {
+  static const auto turns = [] {
+    std::array<std::array<Vec2, places_on(kRings - 1)>, kRings> table{};
+    for (int ring = 0; ring < kRings; ++ring) {
+      for (int index = 0; index < places_on(ring); ++index) {
+        table[ring][index] = direction_of(360.F * static_cast<float>(index) / places_on(ring));
+      }
+    }
+    return table;
+  }();
+  return rotated(zero, turns[place.ring][place.index]);
+}
+
+bool is_empty(const Rings* rings) {
+  return rings == nullptr || rings->taken == decltype(rings->taken){};
+}
+
+bool is_alone(const Mob& mob) {
+  const Hunt& hunt = mob.world.hunts[mob.slot];
+  return hunt.next == kNoSlot && hunt.previous == kNoSlot;
+}
+
+struct Search {
+  Vec3 centre;
+  Vec2 wanted;
+  float reach;
+  // Places whose bearing has a greater cosine than this to `front` will not do.
+  Vec2 front;
+  float front_cosine;
+  // How far round the target it will go, as a share of a whole turn.
+  float farthest;
+};
+
+// The free place nearest to the wanted bearing, on the innermost ring below `rings_to_try`.
+void claim_place(Mob& mob, const Rings* rings, const Search& search, int rings_to_try) {
+  const Vec2 zero = is_empty(rings) ? search.wanted : rings->zero;
+  const float turns = yaw_of({cross(zero, search.wanted), glm::dot(zero, search.wanted)}) / 360;
+  int walks_left = 6;
+  for (int ring = 0; ring < rings_to_try; ++ring) {
+    const int count = places_on(ring);
+    const auto nearest = static_cast<int>(std::lround(turns * static_cast<float>(count)));
+    const int tries = std::min(count, 1 + 2 * static_cast<int>(search.farthest * count));
+    for (int step = 0; step < tries; ++step) {
+      const int index = (nearest + count + (step % 2 == 0 ? -step / 2 : step / 2 + 1)) % count;
+      if (rings != nullptr && (rings->taken[ring] >> index & 1) != 0) continue;
+      const Place place{static_cast<std::uint8_t>(ring), static_cast<std::uint8_t>(index)};
+      const Vec2 bearing = bearing_of(place, zero);
+      if (glm::dot(bearing, search.front) > search.front_cosine) continue;
+      const Vec3 spot = search.centre + lifted(bearing * ring_radius(mob, search.reach, ring));
+      if (mob.kind.navmesh->is_open_between(search.centre, spot) ||
+          probe(mob, search.centre, spot).reached) {
+        mob.out.place_claims.push_back({mob.slot, place, zero});
+        return;
+      }
+      if (--walks_left == 0) break;
+    }
+    walks_left = std::max(walks_left, 2);
+  }
+}
+
+}  // namespace
+
+Vec3 point_round(Vec3 centre, Vec2 bearing, bool to_greater_yaw, float radius) {
+  const Vec2 turn(to_greater_yaw ? 0.766F : -0.766F, 0.643F);
+  return centre + lifted(rotated(bearing, turn) * radius);
+}
+
+Approach approach_target(Mob& mob, float reach, bool from_behind) {
+  const WorldState& world = mob.world;
+  const Senses& senses = mob.senses();
+  // Until the pass ends, a new target's hunters do not include this mob.
+  const bool is_linked = world.hunts[mob.slot].prey == senses.target.slot;
+  const Vec3 centre = senses.last_at;
+  if (!is_linked || is_alone(mob) || !within(mob.at, centre, ring_radius(mob, reach, kRings) + 1)) {
+    return {reach};
+  }
+
+  const Body& target = world.bodies[senses.target.slot];
+  const Rings* rings = world.placings[senses.target.slot].rings.get();
+  Placing& placing = mob.placing();
+  const Vec2 bearing = unit_or(flat(mob.at - centre), -mob.body.facing.forward);
+  const Vec2 front = target.facing.forward_at(mob.now);
+  const float front_cosine = from_behind ? mob.kind.back_cosine : 2;
+  const Vec2 held = placing.held ? bearing_of(placing.held, rings->zero) : bearing;
+  // There is no getting round someone who is on the move.
+  const bool target_moves = length_squared(world.velocity_of(target)) > 1;
+  const bool is_poor = !placing.held || glm::dot(held, front) > front_cosine ||
+                       (target_moves && glm::dot(held, bearing) < 0.3F);
+
+  if ((is_poor || placing.held.ring > 0) && mob.now >= placing.next_claim) {
+    placing.next_claim = mob.now + world.ticks(placing.held ? 1.F : 0.2F);
+    const Vec2 wanted = from_behind ? unit_or(bearing - front, bearing) : bearing;
+    claim_place(mob, rings,
+                {centre, wanted, reach, front, front_cosine, target_moves ? 0.2F : 0.5F},
+                is_poor ? kRings : placing.held.ring);
+  }
+  if (!placing.held) return {reach};
+
+  const float radius = ring_radius(mob, reach, placing.held.ring);
+  if (glm::dot(held, bearing) > 0.5F) return {radius, centre + lifted(held * radius)};
+  const float outside = ring_radius(mob, radius, 1);
+  return {radius, point_round(centre, bearing, cross(bearing, held) > 0, outside)};
+}
+
+void grant_place(WorldState& world, const PlaceClaim& claim) {
+  const Slot prey = world.hunts[claim.mob].prey;
+  if (prey == kNoSlot) return;
+  std::unique_ptr<Rings>& rings = world.placings[prey].rings;
+  if (!rings) rings = std::make_unique<Rings>();
+  if (is_empty(rings.get())) rings->zero = claim.zero;
+  const std::uint64_t bit = std::uint64_t{1} << claim.place.index;
+  if (rings->zero != claim.zero || (rings->taken[claim.place.ring] & bit) != 0) {
+    world.placings[claim.mob].next_claim = 0;
+    return;
+  }
+  leave_place(world, claim.mob);
+  rings->taken[claim.place.ring] |= bit;
+  world.placings[claim.mob].held = claim.place;
+}
+
+void leave_place(WorldState& world, Slot slot) {
+  const Place place = std::exchange(world.placings[slot].held, {});
+  if (!place) return;
+  world.placings[world.hunts[slot].prey].rings->taken[place.ring] &=
+      ~(std::uint64_t{1} << place.index);
+}
+
+}  // namespace mobmind

@@ -1,0 +1,61 @@
+#pragma once
+
+// Attackers of one target take distinct places, on rings around it.
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "sim/entities/body.h"
+#include "sim/entities/fwd.h"
+
+namespace mobmind {
+
+inline constexpr int kRings = 8;
+
+struct Place {
+  // kRings for none.
+  std::uint8_t ring = kRings;
+  std::uint8_t index = 0;
+  explicit operator bool() const { return ring < kRings; }
+};
+
+struct Rings {
+  // The bearing of each ring's place 0: that of the first attacker, which so goes straight in.
+  Vec2 zero{0, 1};
+  std::array<std::uint64_t, kRings> taken{};
+};
+
+// An entity's part in this, as an attacker and as a target.
+struct Placing {
+  std::unique_ptr<Rings> rings;
+  Tick next_claim = 0;
+  Place held;
+};
+
+struct PlaceClaim {
+  Slot mob = kNoSlot;
+  Place place;
+  // What the claimant took Rings::zero to be.
+  Vec2 zero{0};
+};
+
+struct Approach {
+  // How near to the target it may go.
+  float distance = 0;
+  // Its place, or a point on the way round to it.
+  std::optional<Vec3> spot;
+};
+
+// Where an attacker should make for, claiming a place if it needs one. With `from_behind`, only
+// places outside the front of the target will do.
+Approach approach_target(Mob& mob, float reach, bool from_behind);
+// Claims are made in parallel, so one may find its place gone; it then asks again.
+void grant_place(WorldState& world, const PlaceClaim& claim);
+void leave_place(WorldState& world, Slot slot);
+
+// The next point on the way round a centre, from one bearing toward another.
+Vec3 point_round(Vec3 centre, Vec2 bearing, bool to_greater_yaw, float radius);
+
+}  // namespace mobmind

@@ -1,0 +1,166 @@
+#pragma once
+
+// What is kept of a world when its exact image is of no use: after a change of build or content,
+// and for a mob that moves to another world. Fields may be added or dropped, but a name never
+// changes its type or meaning. Times are in seconds from the moment of saving.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/api/commands.h"
+#include "sim/behaviour/behaviour.h"
+
+namespace mobmind::saved {
+
+inline constexpr std::uint32_t kVersion = 1;
+
+struct Threat {
+  EntityId id = kNoEntity;
+  float threat = 0;
+  Vec3 last_at{0};
+  float known_for = 0;
+  Reason known_by = Reason::damage;
+  MOBMIND_FIELDS(id, threat, last_at, known_for, known_by)
+};
+
+struct Effect {
+  std::string name;
+  EntityId source = kNoEntity;
+  float left = 0;
+  MOBMIND_FIELDS(name, source, left)
+};
+
+struct Cooldown {
+  std::string skill;
+  float left = 0;
+  MOBMIND_FIELDS(skill, left)
+};
+
+struct Fight {
+  std::vector<Threat> threats;
+  std::vector<Effect> effects;
+  std::vector<Cooldown> cooldowns;
+  std::vector<event::Contribution> contributions;
+  EntityId taunter = kNoEntity;
+  float taunted_for = 0;
+  float hit_remembered_for = 0;
+  bool provoked = false;
+  bool evading = false;
+  MOBMIND_FIELDS(threats, effects, cooldowns, contributions, taunter, taunted_for,
+                 hit_remembered_for, provoked, evading)
+};
+
+struct Order {
+  OrderKind kind = OrderKind::move;
+  Vec3 to{0};
+  std::optional<float> speed;
+  // The leader or the target.
+  EntityId whom = kNoEntity;
+  std::string tag;
+  MOBMIND_FIELDS(kind, to, speed, whom, tag)
+};
+
+struct Duties {
+  // Into World::routes.
+  std::optional<std::uint32_t> route;
+  std::uint32_t stop = 0;
+  bool walks_back = false;
+  EntityId leader = kNoEntity;
+  std::optional<Order> order;
+  MOBMIND_FIELDS(route, stop, walks_back, leader, order)
+};
+
+struct Mob {
+  EntityId id = kNoEntity;
+  // Into World::archetypes and World::factions. No faction means its archetype's.
+  std::uint32_t archetype = 0;
+  std::optional<std::uint32_t> faction;
+  Vec3 at{0};
+  float yaw = 0;
+  Vec3 home{0};
+  float home_yaw = 0;
+  float health = 0;
+  float max_health = 0;
+  bool untargetable = false;
+  std::optional<float> look_interval;
+  // Into World::spawners.
+  std::optional<std::uint32_t> spawner;
+  std::uint16_t generation = 0;
+  std::uint16_t brood = 1;
+  // Lists of at most one, which keeps a resting mob small.
+  std::vector<Fight> fight;
+  std::vector<Duties> duties;
+  MOBMIND_FIELDS(id, archetype, faction, at, yaw, home, home_yaw, health, max_health, untargetable,
+                 look_interval, spawner, generation, brood, fight, duties)
+};
+
+struct Player {
+  command::Player update;
+  std::uint32_t faction = 0;
+  float max_health = 0;
+  bool dead = false;
+  bool untargetable = false;
+  Fight fight;
+  MOBMIND_FIELDS(update, faction, max_health, dead, untargetable, fight)
+};
+
+struct Archetype {
+  std::string name;
+  float health = 0;
+  MOBMIND_FIELDS(name, health)
+};
+
+struct Spawner {
+  std::uint32_t archetype = 0;
+  std::uint32_t count = 0;
+  std::optional<Vec3> at;
+  std::uint64_t spawned = 0;
+  std::vector<float> respawns;
+  MOBMIND_FIELDS(archetype, count, at, spawned, respawns)
+};
+
+struct World {
+  // Comes first, whatever else changes.
+  std::uint32_t version = kVersion;
+  std::uint64_t seed = 0;
+  Tick tick = 0;
+  EntityId next_server_id = kFirstServerId;
+  std::uint64_t last_attack_id = 0;
+  std::uint32_t overload = 0;
+  std::vector<Archetype> archetypes;
+  std::vector<std::string> factions;
+  std::vector<Route> routes;
+  std::vector<Spawner> spawners;
+  std::vector<command::SetDoor> doors;
+  std::vector<command::SetLamp> lamps;
+  std::vector<command::SetThing> things;
+  std::vector<Player> players;
+  // The living.
+  std::vector<Mob> mobs;
+  // Counts of what is not kept.
+  std::uint32_t corpses = 0;
+  std::uint32_t windups = 0;
+  std::uint32_t aftermaths = 0;
+  MOBMIND_FIELDS(version, seed, tick, next_server_id, last_attack_id, overload, archetypes,
+                 factions, routes, spawners, doors, lamps, things, players, mobs, corpses, windups,
+                 aftermaths)
+};
+
+// capture.cpp
+World capture_world(const WorldState& world);
+// A world that holds only this mob.
+World capture_mob(const WorldState& world, Slot slot);
+// Throws InputError if it is malformed or newer than this release.
+World decode(std::string_view bytes);
+
+// rebuild.cpp
+// Fills a world that was made with no mobs, and says what it had to leave out.
+void rebuild_world(WorldState& world, const World& kept, const std::vector<SpawnerSetup>& spawners,
+                   std::vector<std::string>& losses);
+// The archetype must exist, and `mob.at` be on its ground.
+Slot rebuild_mob(WorldState& world, const World& kept, const Mob& mob, ArchetypeIndex archetype);
+// After everyone that it may name is in the world.
+void resume_fight(WorldState& world, Slot slot, const Fight& fight);
+
+}  // namespace mobmind::saved

@@ -1,0 +1,85 @@
+#include "sim/step/pass.h"
+
+namespace mobmind {
+
+namespace {
+
+bool only_looks(const WorldState& world, Slot slot) {
+  const Pace& pace = world.paces[slot];
+  return pace.next_timer > world.now &&
+         (pace.rate != Rate::fighting || is_cruising(pace, world.now));
+}
+
+// A mob's blocks lie in a dozen arrays, too far apart for the processor to see them coming.
+void prefetch_for_looking(const WorldState& world, Slot slot, Pass pass) {
+  prefetch(&world.bodies[slot]);
+  world.grid.prefetch_entry(slot);
+  if (pass == Pass::motion) return;
+  prefetch(&world.senses[slot]);
+  prefetch(&world.signals[slot]);
+}
+
+void prefetch_for_acting(const WorldState& world, Slot slot, Pass pass) {
+  if (pass == Pass::motion) return prefetch(&world.movements[slot]);
+  if (only_looks(world, slot)) return;
+  world.schedule.motions.prefetch_booking(slot);
+  prefetch(&world.movements[slot]);
+  prefetch(&world.behaviours[slot]);
+  prefetch(&world.stats[slot]);
+  prefetch(&world.poses[slot]);
+  if (world.paces[slot].rate != Rate::fighting) return;
+  prefetch(&world.hunts[slot]);
+  prefetch(&world.placings[slot]);
+  prefetch(&world.cooldowns[slot]);
+}
+
+// What its blocks point to, and the level around it.
+void prefetch_surroundings(const WorldState& world, Slot slot, Pass pass) {
+  const Movement& movement = world.movements[slot];
+  if (pass == Pass::motion) return prefetch(movement.path.data() + movement.leg);
+  const Senses& senses = world.senses[slot];
+  const Vec3 at = world.position_of(slot);
+  if (senses.target) {
+    prefetch(&world.bodies[senses.target.slot]);
+    world.level->sight().prefetch_for(at, senses.last_at);
+  } else {
+    prefetch(&world.schedule.viewers[world.grid.index_of(world.grid.cell_of(slot))]);
+  }
+  if (only_looks(world, slot)) return;
+  if (const auto& extras = world.behaviours[slot].extras) prefetch(&extras->order);
+  if (!senses.contacts.empty()) prefetch(senses.contacts.data());
+  if (!movement.path.empty()) prefetch(movement.path.data() + movement.leg);
+  if (senses.target) prefetch(&world.placings[senses.target.slot]);
+  world.kind_of(slot).navmesh->prefetch_around(movement.polygon, at);
+  if (world.crowd.has(slot)) world.crowd.prefetch_around(at);
+}
+
+}  // namespace
+
+void run_batch(WorldState& world, std::span<const Slot> slots, Outbox& outbox,
+               Neighbourhoods& nearby, Act act, Pass pass) {
+  for (const Slot slot : slots) prefetch_for_looking(world, slot, pass);
+
+  std::array<Slot, kGlanceBatch> glancers;
+  std::array<Sighting, kGlanceBatch> glances;
+  std::size_t glancer_count = 0;
+  for (const Slot slot : slots) {
+    if (pass == Pass::think && only_glances(world, slot)) glancers[glancer_count++] = slot;
+  }
+  take_glances(world, {glancers.data(), glancer_count}, nearby, outbox.rays, glances.data());
+
+  constexpr std::size_t kAhead = 3;
+  std::size_t next_glance = 0;
+  for (std::size_t i = 0; i < slots.size() + 2 * kAhead; ++i) {
+    if (i < slots.size()) prefetch_for_acting(world, slots[i], pass);
+    if (i - kAhead < slots.size()) prefetch_surroundings(world, slots[i - kAhead], pass);
+    if (i < 2 * kAhead) continue;
+    Mob mob(world, slots[i - 2 * kAhead], outbox, nearby);
+    if (next_glance < glancer_count && glancers[next_glance] == mob.slot)
+      mob.glance = &glances[next_glance++];
+    act(mob);
+    mob.finish();
+  }
+}
+
+}  // namespace mobmind

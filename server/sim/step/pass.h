@@ -1,0 +1,70 @@
+#pragma once
+
+// Letting many mobs act at once, a chunk of slots to a task.
+
+#include <functional>
+
+#include "core/memory.h"
+#include "sim/entities/mob.h"
+#include "sim/senses/batched_looks.h"
+
+namespace mobmind {
+
+using Act = void (*)(Mob&);
+// Which of a mob's blocks will be needed.
+enum class Pass : std::uint8_t { motion, think };
+
+// Lets at most kGlanceBatch mobs act, in turn.
+void run_batch(WorldState& world, std::span<const Slot> slots, Outbox& outbox,
+               Neighbourhoods& nearby, Act act, Pass pass);
+
+// Runs `act` for each slot that for_slots(chunk, visit) visits in the busy chunks, and commits.
+template <class ForSlots>
+void run_pass(WorldState& world, ForSlots&& for_slots, Act act, Pass pass) {
+  const std::size_t count = world.busy_chunks.size();
+  if (world.outboxes.size() < count) world.outboxes.resize(count);
+  const auto run_chunk = [&](std::size_t task) {
+    std::array<Slot, kChunkSlots> slots;
+    std::size_t due = 0;
+    for_slots(world.busy_chunks[task], [&](Slot slot) {
+      slots[due++] = slot;
+      prefetch(&world.paces[slot]);
+    });
+    Neighbourhoods& nearby = Neighbourhoods::fresh();
+    for (std::size_t first = 0; first < due; first += kGlanceBatch) {
+      run_batch(world, {&slots[first], std::min(kGlanceBatch, due - first)}, world.outboxes[task],
+                nearby, act, pass);
+    }
+  };
+  world.run_parallel(count, std::cref(run_chunk));
+  commit(world, {world.outboxes.data(), count});
+}
+
+// Lets every mob whose motion or think is booked for this tick act.
+inline void for_each_due_in_parallel(WorldState& world, Pass pass, Act act) {
+  Wheel& wheel = pass == Pass::motion ? world.schedule.motions : world.schedule.thinks;
+  world.busy_chunks.clear();
+  for (std::uint32_t chunk = 0; chunk < wheel.chunk_count(); ++chunk) {
+    if (wheel.may_be_due(chunk, world.now)) world.busy_chunks.push_back(chunk);
+  }
+  run_pass(
+      world, [&](std::size_t chunk, auto&& visit) { wheel.drain(chunk, world.now, visit); }, act,
+      pass);
+}
+
+// Lets every living mob for which chosen(slot) holds act.
+template <class Chosen>
+void for_each_mob_in_parallel(WorldState& world, Chosen&& chosen, Act act) {
+  world.busy_chunks.resize(world.schedule.thinks.chunk_count());
+  for (std::uint32_t chunk = 0; chunk < world.busy_chunks.size(); ++chunk)
+    world.busy_chunks[chunk] = chunk;
+  const auto for_slots = [&](std::size_t chunk, auto&& visit) {
+    const std::size_t end = std::min<std::size_t>((chunk + 1) * kChunkSlots, world.bodies.size());
+    for (auto slot = static_cast<Slot>(chunk * kChunkSlots); slot < end; ++slot) {
+      if (chosen(slot) && world.bodies[slot].stands() && !world.bodies[slot].is_player) visit(slot);
+    }
+  };
+  run_pass(world, for_slots, act, Pass::motion);
+}
+
+}  // namespace mobmind

@@ -1,0 +1,168 @@
+#include "sim/api/world.h"
+
+#include "sim/commands/apply.h"
+#include "sim/lifecycle/reload.h"
+#include "sim/lifecycle/spawning.h"
+#include "sim/step/pass.h"
+#include "sim/step/think.h"
+
+namespace mobmind {
+
+namespace {
+
+// Search nodes that paths may take in a second of game time.
+constexpr std::int64_t kPathWorkPerSecond = 1'000'000;
+
+void populate(WorldState& world, const WorldSetup& setup) {
+  std::size_t count = setup.mobs.size();
+  for (const SpawnerSetup& spawner : setup.spawners) count += spawner.count;
+  world.reserve_slots(count);
+  world.opening.events.reserve(count + count / 4);
+
+  for (const MobSetup& mob : setup.mobs) {
+    const NavMesh& navmesh = *world.kinds[mob.archetype].navmesh;
+    const std::optional<Ground> ground = find_footing(navmesh, mob.at);
+    spawn_mob(world, {mob.id, mob.archetype, ground ? ground->at : mob.at, mob.yaw,
+                      share_route(navmesh, mob.route), mob.leader});
+  }
+  for (const SpawnerSetup& spawner : setup.spawners) {
+    add_spawner(world, spawner);
+    spawn_from(world, static_cast<std::uint32_t>(world.spawners.size() - 1), spawner.count);
+  }
+  for (const Door& door : world.scenery.doors()) world.emit(announcement_of(door));
+  for (const Lamp& lamp : world.scenery.lamps()) world.emit(announcement_of(lamp));
+  for (const Thing& thing : world.scenery.things()) world.emit(announcement_of(thing, true));
+}
+
+// Gives back the memory of a burst, such as the first frame of a large world.
+template <class T>
+void clear_for_reuse(std::vector<T>& items) {
+  constexpr std::size_t kAlwaysKeptBytes = 16 << 20;
+  if (items.capacity() * sizeof(T) > kAlwaysKeptBytes && items.capacity() > 8 * items.size()) {
+    items = std::vector<T>();
+  }
+  items.clear();
+}
+
+void open_tick(WorldState& world, Frame& frame) {
+  if (world.next_tick == 0) {
+    frame = std::exchange(world.opening, {});
+  } else {
+    clear_for_reuse(frame.events);
+    frame.crossings.clear();
+    frame.results.clear();
+    frame.counts = {};
+  }
+  world.frame = &frame;
+  frame.tick = world.now = world.next_tick++;
+  world.schedule.open_look_tick = world.schedule.open_think_tick = world.now;
+  world.free_slots.insert(world.free_slots.end(), world.vacated_slots.begin(),
+                          world.vacated_slots.end());
+  world.vacated_slots.clear();
+  world.path_budget =
+      std::min<std::int64_t>(world.path_budget, 0) + kPathWorkPerSecond / world.tick_rate;
+}
+
+void close_tick(WorldState& world) {
+  TickCounts& counts = world.frame->counts;
+  counts.path_backlog = static_cast<std::uint32_t>(world.path_queue.size());
+  counts.mobs = static_cast<std::uint32_t>(world.mob_count());
+  counts.players = static_cast<std::uint32_t>(world.players.size());
+  counts.mobs_by_rate = world.mobs_by_rate;
+  world.frame = nullptr;
+  // One a tick starts afresh, or each would keep the memory of its busiest tick for ever.
+  if (world.outboxes.size() > 1) world.outboxes[world.now % world.outboxes.size()] = Outbox();
+}
+
+void end_phase(const WorldState& world, Phase phase) {
+  if (world.options.on_phase_end) world.options.on_phase_end(phase);
+}
+
+}  // namespace
+
+WorldState::WorldState(const WorldSetup& setup, WorldOptions chosen)
+    : options(std::move(chosen)),
+      seed(setup.seed),
+      tick_rate(setup.tick_rate),
+      level(setup.level),
+      scenery(setup),
+      grid(level->bounds()) {
+  const std::vector<Layer>& layers = level->source().layers;
+  for (std::size_t layer = 0; layer < layers.size(); ++layer) {
+    if (layers[layer].blocks_walking) solid_layers |= LayerMask{1} << layer;
+  }
+  schedule.wakers.resize(grid.cell_count());
+  schedule.viewers.resize(grid.cell_count());
+  adopt_rules(*this, setup.rules);
+  populate(*this, setup);
+}
+
+void WorldState::reserve_slots(std::size_t count) {
+  const std::size_t room = count + count / 4;
+  for_each_block([&](auto& block) {
+    block.reserve(room);
+    prefer_huge_pages(block.data(), room * sizeof(block[0]));
+  });
+  slots_by_id.reserve(room);
+}
+
+void WorldState::add_to_indices(Slot slot) {
+  grid.add_slot();
+  crowd.add_slot(slot);
+  schedule.thinks.add_slot();
+  schedule.motions.add_slot();
+}
+
+World::World(const WorldSetup& setup, WorldOptions options)
+    : state_(std::make_unique<WorldState>(setup, std::move(options))) {}
+
+World::~World() = default;
+
+void World::step(std::span<const Command> commands, Frame& frame) {
+  WorldState& world = *state_;
+  Schedule& schedule = world.schedule;
+  open_tick(world, frame);
+
+  // Bodies come first, so that commands find everyone where they are in this tick.
+  for_each_due_in_parallel(world, Pass::motion, advance);
+  end_phase(world, Phase::motion);
+
+  for (const Command& command : commands) frame.results.push_back(apply_command(world, command));
+  world.scenery.index_lamps();
+  stop_at_closed_doors(world);
+  run_players(world);
+  make_player_footsteps(world);
+  run_death_timers(world);
+  end_phase(world, Phase::commands);
+
+  world.crowd.rebuild(world);
+  schedule.open_look_tick = world.now + 1;
+  for_each_due_in_parallel(world, Pass::think, think);
+  end_phase(world, Phase::think);
+
+  find_paths(world);
+  end_phase(world, Phase::paths);
+
+  land_strikes(world);
+  run_effects(world);
+  resolve_deaths(world);
+  end_phase(world, Phase::combat);
+
+  // Those who were hit, called or left without a target answer in the same tick.
+  schedule.open_think_tick = world.now + 1;
+  for_each_due_in_parallel(world, Pass::think, think);
+  find_paths(world);
+  end_phase(world, Phase::react);
+  close_tick(world);
+}
+
+Tick World::next_tick() const { return state_->next_tick; }
+int World::tick_rate() const { return state_->tick_rate; }
+std::size_t World::mob_count() const { return state_->mob_count(); }
+const Level& World::level() const { return *state_->level; }
+const Rules& World::rules() const { return *state_->rules; }
+std::span<const Door> World::doors() const { return state_->scenery.doors(); }
+std::span<const Lamp> World::lamps() const { return state_->scenery.lamps(); }
+std::span<const Thing> World::things() const { return state_->scenery.things(); }
+
+}  // namespace mobmind
