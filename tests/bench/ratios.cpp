@@ -227,9 +227,9 @@ Result bench_fov() {
     rays = 0;
     for (Slot first = 0; first < kMobs; first += kChunkSlots) {
       Neighbourhoods& nearby = Neighbourhoods::fresh();
-      for (Slot slot = first; slot < std::min(first + kChunkSlots, kMobs); slot += kGlanceBatch) {
-        const std::size_t count = std::min<std::size_t>(kGlanceBatch, kMobs - slot);
-        take_glances(state, {&slots[slot], count}, nearby, rays, &sightings[slot]);
+      for (Slot slot = first; slot < std::min(first + kChunkSlots, kMobs); slot += kLookBatch) {
+        const std::size_t count = std::min<std::size_t>(kLookBatch, kMobs - slot);
+        look_in_batch(state, {&slots[slot], count}, nearby, rays, &sightings[slot]);
       }
     }
   };

@@ -56,7 +56,7 @@ class Surveyor {
     const NavMesh& navmesh = navmesh_of(level_, rules_.archetypes[spawner.archetype]);
     std::optional<Ground> centre;
     if (spawner.at) {
-      centre = find_footing(navmesh, *spawner.at);
+      centre = find_standing_ground(navmesh, *spawner.at);
       // The middle of its area may well be a pond or a pillar.
       if (!centre) centre = navmesh.locate(*spawner.at, spawner.radius, 2);
       if (!centre) {
@@ -85,7 +85,7 @@ class Surveyor {
  private:
   std::optional<Ground> stand(const NavMesh& navmesh, Vec3 point, const Node& node,
                               const std::string& who) {
-    const std::optional<Ground> ground = find_footing(navmesh, point);
+    const std::optional<Ground> ground = find_standing_ground(navmesh, point);
     if (!ground)
       faults_.add(node, faults_.has_room() ? who + " " + *footing_fault(navmesh, point) : "");
     return ground;
@@ -136,7 +136,7 @@ void keep_sound(Placed<T>& placed, Surveyor& surveyor) {
 
 std::optional<std::string> footing_fault(const NavMesh& navmesh, Vec3 point) {
   constexpr float kHintReach = 20;
-  if (find_footing(navmesh, point)) return std::nullopt;
+  if (find_standing_ground(navmesh, point)) return std::nullopt;
   const std::string fault = "at " + words_for(point) + " is off the navmesh; ";
   if (const std::optional<Ground> nearest = navmesh.locate(point, kHintReach, 10 * kHintReach)) {
     return fault + "the nearest walkable ground is at " + words_for(nearest->at);

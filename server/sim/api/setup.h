@@ -97,7 +97,7 @@ inline const NavMesh& navmesh_of(const Level& level, const Archetype& archetype)
 
 // Where a mob that is placed at this point stands. Nothing if the point is off the navmesh by more
 // than the margin that the mesh keeps from walls.
-inline std::optional<Ground> find_footing(const NavMesh& navmesh, Vec3 point) {
+inline std::optional<Ground> find_standing_ground(const NavMesh& navmesh, Vec3 point) {
   return navmesh.locate(point, navmesh.agent_radius() * 1.5F + 0.25F, 2);
 }
 

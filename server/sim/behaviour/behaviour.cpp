@@ -145,7 +145,7 @@ bool obey(Mob& mob, const Order& order) {
   if (order.kind == OrderKind::follow) {
     follow(mob, *leader);
   } else if (order.kind == OrderKind::seek) {
-    if (!run_errand(mob)) halt(mob);
+    if (!run_seek(mob)) halt(mob);
   } else {
     const float speed = order.speed.value_or(mob.rules().speed);
     travel_to(mob, {order.to, speed, speed < mob.rules().speed ? Gait::walk : Gait::run});
@@ -185,7 +185,7 @@ void set_state(Mob& mob, MobState state) {
     behaviour.no_path_since = kNever;
     behaviour.targets_shunned = 0;
     behaviour.rule = -1;
-    drop_errand(behaviour);
+    drop_seek(behaviour);
   }
   behaviour.state = state;
   behaviour.has_destination = behaviour.is_waiting = false;

@@ -24,7 +24,7 @@ struct Order {
 };
 
 // Going to the nearest thing with a tag.
-enum class Errand : std::uint8_t { none, choosing, going, done, impossible };
+enum class SeekState : std::uint8_t { none, choosing, going, done, impossible };
 
 // What only some mobs need, kept apart so that a million guards stay small.
 struct Extras {
@@ -34,9 +34,9 @@ struct Extras {
   bool walks_back = false;
   EntityId leader = kNoEntity;
 
-  Errand errand = Errand::none;
+  SeekState seek = SeekState::none;
   std::uint64_t thing = 0;
-  Tick errand_retry = 0;
+  Tick seek_retry = 0;
 };
 
 struct Behaviour {
@@ -72,7 +72,7 @@ bool travel_to(Mob& mob, const Goal& goal);
 
 // routine.cpp
 // What it does at rest: a route makes a guard patrol, and a leader makes it follow.
-RestBehaviour routine_of(const Behaviour& behaviour, const Kind& kind);
+RestBehaviour routine_of(const Behaviour& behaviour, const ResolvedArchetype& kind);
 MobState rest_state_of(RestBehaviour routine);
 void keep_routine(Mob& mob);
 void follow(Mob& mob, const Body& leader);
@@ -92,9 +92,9 @@ void keep_away(Mob& mob, Vec3 danger, float distance, bool strafing);
 
 // errand.cpp
 // False if there is no such thing within reach.
-bool run_errand(Mob& mob);
-void drop_errand(Behaviour& behaviour);
-std::string_view errand_tag(const WorldState& world, Slot slot);
-void settle_errand(Mob& mob, const Thing* thing);
+bool run_seek(Mob& mob);
+void drop_seek(Behaviour& behaviour);
+std::string_view sought_tag(const WorldState& world, Slot slot);
+void settle_seek(Mob& mob, const Thing* thing);
 
 }  // namespace mobmind

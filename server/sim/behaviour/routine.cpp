@@ -99,7 +99,7 @@ void patrol(Mob& mob) {
 
 }  // namespace
 
-RestBehaviour routine_of(const Behaviour& behaviour, const Kind& kind) {
+RestBehaviour routine_of(const Behaviour& behaviour, const ResolvedArchetype& kind) {
   const RestBehaviour chosen = kind.rules->behaviour;
   const bool has_route = behaviour.extras && behaviour.extras->route;
   const bool has_leader = behaviour.extras && behaviour.extras->leader != kNoEntity;

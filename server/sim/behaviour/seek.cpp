@@ -3,7 +3,7 @@
 
 namespace mobmind {
 
-std::string_view errand_tag(const WorldState& world, Slot slot) {
+std::string_view sought_tag(const WorldState& world, Slot slot) {
   const Behaviour& behaviour = world.behaviours[slot];
   const Order* order = behaviour.order();
   if (order != nullptr && order->kind == OrderKind::seek) return order->tag;
@@ -11,38 +11,38 @@ std::string_view errand_tag(const WorldState& world, Slot slot) {
   return world.kind_of(slot).rules->tactics[behaviour.rule].tag;
 }
 
-void drop_errand(Behaviour& behaviour) {
-  if (behaviour.extras) behaviour.extras->errand = Errand::none;
+void drop_seek(Behaviour& behaviour) {
+  if (behaviour.extras) behaviour.extras->seek = SeekState::none;
 }
 
-void settle_errand(Mob& mob, const Thing* thing) {
+void settle_seek(Mob& mob, const Thing* thing) {
   Extras& extras = mob.behaviour().edit_extras();
-  if (extras.errand != Errand::choosing) return;
-  extras.errand = thing != nullptr ? Errand::going : Errand::impossible;
+  if (extras.seek != SeekState::choosing) return;
+  extras.seek = thing != nullptr ? SeekState::going : SeekState::impossible;
   extras.thing = thing != nullptr ? thing->id : 0;
-  extras.errand_retry = mob.now + mob.world.ticks(2);
+  extras.seek_retry = mob.now + mob.world.ticks(2);
   mob.wake_now();
 }
 
-bool run_errand(Mob& mob) {
+bool run_seek(Mob& mob) {
   Extras& extras = mob.behaviour().edit_extras();
-  const Thing* thing = mob.world.scenery.find_thing(extras.thing);
-  const bool is_under_way = extras.errand == Errand::going || extras.errand == Errand::done;
-  if (extras.errand == Errand::none || (is_under_way && thing == nullptr) ||
-      (extras.errand == Errand::impossible && mob.now >= extras.errand_retry)) {
-    extras.errand = Errand::choosing;
+  const Thing* thing = mob.world.fixtures.find_thing(extras.thing);
+  const bool is_under_way = extras.seek == SeekState::going || extras.seek == SeekState::done;
+  if (extras.seek == SeekState::none || (is_under_way && thing == nullptr) ||
+      (extras.seek == SeekState::impossible && mob.now >= extras.seek_retry)) {
+    extras.seek = SeekState::choosing;
     mob.request_path(true);
   }
-  if (extras.errand == Errand::choosing) return true;
-  if (extras.errand == Errand::impossible) {
-    mob.wake_at(extras.errand_retry);
+  if (extras.seek == SeekState::choosing) return true;
+  if (extras.seek == SeekState::impossible) {
+    mob.wake_at(extras.seek_retry);
     return false;
   }
   if (!travel_to(mob, {thing->at, mob.rules().speed, Gait::run})) return true;
   if (mob.movement().partial || !within(mob.at, thing->at, 2)) {
-    extras.errand = Errand::impossible;
-    extras.errand_retry = mob.now + mob.world.ticks(2);
-    mob.wake_at(extras.errand_retry);
+    extras.seek = SeekState::impossible;
+    extras.seek_retry = mob.now + mob.world.ticks(2);
+    mob.wake_at(extras.seek_retry);
     return false;
   }
   // In a fight it takes the thing's effect again once that has worn off; on an order, only once.
@@ -51,7 +51,7 @@ bool run_errand(Mob& mob) {
       std::ranges::none_of(mob.stats().effects.view(), [&](const ActiveEffect& active) {
         return active.effect.name.text() == thing->effect;
       });
-  if (std::exchange(extras.errand, Errand::done) != Errand::done || is_again) {
+  if (std::exchange(extras.seek, SeekState::done) != SeekState::done || is_again) {
     if (const Effect* effect = find_named(mob.world.rules->effects, thing->effect)) {
       mob.out.effects_taken.emplace_back(mob.slot, effect);
     }

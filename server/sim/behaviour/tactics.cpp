@@ -44,7 +44,7 @@ void choose_tactic(Mob& mob) {
   const auto rule =
       std::ranges::find_if(rules, [&](const TacticRule& each) { return holds(mob, each); });
   const auto index = static_cast<std::int16_t>(rule != rules.end() ? rule - rules.begin() : -1);
-  if (std::exchange(behaviour.rule, index) != index) drop_errand(behaviour);
+  if (std::exchange(behaviour.rule, index) != index) drop_seek(behaviour);
   behaviour.tactic = rule != rules.end() ? rule->use : mob.rules().tactic;
   if (behaviour.tactic != Tactic::seek && wants_to_flee(mob.world, mob.slot)) {
     behaviour.tactic = Tactic::run;
@@ -136,7 +136,7 @@ bool bite(Mob& mob) {
 }
 
 void keep_range(Mob& mob) {
-  const Kind& kind = mob.kind;
+  const ResolvedArchetype& kind = mob.kind;
   const float distance = distance_to_target(mob);
   const float margin = (kind.ranged_max - kind.ranged_min) / 4;
   const bool is_backing_off = mob.behaviour().has_destination && !mob.movement().has_arrived();
@@ -155,7 +155,7 @@ void keep_range(Mob& mob) {
 // Moves by the tactic, and returns whether the mob may attack from where it is.
 bool move_by_tactic(Mob& mob) {
   const Tactic tactic = mob.behaviour().tactic;
-  if (tactic == Tactic::seek && run_errand(mob)) return false;
+  if (tactic == Tactic::seek && run_seek(mob)) return false;
   if (tactic == Tactic::run || wants_to_flee(mob.world, mob.slot)) {
     keep_away(mob, mob.senses().last_at, mob.rules().run_distance, false);
     return false;
@@ -199,7 +199,7 @@ bool is_settling(const Mob& mob) {
 }
 
 // A chaser with nothing else to decide need not steer at every look, until it could be in reach.
-void cruise(Mob& mob) {
+void skip_steering(Mob& mob) {
   constexpr float kLongest = 0.2F;
   const Archetype& rules = mob.rules();
   if (mob.movement().travel != Travel::moving || mob.movement().hemmed_in || mob.is_delayed() ||
@@ -211,7 +211,7 @@ void cruise(Mob& mob) {
                          (mob.movement().speed + glm::length(target_velocity));
   // A cooldown that ends sooner wakes it by a timer.
   const bool is_ready = ready_tick(mob.cooldowns(), rules.attack) <= mob.now;
-  mob.pace().cruises_until =
+  mob.schedule().skips_steering_until =
       mob.now + mob.world.ticks(is_ready ? std::min(to_reach, kLongest) : kLongest);
 }
 
@@ -257,7 +257,7 @@ void fight(Mob& mob) {
   note_missing_path(mob, may_attack);
   const bool is_backing_off = tactic == Tactic::ranged && mob.movement().travel == Travel::moving;
   if (may_attack && !is_plain && !is_settling(mob) && !is_backing_off) try_attack(mob);
-  if (tactic == Tactic::simple) cruise(mob);
+  if (tactic == Tactic::simple) skip_steering(mob);
 }
 
 }  // namespace mobmind

@@ -27,7 +27,8 @@ void settle(WorldState& world, Slot slot) {
     if (kind == EffectKind::stun || kind == EffectKind::root) stats.speed_factor = 0;
     stats.stunned |= kind == EffectKind::stun;
   }
-  if (!world.bodies[slot].is_player && world.bodies[slot].life == Life::alive) stir(world, slot);
+  if (!world.bodies[slot].is_player && world.bodies[slot].life == Life::alive)
+    request_think(world, slot);
 }
 
 void end_effect(WorldState& world, Slot slot, std::size_t index) {

@@ -44,7 +44,7 @@ void react_to_damage(WorldState& world, const Blow& blow, float taken) {
   credit(stats, blow.source.id, taken);
   feel_attack(world, blow.victim, blow.source.handle, taken * blow.threat);
   if (world.bodies[blow.victim].life != Life::alive) return;
-  stir(world, blow.victim);
+  request_think(world, blow.victim);
   if (!blow.has_impact) return;
   act_now(world, blow.victim, [&](Mob& mob) {
     flinch(mob, stats);

@@ -102,8 +102,8 @@ bool is_within_reach(const WorldState& world, Slot source, Slot target, float ra
   const Vec3 from = world.eye_of(source);
   const Vec3 to = world.eye_of(target);
   return world.bodies[source].is_player
-             ? world.scenery.line_clear(from, to)
-             : world.scenery.line_clear(from, to, world.kind_of(source).blocked_by);
+             ? world.fixtures.line_clear(from, to)
+             : world.fixtures.line_clear(from, to, world.kind_of(source).blocked_by);
 }
 
 bool can_strike(const Mob& mob, const Skill& skill) {

@@ -76,8 +76,8 @@ const std::vector<Slot>& victims_around(WorldState& world, Vec3 centre, float ra
     victims.resize(limits::kAreaVictims);
   }
   std::erase_if(victims, [&](Slot slot) {
-    return !world.scenery.line_clear(raised(centre, 1), raised(world.position_of(slot), 1),
-                                     world.solid_layers);
+    return !world.fixtures.line_clear(raised(centre, 1), raised(world.position_of(slot), 1),
+                                      world.solid_layers);
   });
   std::ranges::sort(victims, {}, [&](Slot slot) { return world.bodies[slot].id; });
   return victims;

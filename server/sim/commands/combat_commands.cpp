@@ -66,7 +66,7 @@ Outcome run(WorldState& world, const command::Revive& revival) {
   if (world.bodies[slot].life == Life::alive) {
     return Refused{Refusal::not_ready, "target", fmt::format("{} is alive", revival.target)};
   }
-  if (world.bodies[slot].life == Life::dying) bury_dying(world);
+  if (world.bodies[slot].life == Life::dying) finish_deaths(world);
   revive(world, slot, revival.health.value_or(world.stats[slot].max_health));
   return std::nullopt;
 }
@@ -101,7 +101,7 @@ Outcome run(WorldState& world, const command::UseSkill& use) {
     begin_player_windup(world, source, *skill, target);
   } else {
     act_now(world, source, [&](Mob& mob) { begin_windup(mob, *skill, target, false); });
-    stir(world, source);
+    request_think(world, source);
   }
   return std::nullopt;
 }

@@ -66,10 +66,10 @@ Outcome run(WorldState& world, const command::Spawn& spawn) {
   if (!has_room(world)) return over_limit("entities", limits::kEntities);
   const auto index = static_cast<ArchetypeIndex>(archetype - world.rules->archetypes.data());
   const NavMesh& navmesh = *world.kinds[index].navmesh;
-  const std::optional<Ground> ground = find_footing(navmesh, spawn.at);
+  const std::optional<Ground> ground = find_standing_ground(navmesh, spawn.at);
   if (!ground) return off_navmesh("at", spawn.at);
   for (const RouteStop& stop : spawn.route.stops) {
-    if (!find_footing(navmesh, stop.at)) return off_navmesh("route", stop.at);
+    if (!find_standing_ground(navmesh, stop.at)) return off_navmesh("route", stop.at);
   }
   spawn_mob(world, {spawn.id, index, ground->at, spawn.yaw, share_route(navmesh, spawn.route),
                     spawn.leader, spawn.health});

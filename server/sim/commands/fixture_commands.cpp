@@ -22,28 +22,28 @@ Outcome run(WorldState& world, const command::Speak& words) {
 }
 
 Outcome run(WorldState& world, const command::SetDoor& set) {
-  const Door* door = world.scenery.find_door(set.id);
+  const Door* door = world.fixtures.find_door(set.id);
   if (door == nullptr)
     return Refused{Refusal::unknown_id, "id", fmt::format("there is no door {}", set.id)};
   if (door->open == set.open) return std::nullopt;
-  world.scenery.set_open(*door, set.open);
+  world.fixtures.set_open(*door, set.open);
   if (!set.open) world.doors_just_closed.push_back(door->box);
   world.emit(announcement_of(*door));
   return std::nullopt;
 }
 
 Outcome run(WorldState& world, const command::SetLamp& set) {
-  const Lamp* old = world.scenery.find_lamp(set.id);
+  const Lamp* old = world.fixtures.find_lamp(set.id);
   if (old == nullptr && !set.at) {
     return Refused{Refusal::unknown_id, "id",
                    fmt::format("there is no lamp {}; give `at` to add it", set.id)};
   }
-  if (old == nullptr && world.scenery.lamps().size() >= limits::kLamps)
+  if (old == nullptr && world.fixtures.lamps().size() >= limits::kLamps)
     return over_limit("lamps", limits::kLamps);
   const Lamp base = old != nullptr ? *old : Lamp();
   const Lamp lamp{set.id, set.at.value_or(base.at), set.radius.value_or(base.radius),
                   set.intensity.value_or(base.intensity), set.on.value_or(base.on)};
-  world.scenery.put_lamp(lamp);
+  world.fixtures.put_lamp(lamp);
   world.emit(announcement_of(lamp));
   return std::nullopt;
 }
@@ -52,22 +52,22 @@ Outcome run(WorldState& world, const command::SetThing& set) {
   if (!set.effect.empty() && find_named(world.rules->effects, set.effect) == nullptr) {
     return unknown_name("effect", set.effect);
   }
-  if (world.scenery.find_thing(set.id) == nullptr &&
-      world.scenery.things().size() >= limits::kThings) {
+  if (world.fixtures.find_thing(set.id) == nullptr &&
+      world.fixtures.things().size() >= limits::kThings) {
     return over_limit("things", limits::kThings);
   }
   const Thing thing{set.id, set.tag, set.at, set.effect};
-  world.scenery.put_thing(thing);
+  world.fixtures.put_thing(thing);
   world.emit(announcement_of(thing, true));
   return std::nullopt;
 }
 
 Outcome run(WorldState& world, const command::RemoveThing& remove) {
-  const Thing* thing = world.scenery.find_thing(remove.id);
+  const Thing* thing = world.fixtures.find_thing(remove.id);
   if (thing == nullptr)
     return Refused{Refusal::unknown_id, "id", fmt::format("there is no thing {}", remove.id)};
   world.emit(announcement_of(*thing, false));
-  world.scenery.remove_thing(*thing);
+  world.fixtures.remove_thing(*thing);
   return std::nullopt;
 }
 

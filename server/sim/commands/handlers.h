@@ -48,7 +48,7 @@ Outcome run(WorldState& world, const command::Taunt& taunt);
 // saving/saving.cpp
 Outcome run(WorldState& world, const command::Admit& admit);
 
-// scenery_commands.cpp
+// fixture_commands.cpp
 Outcome run(WorldState& world, const command::Noise& noise);
 Outcome run(WorldState& world, const command::Speak& words);
 Outcome run(WorldState& world, const command::SetDoor& set);

@@ -23,7 +23,7 @@ void set_order(WorldState& world, Slot slot, std::optional<Order> order) {
       behaviour.home = mob.at;
   });
   behaviour.edit_extras().order = std::move(order);
-  drop_errand(behaviour);
+  drop_seek(behaviour);
   force_look(world, slot);
 }
 
@@ -39,7 +39,8 @@ Outcome give_order(WorldState& world, EntityId id, std::optional<Order> order) {
 Outcome run(WorldState& world, const command::Teleport& teleport) {
   Slot slot = kNoSlot;
   if (Outcome refused = require(world, "mob", teleport.mob, Need::living_mob, slot)) return refused;
-  const std::optional<Ground> ground = find_footing(*world.kind_of(slot).navmesh, teleport.to);
+  const std::optional<Ground> ground =
+      find_standing_ground(*world.kind_of(slot).navmesh, teleport.to);
   if (!ground) return off_navmesh("to", teleport.to);
   act_now(world, slot, [&](Mob& mob) {
     place_mob(mob, ground->at, teleport.yaw);
@@ -66,7 +67,7 @@ Outcome run(WorldState& world, const command::Knockback& knockback) {
   act_now(world, slot, [&](Mob& mob) {
     push_mob(mob, mob.at + lifted(heading * knockback.distance), knockback.speed);
   });
-  stir(world, slot);
+  request_think(world, slot);
   return std::nullopt;
 }
 
@@ -109,7 +110,7 @@ Outcome run(WorldState& world, const command::OrderAttack& order) {
 }
 
 Outcome run(WorldState& world, const command::OrderSeek& order) {
-  const std::span<const Thing> things = world.scenery.things();
+  const std::span<const Thing> things = world.fixtures.things();
   if (std::ranges::find(things, order.tag, &Thing::tag) == things.end())
     return unknown_name("tag", order.tag);
   return give_order(world, order.mob, Order{.kind = OrderKind::seek, .tag = order.tag});
@@ -122,7 +123,7 @@ Outcome run(WorldState& world, const command::Release& release) {
 Outcome run(WorldState& world, const command::SetRate& rate) {
   Slot slot = kNoSlot;
   if (Outcome refused = require(world, "mob", rate.mob, Need::thinking_mob, slot)) return refused;
-  world.paces[slot].fixed_period = world.ticks(rate.interval);
+  world.think_schedules[slot].fixed_period = world.ticks(rate.interval);
   force_look(world, slot);
   return std::nullopt;
 }

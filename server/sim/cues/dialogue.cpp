@@ -35,7 +35,7 @@ void speak(Mob& mob, DialogueTrigger on, EntityId about) {
 }
 
 void say(WorldState& world, const SpeechRequest& request) {
-  const Kind& kind = world.kind_of(request.mob);
+  const ResolvedArchetype& kind = world.kind_of(request.mob);
   const Vec3 at = world.position_of(request.mob);
   while (!world.speeches.empty() && world.speeches.front().until <= world.now) {
     world.speeches.erase(world.speeches.begin());

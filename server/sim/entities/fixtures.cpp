@@ -61,7 +61,7 @@ void BoxIndex::build(std::span<const Box> boxes) {
   std::sort(by_square_.begin(), by_square_.end());
 }
 
-Scenery::Scenery(const WorldSetup& setup)
+Fixtures::Fixtures(const WorldSetup& setup)
     : sight_(&setup.level->sight()),
       default_mask_(sight_->default_mask()),
       ambient_light_(setup.ambient_light),
@@ -78,7 +78,7 @@ Scenery::Scenery(const WorldSetup& setup)
   for (const Thing& thing : setup.things) put_thing(thing);
 }
 
-const Door* Scenery::door_between(Vec3 from, Vec3 to) const {
+const Door* Fixtures::door_between(Vec3 from, Vec3 to) const {
   const Door* found = nullptr;
   door_index_.any_near(from, to, [&](std::uint32_t index) {
     if (closed_[index] != 0 && segment_enters(doors_[index].box, from, to)) found = &doors_[index];
@@ -87,7 +87,7 @@ const Door* Scenery::door_between(Vec3 from, Vec3 to) const {
   return found;
 }
 
-float Scenery::light_at(Vec3 point) const {
+float Fixtures::light_at(Vec3 point) const {
   float light = ambient_light_;
   lamp_index_.any_near(point, point, [&](std::uint32_t index) {
     const Lamp& lamp = lamps_[index];
@@ -102,12 +102,12 @@ float Scenery::light_at(Vec3 point) const {
   return std::min(light, 1.F);
 }
 
-const Door* Scenery::find_door(std::uint64_t id) const {
+const Door* Fixtures::find_door(std::uint64_t id) const {
   const auto door = std::ranges::find(doors_, id, &Door::id);
   return door != doors_.end() ? &*door : nullptr;
 }
 
-void Scenery::set_open(const Door& door, bool open) {
+void Fixtures::set_open(const Door& door, bool open) {
   const auto index = static_cast<std::size_t>(&door - doors_.data());
   closed_count_ -= closed_[index];
   closed_[index] = open ? 0 : 1;
@@ -116,15 +116,15 @@ void Scenery::set_open(const Door& door, bool open) {
   ++doors_version_;
 }
 
-const Lamp* Scenery::find_lamp(std::uint64_t id) const { return find_by_id(lamps_, id); }
+const Lamp* Fixtures::find_lamp(std::uint64_t id) const { return find_by_id(lamps_, id); }
 
-void Scenery::put_lamp(const Lamp& lamp) {
+void Fixtures::put_lamp(const Lamp& lamp) {
   const Lamp* old = find_lamp(lamp.id);
   lamps_moved_ |= old == nullptr || old->at != lamp.at || old->radius != lamp.radius;
   put_by_id(lamps_, lamp);
 }
 
-void Scenery::index_lamps() {
+void Fixtures::index_lamps() {
   if (!std::exchange(lamps_moved_, false)) return;
   std::vector<Box> boxes;
   boxes.reserve(lamps_.size());
@@ -132,14 +132,14 @@ void Scenery::index_lamps() {
   lamp_index_.build(boxes);
 }
 
-const Thing* Scenery::find_thing(std::uint64_t id) const { return find_by_id(things_, id); }
+const Thing* Fixtures::find_thing(std::uint64_t id) const { return find_by_id(things_, id); }
 
-void Scenery::put_thing(const Thing& thing) { put_by_id(things_, thing); }
+void Fixtures::put_thing(const Thing& thing) { put_by_id(things_, thing); }
 
-void Scenery::remove_thing(const Thing& thing) { things_.erase(place_of(things_, thing.id)); }
+void Fixtures::remove_thing(const Thing& thing) { things_.erase(place_of(things_, thing.id)); }
 
-void Scenery::restore(std::span<const Door> doors, std::uint32_t doors_version,
-                      std::vector<Lamp> lamps, std::vector<Thing> things) {
+void Fixtures::restore(std::span<const Door> doors, std::uint32_t doors_version,
+                       std::vector<Lamp> lamps, std::vector<Thing> things) {
   for (std::size_t index = 0; index < doors.size(); ++index)
     set_open(doors_[index], doors[index].open);
   doors_version_ = doors_version;

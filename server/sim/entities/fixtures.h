@@ -32,9 +32,9 @@ class BoxIndex {
 };
 
 // What one world adds to its level: doors, lamps and tagged things.
-class Scenery {
+class Fixtures {
  public:
-  explicit Scenery(const WorldSetup& setup);
+  explicit Fixtures(const WorldSetup& setup);
 
   bool line_clear(Vec3 from, Vec3 to, LayerMask mask) const {
     return sight_->clear(from, to, mask) && (closed_count_ == 0 || !door_between(from, to));

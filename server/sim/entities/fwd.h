@@ -4,7 +4,7 @@ namespace mobmind {
 
 // Functions that take a Mob may run in parallel. Those that take a mutable WorldState may not.
 class Mob;
-struct Kind;
+struct ResolvedArchetype;
 struct WorldState;
 
 }  // namespace mobmind

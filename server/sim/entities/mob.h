@@ -31,12 +31,12 @@ class Mob {
   const Tick now;
   // With its own changes, which others see only after the pass.
   const Body& body;
-  const Kind& kind;
+  const ResolvedArchetype& kind;
   const Vec3& at;
   Outbox& out;
   Neighbourhoods& nearby;
   // Its look, if that has been made for it and not yet used.
-  const Sighting* glance = nullptr;
+  const Sighting* batched_look = nullptr;
 
   const Archetype& rules() const { return *kind.rules; }
   Handle handle() const { return {slot, body.generation}; }
@@ -47,12 +47,12 @@ class Mob {
 
   // Others read a mob's health as they think, so only serial code changes Stats.
   const Stats& stats() const { return world.stats[slot]; }
-  Pace& pace() const { return state_.paces[slot]; }
+  ThinkSchedule& schedule() const { return state_.think_schedules[slot]; }
   Signals& signals() const { return state_.signals[slot]; }
   Senses& senses() const { return state_.senses[slot]; }
   Behaviour& behaviour() const { return state_.behaviours[slot]; }
   Movement& movement() const { return state_.movements[slot]; }
-  Placing& placing() const { return state_.placings[slot]; }
+  AttackSlot& attack_slot() const { return state_.attack_slots[slot]; }
   Cooldowns& cooldowns() const { return state_.cooldowns[slot]; }
   Pose& pose() const { return state_.poses[slot]; }
 
@@ -73,13 +73,14 @@ class Mob {
 
   // A block asks again at each think for as long as it needs the timer.
   void wake_at(Tick tick) {
-    pace().next_timer = std::min(pace().next_timer, std::max(tick, world.schedule.open_think_tick));
+    schedule().next_timer =
+        std::min(schedule().next_timer, std::max(tick, world.schedule.open_think_tick));
   }
   void wake_now() { wake_at(now); }
   void book_motion(Tick tick) { state_.schedule.motions.book(slot, tick); }
   void enrol_in_crowd(bool member) { state_.crowd.enrol(slot, member); }
-  void request_path(bool is_errand) {
-    out.path_requests.push_back({handle(), is_errand, signals().aggression, now, body.id});
+  void request_path(bool is_seek) {
+    out.path_requests.push_back({handle(), is_seek, signals().aggression, now, body.id});
   }
 
   // Hands in its body and books its next think.
@@ -89,7 +90,7 @@ class Mob {
       if (cell_at(at_) != cell()) out.crossers.push_back(slot);
       if (world.crowd.has(slot)) state_.crowd.note_velocity(slot, flat(world.velocity_of(body_)));
     }
-    state_.schedule.thinks.book(slot, std::min(pace().next_look, pace().next_timer));
+    state_.schedule.thinks.book(slot, std::min(schedule().next_look, schedule().next_timer));
   }
 
  private:

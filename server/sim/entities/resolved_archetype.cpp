@@ -20,7 +20,8 @@ FactionIndex faction_named_like(MobType type) {
 
 float cone_cosine(float angle) { return angle >= 360 ? -2 : direction_of(angle / 2).y + kRounding; }
 
-Kind::Kind(const Archetype& archetype, const Rules& all, const Level& level, int tick_rate)
+ResolvedArchetype::ResolvedArchetype(const Archetype& archetype, const Rules& all,
+                                     const Level& level, int tick_rate)
     : rules(&archetype), navmesh(&navmesh_of(level, archetype)) {
   const SightRules& sight = archetype.sight;
   senses = archetype.type != MobType::dummy;

@@ -24,8 +24,9 @@ float cone_cosine(float angle);
 
 // An archetype as one world uses it: defaults settled, seconds in ticks and angles as cosines.
 // What every look needs comes first.
-struct Kind {
-  Kind(const Archetype& archetype, const Rules& rules, const Level& level, int tick_rate);
+struct ResolvedArchetype {
+  ResolvedArchetype(const Archetype& archetype, const Rules& rules, const Level& level,
+                    int tick_rate);
 
   const Archetype* rules;
   bool senses = true;
@@ -58,7 +59,7 @@ struct Kind {
   std::array<Name, kValueNames<Clip>.size()> clips;
 };
 
-inline bool is_in_front(const Kind& kind, Vec2 forward, Vec2 toward) {
+inline bool is_in_front(const ResolvedArchetype& kind, Vec2 forward, Vec2 toward) {
   return glm::dot(unit_or(toward, forward), forward) > kind.strike_cosine;
 }
 

@@ -28,7 +28,7 @@ Rate rate_for(const Mob& mob, bool has_company) {
 }  // namespace
 
 Tick look_period(const WorldState& world, Slot slot, Rate rate) {
-  if (world.paces[slot].fixed_period > 0) return world.paces[slot].fixed_period;
+  if (world.think_schedules[slot].fixed_period > 0) return world.think_schedules[slot].fixed_period;
   const Tick usual = world.kind_of(slot).look_ticks;
   const Tick quick = std::max<Tick>(1, usual / 2);
   const std::uint32_t overload = world.schedule.overload;
@@ -53,7 +53,7 @@ bool is_survey_tick(const Mob& mob) {
 }
 
 void set_rate(Mob& mob, Rate rate) {
-  const Rate old = std::exchange(mob.pace().rate, rate);
+  const Rate old = std::exchange(mob.schedule().rate, rate);
   if (old == rate) return;
   --mob.out.rate_changes[static_cast<std::size_t>(old)];
   ++mob.out.rate_changes[static_cast<std::size_t>(rate)];
@@ -61,16 +61,17 @@ void set_rate(Mob& mob, Rate rate) {
 }
 
 void choose_rate(Mob& mob, bool has_company) {
-  Pace& pace = mob.pace();
+  ThinkSchedule& timing = mob.schedule();
   const Rate rate = rate_for(mob, has_company);
   set_rate(mob, rate);
-  pace.asleep =
+  timing.asleep =
       rate == Rate::far && mob.world.options.sleep && mob.kind.sense_cells <= kMostCellsToSleep;
-  if (pace.asleep) {
-    pace.next_look = kNever;
+  if (timing.asleep) {
+    timing.next_look = kNever;
     mob.out.sleepers.push_back(mob.slot);
   } else {
-    pace.next_look = first_look_from(mob.now + 1, mob.slot, look_period(mob.world, mob.slot, rate));
+    timing.next_look =
+        first_look_from(mob.now + 1, mob.slot, look_period(mob.world, mob.slot, rate));
   }
 }
 
@@ -83,12 +84,12 @@ void fall_asleep(WorldState& world, Slot slot) {
 }
 
 void wake(WorldState& world, Slot slot) {
-  Pace& pace = world.paces[slot];
-  if (!pace.asleep) return;
-  pace.asleep = false;
-  pace.next_look =
+  ThinkSchedule& timing = world.think_schedules[slot];
+  if (!timing.asleep) return;
+  timing.asleep = false;
+  timing.next_look =
       first_look_from(world.schedule.open_look_tick, slot, look_period(world, slot, Rate::far));
-  world.schedule.thinks.book_no_later(slot, pace.next_look);
+  world.schedule.thinks.book_no_later(slot, timing.next_look);
 }
 
 void wake_around(WorldState& world, Slot slot) {
@@ -106,16 +107,16 @@ void wake_around(WorldState& world, Slot slot) {
                            });
 }
 
-void stir(WorldState& world, Slot slot) {
+void request_think(WorldState& world, Slot slot) {
   const Tick tick = world.schedule.open_think_tick;
-  Pace& pace = world.paces[slot];
-  pace.next_timer = std::min(pace.next_timer, tick);
+  ThinkSchedule& timing = world.think_schedules[slot];
+  timing.next_timer = std::min(timing.next_timer, tick);
   world.schedule.thinks.book_no_later(slot, tick);
 }
 
 void force_look(WorldState& world, Slot slot) {
-  world.paces[slot].must_look = true;
-  stir(world, slot);
+  world.think_schedules[slot].must_look = true;
+  request_think(world, slot);
 }
 
 void count_viewer(WorldState& world, Cell cell, float view_radius, int change) {

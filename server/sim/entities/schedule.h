@@ -12,7 +12,7 @@
 
 namespace mobmind {
 
-struct Pace {
+struct ThinkSchedule {
   // kNever while it sleeps.
   Tick next_look = kNever;
   // The soonest that any block asked to be woken.
@@ -20,15 +20,15 @@ struct Pace {
   // A host's choice of ticks between looks, or 0.
   Tick fixed_period = 0;
   // Until then a chaser's looks only keep track of its target, unless they bring news.
-  Tick cruises_until = 0;
+  Tick skips_steering_until = 0;
   Rate rate = Rate::far;
   bool asleep = false;
   // At its next think it looks, even during an action delay.
   bool must_look = false;
 };
 
-inline bool is_cruising(const Pace& pace, Tick now) {
-  return now < pace.cruises_until && now < pace.next_timer;
+inline bool is_skipping_steering(const ThinkSchedule& timing, Tick now) {
+  return now < timing.skips_steering_until && now < timing.next_timer;
 }
 
 struct Schedule {
@@ -65,7 +65,7 @@ void wake(WorldState& world, Slot slot);
 void wake_around(WorldState& world, Slot slot);
 
 // Makes it think as soon as the tick allows.
-void stir(WorldState& world, Slot slot);
+void request_think(WorldState& world, Slot slot);
 void force_look(WorldState& world, Slot slot);
 
 // Adds +1 or -1 to the viewers of the cells that a player can see into.

@@ -54,7 +54,7 @@ struct WorldState {
 
   // The rules, and what adopt_rules derives from them. `kinds` is indexed like the archetypes.
   std::shared_ptr<const Rules> rules;
-  std::vector<Kind> kinds;
+  std::vector<ResolvedArchetype> kinds;
   // For each kind, the longest sight of any packmate whose aggression is low.
   std::vector<float> witness_ranges;
   // For each faction, the factions of the mobs that have listened for it, and their best hearing.
@@ -64,10 +64,10 @@ struct WorldState {
   // One array a block, indexed by slot. Players use the first five.
   std::vector<Body> bodies;
   std::vector<Stats> stats;
-  std::vector<Hunt> hunts;
-  std::vector<Placing> placings;
+  std::vector<TargetLinks> target_links;
+  std::vector<AttackSlot> attack_slots;
   std::vector<Cooldowns> cooldowns;
-  std::vector<Pace> paces;
+  std::vector<ThinkSchedule> think_schedules;
   std::vector<Signals> signals;
   std::vector<Senses> senses;
   std::vector<Behaviour> behaviours;
@@ -79,8 +79,8 @@ struct WorldState {
   template <class Visit>
   void for_each_block(Visit visit) {
     std::apply([&](auto&... block) { (visit(block), ...); },
-               std::tie(bodies, stats, hunts, placings, cooldowns, paces, signals, senses,
-                        behaviours, movements, poses, speech_pauses, lineages));
+               std::tie(bodies, stats, target_links, attack_slots, cooldowns, think_schedules,
+                        signals, senses, behaviours, movements, poses, speech_pauses, lineages));
   }
 
   // Leaves room for more, so that a large world does not copy its arrays in a tick.
@@ -98,7 +98,7 @@ struct WorldState {
   std::vector<PlayerState> players;
   int players_with_own_light = 0;
   std::vector<Spawner> spawners;
-  Scenery scenery;
+  Fixtures fixtures;
   std::vector<Box> doors_just_closed;
   Grid grid;
   Crowd crowd;
@@ -129,7 +129,7 @@ struct WorldState {
     return static_cast<float>(ticks) / static_cast<float>(tick_rate);
   }
   std::size_t mob_count() const { return slots_by_id.size() - players.size(); }
-  bool has_darkness() const { return scenery.ambient_light() < 1 || players_with_own_light > 0; }
+  bool has_darkness() const { return fixtures.ambient_light() < 1 || players_with_own_light > 0; }
 
   Handle handle_of(Slot slot) const { return {slot, bodies[slot].generation}; }
   Handle handle_for(EntityId id) const {
@@ -142,7 +142,7 @@ struct WorldState {
                                                                          : nullptr;
   }
 
-  const Kind& kind_of(Slot mob) const { return kinds[bodies[mob].index]; }
+  const ResolvedArchetype& kind_of(Slot mob) const { return kinds[bodies[mob].index]; }
   Vec3 position_of(Slot slot) const { return bodies[slot].position_at(now); }
   // Metres a second.
   Vec3 velocity_of(const Body& body) const {
@@ -156,7 +156,7 @@ struct WorldState {
 
   // A mob's target mask.
   FactionMask targets_of(const Body& mob) const {
-    const Kind& kind = kinds[mob.index];
+    const ResolvedArchetype& kind = kinds[mob.index];
     return kind.has_own_targets ? kind.own_targets : rules->factions[mob.faction].hostile;
   }
   bool may_target(const Body& mob, Handle other) const {

@@ -54,7 +54,7 @@ void commit(WorldState& world, std::span<Outbox> outboxes) {
   commit_bodies_and_events(world, outboxes);
   // Sleepers go before crossers, one of whom may be the reason for them to wake again.
   drain(outboxes, &Outbox::sleepers, [&](Slot slot) { fall_asleep(world, slot); });
-  drain(outboxes, &Outbox::crossers, [&](Slot slot) { refile(world, slot); });
+  drain(outboxes, &Outbox::crossers, [&](Slot slot) { update_cell(world, slot); });
   drain(outboxes, &Outbox::retargeted, [&](Slot slot) { relink_hunter(world, slot); });
   drain(outboxes, &Outbox::place_claims,
         [&](const PlaceClaim& claim) { grant_place(world, claim); });

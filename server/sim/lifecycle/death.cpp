@@ -33,7 +33,7 @@ std::vector<event::Contribution> take_contributors(Stats& stats) {
   return sorted;
 }
 
-void bury_mob(WorldState& world, const Dying& dying) {
+void finish_death(WorldState& world, const Dying& dying) {
   const Slot slot = dying.who.slot;
   fall_silent(world, slot, Reason::died);
   act_now(world, slot, [&](Mob& mob) {
@@ -76,7 +76,7 @@ void explode(WorldState& world, const Aftermath& aftermath, const DeathRules::Ex
 }
 
 void split(WorldState& world, const Aftermath& parent, const DeathRules::Split& rule) {
-  const Kind& kind = world.kinds[rule.archetype];
+  const ResolvedArchetype& kind = world.kinds[rule.archetype];
   const std::optional<Ground> centre = kind.navmesh->locate(parent.at, 6, 6);
   if (!centre) return;
   const Lineage lineage{kNoSpawner, static_cast<std::uint16_t>(parent.lineage.generation + 1),
@@ -88,7 +88,7 @@ void split(WorldState& world, const Aftermath& parent, const DeathRules::Split& 
   for (std::uint32_t child = 0; child < rule.count && has_room(world); ++child) {
     const Vec2 outward = direction_of(parent.yaw + 90 + 360 * static_cast<float>(child) / count);
     const Walk walk = kind.navmesh->walk(*centre, centre->at + lifted(outward * spread),
-                                         world.scenery.closed_doors());
+                                         world.fixtures.closed_doors());
     spawn_mob(world, {.archetype = rule.archetype,
                       .at = walk.end.at,
                       .yaw = parent.yaw,
@@ -120,12 +120,12 @@ void fall_silent(WorldState& world, Slot slot, Reason reason) {
     mob.enrol_in_crowd(false);
     if (mob.behaviour().extras) mob.behaviour().extras->order.reset();
     set_rate(mob, Rate::far);
-    mob.pace() = {.fixed_period = mob.pace().fixed_period};
+    mob.schedule() = {.fixed_period = mob.schedule().fixed_period};
   });
   world.schedule.thinks.book(slot, kNever);
 }
 
-void bury_dying(WorldState& world) {
+void finish_deaths(WorldState& world) {
   std::vector<Dying>& all = world.deaths.dying;
   std::ranges::sort(all, {}, &Dying::id);
   for (const Dying& dying : all) {
@@ -135,7 +135,7 @@ void bury_dying(WorldState& world) {
       stop_player(world, slot);
       world.emit(slot, event::PlayerDied{dying.killer});
     } else {
-      bury_mob(world, dying);
+      finish_death(world, dying);
     }
     world.grid.remove(slot, group_of(world.bodies[slot]));
     world.bodies[slot].life = Life::dead;
@@ -147,7 +147,7 @@ void bury_dying(WorldState& world) {
 void resolve_deaths(WorldState& world) {
   std::deque<Aftermath>& aftermaths = world.deaths.aftermaths;
   const std::uint64_t work_limit = world.area_work + kAftermathWork;
-  bury_dying(world);
+  finish_deaths(world);
   for (std::size_t done = 0;
        !aftermaths.empty() && done < limits::kDeathEffectsPerTick && world.area_work < work_limit;
        ++done) {
@@ -156,7 +156,7 @@ void resolve_deaths(WorldState& world) {
     const DeathRules& rules = world.kinds[aftermath.archetype].rules->death;
     if (rules.explode) explode(world, aftermath, *rules.explode);
     if (splits(rules, aftermath.lineage)) split(world, aftermath, *rules.split);
-    bury_dying(world);
+    finish_deaths(world);
   }
 }
 

@@ -58,7 +58,7 @@ struct Deaths {
 // It goes on acting until the tick's deaths are resolved.
 void begin_dying(WorldState& world, Slot slot, EntityId killer);
 // Ends the lives of the dying, in id order.
-void bury_dying(WorldState& world);
+void finish_deaths(WorldState& world);
 // The same, followed by explosions, splits and the deaths that they cause, within the limits.
 void resolve_deaths(WorldState& world);
 void add_death_timer(WorldState& world, const DeathTimer& timer);

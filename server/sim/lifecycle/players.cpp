@@ -21,7 +21,7 @@ void move_player(WorldState& world, PlayerState& player, Vec3 at, Vec3 velocity)
   world.bodies[player.slot].origin = at;
   player.velocity = velocity;
   player.velocity_expires = world.now + world.ticks(1);
-  refile(world, player.slot);
+  update_cell(world, player.slot);
   update_view(world, player);
   announce_move(world, player);
 }

@@ -61,8 +61,8 @@ std::string find_missing(WorldState& world, const Mapping& mapping) {
   return missing;
 }
 
-bool looks_the_same(const Kind& a, const Kind& b) {
-  const auto profile = [](const Kind& kind) {
+bool looks_the_same(const ResolvedArchetype& a, const ResolvedArchetype& b) {
+  const auto profile = [](const ResolvedArchetype& kind) {
     const Archetype& rules = *kind.rules;
     return std::tuple(rules.type, rules.sight.radius, rules.sight.angle, rules.turn_rate,
                       kind.radius);
@@ -71,8 +71,8 @@ bool looks_the_same(const Kind& a, const Kind& b) {
 }
 
 // A wounded mob keeps its share of health.
-void refit(WorldState& world, Slot slot, const Kind& old, bool faction_changed) {
-  const Kind& kind = world.kind_of(slot);
+void refit(WorldState& world, Slot slot, const ResolvedArchetype& old, bool faction_changed) {
+  const ResolvedArchetype& kind = world.kind_of(slot);
   Stats& stats = world.stats[slot];
   stats.armour = kind.rules->armour;
   if (kind.rules->health != old.rules->health) {
@@ -83,7 +83,7 @@ void refit(WorldState& world, Slot slot, const Kind& old, bool faction_changed) 
   const auto clip = static_cast<std::size_t>(world.poses[slot].clip);
   if (kind.clips[clip] != old.clips[clip]) world.emit(slot, event::Animation{kind.clips[clip]});
   world.behaviours[slot].rule = -1;
-  drop_errand(world.behaviours[slot]);
+  drop_seek(world.behaviours[slot]);
   register_listener(world, slot);
   if (world.bodies[slot].life != Life::alive) return;
 
@@ -103,7 +103,7 @@ void adopt_rules(WorldState& world, std::shared_ptr<const Rules> rules) {
     world.kinds.emplace_back(archetype, *world.rules, *world.level, world.tick_rate);
   }
   world.witness_ranges.assign(world.kinds.size(), 0);
-  for (const Kind& witness : world.kinds) {
+  for (const ResolvedArchetype& witness : world.kinds) {
     if (witness.rules->aggression_mode != AggressionMode::low) continue;
     for (std::size_t index = 0; index < world.kinds.size(); ++index) {
       if (world.kinds[index].pack != witness.pack) continue;
@@ -121,16 +121,16 @@ CommandResult reload_rules(WorldState& world, const std::shared_ptr<const Rules>
     return {Refusal::unknown_name,
             fmt::format("reload: {} has gone, but is still in use", missing)};
   }
-  bury_dying(world);
+  finish_deaths(world);
   const std::shared_ptr<const Rules> old_rules = world.rules;
-  const std::vector<Kind> old_kinds = world.kinds;
+  const std::vector<ResolvedArchetype> old_kinds = world.kinds;
   std::vector<ArchetypeIndex> old_index_of(rules->archetypes.size());
   std::vector<bool> changes_hands(old_kinds.size());
   for (std::size_t old = 0; old < old_kinds.size(); ++old) {
     if (mapping.archetypes[old] == kGone) continue;
     old_index_of[mapping.archetypes[old]] = static_cast<ArchetypeIndex>(old);
-    const Kind kind(rules->archetypes[mapping.archetypes[old]], *rules, *world.level,
-                    world.tick_rate);
+    const ResolvedArchetype kind(rules->archetypes[mapping.archetypes[old]], *rules, *world.level,
+                                 world.tick_rate);
     changes_hands[old] = kind.moved_by_host != old_kinds[old].moved_by_host;
   }
 
@@ -154,7 +154,7 @@ CommandResult reload_rules(WorldState& world, const std::shared_ptr<const Rules>
   for (Slot slot = 0; slot < slot_count; ++slot) {
     Body& body = world.bodies[slot];
     if (body.life == Life::gone) continue;
-    const Kind* old = body.is_player ? nullptr : &old_kinds[old_index_of[body.index]];
+    const ResolvedArchetype* old = body.is_player ? nullptr : &old_kinds[old_index_of[body.index]];
     const FactionIndex faction = body.faction;
     // A faction that the host chose stays.
     if (old != nullptr && mapping.factions[old->faction] == faction)

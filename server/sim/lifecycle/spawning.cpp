@@ -40,7 +40,7 @@ std::optional<Vec3> pick_ground(const WorldState& world, const SpawnerSetup& set
                               2 + setup.radius / 2);
       if (ground && navmesh.island_of(*ground) != navmesh.island_of(*centre)) continue;
     }
-    if (ground && !world.scenery.door_between(raised(ground->at, 0.5F), raised(ground->at, 1))) {
+    if (ground && !world.fixtures.door_between(raised(ground->at, 0.5F), raised(ground->at, 1))) {
       return ground->at;
     }
   }
@@ -71,7 +71,7 @@ Slot take_slot(WorldState& world, EntityId id) {
 }
 
 Slot spawn_mob(WorldState& world, const NewMob& mob) {
-  const Kind& kind = world.kinds[mob.archetype];
+  const ResolvedArchetype& kind = world.kinds[mob.archetype];
   const Archetype& rules = *kind.rules;
   const Slot slot = take_slot(world, mob.id != kNoEntity ? mob.id : world.next_server_id++);
   Body& body = world.bodies[slot];
@@ -100,10 +100,10 @@ Slot spawn_mob(WorldState& world, const NewMob& mob) {
                                   rules.turn_rate, kind.radius, kind.clips[0]});
   enter_grid(world, slot);
   register_listener(world, slot);
-  world.paces[slot].asleep = kind.senses;
+  world.think_schedules[slot].asleep = kind.senses;
   wake(world, slot);
   if (routine_of(behaviour, kind) != RestBehaviour::guard || !rules.skills.empty())
-    stir(world, slot);
+    request_think(world, slot);
   return slot;
 }
 
@@ -142,7 +142,7 @@ void spawn_from(WorldState& world, std::uint32_t index, std::uint32_t count) {
 
 void remove_entity(WorldState& world, Slot slot, Reason reason) {
   Body& body = world.bodies[slot];
-  if (body.life == Life::dying) bury_dying(world);
+  if (body.life == Life::dying) finish_deaths(world);
   if (body.life == Life::alive) {
     if (!body.is_player) fall_silent(world, slot, reason);
     world.grid.remove(slot, group_of(body));
@@ -167,7 +167,8 @@ void remove_entity(WorldState& world, Slot slot, Reason reason) {
 std::shared_ptr<const Route> share_route(const NavMesh& navmesh, Route route) {
   if (route.stops.empty()) return nullptr;
   for (RouteStop& stop : route.stops) {
-    if (const std::optional<Ground> ground = find_footing(navmesh, stop.at)) stop.at = ground->at;
+    if (const std::optional<Ground> ground = find_standing_ground(navmesh, stop.at))
+      stop.at = ground->at;
   }
   return std::make_shared<const Route>(std::move(route));
 }
@@ -180,7 +181,7 @@ void enter_grid(WorldState& world, Slot slot) {
   wake(world, slot);
 }
 
-void refile(WorldState& world, Slot slot) {
+void update_cell(WorldState& world, Slot slot) {
   const Body& body = world.bodies[slot];
   const Cell cell = cell_at(body.position_at(world.now));
   if (cell == world.grid.cell_of(slot)) return;
@@ -196,7 +197,7 @@ void refile(WorldState& world, Slot slot) {
 
 void register_listener(WorldState& world, Slot slot) {
   const Body& body = world.bodies[slot];
-  const Kind& kind = world.kind_of(slot);
+  const ResolvedArchetype& kind = world.kind_of(slot);
   if (!kind.senses || kind.rules->hearing.radius == 0) return;
   world.keenest_hearing = std::max(world.keenest_hearing, kind.rules->hearing.radius);
   for (FactionMask heard = world.targets_of(body); heard != 0; heard &= heard - 1) {
@@ -208,7 +209,7 @@ void announce_profile(WorldState& world, Slot slot) {
   const Body& body = world.bodies[slot];
   event::ProfileChanged profile;
   if (!body.is_player) {
-    const Kind& kind = world.kind_of(slot);
+    const ResolvedArchetype& kind = world.kind_of(slot);
     const Archetype& rules = *kind.rules;
     profile = {rules.type, rules.sight.radius, rules.sight.angle, rules.turn_rate, kind.radius};
   }

@@ -36,7 +36,7 @@ std::shared_ptr<const Route> share_route(const NavMesh& navmesh, Route route);
 
 void enter_grid(WorldState& world, Slot slot);
 // Files it under the cell that it is in now.
-void refile(WorldState& world, Slot slot);
+void update_cell(WorldState& world, Slot slot);
 // Lets noises find it, if it can hear.
 void register_listener(WorldState& world, Slot slot);
 void announce_profile(WorldState& world, Slot slot);

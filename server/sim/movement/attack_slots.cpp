@@ -32,7 +32,7 @@ bool is_empty(const Rings* rings) {
 }
 
 bool is_alone(const Mob& mob) {
-  const Hunt& hunt = mob.world.hunts[mob.slot];
+  const TargetLinks& hunt = mob.world.target_links[mob.slot];
   return hunt.next == kNoSlot && hunt.previous == kNoSlot;
 }
 
@@ -85,59 +85,59 @@ Approach approach_target(Mob& mob, float reach, bool from_behind) {
   const WorldState& world = mob.world;
   const Senses& senses = mob.senses();
   // Until the pass ends, a new target's hunters do not include this mob.
-  const bool is_linked = world.hunts[mob.slot].prey == senses.target.slot;
+  const bool is_linked = world.target_links[mob.slot].prey == senses.target.slot;
   const Vec3 centre = senses.last_at;
   if (!is_linked || is_alone(mob) || !within(mob.at, centre, ring_radius(mob, reach, kRings) + 1)) {
     return {reach};
   }
 
   const Body& target = world.bodies[senses.target.slot];
-  const Rings* rings = world.placings[senses.target.slot].rings.get();
-  Placing& placing = mob.placing();
+  const Rings* rings = world.attack_slots[senses.target.slot].rings.get();
+  AttackSlot& attack_slot = mob.attack_slot();
   const Vec2 bearing = unit_or(flat(mob.at - centre), -mob.body.facing.forward);
   const Vec2 front = target.facing.forward_at(mob.now);
   const float front_cosine = from_behind ? mob.kind.back_cosine : 2;
-  const Vec2 held = placing.held ? bearing_of(placing.held, rings->zero) : bearing;
+  const Vec2 held = attack_slot.held ? bearing_of(attack_slot.held, rings->zero) : bearing;
   // There is no getting round someone who is on the move.
   const bool target_moves = length_squared(world.velocity_of(target)) > 1;
-  const bool is_poor = !placing.held || glm::dot(held, front) > front_cosine ||
+  const bool is_poor = !attack_slot.held || glm::dot(held, front) > front_cosine ||
                        (target_moves && glm::dot(held, bearing) < 0.3F);
 
-  if ((is_poor || placing.held.ring > 0) && mob.now >= placing.next_claim) {
-    placing.next_claim = mob.now + world.ticks(placing.held ? 1.F : 0.2F);
+  if ((is_poor || attack_slot.held.ring > 0) && mob.now >= attack_slot.next_claim) {
+    attack_slot.next_claim = mob.now + world.ticks(attack_slot.held ? 1.F : 0.2F);
     const Vec2 wanted = from_behind ? unit_or(bearing - front, bearing) : bearing;
     claim_place(mob, rings,
                 {centre, wanted, reach, front, front_cosine, target_moves ? 0.2F : 0.5F},
-                is_poor ? kRings : placing.held.ring);
+                is_poor ? kRings : attack_slot.held.ring);
   }
-  if (!placing.held) return {reach};
+  if (!attack_slot.held) return {reach};
 
-  const float radius = ring_radius(mob, reach, placing.held.ring);
+  const float radius = ring_radius(mob, reach, attack_slot.held.ring);
   if (glm::dot(held, bearing) > 0.5F) return {radius, centre + lifted(held * radius)};
   const float outside = ring_radius(mob, radius, 1);
   return {radius, point_round(centre, bearing, cross(bearing, held) > 0, outside)};
 }
 
 void grant_place(WorldState& world, const PlaceClaim& claim) {
-  const Slot prey = world.hunts[claim.mob].prey;
+  const Slot prey = world.target_links[claim.mob].prey;
   if (prey == kNoSlot) return;
-  std::unique_ptr<Rings>& rings = world.placings[prey].rings;
+  std::unique_ptr<Rings>& rings = world.attack_slots[prey].rings;
   if (!rings) rings = std::make_unique<Rings>();
   if (is_empty(rings.get())) rings->zero = claim.zero;
   const std::uint64_t bit = std::uint64_t{1} << claim.place.index;
   if (rings->zero != claim.zero || (rings->taken[claim.place.ring] & bit) != 0) {
-    world.placings[claim.mob].next_claim = 0;
+    world.attack_slots[claim.mob].next_claim = 0;
     return;
   }
   leave_place(world, claim.mob);
   rings->taken[claim.place.ring] |= bit;
-  world.placings[claim.mob].held = claim.place;
+  world.attack_slots[claim.mob].held = claim.place;
 }
 
 void leave_place(WorldState& world, Slot slot) {
-  const Place place = std::exchange(world.placings[slot].held, {});
+  const Place place = std::exchange(world.attack_slots[slot].held, {});
   if (!place) return;
-  world.placings[world.hunts[slot].prey].rings->taken[place.ring] &=
+  world.attack_slots[world.target_links[slot].prey].rings->taken[place.ring] &=
       ~(std::uint64_t{1} << place.index);
 }
 

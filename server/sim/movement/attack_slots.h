@@ -28,7 +28,7 @@ struct Rings {
 };
 
 // An entity's part in this, as an attacker and as a target.
-struct Placing {
+struct AttackSlot {
   std::unique_ptr<Rings> rings;
   Tick next_claim = 0;
   Place held;

@@ -95,7 +95,7 @@ struct Movement {
 struct PathRequest {
   Handle mob;
   // Choosing the nearest tagged thing, rather than a way to Movement::to.
-  bool is_errand = false;
+  bool is_seek = false;
   bool is_urgent = false;
   Tick since = 0;
   EntityId id = kNoEntity;
@@ -130,7 +130,7 @@ void advance(Mob& mob);
 void turn_to(Mob& mob, float yaw);
 void place_mob(Mob& mob, Vec3 at, std::optional<float> yaw);
 void push_mob(Mob& mob, Vec3 to, float speed);
-event::MoveTarget move_target_of(const Movement& movement, const Kind& kind);
+event::MoveTarget move_target_of(const Movement& movement, const ResolvedArchetype& kind);
 
 // paths.cpp
 // Answers waiting requests for as long as the tick's budget lasts.

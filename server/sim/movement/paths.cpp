@@ -21,8 +21,8 @@ PathResult search_to(const WorldState& world, Slot slot, Vec3 to, std::vector<Wa
   if (!start) return {};
   std::optional<Ground> end = navmesh.locate(to);
   if (!end) end = navmesh.locate(to, 6, 6);
-  if (end) return navmesh.find_path(*start, *end, world.scenery.closed_doors(), points);
-  navmesh.walk(*start, to, world.scenery.closed_doors(), &points);
+  if (end) return navmesh.find_path(*start, *end, world.fixtures.closed_doors(), points);
+  navmesh.walk(*start, to, world.fixtures.closed_doors(), &points);
   return {PathStatus::partial};
 }
 
@@ -30,10 +30,10 @@ PathResult search_to(const WorldState& world, Slot slot, Vec3 to, std::vector<Wa
 void choose_thing(const WorldState& world, Slot slot, PathAnswer& answer) {
   constexpr std::size_t kMostTried = 16;
   const Vec3 at = world.position_of(slot);
-  const std::string_view tag = errand_tag(world, slot);
+  const std::string_view tag = sought_tag(world, slot);
   thread_local std::vector<std::pair<float, const Thing*>> things;
   things.clear();
-  for (const Thing& thing : world.scenery.things()) {
+  for (const Thing& thing : world.fixtures.things()) {
     if (thing.tag == tag) things.emplace_back(glm::distance(at, thing.at), &thing);
   }
   std::ranges::sort(things);
@@ -54,7 +54,7 @@ void answer_request(const WorldState& world, PathAnswer& answer) {
   const Slot slot = answer.request.mob.slot;
   answer.result = {};
   answer.thing = nullptr;
-  if (answer.request.is_errand) {
+  if (answer.request.is_seek) {
     choose_thing(world, slot, answer);
   } else {
     answer.result = search_to(world, slot, world.movements[slot].to, answer.points);
@@ -62,8 +62,8 @@ void answer_request(const WorldState& world, PathAnswer& answer) {
 }
 
 void deliver(Mob& mob, const PathAnswer& answer) {
-  if (answer.request.is_errand) {
-    settle_errand(mob, answer.thing);
+  if (answer.request.is_seek) {
+    settle_seek(mob, answer.thing);
     return;
   }
   Movement& movement = mob.movement();
@@ -79,9 +79,9 @@ bool claim(WorldState& world, const PathRequest& request) {
   const Body* body = world.find(request.mob);
   if (body == nullptr) return false;
   Movement& movement = world.movements[request.mob.slot];
-  if (!request.is_errand) movement.in_path_queue = false;
+  if (!request.is_seek) movement.in_path_queue = false;
   if (body->life != Life::alive) return false;
-  if (request.is_errand) return true;
+  if (request.is_seek) return true;
   if (movement.is_on_link()) {
     // It asks again when it is back on the ground.
     movement.awaits_path = false;
@@ -117,7 +117,7 @@ void find_paths(WorldState& world) {
   std::vector<PathRequest>& queue = world.path_queue;
   if (queue.empty() || world.path_budget <= 0) return;
   const auto precedence = [](const PathRequest& request) {
-    return std::tuple(!request.is_urgent, request.since, request.id, request.is_errand);
+    return std::tuple(!request.is_urgent, request.since, request.id, request.is_seek);
   };
   if (!std::ranges::is_sorted(queue, {}, precedence)) std::ranges::sort(queue, {}, precedence);
 

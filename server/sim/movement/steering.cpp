@@ -21,7 +21,7 @@ bool is_planned_alike(const Mob& mob, const Goal& goal, float speed) {
   const Movement& movement = mob.movement();
   if (movement.outdated || (movement.travel == Travel::none && !movement.awaits_path)) return false;
   const bool doors_matter = movement.partial || mob.signals().aggression;
-  if (doors_matter && movement.doors_version != mob.world.scenery.doors_version()) return false;
+  if (doors_matter && movement.doors_version != mob.world.fixtures.doors_version()) return false;
   if (movement.has_arrived()) return movement.wanted_gait != Gait::pushed;
   return movement.wanted_speed == speed && movement.wanted_gait == goal.gait &&
          movement.wanted_strafing == goal.strafing;
@@ -66,7 +66,7 @@ bool plan_straight(Mob& mob, Vec3 to) {
   if (!from) return false;
   thread_local std::vector<Waypoint> points;
   points.assign(1, {mob.at});
-  const Walk walk = mob.kind.navmesh->walk(*from, to, mob.world.scenery.closed_doors(), &points);
+  const Walk walk = mob.kind.navmesh->walk(*from, to, mob.world.fixtures.closed_doors(), &points);
   if (!walk.reached || std::abs(walk.end.at.y - to.y) > kSameFloor) return false;
   path = points;
   return true;
@@ -108,7 +108,7 @@ void set_off(Mob& mob) {
   Movement& movement = mob.movement();
   movement.leg = movement.sidestep = 0;
   movement.awaits_path = false;
-  movement.doors_version = mob.world.scenery.doors_version();
+  movement.doors_version = mob.world.fixtures.doors_version();
   if (movement.path.size() < 2) {
     stop_trajectory(mob, Travel::arrived);
   } else if (!make_way(mob, true)) {
@@ -130,14 +130,14 @@ std::optional<Vec3> even_step(const Mob& mob, Vec3 from, Vec3 to) {
   if (!ground) return std::nullopt;
   thread_local std::vector<Waypoint> points;
   points.clear();
-  const Walk walk = navmesh.walk(*ground, to, mob.world.scenery.closed_doors(), &points);
+  const Walk walk = navmesh.walk(*ground, to, mob.world.fixtures.closed_doors(), &points);
   return walk.reached && points.size() == 1 ? std::optional(walk.end.at) : std::nullopt;
 }
 
 Walk probe(const Mob& mob, Vec3 from, Vec3 to) {
   const std::optional<Ground> ground = ground_at(mob, from);
   if (!ground) return {{from}, false};
-  return mob.kind.navmesh->walk(*ground, to, mob.world.scenery.closed_doors());
+  return mob.kind.navmesh->walk(*ground, to, mob.world.fixtures.closed_doors());
 }
 
 void take_path(Mob& mob, bool partial) {
@@ -169,7 +169,7 @@ void go_to(Mob& mob, const Goal& goal) {
   movement.wanted_gait = goal.gait;
   movement.wanted_strafing = goal.strafing;
   movement.head_start = goal.head_start;
-  movement.doors_version = mob.world.scenery.doors_version();
+  movement.doors_version = mob.world.fixtures.doors_version();
 
   if (goal.spot && (plan_meeting(mob, goal) || plan_straight(mob, *goal.spot))) {
     movement.partial = false;

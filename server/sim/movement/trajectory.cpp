@@ -153,7 +153,7 @@ void follow_report(Mob& mob) {
 
 }  // namespace
 
-event::MoveTarget move_target_of(const Movement& movement, const Kind& kind) {
+event::MoveTarget move_target_of(const Movement& movement, const ResolvedArchetype& kind) {
   event::MoveTarget target{.at = movement.path[movement.first].at,
                            .to = movement.path.back().at,
                            .speed = movement.speed,
@@ -254,7 +254,7 @@ void push_mob(Mob& mob, Vec3 to, float speed) {
   Movement& movement = mob.movement();
   if (!ground || movement.is_on_link()) return;
   movement.path.assign(1, {mob.at});
-  mob.kind.navmesh->walk(*ground, to, mob.world.scenery.closed_doors(), &movement.path);
+  mob.kind.navmesh->walk(*ground, to, mob.world.fixtures.closed_doors(), &movement.path);
   float length = 0;
   for (std::size_t point = 1; point < movement.path.size(); ++point) {
     length += glm::distance(movement.path[point - 1].at, movement.path[point].at);

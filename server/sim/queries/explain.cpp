@@ -30,7 +30,7 @@ class Explainer {
   Explanation explain(EntityId candidate) const {
     Explanation result{behaviour_.state,
                        why_state() + what_holds_it_up(),
-                       world_.paces[slot_].rate,
+                       world_.think_schedules[slot_].rate,
                        why_rate(),
                        is_fighting() ? behaviour_.tactic : rules_.tactic,
                        why_tactic(),
@@ -136,16 +136,16 @@ class Explainer {
   }
 
   std::string why_rate() const {
-    const Pace& pace = world_.paces[slot_];
+    const ThinkSchedule& timing = world_.think_schedules[slot_];
     if (!kind_.senses || !body_.stands()) return "it never looks";
-    if (pace.rate == Rate::far) return "nobody that it could target is near, so it need not look";
+    if (timing.rate == Rate::far) return "nobody that it could target is near, so it need not look";
     const char* cause = "a possible target is near, and no player can see it";
-    if (pace.rate == Rate::watched) cause = "a possible target is near, and a player can see it";
-    if (pace.rate == Rate::fighting) cause = "it has a target";
-    if (pace.fixed_period > 0) cause = "the host set its rate";
+    if (timing.rate == Rate::watched) cause = "a possible target is near, and a player can see it";
+    if (timing.rate == Rate::fighting) cause = "it has a target";
+    if (timing.fixed_period > 0) cause = "the host set its rate";
     const std::uint32_t overload = world_.schedule.overload;
     return fmt::format(
-        "looks every {:g} s: {}{}", world_.seconds(look_period(world_, slot_, pace.rate)), cause,
+        "looks every {:g} s: {}{}", world_.seconds(look_period(world_, slot_, timing.rate)), cause,
         overload > 0 ? fmt::format(" (the server is at overload level {})", overload) : "");
   }
 
@@ -207,7 +207,7 @@ class Explainer {
     const Vec3 from = eyes_.eye();
     const Vec3 to = world_.eye_of(other);
     const auto obstacle = world_.level->sight().first_obstacle(from, to, kind_.blocked_by);
-    if (const Door* door = world_.scenery.door_between(from, obstacle ? obstacle->at : to)) {
+    if (const Door* door = world_.fixtures.door_between(from, obstacle ? obstacle->at : to)) {
       return fmt::format("blocked by door {}", door->id);
     }
     if (!obstacle) return "blocked by the level";
@@ -285,7 +285,7 @@ class Explainer {
   const WorldState& world_;
   Slot slot_;
   const Body& body_;
-  const Kind& kind_;
+  const ResolvedArchetype& kind_;
   const Archetype& rules_;
   const Senses& senses_;
   const Behaviour& behaviour_;

@@ -9,7 +9,7 @@ namespace mobmind {
 namespace {
 
 void describe_mob(const WorldState& world, Slot slot, EntityView& view) {
-  const Kind& kind = world.kind_of(slot);
+  const ResolvedArchetype& kind = world.kind_of(slot);
   const Signals& signals = world.signals[slot];
   const Movement& movement = world.movements[slot];
   view.archetype = kind.rules->name;
@@ -23,7 +23,7 @@ void describe_mob(const WorldState& world, Slot slot, EntityView& view) {
   view.sight_angle = kind.rules->sight.angle;
   view.turn_rate = kind.rules->turn_rate;
   view.radius = kind.radius;
-  view.rate = world.paces[slot].rate;
+  view.rate = world.think_schedules[slot].rate;
   view.clip = kind.clips[static_cast<std::size_t>(world.poses[slot].clip)];
   if (movement.travel != Travel::moving) return;
   view.motion = move_target_of(movement, kind);
@@ -85,7 +85,7 @@ std::optional<std::vector<EntityId>> World::nearby_enemies(EntityId player) cons
   const Handle handle = world.handle_for(player);
   if (!handle || !world.bodies[handle.slot].is_player) return std::nullopt;
   float range = 0;
-  for (const Kind& kind : world.kinds) range = std::max(range, kind.sense_range);
+  for (const ResolvedArchetype& kind : world.kinds) range = std::max(range, kind.sense_range);
   std::vector<EntityId> enemies;
   // A mob lets go of a player only at its next look, by when they may be a little farther off.
   world.grid.for_each_near(
@@ -100,19 +100,21 @@ std::optional<std::vector<EntityId>> World::nearby_enemies(EntityId player) cons
 
 PathView World::find_path(Vec3 from, Vec3 to, float radius) const {
   const NavMesh& navmesh = radius > 0 ? level().navmesh_for(radius) : level().navmesh();
-  const std::optional<Ground> start = find_footing(navmesh, from);
-  const std::optional<Ground> footing = find_footing(navmesh, to);
+  const std::optional<Ground> start = find_standing_ground(navmesh, from);
+  const std::optional<Ground> footing = find_standing_ground(navmesh, to);
   const std::optional<Ground> end = footing ? footing : navmesh.locate(to, 6, 6);
   if (!start || !end) return {};
   std::vector<Waypoint> waypoints;
   const PathResult result =
-      navmesh.find_path(*start, *end, state_->scenery.closed_doors(), waypoints);
+      navmesh.find_path(*start, *end, state_->fixtures.closed_doors(), waypoints);
   if (result.status == PathStatus::none) return {};
   PathView view{footing ? result.status : PathStatus::partial, result.length, {start->at}};
   for (const Waypoint& waypoint : waypoints) view.points.push_back(waypoint.at);
   return view;
 }
 
-bool World::line_of_sight(Vec3 from, Vec3 to) const { return state_->scenery.line_clear(from, to); }
+bool World::line_of_sight(Vec3 from, Vec3 to) const {
+  return state_->fixtures.line_clear(from, to);
+}
 
 }  // namespace mobmind

@@ -83,7 +83,8 @@ Mob capture_one(const WorldState& world, Slot slot) {
           .generation = lineage.generation,
           .brood = lineage.brood};
   if (body.faction != world.kind_of(slot).faction) mob.faction = body.faction;
-  if (const Tick period = world.paces[slot].fixed_period) mob.look_interval = world.seconds(period);
+  if (const Tick period = world.think_schedules[slot].fixed_period)
+    mob.look_interval = world.seconds(period);
   if (lineage.spawner != kNoSpawner) mob.spawner = lineage.spawner;
   if (Fight fight = capture_fight(world, slot); !is_over(fight))
     mob.fight.push_back(std::move(fight));
@@ -132,12 +133,12 @@ World capture_names(const WorldState& world) {
   return kept;
 }
 
-void capture_scenery(const Scenery& scenery, World& kept) {
-  for (const Door& door : scenery.doors()) kept.doors.push_back({door.id, door.open});
-  for (const Lamp& lamp : scenery.lamps()) {
+void capture_fixtures(const Fixtures& fixtures, World& kept) {
+  for (const Door& door : fixtures.doors()) kept.doors.push_back({door.id, door.open});
+  for (const Lamp& lamp : fixtures.lamps()) {
     kept.lamps.push_back({lamp.id, lamp.on, lamp.at, lamp.radius, lamp.intensity});
   }
-  for (const Thing& thing : scenery.things()) {
+  for (const Thing& thing : fixtures.things()) {
     kept.things.push_back({thing.id, thing.tag, thing.at, thing.effect});
   }
 }
@@ -169,7 +170,7 @@ World capture_world(const WorldState& world) {
   kept.overload = world.schedule.overload;
   kept.windups = static_cast<std::uint32_t>(world.strikes.size());
   kept.aftermaths = static_cast<std::uint32_t>(world.deaths.aftermaths.size());
-  capture_scenery(world.scenery, kept);
+  capture_fixtures(world.fixtures, kept);
   capture_spawners(world, kept);
   for (const PlayerState& player : world.players)
     kept.players.push_back(capture_player(world, player));

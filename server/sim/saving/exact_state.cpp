@@ -19,9 +19,9 @@ constexpr bool kIsOneOf = (std::is_same_v<T, Listed> || ...);
 template <class T>
 constexpr bool kIsPlain =
     std::is_arithmetic_v<T> || std::is_enum_v<T> ||
-    kIsOneOf<T, Vec3, Cell, Handle, Body, Hunt, Pace, Signals, Pose, Lineage, Contact, Source,
-             Place, Rings, Waypoint, RouteStop, PathRequest, PlayerState, SpeechPause, Dying,
-             Aftermath, DeathTimer, Door, Lamp, event::Contribution>;
+    kIsOneOf<T, Vec3, Cell, Handle, Body, TargetLinks, ThinkSchedule, Signals, Pose, Lineage,
+             Contact, Source, Place, Rings, Waypoint, RouteStop, PathRequest, PlayerState,
+             SpeechPause, Dying, Aftermath, DeathTimer, Door, Lamp, event::Contribution>;
 
 // Lists a struct's members. It stops compiling when the struct gains one, which must be added here.
 #define MOBMIND_IMAGE_OF(Type, ...) \
@@ -151,7 +151,7 @@ class Image {
   MOBMIND_IMAGE_OF(ActiveEffect, effect, source, last_pulse, ends)
   MOBMIND_IMAGE_OF(Stats, health, max_health, armour, speed_factor, stunned, listed_as_affected,
                    hit_remembered_until, next_hit_reaction, effects, contributions)
-  MOBMIND_IMAGE_OF(Placing, rings, next_claim, held)
+  MOBMIND_IMAGE_OF(AttackSlot, rings, next_claim, held)
   MOBMIND_IMAGE_OF(Cooldown, skill, ready)
   MOBMIND_IMAGE_OF(Cooldowns, first, others)
   MOBMIND_IMAGE_OF(Strike, source, target, source_id, target_id, lands, event, attack_id, skill,
@@ -160,7 +160,7 @@ class Image {
                    provoked, was_called, heard_something, hold, must_drop, target_id, last_at,
                    blocked_since, forced, forced_until, next_call, nearby_players)
   MOBMIND_IMAGE_OF(Order, kind, to, speed, leader, tag)
-  MOBMIND_IMAGE_OF(Extras, order, route, stop, walks_back, leader, errand, thing, errand_retry)
+  MOBMIND_IMAGE_OF(Extras, order, route, stop, walks_back, leader, seek, thing, seek_retry)
   MOBMIND_IMAGE_OF(Behaviour, state, tactic, has_destination, is_waiting, targets_shunned, rule,
                    home, home_yaw, destination, wait_until, aggression_until, no_path_since, extras)
   MOBMIND_IMAGE_OF(Movement, path, first, last, leg, started, leg_start, speed, start_yaw,
@@ -182,15 +182,15 @@ class Image {
 
 #undef MOBMIND_IMAGE_OF
 
-void pass_scenery(Image& image, Scenery& scenery) {
-  std::vector<Door> doors(scenery.doors().begin(), scenery.doors().end());
-  std::vector<Lamp> lamps(scenery.lamps().begin(), scenery.lamps().end());
-  std::vector<Thing> things(scenery.things().begin(), scenery.things().end());
-  std::uint32_t doors_version = scenery.doors_version();
+void pass_fixtures(Image& image, Fixtures& fixtures) {
+  std::vector<Door> doors(fixtures.doors().begin(), fixtures.doors().end());
+  std::vector<Lamp> lamps(fixtures.lamps().begin(), fixtures.lamps().end());
+  std::vector<Thing> things(fixtures.things().begin(), fixtures.things().end());
+  std::uint32_t doors_version = fixtures.doors_version();
   image.pass_all(doors, lamps, things, doors_version);
   if (!image.is_reading()) return;
-  if (doors.size() != scenery.doors().size()) throw InputError("the saved image has other doors");
-  scenery.restore(doors, doors_version, std::move(lamps), std::move(things));
+  if (doors.size() != fixtures.doors().size()) throw InputError("the saved image has other doors");
+  fixtures.restore(doors, doors_version, std::move(lamps), std::move(things));
 }
 
 // The wheels, the grid, the crowd and the index by id are refilled from these few facts.
@@ -230,7 +230,7 @@ void pass_world(Image& image, WorldState& world) {
   Schedule& schedule = world.schedule;
   image.pass_all(schedule.wakers, schedule.viewers, schedule.any_wakers, schedule.wake_cells,
                  schedule.open_look_tick, schedule.open_think_tick, schedule.overload);
-  pass_scenery(image, world.scenery);
+  pass_fixtures(image, world.fixtures);
   std::size_t slots = world.bodies.size();
   image.pass_all(slots);
   if (image.is_reading()) world.reserve_slots(slots);
@@ -240,7 +240,7 @@ void pass_world(Image& image, WorldState& world) {
 
 }  // namespace
 
-std::string write_image(const WorldState& world) {
+std::string write_exact_state(const WorldState& world) {
   constexpr std::size_t kUsualBytesASlot = 560;
   Image image;
   image.reserve(world.bodies.size() * kUsualBytesASlot + world.grid.cell_count() * 8);
@@ -249,7 +249,7 @@ std::string write_image(const WorldState& world) {
   return image.take();
 }
 
-void read_image(WorldState& world, std::string_view bytes) {
+void read_exact_state(WorldState& world, std::string_view bytes) {
   Image image(bytes);
   pass_world(image, world);
   if (!image.is_spent()) throw InputError("the saved image goes on past its end");

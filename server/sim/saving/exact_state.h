@@ -9,8 +9,8 @@
 
 namespace mobmind {
 
-std::string write_image(const WorldState& world);
+std::string write_exact_state(const WorldState& world);
 // Into a world that was made with the same level and rules and no mobs. Throws InputError.
-void read_image(WorldState& world, std::string_view image);
+void read_exact_state(WorldState& world, std::string_view image);
 
 }  // namespace mobmind

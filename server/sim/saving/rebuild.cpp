@@ -24,15 +24,16 @@ void apply_or_tally(WorldState& world, const Command& command, const char* loss,
   if (apply_command(world, command).refusal != Refusal::none) ++tally[loss];
 }
 
-void rebuild_scenery(WorldState& world, const World& kept, Tally& tally) {
+void rebuild_fixtures(WorldState& world, const World& kept, Tally& tally) {
   for (const command::SetDoor& door : kept.doors) {
     apply_or_tally(world, door, "doors that the world file no longer has", tally);
   }
   world.doors_just_closed.clear();
   for (const command::SetLamp& lamp : kept.lamps)
     apply_or_tally(world, lamp, "invalid lamps", tally);
-  world.scenery.index_lamps();
-  while (!world.scenery.things().empty()) world.scenery.remove_thing(world.scenery.things().back());
+  world.fixtures.index_lamps();
+  while (!world.fixtures.things().empty())
+    world.fixtures.remove_thing(world.fixtures.things().back());
   for (const command::SetThing& thing : kept.things) {
     apply_or_tally(world, thing, "tagged things whose effect has gone", tally);
   }
@@ -97,7 +98,7 @@ void rebuild_mobs(WorldState& world, const World& kept, Tally& tally) {
       ++tally[fmt::format("mobs of the archetype {}, which has gone", quote(name))];
       continue;
     }
-    const Kind& kind = world.kinds[*archetype];
+    const ResolvedArchetype& kind = world.kinds[*archetype];
     const std::optional<Ground> ground = kind.navmesh->locate(mob.at, 6, 6);
     if ((!ground && !kind.moved_by_host) || world.handle_for(mob.id) || !has_room(world)) {
       ++tally["mobs with no walkable ground within 6 m"];
@@ -179,12 +180,12 @@ Slot rebuild_mob(WorldState& world, const World& kept, const Mob& mob, Archetype
   }
   world.behaviours[slot].home = mob.home;
   world.behaviours[slot].home_yaw = mob.home_yaw;
-  world.paces[slot].fixed_period = world.ticks(mob.look_interval.value_or(0));
+  world.think_schedules[slot].fixed_period = world.ticks(mob.look_interval.value_or(0));
   if (mob.untargetable) {
     world.bodies[slot].untargetable = true;
     announce_profile(world, slot);
   }
-  if (mob.at != mob.home || !mob.duties.empty()) stir(world, slot);
+  if (mob.at != mob.home || !mob.duties.empty()) request_think(world, slot);
   return slot;
 }
 
@@ -222,9 +223,9 @@ void rebuild_world(WorldState& world, const World& kept, const std::vector<Spawn
   Tally tally{{"corpses", kept.corpses},
               {"attacks in their windup", kept.windups},
               {"explosions and splits that were still to come", kept.aftermaths}};
-  rebuild_scenery(world, kept, tally);
+  rebuild_fixtures(world, kept, tally);
   for (const Player& player : kept.players) rebuild_player(world, kept, player, tally);
-  bury_dying(world);
+  finish_deaths(world);
   rebuild_mobs(world, kept, tally);
   resume_all(world, kept, tally);
   for (std::uint32_t index = 0; index < world.spawners.size(); ++index) {

@@ -30,7 +30,7 @@ SavedWorld World::save() const {
   SavedWorld both;
   state_->run_parallel(2, [&](std::size_t part) {
     if (part == 0) both.essentials = encode_named(saved::capture_world(*state_));
-    if (part == 1) both.image = write_image(*state_);
+    if (part == 1) both.image = write_exact_state(*state_);
   });
   return both;
 }
@@ -44,7 +44,7 @@ World::World(const WorldSetup& setup, const SavedWorld& both, std::vector<std::s
     world.reserve_slots(kept.mobs.size());
     saved::rebuild_world(world, kept, setup.spawners, losses);
   } else {
-    read_image(world, both.image);
+    read_exact_state(world, both.image);
   }
   world.opening = {};
 }
@@ -97,7 +97,7 @@ handlers::Outcome handlers::run(WorldState& world, const command::Admit& admit) 
   }
   if (!has_room(world)) return over_limit("entities", limits::kEntities);
   const auto index = static_cast<ArchetypeIndex>(archetype - world.rules->archetypes.data());
-  const std::optional<Ground> ground = find_footing(*world.kinds[index].navmesh, admit.at);
+  const std::optional<Ground> ground = find_standing_ground(*world.kinds[index].navmesh, admit.at);
   if (!ground) return off_navmesh("at", admit.at);
 
   mob.id = admit.id;

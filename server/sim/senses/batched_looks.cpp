@@ -5,7 +5,7 @@ namespace mobmind {
 namespace {
 
 // A mob that has someone in its cone, and has yet to cast a ray at them.
-struct Glancer {
+struct Looker {
   std::array<float, kConePadding> distances_squared;
   std::uint32_t untried;
   std::uint32_t first_member;
@@ -16,41 +16,40 @@ struct Glancer {
   std::uint32_t trying;
 };
 
-void choose_nearest(Glancer& glancer, const Neighbourhoods& nearby) {
+void choose_nearest(Looker& looker, const Neighbourhoods& nearby) {
   const auto precedence = [&](int lane) {
-    return std::pair(glancer.distances_squared[lane],
-                     nearby.member(glancer.first_member + lane).id);
+    return std::pair(looker.distances_squared[lane], nearby.member(looker.first_member + lane).id);
   };
-  int nearest = std::countr_zero(glancer.untried);
-  for (auto rest = glancer.untried & (glancer.untried - 1); rest != 0; rest &= rest - 1) {
+  int nearest = std::countr_zero(looker.untried);
+  for (auto rest = looker.untried & (looker.untried - 1); rest != 0; rest &= rest - 1) {
     const int lane = std::countr_zero(rest);
     nearest = precedence(lane) < precedence(nearest) ? lane : nearest;
   }
-  glancer.untried ^= 1U << nearest;
-  glancer.trying = glancer.first_member + nearest;
+  looker.untried ^= 1U << nearest;
+  looker.trying = looker.first_member + nearest;
 }
 
 // Round by round, each casts a ray at its nearest untried, until it sees one or has none left.
-void cast_rays(const WorldState& world, std::span<Glancer> glancers, const Neighbourhoods& nearby,
+void cast_rays(const WorldState& world, std::span<Looker> lookers, const Neighbourhoods& nearby,
                std::uint32_t& rays) {
-  std::array<Glancer*, kGlanceBatch> waiting;
+  std::array<Looker*, kLookBatch> waiting;
   std::size_t count = 0;
-  for (Glancer& glancer : glancers) waiting[count++] = &glancer;
+  for (Looker& looker : lookers) waiting[count++] = &looker;
   while (count > 0) {
     for (std::size_t i = 0; i < count; ++i) choose_nearest(*waiting[i], nearby);
     rays += static_cast<std::uint32_t>(count);
     std::size_t kept = 0;
     for (std::size_t i = 0; i < count; ++i) {
-      Glancer& glancer = *waiting[i];
-      const Neighbourhoods::Member& member = nearby.member(glancer.trying);
-      const bool clear = world.scenery.line_clear(
-          glancer.eye, raised(nearby.position(glancer.trying), member.eye_height),
-          world.kind_of(glancer.slot).blocked_by);
+      Looker& looker = *waiting[i];
+      const Neighbourhoods::Member& member = nearby.member(looker.trying);
+      const bool clear = world.fixtures.line_clear(
+          looker.eye, raised(nearby.position(looker.trying), member.eye_height),
+          world.kind_of(looker.slot).blocked_by);
       // All bits set is kNoSlot. A branch here would be wrong half of the time.
-      *glancer.sighting = {member.slot | (Slot{clear} - 1),
-                           glancer.distances_squared[glancer.trying - glancer.first_member]};
-      waiting[kept] = &glancer;
-      kept += int{!clear} & int{glancer.untried != 0};
+      *looker.sighting = {member.slot | (Slot{clear} - 1),
+                          looker.distances_squared[looker.trying - looker.first_member]};
+      waiting[kept] = &looker;
+      kept += int{!clear} & int{looker.untried != 0};
     }
     count = kept;
   }
@@ -58,21 +57,22 @@ void cast_rays(const WorldState& world, std::span<Glancer> glancers, const Neigh
 
 }  // namespace
 
-bool only_glances(const WorldState& world, Slot slot) {
+bool can_batch_look(const WorldState& world, Slot slot) {
   const Senses& senses = world.senses[slot];
-  const Kind& kind = world.kind_of(slot);
-  return world.paces[slot].next_look <= world.now && !senses.target && senses.contacts.empty() &&
-         !senses.evading && !senses.forced && kind.senses && !kind.notices_gradually &&
-         world.bodies[slot].life == Life::alive && world.signals[slot].delay == Delay::none;
+  const ResolvedArchetype& kind = world.kind_of(slot);
+  return world.think_schedules[slot].next_look <= world.now && !senses.target &&
+         senses.contacts.empty() && !senses.evading && !senses.forced && kind.senses &&
+         !kind.notices_gradually && world.bodies[slot].life == Life::alive &&
+         world.signals[slot].delay == Delay::none;
 }
 
-void take_glances(const WorldState& world, std::span<const Slot> slots, Neighbourhoods& nearby,
-                  std::uint32_t& rays, Sighting* sightings) {
-  std::array<Glancer, kGlanceBatch> glancers;
+void look_in_batch(const WorldState& world, std::span<const Slot> slots, Neighbourhoods& nearby,
+                   std::uint32_t& rays, Sighting* sightings) {
+  std::array<Looker, kLookBatch> lookers;
   std::size_t count = 0;
   for (const Slot slot : slots) {
     if (nearby.is_about_to_start_over()) {
-      cast_rays(world, {glancers.data(), std::exchange(count, 0)}, nearby, rays);
+      cast_rays(world, {lookers.data(), std::exchange(count, 0)}, nearby, rays);
     }
     const Eyes eyes(world, slot, nearby, rays);
     const Neighbourhoods::Span span = eyes.candidates(eyes.groups());
@@ -83,17 +83,17 @@ void take_glances(const WorldState& world, std::span<const Slot> slots, Neighbou
       sighting = eyes.nearest_visible();
       continue;
     }
-    Glancer& glancer = glancers[count];
+    Looker& looker = lookers[count];
     const ConeBits bits = filter_cone(eyes.cone(), nearby.points(span.begin, span.end),
-                                      glancer.distances_squared.data());
-    glancer.untried = static_cast<std::uint32_t>(bits.in_cone);
-    glancer.first_member = span.begin;
-    glancer.eye = eyes.eye();
-    glancer.slot = slot;
-    glancer.sighting = &sighting;
+                                      looker.distances_squared.data());
+    looker.untried = static_cast<std::uint32_t>(bits.in_cone);
+    looker.first_member = span.begin;
+    looker.eye = eyes.eye();
+    looker.slot = slot;
+    looker.sighting = &sighting;
     count += bits.in_cone != 0 ? 1 : 0;
   }
-  cast_rays(world, {glancers.data(), count}, nearby, rays);
+  cast_rays(world, {lookers.data(), count}, nearby, rays);
 }
 
 }  // namespace mobmind

@@ -9,13 +9,13 @@
 
 namespace mobmind {
 
-inline constexpr std::size_t kGlanceBatch = 64;
+inline constexpr std::size_t kLookBatch = 64;
 
 // Whether the mob's look is due, and it will simply take the nearest that it sees.
-bool only_glances(const WorldState& world, Slot slot);
+bool can_batch_look(const WorldState& world, Slot slot);
 
-// Writes what Eyes::nearest_visible gives for each of at most kGlanceBatch slots.
-void take_glances(const WorldState& world, std::span<const Slot> slots, Neighbourhoods& nearby,
-                  std::uint32_t& rays, Sighting* sightings);
+// Writes what Eyes::nearest_visible gives for each of at most kLookBatch slots.
+void look_in_batch(const WorldState& world, std::span<const Slot> slots, Neighbourhoods& nearby,
+                   std::uint32_t& rays, Sighting* sightings);
 
 }  // namespace mobmind

@@ -14,7 +14,8 @@ const Contact* find_contact(const Senses& senses, Handle who) {
   return nullptr;
 }
 
-Contact& contact_for(const WorldState& world, const Kind& kind, Senses& senses, Handle who) {
+Contact& contact_for(const WorldState& world, const ResolvedArchetype& kind, Senses& senses,
+                     Handle who) {
   std::vector<Contact>& contacts = senses.contacts;
   const auto found = std::ranges::find(contacts, who, &Contact::who);
   if (found != contacts.end()) return *found;
@@ -26,13 +27,14 @@ Contact& contact_for(const WorldState& world, const Kind& kind, Senses& senses, 
   return *std::ranges::min_element(contacts, {}, importance) = Contact{.who = who};
 }
 
-float threat_now(const WorldState& world, const Kind& kind, const Contact& contact) {
+float threat_now(const WorldState& world, const ResolvedArchetype& kind, const Contact& contact) {
   const float lost = kind.rules->threat.decay * world.seconds(world.now - contact.threat_tick);
   return std::max(contact.threat - lost, 0.F);
 }
 
 // It fades as fast as it grew, from one sight interval after the last sighting.
-float awareness_now(const WorldState& world, const Kind& kind, const Contact& contact) {
+float awareness_now(const WorldState& world, const ResolvedArchetype& kind,
+                    const Contact& contact) {
   if (contact.awareness == 0 || !kind.notices_gradually) return 0;
   const Tick unseen = world.now - std::min(world.now, contact.awareness_tick + kind.look_ticks);
   return std::max(contact.awareness - world.seconds(unseen) / kind.rules->sight.notice_time, 0.F);

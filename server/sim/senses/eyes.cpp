@@ -5,8 +5,8 @@ namespace mobmind {
 float light_on(const WorldState& world, Slot slot) {
   const Body& body = world.bodies[slot];
   if (body.is_player && world.players[body.index].light) return *world.players[body.index].light;
-  if (world.scenery.ambient_light() >= 1) return 1;
-  return world.scenery.light_at(raised(world.position_of(slot), world.eye_height_of(body) / 2));
+  if (world.fixtures.ambient_light() >= 1) return 1;
+  return world.fixtures.light_at(raised(world.position_of(slot), world.eye_height_of(body) / 2));
 }
 
 float Eyes::radius_for(Slot target) const {

@@ -59,7 +59,7 @@ class Eyes {
  private:
   bool ray_clear(Vec3 to) const {
     ++rays_;
-    return world_.scenery.line_clear(eye(), to, kind_.blocked_by);
+    return world_.fixtures.line_clear(eye(), to, kind_.blocked_by);
   }
   bool is_lit_enough(Slot target, float distance_squared) const {
     return !world_.has_darkness() ||
@@ -69,7 +69,7 @@ class Eyes {
 
   const WorldState& world_;
   Slot slot_;
-  const Kind& kind_;
+  const ResolvedArchetype& kind_;
   Neighbourhoods& nearby_;
   std::uint32_t& rays_;
   Cone cone_;

@@ -73,7 +73,7 @@ struct Senses {
 };
 
 // Who targets whom, so that a death or a heal finds the hunters at once.
-struct Hunt {
+struct TargetLinks {
   Slot prey = kNoSlot;
   Slot next = kNoSlot;
   Slot previous = kNoSlot;
@@ -102,9 +102,10 @@ void forget_everything(Mob& mob);
 
 // contacts.cpp
 const Contact* find_contact(const Senses& senses, Handle who);
-Contact& contact_for(const WorldState& world, const Kind& kind, Senses& senses, Handle who);
-float threat_now(const WorldState& world, const Kind& kind, const Contact& contact);
-float awareness_now(const WorldState& world, const Kind& kind, const Contact& contact);
+Contact& contact_for(const WorldState& world, const ResolvedArchetype& kind, Senses& senses,
+                     Handle who);
+float threat_now(const WorldState& world, const ResolvedArchetype& kind, const Contact& contact);
+float awareness_now(const WorldState& world, const ResolvedArchetype& kind, const Contact& contact);
 void prune_contacts(Mob& mob);
 
 // trigger.cpp

@@ -13,7 +13,7 @@ bool heeds(const WorldState& world, Slot slot, Handle who) {
 }
 
 void learn(WorldState& world, Slot slot, Handle who, Vec3 at, Reason how, float threat = 0) {
-  const Kind& kind = world.kind_of(slot);
+  const ResolvedArchetype& kind = world.kind_of(slot);
   Senses& senses = world.senses[slot];
   Contact& contact = contact_for(world, kind, senses, who);
   // A footstep does not turn an attacker into something that was only heard.
@@ -36,12 +36,12 @@ void learn(WorldState& world, Slot slot, Handle who, Vec3 at, Reason how, float 
     if (world.signals[slot].aggression) return;
   }
   senses.has_news = true;
-  stir(world, slot);
+  request_think(world, slot);
 }
 
 // A mob of low aggression also joins in when it is near enough to see a packmate hurt.
 void provoke_witnesses(WorldState& world, Slot victim) {
-  const Kind& kind = world.kind_of(victim);
+  const ResolvedArchetype& kind = world.kind_of(victim);
   const Vec3 at = world.position_of(victim);
   const float range = world.witness_ranges[world.bodies[victim].index];
   if (range == 0) return;
@@ -49,11 +49,11 @@ void provoke_witnesses(WorldState& world, Slot victim) {
     Senses& senses = world.senses[mate];
     if (senses.provoked || !senses.target ||
         !within(at, world.position_of(mate), world.kind_of(mate).sight_radius) ||
-        !world.scenery.line_clear(world.eye_of(mate), raised(at, kind.eye_height))) {
+        !world.fixtures.line_clear(world.eye_of(mate), raised(at, kind.eye_height))) {
       return;
     }
     senses.provoked = true;
-    stir(world, mate);
+    request_think(world, mate);
   });
 }
 
@@ -76,8 +76,8 @@ void feel_attack(WorldState& world, Slot victim, Handle attacker, float threat) 
 }
 
 void resent_healing(WorldState& world, Slot healed, Handle healer, float amount) {
-  for (Slot hunter = world.hunts[healed].first_hunter; hunter != kNoSlot;
-       hunter = world.hunts[hunter].next) {
+  for (Slot hunter = world.target_links[healed].first_hunter; hunter != kNoSlot;
+       hunter = world.target_links[hunter].next) {
     const float threat = amount * world.kind_of(hunter).rules->threat.healing;
     if (threat > 0 && world.signals[hunter].aggression && heeds(world, hunter, healer)) {
       learn(world, hunter, healer, world.position_of(healer.slot), Reason::threat, threat);
@@ -94,14 +94,14 @@ void hear(WorldState& world, const NoiseMade& noise) {
   const float farthest = world.keenest_hearing * noise.loudness;
   world.grid.for_each_near(noise.at, farthest, mobs_of(listeners), [&](Slot slot) {
     ++world.area_work;
-    const Kind& kind = world.kind_of(slot);
+    const ResolvedArchetype& kind = world.kind_of(slot);
     const HearingRules& hearing = kind.rules->hearing;
     const float range = hearing.radius * noise.loudness;
     const Vec3 at = world.position_of(slot);
     if (range == 0 || !kind.senses || !within(at, noise.at, range)) return;
     if (source != nullptr && !heeds(world, slot, noise.source)) return;
     if (!within(at, noise.at, range * hearing.muffle) &&
-        !world.scenery.line_clear(origin, raised(at, kind.eye_height), world.solid_layers)) {
+        !world.fixtures.line_clear(origin, raised(at, kind.eye_height), world.solid_layers)) {
       return;
     }
     Senses& senses = world.senses[slot];
@@ -110,7 +110,7 @@ void hear(WorldState& world, const NoiseMade& noise) {
     } else if (!senses.target && !senses.evading) {
       senses.heard_something = true;
       senses.last_at = noise.at;
-      stir(world, slot);
+      request_think(world, slot);
     }
   });
 }
@@ -139,7 +139,7 @@ void force_target(WorldState& world, Slot slot, Handle target, Tick until) {
   senses.forced = target;
   senses.forced_until = until;
   senses.provoked = senses.has_news = true;
-  stir(world, slot);
+  request_think(world, slot);
 }
 
 }  // namespace mobmind

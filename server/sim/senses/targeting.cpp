@@ -27,7 +27,7 @@ struct Candidate {
 bool is_shunned(const Mob& mob, const Contact* contact) {
   constexpr float kStaysWithin = 3;
   return contact != nullptr && contact->shunned &&
-         contact->shunned_doors == mob.world.scenery.doors_version() &&
+         contact->shunned_doors == mob.world.fixtures.doors_version() &&
          within(mob.world.position_of(contact->who.slot), contact->shunned_at, kStaysWithin);
 }
 
@@ -61,7 +61,7 @@ Candidate candidate_from(const Mob& mob, const Eyes& eyes, const Contact& contac
 bool notice(Mob& mob, Slot slot) {
   Contact& contact = contact_for(mob.world, mob.kind, mob.senses(), mob.world.handle_of(slot));
   const float before = awareness_now(mob.world, mob.kind, contact);
-  const Tick period = look_period(mob.world, mob.slot, mob.pace().rate);
+  const Tick period = look_period(mob.world, mob.slot, mob.schedule().rate);
   const Tick elapsed = mob.now - contact.awareness_tick;
   const float gain = mob.world.seconds(std::min(elapsed, period)) / mob.rules().sight.notice_time;
   // The first sighting only starts the clock. Someone seen at every look loses nothing between.
@@ -91,8 +91,8 @@ Candidate nearest_noticed(Mob& mob, const Eyes& eyes) {
 }
 
 Candidate nearest_seen(Mob& mob, const Eyes& eyes) {
-  if (const Sighting* glance = std::exchange(mob.glance, nullptr))
-    return *glance ? seen_candidate(mob, glance->slot) : Candidate();
+  if (const Sighting* batched_look = std::exchange(mob.batched_look, nullptr))
+    return *batched_look ? seen_candidate(mob, batched_look->slot) : Candidate();
   Candidate nearest;
   eyes.for_each_visible([&](Sighting sighting) {
     if (is_shunned(mob, find_contact(mob.senses(), mob.world.handle_of(sighting.slot))))
@@ -270,7 +270,7 @@ bool shun_target(Mob& mob) {
   Contact& contact = contact_for(mob.world, mob.kind, senses, senses.target);
   contact.shunned = true;
   contact.shunned_at = mob.world.position_of(senses.target.slot);
-  contact.shunned_doors = mob.world.scenery.doors_version();
+  contact.shunned_doors = mob.world.fixtures.doors_version();
   senses.forced = {};
   const Candidate next = best_candidate(mob, mob.eyes());
   if (next.who) take_target(mob, next, Reason::unreachable);

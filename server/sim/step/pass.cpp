@@ -5,9 +5,9 @@ namespace mobmind {
 namespace {
 
 bool only_looks(const WorldState& world, Slot slot) {
-  const Pace& pace = world.paces[slot];
-  return pace.next_timer > world.now &&
-         (pace.rate != Rate::fighting || is_cruising(pace, world.now));
+  const ThinkSchedule& timing = world.think_schedules[slot];
+  return timing.next_timer > world.now &&
+         (timing.rate != Rate::fighting || is_skipping_steering(timing, world.now));
 }
 
 // A mob's blocks lie in a dozen arrays, too far apart for the processor to see them coming.
@@ -27,9 +27,9 @@ void prefetch_for_acting(const WorldState& world, Slot slot, Pass pass) {
   prefetch(&world.behaviours[slot]);
   prefetch(&world.stats[slot]);
   prefetch(&world.poses[slot]);
-  if (world.paces[slot].rate != Rate::fighting) return;
-  prefetch(&world.hunts[slot]);
-  prefetch(&world.placings[slot]);
+  if (world.think_schedules[slot].rate != Rate::fighting) return;
+  prefetch(&world.target_links[slot]);
+  prefetch(&world.attack_slots[slot]);
   prefetch(&world.cooldowns[slot]);
 }
 
@@ -49,7 +49,7 @@ void prefetch_surroundings(const WorldState& world, Slot slot, Pass pass) {
   if (const auto& extras = world.behaviours[slot].extras) prefetch(&extras->order);
   if (!senses.contacts.empty()) prefetch(senses.contacts.data());
   if (!movement.path.empty()) prefetch(movement.path.data() + movement.leg);
-  if (senses.target) prefetch(&world.placings[senses.target.slot]);
+  if (senses.target) prefetch(&world.attack_slots[senses.target.slot]);
   world.kind_of(slot).navmesh->prefetch_around(movement.polygon, at);
   if (world.crowd.has(slot)) world.crowd.prefetch_around(at);
 }
@@ -60,23 +60,23 @@ void run_batch(WorldState& world, std::span<const Slot> slots, Outbox& outbox,
                Neighbourhoods& nearby, Act act, Pass pass) {
   for (const Slot slot : slots) prefetch_for_looking(world, slot, pass);
 
-  std::array<Slot, kGlanceBatch> glancers;
-  std::array<Sighting, kGlanceBatch> glances;
-  std::size_t glancer_count = 0;
+  std::array<Slot, kLookBatch> lookers;
+  std::array<Sighting, kLookBatch> sightings;
+  std::size_t looker_count = 0;
   for (const Slot slot : slots) {
-    if (pass == Pass::think && only_glances(world, slot)) glancers[glancer_count++] = slot;
+    if (pass == Pass::think && can_batch_look(world, slot)) lookers[looker_count++] = slot;
   }
-  take_glances(world, {glancers.data(), glancer_count}, nearby, outbox.rays, glances.data());
+  look_in_batch(world, {lookers.data(), looker_count}, nearby, outbox.rays, sightings.data());
 
   constexpr std::size_t kAhead = 3;
-  std::size_t next_glance = 0;
+  std::size_t next_sighting = 0;
   for (std::size_t i = 0; i < slots.size() + 2 * kAhead; ++i) {
     if (i < slots.size()) prefetch_for_acting(world, slots[i], pass);
     if (i - kAhead < slots.size()) prefetch_surroundings(world, slots[i - kAhead], pass);
     if (i < 2 * kAhead) continue;
     Mob mob(world, slots[i - 2 * kAhead], outbox, nearby);
-    if (next_glance < glancer_count && glancers[next_glance] == mob.slot)
-      mob.glance = &glances[next_glance++];
+    if (next_sighting < looker_count && lookers[next_sighting] == mob.slot)
+      mob.batched_look = &sightings[next_sighting++];
     act(mob);
     mob.finish();
   }

@@ -14,7 +14,7 @@ using Act = void (*)(Mob&);
 // Which of a mob's blocks will be needed.
 enum class Pass : std::uint8_t { motion, think };
 
-// Lets at most kGlanceBatch mobs act, in turn.
+// Lets at most kLookBatch mobs act, in turn.
 void run_batch(WorldState& world, std::span<const Slot> slots, Outbox& outbox,
                Neighbourhoods& nearby, Act act, Pass pass);
 
@@ -28,11 +28,11 @@ void run_pass(WorldState& world, ForSlots&& for_slots, Act act, Pass pass) {
     std::size_t due = 0;
     for_slots(world.busy_chunks[task], [&](Slot slot) {
       slots[due++] = slot;
-      prefetch(&world.paces[slot]);
+      prefetch(&world.think_schedules[slot]);
     });
     Neighbourhoods& nearby = Neighbourhoods::fresh();
-    for (std::size_t first = 0; first < due; first += kGlanceBatch) {
-      run_batch(world, {&slots[first], std::min(kGlanceBatch, due - first)}, world.outboxes[task],
+    for (std::size_t first = 0; first < due; first += kLookBatch) {
+      run_batch(world, {&slots[first], std::min(kLookBatch, due - first)}, world.outboxes[task],
                 nearby, act, pass);
     }
   };

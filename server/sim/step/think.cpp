@@ -14,14 +14,14 @@ void run_action_delay(Mob& mob) {
   }
   end_action_delay(mob);
   // It makes up for the looks that had to wait.
-  mob.pace().must_look = true;
+  mob.schedule().must_look = true;
 }
 
 void perceive(Mob& mob) {
-  Pace& pace = mob.pace();
+  ThinkSchedule& timing = mob.schedule();
   const Senses& senses = mob.senses();
-  const bool forced = std::exchange(pace.must_look, false);
-  const bool scheduled = pace.next_look <= mob.now;
+  const bool forced = std::exchange(timing.must_look, false);
+  const bool scheduled = timing.next_look <= mob.now;
   if (!forced && !scheduled && !senses.has_news) return;
 
   const bool had_target = static_cast<bool>(senses.target);
@@ -45,19 +45,19 @@ std::pair<Handle, bool> grasp_of(const Senses& senses) {
 
 void think(Mob& mob) {
   ++mob.out.thinks;
-  Pace& pace = mob.pace();
-  const bool timer_due = pace.next_timer <= mob.now;
+  ThinkSchedule& timing = mob.schedule();
+  const bool timer_due = timing.next_timer <= mob.now;
   const bool had_target = static_cast<bool>(mob.senses().target);
-  if (is_cruising(pace, mob.now)) {
+  if (is_skipping_steering(timing, mob.now)) {
     const auto before = grasp_of(mob.senses());
     perceive(mob);
     if (grasp_of(mob.senses()) != before) mob.wake_now();
     return;
   }
-  pace.cruises_until = 0;
-  if (timer_due || had_target) pace.next_timer = kNever;
+  timing.skips_steering_until = 0;
+  if (timer_due || had_target) timing.next_timer = kNever;
   if (mob.body.life != Life::alive) {
-    pace.next_look = kNever;
+    timing.next_look = kNever;
     return;
   }
   if (timer_due || had_target) run_action_delay(mob);

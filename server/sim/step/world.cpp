@@ -21,7 +21,7 @@ void populate(WorldState& world, const WorldSetup& setup) {
 
   for (const MobSetup& mob : setup.mobs) {
     const NavMesh& navmesh = *world.kinds[mob.archetype].navmesh;
-    const std::optional<Ground> ground = find_footing(navmesh, mob.at);
+    const std::optional<Ground> ground = find_standing_ground(navmesh, mob.at);
     spawn_mob(world, {mob.id, mob.archetype, ground ? ground->at : mob.at, mob.yaw,
                       share_route(navmesh, mob.route), mob.leader});
   }
@@ -29,9 +29,9 @@ void populate(WorldState& world, const WorldSetup& setup) {
     add_spawner(world, spawner);
     spawn_from(world, static_cast<std::uint32_t>(world.spawners.size() - 1), spawner.count);
   }
-  for (const Door& door : world.scenery.doors()) world.emit(announcement_of(door));
-  for (const Lamp& lamp : world.scenery.lamps()) world.emit(announcement_of(lamp));
-  for (const Thing& thing : world.scenery.things()) world.emit(announcement_of(thing, true));
+  for (const Door& door : world.fixtures.doors()) world.emit(announcement_of(door));
+  for (const Lamp& lamp : world.fixtures.lamps()) world.emit(announcement_of(lamp));
+  for (const Thing& thing : world.fixtures.things()) world.emit(announcement_of(thing, true));
 }
 
 // Gives back the memory of a burst, such as the first frame of a large world.
@@ -85,7 +85,7 @@ WorldState::WorldState(const WorldSetup& setup, WorldOptions chosen)
       seed(setup.seed),
       tick_rate(setup.tick_rate),
       level(setup.level),
-      scenery(setup),
+      fixtures(setup),
       grid(level->bounds()) {
   const std::vector<Layer>& layers = level->source().layers;
   for (std::size_t layer = 0; layer < layers.size(); ++layer) {
@@ -128,7 +128,7 @@ void World::step(std::span<const Command> commands, Frame& frame) {
   end_phase(world, Phase::motion);
 
   for (const Command& command : commands) frame.results.push_back(apply_command(world, command));
-  world.scenery.index_lamps();
+  world.fixtures.index_lamps();
   stop_at_closed_doors(world);
   run_players(world);
   make_player_footsteps(world);
@@ -161,8 +161,8 @@ int World::tick_rate() const { return state_->tick_rate; }
 std::size_t World::mob_count() const { return state_->mob_count(); }
 const Level& World::level() const { return *state_->level; }
 const Rules& World::rules() const { return *state_->rules; }
-std::span<const Door> World::doors() const { return state_->scenery.doors(); }
-std::span<const Lamp> World::lamps() const { return state_->scenery.lamps(); }
-std::span<const Thing> World::things() const { return state_->scenery.things(); }
+std::span<const Door> World::doors() const { return state_->fixtures.doors(); }
+std::span<const Lamp> World::lamps() const { return state_->fixtures.lamps(); }
+std::span<const Thing> World::things() const { return state_->fixtures.things(); }
 
 }  // namespace mobmind
