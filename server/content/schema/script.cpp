@@ -56,17 +56,13 @@ void check_spawn(const command::Spawn& spawn, const Node& table, const WorldSetu
   }
 }
 
-// The message starts like `damage.amount: `, which leads to the line of the key.
-[[noreturn]] void fail_at_key(const Node& table, const std::string& message) {
-  const std::size_t begin = message.find('.') + 1;
-  const Node* key = table.find(message.substr(begin, message.find_first_of(":.[", begin) - begin));
-  (key != nullptr ? *key : table).origin().fail(message);
-}
-
 void check_command(const Command& command, const Node& table, const WorldSetup& setup,
                    const Vocabulary& names) {
   const CommandResult result = check_values(command);
-  if (result.refusal != Refusal::none) fail_at_key(table, result.message);
+  if (result.refusal != Refusal::none) {
+    const Node* key = table.find(result.field);
+    (key != nullptr ? *key : table).origin().fail(result.message);
+  }
   if (const auto* spawn = std::get_if<command::Spawn>(&command))
     check_spawn(*spawn, table, setup, names);
   if (const auto* door = std::get_if<command::SetDoor>(&command)) {

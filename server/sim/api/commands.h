@@ -353,6 +353,8 @@ struct CommandResult {
   std::string message;
   // The mob that a Spawn or an Admit made.
   EntityId id = kNoEntity;
+  // The command's field that is at fault, as in `amount`. The message names it too.
+  std::string field;
 };
 
 // The checks that need no world: finite numbers within their limits, valid text, allowed ids.

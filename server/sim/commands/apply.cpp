@@ -56,7 +56,8 @@ CommandResult result_of(WorldState& world, const CommandType& command) {
   const EntityId next_id = world.next_server_id;
   if (const handlers::Outcome refused = handlers::run(world, command)) {
     return {refused->refusal,
-            fmt::format("{}.{}: {}", CommandType::kName, refused->field, refused->cause)};
+            fmt::format("{}.{}: {}", CommandType::kName, refused->field, refused->cause), kNoEntity,
+            refused->field};
   }
   if constexpr (std::is_same_v<CommandType, command::Spawn> ||
                 std::is_same_v<CommandType, command::Admit>) {

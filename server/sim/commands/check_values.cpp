@@ -1,8 +1,10 @@
-// A field's name decides its range, in whichever command it stands.
+// The checks of a command that need no world. A field's name means the same in every command, and
+// so has one range.
 
 #include <fmt/core.h>
 
 #include <cmath>
+#include <stdexcept>
 
 #include "core/limits.h"
 #include "core/text.h"
@@ -30,38 +32,64 @@ constexpr Range range_of(std::string_view field) {
     return {0, limits::kRange};
   if (field == "duration" || field == "interval" || field == "wait") return {0, limits::kSeconds};
   if (field == "max_health") return {1e-3F, limits::kAmount};
-  return {0, limits::kAmount};
+  if (field == "amount" || field == "health" || field == "armour") return {0, limits::kAmount};
+  // This is reached while compiling, so a new number without a range stops the build.
+  throw std::logic_error("this field has no range");
+}
+
+template <class T>
+constexpr bool kNeedsRange = std::is_same_v<T, float> || std::is_same_v<T, Vec3>;
+template <class T>
+constexpr bool kNeedsRange<std::optional<T>> = kNeedsRange<T>;
+
+template <class... Fields>
+constexpr std::array<bool, sizeof...(Fields)> which_need_ranges(const std::tuple<Fields&...>*) {
+  return {kNeedsRange<Fields>...};
 }
 
 template <HasFields T>
 constexpr auto kRanges = [] {
   std::array<Range, kFieldNames<T>.size()> ranges{};
-  for (std::size_t i = 0; i < ranges.size(); ++i) ranges[i] = range_of(kFieldNames<T>[i]);
+  const auto needed = which_need_ranges(static_cast<decltype(T().fields())*>(nullptr));
+  for (std::size_t i = 0; i < ranges.size(); ++i) {
+    if (needed[i]) ranges[i] = range_of(kFieldNames<T>[i]);
+  }
   return ranges;
 }();
 
-// The rest of the field's path and the cause, as in ".at: must be ...", or empty.
-using Fault = std::string;
+struct Fault {
+  // The rest of the field's path and the cause, as in "[2].at: must be ...". It is empty if all is
+  // well.
+  std::string text;
+  // The outermost field on that path.
+  std::string_view field;
+
+  explicit operator bool() const { return !text.empty(); }
+};
+
+Fault fault_in(std::string_view field, std::string_view cause) {
+  return {fmt::format(".{}: {}", field, cause), field};
+}
 
 template <HasFields T>
 Fault check(const Range& range, const T& object);
 
 Fault check(const Range& range, float value) {
   if (value >= range.least && value <= range.most) return {};
-  return fmt::format(": must be from {:g} to {:g}, not {:g}", range.least, range.most, value);
+  return {fmt::format(": must be from {:g} to {:g}, not {:g}", range.least, range.most, value)};
 }
 
 Fault check(const Range& range, Vec3 value) {
   for (int axis = 0; axis < 3; ++axis) {
-    if (Fault fault = check(range, value[axis]); !fault.empty()) return fault;
+    if (Fault fault = check(range, value[axis])) return fault;
   }
   return {};
 }
 
 Fault check(const Range&, const std::string& text) {
   if (text.size() > limits::kNameBytes)
-    return fmt::format(": must be at most {} bytes", limits::kNameBytes);
-  return is_valid_utf8(text) ? Fault() : ": is not valid UTF-8";
+    return {fmt::format(": must be at most {} bytes", limits::kNameBytes)};
+  return is_valid_utf8(text) ? Fault() : Fault{": is not valid UTF-8"};
 }
 
 template <std::integral T>
@@ -72,7 +100,7 @@ Fault check(const Range&, T) {
 template <NamedEnum T>
 Fault check(const Range&, T value) {
   const auto index = static_cast<std::size_t>(value);
-  return index < kValueNames<T>.size() ? Fault() : fmt::format(": has no value {}", index);
+  return index < kValueNames<T>.size() ? Fault() : Fault{fmt::format(": has no value {}", index)};
 }
 
 template <class T>
@@ -83,35 +111,37 @@ Fault check(const Range& range, const std::optional<T>& value) {
 template <class T>
 Fault check(const Range& range, const std::vector<T>& items) {
   const std::size_t most = std::is_same_v<T, RouteStop> ? limits::kRouteStops : limits::kBatch;
-  if (items.size() > most) return fmt::format(": must have at most {} entries", most);
+  if (items.size() > most) return {fmt::format(": must have at most {} entries", most)};
   for (std::size_t index = 0; index < items.size(); ++index) {
-    if (const Fault fault = check(range, items[index]); !fault.empty())
-      return fmt::format("[{}]{}", index, fault);
+    if (const Fault fault = check(range, items[index]))
+      return {fmt::format("[{}]{}", index, fault.text)};
   }
   return {};
 }
 
 Fault check_new_id(EntityId id) {
-  return is_server_id(id) ? ".id: ids from 2^52 to 2^53 - 1 belong to the server" : Fault();
+  return is_server_id(id) ? fault_in("id", "ids from 2^52 to 2^53 - 1 belong to the server")
+                          : Fault();
 }
 
 Fault check_alive(const std::optional<float>& health) {
-  return health == 0 ? ".health: must be above 0" : Fault();
+  return health == 0 ? fault_in("health", "must be above 0") : Fault();
 }
 
 // What the ranges cannot say.
 template <class T>
 Fault check_more(const T& command) {
   if constexpr (std::is_same_v<T, command::Player>) {
-    return command.id == kNoEntity ? ".id: must not be 0" : check_new_id(command.id);
+    return command.id == kNoEntity ? fault_in("id", "must not be 0") : check_new_id(command.id);
   } else if constexpr (std::is_same_v<T, command::Spawn>) {
     return command.health == 0 ? check_alive(command.health) : check_new_id(command.id);
   } else if constexpr (std::is_same_v<T, command::Revive>) {
     return check_alive(command.health);
   } else if constexpr (std::is_same_v<T, command::SetThing>) {
-    return command.tag.empty() ? ".tag: must not be empty" : Fault();
+    return command.tag.empty() ? fault_in("tag", "must not be empty") : Fault();
   } else if constexpr (std::is_same_v<T, command::SetOverload>) {
-    return command.level > command::kMaxOverload ? ".level: is above the highest" : Fault();
+    return command.level > command::kMaxOverload ? fault_in("level", "is above the highest")
+                                                 : Fault();
   } else {
     return {};
   }
@@ -123,9 +153,9 @@ Fault check(const Range&, const T& object) {
   std::size_t index = 0;
   for_each_field(object, [&](std::string_view name, const auto& field) {
     const Fault fault = check(kRanges<T>[index++], field);
-    if (first.empty() && !fault.empty()) first = fmt::format(".{}{}", name, fault);
+    if (!first && fault) first = {fmt::format(".{}{}", name, fault.text), name};
   });
-  return first.empty() ? check_more(object) : first;
+  return first ? first : check_more(object);
 }
 
 // Its `mob` is not text, and is checked as it is read.
@@ -134,7 +164,7 @@ Fault check(const Range& range, const command::Admit& admit) {
 }
 
 Fault check(const Range&, const command::ReloadRules& reload) {
-  return reload.rules ? Fault() : ".rules: are missing";
+  return reload.rules ? Fault() : fault_in("rules", "are missing");
 }
 
 }  // namespace
@@ -143,8 +173,9 @@ CommandResult check_values(const Command& command) {
   return std::visit(
       [](const auto& each) -> CommandResult {
         const Fault fault = check(Range{}, each);
-        if (fault.empty()) return {};
-        return {Refusal::bad_value, fmt::format("{}{}", each.kName, fault)};
+        if (!fault) return {};
+        return {Refusal::bad_value, fmt::format("{}{}", each.kName, fault.text), kNoEntity,
+                std::string(fault.field)};
       },
       command);
 }
