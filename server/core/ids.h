@@ -1,5 +1,7 @@
 #pragma once
 
+// These types number the entities, the slots and the ticks of a world.
+
 #include <cstdint>
 #include <limits>
 
@@ -14,11 +16,12 @@ inline constexpr EntityId kFirstServerId = EntityId{1} << 52;
 inline constexpr EntityId kLastServerId = (EntityId{1} << 53) - 1;
 constexpr bool is_server_id(EntityId id) { return id >= kFirstServerId && id <= kLastServerId; }
 
-// An entity's index in a world's arrays. Dense, and reused from the tick after the entity has gone.
+// A slot is an entity's index in a world's arrays. Slots are dense, and one is reused from the tick
+// after its entity has gone.
 using Slot = std::uint32_t;
 inline constexpr Slot kNoSlot = std::numeric_limits<Slot>::max();
 
-// Lasts 6.8 years at 20 ticks a second.
+// The count lasts 6.8 years at 20 ticks a second.
 using Tick = std::uint32_t;
 inline constexpr Tick kNever = std::numeric_limits<Tick>::max();
 

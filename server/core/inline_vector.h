@@ -1,5 +1,7 @@
 #pragma once
 
+// An InlineVector is a short list that never allocates.
+
 #include <array>
 #include <cassert>
 #include <cstddef>
@@ -7,7 +9,6 @@
 
 namespace mobmind {
 
-// A short list that never allocates.
 template <class T, std::size_t Capacity>
 class InlineVector {
  public:

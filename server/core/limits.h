@@ -1,6 +1,6 @@
 #pragma once
 
-// The simulation's limits. docs/world-files.md and docs/protocol.md list them for users.
+// These are the simulation's limits. docs/world-files.md and docs/protocol.md list them for users.
 
 #include <cstddef>
 #include <cstdint>
@@ -14,20 +14,20 @@ inline constexpr std::size_t kFactions = 32;
 inline constexpr std::size_t kLamps = 16'384;
 inline constexpr std::size_t kThings = 16'384;
 inline constexpr std::size_t kRouteStops = 1024;
-// Entries of one `players` or `report` command.
+// One `players` or `report` command holds at most this many entries.
 inline constexpr std::size_t kBatch = 16'384;
 inline constexpr std::size_t kNameBytes = 128;
 inline constexpr int kTickRate = 240;
 
-// Metres from the origin.
+// No coordinate lies more metres than this from the origin.
 inline constexpr float kCoordinate = 1e6F;
-// Any radius or range, in metres.
+// This limits every radius and range, in metres.
 inline constexpr float kRange = 1000;
-// Metres a second.
+// This limits every speed, in metres a second.
 inline constexpr float kSpeed = 1000;
-// Any duration.
+// This limits every duration.
 inline constexpr float kSeconds = 86'400;
-// Health, armour, damage and healing.
+// This limits health, armour, damage and healing.
 inline constexpr float kAmount = 1e12F;
 inline constexpr float kLoudness = 100;
 
@@ -39,7 +39,7 @@ inline constexpr std::size_t kEffectsOnOne = 32;
 inline constexpr std::uint32_t kSplitCount = 16;
 // A mob that descends from this many splits no longer splits.
 inline constexpr std::uint32_t kSplitGenerations = 4;
-// Nor does one whose generation would then number more than this.
+// A mob does not split if its generation would then number more than this.
 inline constexpr std::uint32_t kSplitBrood = 1024;
 // Further explosions and splits wait for the next tick.
 inline constexpr std::size_t kDeathEffectsPerTick = 128;

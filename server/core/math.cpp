@@ -9,7 +9,7 @@ namespace {
 
 constexpr float kRadiansPerDegree = 0.017453292519943295F;
 
-// Taylor series, which reach float precision within 45 degrees of zero.
+// These Taylor series reach float precision within 45 degrees of zero.
 float small_sine(float x) {
   const float s = x * x;
   return x * (1 + s * (-1.F / 6 + s * (1.F / 120 + s * (-1.F / 5040 + s * (1.F / 362880)))));
@@ -20,7 +20,8 @@ float small_cosine(float x) {
   return 1 + s * (-1.F / 2 + s * (1.F / 24 + s * (-1.F / 720 + s * (1.F / 40320))));
 }
 
-// The arctangent in degrees of a ratio from 0 to 1, folded about 45 so that the series converges.
+// The ratio is from 0 to 1 and the result in degrees. It is folded about 45 so that the series
+// converges.
 float small_arctangent(float ratio) {
   const bool folded = ratio > 0.41421356F;
   const float x = folded ? (ratio - 1) / (ratio + 1) : ratio;

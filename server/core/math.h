@@ -1,5 +1,8 @@
 #pragma once
 
+// This header holds the vectors, boxes and angles of the world, with results that are the same on
+// every machine.
+
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 #include <glm/vec2.hpp>
@@ -8,9 +11,9 @@
 
 namespace mobmind {
 
-// Metres; right-handed, Y up.
+// The world is in metres, right-handed, with Y up.
 using Vec3 = glm::vec3;
-// A point or direction on the ground plane: x is X, y is Z.
+// A Vec2 is a point or direction on the ground plane: x is X, and y is Z.
 using Vec2 = glm::vec2;
 
 struct Box {
@@ -26,7 +29,7 @@ inline float length_squared(Vec2 v) { return glm::dot(v, v); }
 inline float length_squared(Vec3 v) { return glm::dot(v, v); }
 inline bool within(Vec3 a, Vec3 b, float range) { return length_squared(a - b) <= range * range; }
 
-// Positive when `b` has the greater yaw.
+// The result is positive when `b` has the greater yaw.
 inline float cross(Vec2 a, Vec2 b) { return a.y * b.x - a.x * b.y; }
 
 inline Vec2 unit_or(Vec2 v, Vec2 fallback) {
@@ -34,7 +37,7 @@ inline Vec2 unit_or(Vec2 v, Vec2 fallback) {
   return length > 1e-4F ? v / length : fallback;
 }
 
-// Turns `v` by the yaw of the unit vector `turn`.
+// This turns `v` by the yaw of the unit vector `turn`.
 inline Vec2 rotated(Vec2 v, Vec2 turn) {
   return {v.x * turn.y + v.y * turn.x, v.y * turn.y - v.x * turn.x};
 }
@@ -42,15 +45,15 @@ inline Vec2 rotated(Vec2 v, Vec2 turn) {
 // Yaw is in degrees: 0 faces +Z and 90 faces +X. These two use no library trigonometry, whose last
 // bit varies between systems, and are exact at right angles.
 Vec2 direction_of(float yaw);
-// From 0 up to 360.
+// The yaw is from 0 up to 360.
 float yaw_of(Vec2 direction);
 
-// From 0 up to 360.
+// The result is from 0 up to 360.
 float wrap_yaw(float yaw);
-// The shorter turn, from -180 to 180.
+// This returns the shorter turn, from -180 to 180.
 float yaw_between(float from, float to);
 
-// How far along the segment, from 0 to 1, it first touches the box.
+// This says how far along the segment, from 0 to 1, it first touches the box.
 std::optional<float> segment_enters(const Box& box, Vec3 from, Vec3 to);
 
 }  // namespace mobmind

@@ -1,14 +1,16 @@
 #pragma once
 
+// These hints to the kernel and the processor make large arrays quicker to visit.
+
 #include <cstddef>
 
 namespace mobmind {
 
-// Asks for large pages under an array that has not been written yet. With small ones, a tick of a
-// large world spends much of its time translating addresses.
+// This asks for large pages under an array that has not been written yet. With small ones, a tick
+// of a large world spends much of its time translating addresses.
 void prefer_huge_pages(const void* data, std::size_t bytes);
 
-// Starts loading an object into the cache.
+// This starts loading an object into the cache.
 template <class T>
 void prefetch(const T* object) {
   constexpr std::size_t kLine = 64;

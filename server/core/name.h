@@ -1,13 +1,15 @@
 #pragma once
 
+// A Name is text from a world file (an archetype, a skill, a line of dialogue) that is kept once
+// for the life of the process. An event can carry it to any thread, past any reload, for the price
+// of a pointer.
+
 #include <string>
 #include <string_view>
 
 namespace mobmind {
 
-// Text from a world file (an archetype, a skill, a line of dialogue), kept once for the life of the
-// process. An event can carry it to any thread, past any reload, for the price of a pointer.
-// Never make one from text that a client sent: the memory is not given back.
+// A Name must never be made from text that a client sent, since its memory is not given back.
 class Name {
  public:
   Name() = default;

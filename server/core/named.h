@@ -1,7 +1,8 @@
 #pragma once
 
-// A stored form for any struct with MOBMIND_FIELDS. It carries the names of its fields and enum
-// values, each once, so a later release passes over what it no longer has and defaults the rest.
+// This header stores any struct that has MOBMIND_FIELDS. The stored form carries the names of
+// fields and enum values, each once, so a later release passes over what it no longer has and
+// defaults the rest.
 
 #include <concepts>
 #include <cstdint>
@@ -18,7 +19,7 @@ namespace mobmind {
 
 namespace named {
 
-// Opens each value. The numbers are part of the format.
+// A tag opens each value. The numbers are part of the format.
 enum class Tag : std::uint8_t {
   none,
   whole,
@@ -84,14 +85,14 @@ class Writer {
 
   void put(Tag tag, std::uint64_t number);
   void put_raw(Tag tag, const void* value, std::size_t size);
-  // The word's number, followed by its text the first time. The text must be a constant.
+  // This writes the word's number, and its text the first time. The text must be a constant.
   void put_word(Tag tag, std::string_view word);
 
   std::string bytes_;
   std::vector<std::string_view> words_;
 };
 
-// Throws InputError on anything that is cut short or of the wrong type.
+// The reader throws InputError for anything that is cut short or of the wrong type.
 class Reader {
  public:
   explicit Reader(std::string_view bytes) : rest_(bytes) {}

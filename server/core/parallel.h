@@ -1,26 +1,28 @@
 #pragma once
 
+// Workers run numbered tasks on several threads.
+
 #include <cstddef>
 #include <functional>
 #include <memory>
 
 namespace mobmind {
 
-// Runs numbered tasks on several threads. Results must be joined by task number, never by thread.
+// Results must be joined by task number, never by thread.
 class Workers {
  public:
   // The thread sanitizer cannot see into a packaged oneTBB, so its tests ask for plain threads.
   enum class Backend { tbb, plain_threads };
 
-  // 0 threads means one a core.
+  // A count of 0 starts one thread for each core.
   explicit Workers(int threads = 0, Backend backend = Backend::tbb);
   ~Workers();
 
   int threads() const { return threads_; }
 
-  // Calls task(0) to task(count - 1) and waits for all of them. Calls may nest: while it waits, a
-  // thread takes no task from an outer call, so thread-local scratch stays its own. If a task
-  // throws, one exception is passed on.
+  // This calls task(0) to task(count - 1) and waits for all of them. Calls may nest: while it
+  // waits, a thread takes no task from an outer call, so thread-local scratch stays its own. If a
+  // task throws, one exception is passed on.
   void run(std::size_t count, const std::function<void(std::size_t)>& task) const;
 
  private:

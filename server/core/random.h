@@ -1,5 +1,7 @@
 #pragma once
 
+// This header makes random numbers that depend only on their seed.
+
 #include <cstdint>
 
 namespace mobmind {
@@ -10,8 +12,8 @@ constexpr std::uint64_t mix_bits(std::uint64_t x) {
   return x ^ (x >> 31);
 }
 
-// A SplitMix64 stream. The simulation makes a fresh one from (seed, mob, tick, purpose) for each
-// choice, so that no result depends on the order in which mobs think.
+// Random is a SplitMix64 stream. The simulation makes a fresh one from (seed, mob, tick, purpose)
+// for each choice, so that no result depends on the order in which mobs think.
 class Random {
  public:
   template <class... Keys>
@@ -20,7 +22,7 @@ class Random {
   }
 
   constexpr std::uint64_t next() { return mix_bits(state_ += kStep); }
-  // From 0 up to, but never, 1.
+  // The result is at least 0 and less than 1.
   constexpr float unit() { return static_cast<float>(next() >> 40) * 0x1p-24F; }
   constexpr float between(float low, float high) { return low + (high - low) * unit(); }
   constexpr std::uint32_t below(std::uint32_t count) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Names for the fields of a struct and the values of an enum, written once where they are defined.
+// These macros name the fields of a struct and the values of an enum once, where they are defined.
 // JSON lines, script commands and validation all walk these lists.
 
 #include <array>
@@ -12,14 +12,14 @@
 #include <type_traits>
 #include <utility>
 
-// Inside a struct, after its members: MOBMIND_FIELDS(target, reason)
+// This goes inside a struct, after its members: MOBMIND_FIELDS(target, reason).
 #define MOBMIND_FIELDS(...)                                    \
   static constexpr std::string_view kFieldList = #__VA_ARGS__; \
   auto fields() { return std::tie(__VA_ARGS__); }              \
   auto fields() const { return std::tie(__VA_ARGS__); }
 
-// At namespace scope: MOBMIND_ENUM(Stance, standing, crouching)
-// A trailing underscore, which keywords need, is not part of the name.
+// This goes at namespace scope: MOBMIND_ENUM(Stance, standing, crouching). A trailing underscore,
+// which keywords need, is not part of the name.
 #define MOBMIND_ENUM(Type, ...)                   \
   enum class Type : std::uint8_t { __VA_ARGS__ }; \
   constexpr std::string_view value_list(Type) { return #__VA_ARGS__; }
@@ -68,7 +68,7 @@ template <NamedEnum T>
 inline constexpr auto kValueNames =
     detail::split_names<detail::count_names(value_list(T{}))>(value_list(T{}));
 
-// Calls visit(name, field) for each field, in order.
+// This calls visit(name, field) for each field, in order.
 template <class T, class Visit>
 void for_each_field(T& object, Visit&& visit) {
   std::apply(

@@ -1,13 +1,14 @@
 #pragma once
 
+// A SparseList is for owners that mostly never use it, so it costs them one pointer.
+
 #include <memory>
 #include <span>
 #include <vector>
 
 namespace mobmind {
 
-// A list that most of its owners never use, so it costs them one pointer. Once used it keeps its
-// memory, and a steady tick allocates nothing.
+// Once used, the list keeps its memory, so a steady tick allocates nothing.
 template <class T>
 class SparseList {
  public:

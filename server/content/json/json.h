@@ -1,6 +1,7 @@
 #pragma once
 
-// JSON for everything that lists its fields with MOBMIND_FIELDS. Each function appends to `out`.
+// This header writes JSON for everything that lists its fields with MOBMIND_FIELDS. Each function
+// appends to `out`.
 
 #include <cstdint>
 #include <optional>
@@ -15,10 +16,10 @@
 namespace mobmind::json {
 
 void write(std::string& out, bool value);
-// From 2^53, where JavaScript's numbers end, as a string.
+// A number from 2^53 up is written as a string, since JavaScript cannot hold it exactly.
 void write(std::string& out, std::uint64_t value);
 inline void write(std::string& out, std::uint32_t value) { write(out, std::uint64_t{value}); }
-// The shortest form that reads back as the same number.
+// These write the shortest form that reads back as the same number.
 void write(std::string& out, float value);
 void write(std::string& out, double value);
 void write(std::string& out, std::string_view text);
@@ -44,7 +45,7 @@ void write(std::string& out, const List& list) {
   out += ']';
 }
 
-// Adds a member to the object that is open at the end of `out`. The key needs no escaping.
+// This adds a member to the object that is open at the end of `out`. The key needs no escaping.
 inline void write_key(std::string& out, std::string_view key) {
   out += out.back() == '{' ? "\"" : ",\"";
   out += key;

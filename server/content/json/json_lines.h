@@ -1,6 +1,7 @@
 #pragma once
 
-// The lines that `simulate` prints. Each function appends one JSON object and a newline.
+// These functions write the lines that `simulate` prints. Each appends one JSON object and a
+// newline.
 
 #include <string>
 

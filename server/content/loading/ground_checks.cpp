@@ -8,7 +8,7 @@ namespace mobmind::content {
 
 namespace {
 
-// Of each kind of fault and warning. The rest are only counted.
+// Only this many faults, and as many warnings, are named. The rest are counted.
 constexpr std::size_t kMostNamed = 10;
 
 std::string words_for(Vec3 point) {

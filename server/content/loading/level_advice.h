@@ -1,5 +1,7 @@
 #pragma once
 
+// This header finds what is probably wrong with a level that loads, for `mobmind check`.
+
 #include <string>
 #include <vector>
 
@@ -7,8 +9,7 @@
 
 namespace mobmind {
 
-// Warnings about a level that loads but is probably not what its designer meant: a wrong scale or
-// axis, or sealed rooms.
+// The warnings concern a wrong scale or axis, and sealed rooms.
 std::vector<std::string> advise_on(const Level& level);
 
 }  // namespace mobmind

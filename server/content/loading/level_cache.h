@@ -1,5 +1,7 @@
 #pragma once
 
+// The cache holds the levels that are in use, so that each is read and baked once.
+
 #include <functional>
 #include <map>
 #include <memory>
@@ -9,14 +11,13 @@
 
 namespace mobmind {
 
-// The levels that are in use, so that each is read and baked once.
 class LevelCache {
  public:
   LevelCache(const Workers& workers, LoadOptions options)
       : workers_(workers), options_(std::move(options)) {}
 
   // Doors, links and agent sizes depend on what the level's files hold, so the NavSpec is asked for
-  // once those are read. Throws InputError.
+  // once those are read. A bad level throws InputError.
   std::shared_ptr<const Level> get(const SourceSpec& spec,
                                    const std::function<NavSpec(const LevelSource&)>& plan);
 

@@ -1,18 +1,20 @@
 #pragma once
 
+// This header reads all that stands in a world: mobs, spawners, doors, lamps, things and links.
+
 #include "content/loading/loaded_world.h"
 #include "content/schema/document.h"
 
 namespace mobmind::content {
 
-// Things of one kind, each beside the table that it was read from.
+// Each item is kept beside the table that it was read from, so that later checks can name its line.
 template <class T>
 struct Placed {
   std::vector<T> items;
   std::vector<const Node*> tables;
 };
 
-// All that stands in a world, from its file and then from its level's markers.
+// The world file's own placements come first, and those of the level's markers follow.
 struct Placements {
   Placed<MobSetup> mobs;
   Placed<SpawnerSetup> spawners;
@@ -20,15 +22,15 @@ struct Placements {
   Placed<Lamp> lamps;
   Placed<Thing> things;
   Placed<Link> links;
-  // Holds the markers' tables.
+  // This owns the tables that were made from markers.
   std::vector<Node> markers;
 };
 
-// Makes every check that needs no navmesh and no script. Throws InputError.
+// This makes every check that needs no navmesh and no script, and throws InputError if one fails.
 Placements read_placements(const Outline& outline, std::span<const Marker> markers,
                            const Rules& rules, Vocabulary& names);
 
-// Every leader is a mob of the file or comes with the script. Throws InputError.
+// This throws InputError unless every leader is a mob of the file or comes with the script.
 void check_leaders(const Placements& placements, const std::vector<ScriptCommand>& script);
 
 }  // namespace mobmind::content

@@ -52,7 +52,7 @@ void disarm_if_healing(const Node& table, Skill& skill) {
   if (skill.heal > 0 && table.find("damage") == nullptr) skill.damage = 0;
 }
 
-// The archetype's table, merged over those of its ancestors.
+// This returns the archetype's table, merged over those of its ancestors.
 Node inherit(const Node& table, std::span<const Node> all, const NameList& archetypes) {
   std::vector<const Node*> chain{&table};
   while (const Node* extends = chain.back()->find("extends")) {

@@ -1,5 +1,8 @@
 #pragma once
 
+// This header is the way into content: it turns a world file, and the level that it names, into a
+// LoadedWorld.
+
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -14,21 +17,22 @@ namespace mobmind {
 class LevelCache;
 
 struct LoadOptions {
-  // Where baked navmeshes are kept between starts. Empty keeps none.
+  // Baked navmeshes are kept here between starts. An empty path keeps none.
   std::filesystem::path cache_dir;
-  // Called with the level's name, tiles done and tiles in all, from any thread but one at a time.
+  // This is called with the level's name, the tiles done and the tiles in all. Calls come from any
+  // thread, but one at a time.
   std::function<void(const std::string&, std::size_t, std::size_t)> progress;
 };
 
-// $XDG_CACHE_HOME/mobmind, or else ~/.cache/mobmind. Empty where there is no home.
+// The folder is $XDG_CACHE_HOME/mobmind, or else ~/.cache/mobmind. It is empty without a home.
 std::filesystem::path default_cache_dir();
 
-// A world without the mobs and spawners that have no walkable ground, and a fault for each of them.
+// The world lacks the mobs and spawners that have no walkable ground, and each of them has a fault.
 struct Inspection {
   LoadedWorld world;
   std::vector<std::string> faults;
 
-  // As one InputError, if there are any.
+  // This throws all the faults as one InputError, if there are any.
   void throw_faults() const;
 };
 
@@ -39,12 +43,13 @@ class WorldLoader {
   explicit WorldLoader(const Workers& workers, LoadOptions options = {});
   ~WorldLoader();
 
-  // A world file or a bare level file. Throws InputError. Any thread may call it.
+  // The file is a world or a bare level. Bad input throws InputError. Any thread may call this.
   LoadedWorld load(const std::filesystem::path& file);
-  // From the LoadedWorld::texts of an earlier load. Only the level is read from the disk: from
-  // where it was then, or else from `level_file`.
+  // The texts are the LoadedWorld::texts of an earlier load. Only the level is read from the disk:
+  // from where it was then, or else from `level_file`.
   LoadedWorld load_kept(const WorldTexts& texts, const std::filesystem::path& level_file = {});
-  // For drawing a level even though something is misplaced on it.
+  // This returns the faults instead of throwing them, so that a level can be drawn even though
+  // something is misplaced on it.
   Inspection inspect(const std::filesystem::path& file);
 
  private:
@@ -53,12 +58,13 @@ class WorldLoader {
 
 struct ReloadedRules {
   std::shared_ptr<const Rules> rules;
-  // As LoadedWorld::files, since the includes may have changed.
+  // These replace LoadedWorld::files, since the includes may have changed.
   std::vector<std::filesystem::path> files;
   WorldTexts texts;
 };
 
-// Reads only the Rules of a world file again, for a world that runs on `level`. Throws InputError.
+// This reads only the Rules of a world file again, for a world that runs on `level`. Bad input
+// throws InputError.
 ReloadedRules reload_rules(const std::filesystem::path& file, const Level& level);
 
 // These read nothing from the disk. The level must be the one that the texts were first used with.

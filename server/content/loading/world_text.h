@@ -1,5 +1,7 @@
 #pragma once
 
+// A recording keeps the text of its world files in these types, so that it needs no file later.
+
 #include <algorithm>
 #include <string>
 #include <vector>
@@ -8,18 +10,18 @@
 
 namespace mobmind {
 
-// A world file as it was when it was read. A bare level has a path and no text.
+// A WorldText is a world file as it was when it was read. A bare level has a path and no text.
 struct WorldText {
-  // Absolute.
+  // The path is absolute.
   std::string path;
   std::string text;
   MOBMIND_FIELDS(path, text)
 };
 
-// The file itself, then those that it includes.
+// The file itself comes first, and those that it includes follow.
 using WorldTexts = std::vector<WorldText>;
 
-// Wherever they were.
+// This compares the texts and ignores their paths.
 inline bool say_the_same(const WorldTexts& a, const WorldTexts& b) {
   return std::ranges::equal(a, b, {}, &WorldText::text, &WorldText::text);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+// These types hold the [[expect]] tables of a world file, which `mobmind test` checks.
+
 #include <optional>
 #include <string>
 #include <variant>
@@ -10,7 +12,7 @@
 
 namespace mobmind {
 
-// The name under which an [[expect]] counts the script's commands that were refused.
+// An [[expect]] counts the script's commands that were refused under this name.
 inline constexpr std::string_view kRefusedEvent = "refused";
 
 struct RefusalPattern {
@@ -20,11 +22,11 @@ struct RefusalPattern {
 
 struct EventPattern {
   EventBody body;
-  // One bit for each field of the body that must match.
+  // Each field of the body that must match has a bit here.
   std::uint32_t given = 0;
 };
 
-// Counts events, or refusals.
+// A CountCheck counts events, or refusals.
 struct CountCheck {
   std::variant<EventPattern, RefusalPattern> pattern;
   std::optional<std::uint32_t> count;
@@ -32,7 +34,7 @@ struct CountCheck {
   std::optional<std::uint32_t> at_most;
 };
 
-// What must hold for one mob or player. What is unset may be anything.
+// A StateCheck says what must hold for one mob or player. What is unset may be anything.
 struct StateCheck {
   std::optional<MobState> state;
   std::optional<EntityId> target;
@@ -52,12 +54,12 @@ struct StateCheck {
   std::string why;
 };
 
-// One [[expect]].
+// An Expectation is one [[expect]] table.
 struct Expectation {
   Origin origin;
-  // Its keys on one line, for reports.
+  // Reports show this line, which lists the table's keys.
   std::string text;
-  // Both included.
+  // The first and the last tick are both included.
   Tick first = 0;
   Tick last = 0;
   // Each is 0 unless given. An event's own `player` field is part of the pattern instead.

@@ -14,7 +14,7 @@ namespace {
 
 constexpr Range kCount{0, 4e9};
 
-// An expectation before its times are turned into ticks.
+// A Draft is an expectation before its times are turned into ticks.
 struct Draft {
   Expectation expectation;
   CountCheck count;
@@ -125,7 +125,7 @@ void state_keys(Keys& keys, Draft& draft) {
             "Words that the mob's [explanation](commands.md#asking-why) must contain.");
 }
 
-// Moves the event's own keys out of the table. `from` is always the time.
+// This moves the event's own keys out of the table. `from` is always the time.
 Node take_fields(Node& table, std::span<const std::string_view> fields) {
   Node taken = table;
   const auto is_field = [&](const Node& child) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// These functions compare an expectation with an event or an entity.
+
 #include <string>
 
 #include "content/scenarios/expectation.h"
@@ -7,11 +9,11 @@
 
 namespace mobmind::content {
 
-// How many of the expectation's keys differ from an event of the same kind.
+// This counts the expectation's keys that differ from an event of the same kind.
 int count_differences(const Expectation& expectation, const EventPattern& pattern,
                       const Event& event);
 
-// What is wrong with the entity, such as `state is "idle"`. Empty if nothing is.
+// This says what is wrong with the entity, such as `state is "idle"`. It is empty if nothing is.
 std::string describe_differences(const Expectation& expectation, const StateCheck& check,
                                  const EntityView& entity, const World& world);
 

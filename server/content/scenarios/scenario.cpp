@@ -18,9 +18,10 @@ using namespace content;
 constexpr std::size_t kMostShown = 5;
 constexpr std::string_view kIndent = "    ";
 
-// An event of the kind that an expectation counts.
+// A Candidate is an event of the kind that an expectation counts.
 struct Candidate {
-  // The keys that differ, and then the ticks by which it is early or late. Both are 0 for a match.
+  // The miss counts the keys that differ, and then the ticks by which the event is early or late.
+  // Both are 0 for a match.
   std::pair<int, Tick> miss;
   std::string line;
 };
@@ -28,9 +29,9 @@ struct Candidate {
 struct Progress {
   const Expectation* expectation = nullptr;
   std::uint64_t matches = 0;
-  // The nearest few, in order.
+  // Only the nearest few are kept, in order.
   std::vector<Candidate> candidates;
-  // Its mob as of its last tick, or as it failed.
+  // This shows the expectation's mob at its last tick, or as it failed.
   std::string portrait;
   std::string fault;
 };
@@ -40,7 +41,7 @@ Tick ticks_outside(const Expectation& expectation, Tick tick) {
                                   : tick - std::min(tick, expectation.last);
 }
 
-// Returns where to write its line, or null if it is not among the nearest.
+// This returns where to write the event's line, or null if it is not among the nearest.
 std::string* consider(Progress& progress, int differences, Tick tick) {
   const std::pair<int, Tick> miss{differences, ticks_outside(*progress.expectation, tick)};
   if (miss == std::pair<int, Tick>()) ++progress.matches;
@@ -108,9 +109,9 @@ class Referee {
   }
 
  private:
-  // Someone whom an expectation names.
+  // An Actor is a mob or player that an expectation names.
   struct Actor {
-    // `world` until it appears.
+    // The subject is `world` until the actor appears.
     Subject subject = Subject::world;
     std::optional<Vec3> died_at;
   };
@@ -153,7 +154,7 @@ class Referee {
     if (!is_expected) result_.refusals.push_back(refused.describe());
   }
 
-  // Empty if the mob or player that it names has been in the world.
+  // The result is empty if the mob or player that it names has been in the world.
   std::string absence_in(const Expectation& expectation) const {
     const bool is_mob = expectation.mob != kNoEntity;
     const EntityId id = is_mob ? expectation.mob : expectation.player;

@@ -1,5 +1,7 @@
 #pragma once
 
+// This header runs a world for its duration and checks its expectations, for `mobmind test`.
+
 #include <string>
 #include <vector>
 
@@ -9,13 +11,12 @@
 namespace mobmind {
 
 struct ScenarioResult {
-  // For each expectation that failed: its file and line, and then what happened instead.
+  // Each failure gives the expectation's file and line, and then what happened instead.
   std::vector<std::string> failures;
-  // The script's refused commands that no expectation asked for.
+  // These are the script's refused commands that no expectation asked for.
   std::vector<std::string> refusals;
 };
 
-// Runs a world for its duration and checks its expectations.
 ScenarioResult run_scenario(const LoadedWorld& world, WorldOptions options = {});
 
 }  // namespace mobmind

@@ -19,7 +19,7 @@ constexpr std::string_view kSharedDefinitions[] = {"archetypes", "skills", "effe
 constexpr std::string_view kSharedKeys[] = {"version", "include",  "archetypes", "skills",
                                             "effects", "factions", "players"};
 
-// Comes before all else, since a newer file may have keys that are unknown here.
+// This check comes first, since a newer file may have keys that are unknown here.
 void check_version(const Node& root) {
   const Node* version = root.find("version");
   if (version != nullptr && version->as_whole({1, 1e9}) > limits::kWorldFileVersion) {
@@ -116,7 +116,7 @@ class Includer {
   std::vector<fs::path>& files_;
   WorldTexts& texts_;
   const WorldTexts* kept_;
-  // The files that are being read, outermost first.
+  // These files are being read, and the outermost comes first.
   std::vector<fs::path> open_;
   std::size_t bytes_ = 0;
 };

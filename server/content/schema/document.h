@@ -1,5 +1,7 @@
 #pragma once
 
+// This header reads a world file and its includes into one tree, and finds its sections.
+
 #include <filesystem>
 #include <vector>
 
@@ -8,7 +10,7 @@
 
 namespace mobmind::content {
 
-// The top of a world file. The sections are null where the file has none.
+// The Outline holds the top-level keys of a world file. A section that the file lacks is null.
 struct Outline {
   std::string name;
   std::uint64_t seed = WorldSetup().seed;
@@ -36,23 +38,23 @@ struct Outline {
 };
 
 void outline_keys(Keys& keys, Outline& outline);
-// For a key that was written below a [section] by mistake. Throws InputError.
+// This throws InputError for a top-level key that was written below a [section] by mistake.
 void refuse_top_level_keys(const Node& table);
 
-// A world file with its includes merged in. A bare level file has an empty outline.
+// A Document is a world file with its includes merged in. A bare level file has an empty outline.
 class Document {
  public:
-  // Throws InputError.
+  // Bad input throws InputError.
   explicit Document(const std::filesystem::path& file);
-  // From the texts() of an earlier one, without the disk. A `level_file` that is not empty stands
-  // in for the one that they name, and a `navmesh` file is then looked for beside it.
+  // This reads the texts() of an earlier document instead of the disk. A `level_file` that is not
+  // empty stands in for the one that they name, and a `navmesh` file is then looked for beside it.
   explicit Document(const WorldTexts& texts, const std::filesystem::path& level_file = {});
   Document(const Document&) = delete;
   Document& operator=(const Document&) = delete;
 
   bool is_bare_level() const { return outline_.level == nullptr; }
   const Outline& outline() const { return outline_; }
-  // The file itself first.
+  // The file itself comes first.
   const std::vector<std::filesystem::path>& files() const { return files_; }
   const WorldTexts& texts() const { return texts_; }
   const Node& root() const { return root_; }

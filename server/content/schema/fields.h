@@ -1,7 +1,7 @@
 #pragma once
 
-// Reads the fields of commands and events, whose keys are their MOBMIND_FIELDS. Each function
-// throws InputError.
+// These functions read the fields of commands and events, whose keys are their MOBMIND_FIELDS. Each
+// throws InputError for bad input.
 
 #include <optional>
 #include <vector>

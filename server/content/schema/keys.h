@@ -21,20 +21,20 @@ inline constexpr Range kFactor{0, 1000, ""};
 inline constexpr Range kRadius{0.05, 20, "m"};
 
 class Keys;
-// Lists the keys of a T.
+// A function of this type lists the keys of a T.
 template <class T>
 using Describe = void (*)(Keys&, T&);
 
 struct Key {
   std::string_view name;
   std::string_view meaning;
-  // What it accepts and its default, as the reference words them.
+  // These give what the key accepts and its default, as the reference words them.
   std::string values;
   std::string_view unit;
   std::string fallback;
   bool is_required = false;
   std::function<void(const Node&)> read;
-  // The reference's rows for the keys inside it, given their prefix.
+  // This returns the reference's rows for the keys inside this one, given their prefix.
   std::function<std::string(const std::string&)> inner_rows;
 
   void required() { is_required = true; }
@@ -67,7 +67,7 @@ class Keys {
   Key& texts(Text name, std::vector<std::string>& field, Text meaning);
   Key& point(Text name, Vec3& field, Text meaning);
   Key& point(Text name, std::optional<Vec3>& field, Text meaning);
-  // Keeps a value that is read later, once what it refers to is known.
+  // A section keeps its value to be read later, once what it refers to is known.
   Key& section(Text name, const Node*& field, Text values, Text meaning);
 
   template <NamedEnum T>
@@ -84,7 +84,7 @@ class Keys {
     });
   }
 
-  // Fills an index, or an optional one, from a name.
+  // This fills an index, or an optional one, from a name.
   template <class Index>
   Key& reference(Text name, Index& field, const NameList& list, Text meaning) {
     return custom(name, "a name", meaning,
@@ -118,11 +118,11 @@ class Keys {
                 });
   }
 
-  // Reads in the order in which the keys were listed. Throws InputError.
+  // This reads the keys in the order in which they were listed. Bad input throws InputError.
   void read(const Node& table) const;
   bool has(Text name) const;
   std::span<const Text> known() const { return known_; }
-  // Markdown rows: key, default, unit, values, meaning.
+  // Each Markdown row gives a key, its default, its unit, its values and its meaning.
   std::string rows(const std::string& prefix = {}) const;
 
   template <class T>
@@ -162,7 +162,7 @@ class Keys {
   std::vector<Text> known_;
 };
 
-// One table of the reference.
+// A ReferenceTable is one table of docs/world-files.md.
 struct ReferenceTable {
   std::string name;
   std::string rows;

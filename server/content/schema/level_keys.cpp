@@ -13,7 +13,7 @@ namespace {
 void read_rows(const Node& node, SourceSpec& source) {
   source.rows = node.as_text(limits::kWorldFileBytes);
   source.rows_file = *node.file;
-  // Counted back from the end, since TOML drops a newline that follows the opening quotes.
+  // The line is counted back from the end, since TOML drops a newline after the opening quotes.
   const auto breaks = std::count(source.rows.begin(), source.rows.end(), '\n');
   source.rows_line =
       static_cast<std::size_t>(std::max<std::int64_t>(node.line, node.last_line - breaks));

@@ -1,10 +1,12 @@
 #pragma once
 
+// This header lists and reads the keys of a world file's [level] section.
+
 #include "content/schema/document.h"
 
 namespace mobmind::content {
 
-// All that [level] says.
+// A LevelRequest holds all that [level] says.
 struct LevelRequest {
   SourceSpec source;
   NavSpec nav;
@@ -14,10 +16,10 @@ struct LevelRequest {
 void level_keys(Keys& keys, LevelRequest& level);
 void layer_keys(Keys& keys, Layer& layer);
 
-// Throws InputError.
+// Bad input throws InputError.
 LevelRequest read_level_request(const Document& document);
 
-// Gives the archetypes' radii navmeshes, one for all that are near in size.
+// This plans navmeshes for the archetypes' radii. Radii that are near in size share one.
 void add_agent_sizes(const Rules& rules, NavSpec& nav);
 
 }  // namespace mobmind::content

@@ -1,5 +1,7 @@
 #pragma once
 
+// This header lists the keys of what a world places: mobs, spawners, routes, fixtures and links.
+
 #include "content/schema/keys.h"
 
 namespace mobmind::content {
@@ -18,7 +20,7 @@ void thing_keys(Keys& keys, Thing& thing);
 void link_keys(Keys& keys, Link& link);
 void box_keys(Keys& keys, Box& box);
 
-// A route's name, a list of stops, or a table with `stops`. Both throw InputError.
+// A route is a name, a list of stops, or a table with `stops`. Both functions throw InputError.
 Route read_route(const Node& node, Vocabulary& names);
 void check_box(const Node& table, const Box& box);
 

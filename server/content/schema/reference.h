@@ -1,10 +1,11 @@
 #pragma once
 
+// The tables of keys in docs/world-files.md are made here, from the lists that the readers use.
+
 #include "content/schema/keys.h"
 
 namespace mobmind::content {
 
-// Every key of a world file, for docs/world-files.md.
 std::vector<ReferenceTable> key_reference();
 
 }  // namespace mobmind::content

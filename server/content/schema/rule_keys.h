@@ -1,5 +1,7 @@
 #pragma once
 
+// This header lists the keys of a world's rules, such as its archetypes, skills and effects.
+
 #include "content/schema/keys.h"
 
 namespace mobmind::content {

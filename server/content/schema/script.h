@@ -1,17 +1,20 @@
 #pragma once
 
+// This header reads the [[script]] of a world file, and describes the keys of commands and events.
+
 #include "content/loading/loaded_world.h"
 #include "content/schema/vocabulary.h"
 
 namespace mobmind::content {
 
-// Checks each command against the setup, as far as can be done before it runs. Throws InputError.
+// This checks each command against the setup, as far as can be done before it runs. Bad input
+// throws InputError.
 std::vector<ScriptCommand> read_script(std::span<const Node> tables, const WorldSetup& setup,
                                        Vocabulary& names);
 
 std::string_view name_of_command(const Command& command);
 
-// The keys of a command or an event, as lists like "id, at".
+// A Signature gives the keys of a command or an event, as lists like "id, at".
 struct Signature {
   std::string_view name;
   std::string_view fields;

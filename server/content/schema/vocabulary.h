@@ -1,5 +1,7 @@
 #pragma once
 
+// The vocabulary turns the names in a world file into the indices that the simulation uses.
+
 #include <functional>
 #include <map>
 #include <string>
@@ -10,7 +12,7 @@
 
 namespace mobmind::content {
 
-// The names of one kind, numbered as they were added.
+// A NameList numbers the names of one kind in the order in which they were added.
 class NameList {
  public:
   explicit NameList(std::string_view kind) : kind_(kind) {}
@@ -18,9 +20,9 @@ class NameList {
   // A name that is there already keeps its number.
   std::size_t add(std::string_view name);
   std::size_t size() const { return indices_.size(); }
-  // Throws InputError for an unknown name.
+  // An unknown name throws InputError.
   std::size_t index_of(const Node& name) const;
-  // One bit for each name in the list.
+  // The mask has one bit for each name in the list.
   std::uint32_t mask_of(const Node& names) const;
 
  private:
@@ -28,7 +30,7 @@ class NameList {
   std::map<std::string, std::size_t, std::less<>> indices_;
 };
 
-// Everything that a world file can refer to by name.
+// The Vocabulary holds everything that a world file can refer to by name.
 struct Vocabulary {
   NameList archetypes{"archetype"};
   NameList skills{"skill"};
@@ -37,7 +39,7 @@ struct Vocabulary {
   NameList layers{"layer"};
   NameList route_names{"route"};
   std::vector<Route> routes;
-  // Counts the stops of every copy of a route, against their limit.
+  // This counts the stops of every copy of a route against their limit.
   std::size_t stops_used = 0;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// The limits of world files, beside those of the simulation. docs/world-files.md lists them.
+// These limits apply to world files, beside those of the simulation. docs/world-files.md lists
+// them.
 
 #include <cstddef>
 
@@ -9,22 +10,22 @@ namespace mobmind::limits {
 inline constexpr int kWorldFileVersion = 1;
 inline constexpr std::size_t kWorldFileBytes = std::size_t{32} << 20;
 inline constexpr std::size_t kValuesInFile = 2'000'000;
-// The parser takes time by the square of their number.
+// The parser's time grows with the square of the number of dotted keys.
 inline constexpr std::size_t kDottedKeysInFile = 100'000;
-// Of brackets, and of the parts of one dotted key.
+// This limits both nested brackets and the parts of one dotted key.
 inline constexpr std::size_t kNesting = 16;
 inline constexpr std::size_t kIncludedFiles = 256;
-// For all the included files together.
+// This limits all the included files together.
 inline constexpr std::size_t kIncludedBytes = std::size_t{8} << 20;
 inline constexpr std::size_t kExtendsDepth = 32;
 
-// Each of skills, effects and named routes.
+// Skills, effects and named routes each have this limit.
 inline constexpr std::size_t kDefinitions = 4096;
-// Each of an archetype's tactics, skills, limbs and lines of dialogue.
+// An archetype's tactics, skills, limbs and lines of dialogue each have this limit.
 inline constexpr std::size_t kListInArchetype = 256;
 inline constexpr std::size_t kDialogueBytes = 1024;
 inline constexpr std::size_t kSpawners = 65'536;
-// Over all mobs, spawners and script commands.
+// Stops are counted over all mobs, spawners and script commands.
 inline constexpr std::size_t kStopsInWorld = 4'000'000;
 inline constexpr std::size_t kExpectations = 4096;
 

@@ -23,7 +23,7 @@ std::string describe(const Node& node) {
   return node.is<Node::Table>() ? "a table" : fmt::format("a list of {}", node.children.size());
 }
 
-// Letters added, dropped, changed or swapped, in any case.
+// The distance counts letters that are added, dropped, changed or swapped, and ignores case.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   const auto same = [&](std::size_t i, std::size_t j) {
     return std::tolower(static_cast<unsigned char>(a[i - 1])) ==
@@ -228,7 +228,7 @@ std::string suggestion(std::string_view word, std::span<const std::string_view> 
   std::size_t least = SIZE_MAX;
   for (const std::string_view name : known) {
     std::size_t distance = edit_distance(word, name);
-    // "hearing_radius" for "hearing", or "mode" for "aggression_mode".
+    // A part of a name is near it: "hearing_radius" suggests "hearing".
     const bool part = word.find(name) != word.npos || name.find(word) != name.npos;
     if (part && std::min(word.size(), name.size()) > 3)
       distance = std::min<std::size_t>(distance, 2);

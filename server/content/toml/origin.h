@@ -1,5 +1,7 @@
 #pragma once
 
+// An Origin says where something was written, so that a later error can name the place.
+
 #include <cstddef>
 #include <string>
 
@@ -7,12 +9,12 @@
 
 namespace mobmind {
 
-// Where something was written. The line is 0 when there is none to name.
+// The line is 0 when there is none to name.
 struct Origin {
   std::string file;
   std::size_t line = 0;
 
-  // "file:line: text"
+  // The result reads "file:line: text".
   std::string describe(const std::string& text) const {
     return InputError(file, line, text).what();
   }

@@ -61,7 +61,7 @@ class Guard {
         quote(text_.substr(at_, length))));
   }
 
-  // Ends on the last quote. The parser stops at a string that is not closed.
+  // This ends on the last quote. The parser stops at a string that is not closed.
   void skip_string() {
     const char mark = text_[at_];
     const bool is_long = peek(1) == mark && peek(2) == mark;
@@ -113,7 +113,7 @@ class Guard {
   std::string_view text_;
   const std::string& file_;
   std::size_t at_ = 0;
-  // The brackets that are open.
+  // These brackets are open.
   std::string open_;
   bool in_value_ = false;
   std::size_t dots_ = 0;

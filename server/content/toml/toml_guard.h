@@ -1,12 +1,14 @@
 #pragma once
 
+// The guard scans TOML before the parser sees it.
+
 #include <string>
 #include <string_view>
 
 namespace mobmind::content {
 
-// Refuses, with an InputError, what would make the TOML parser overflow its stack, run for minutes
-// or take too much memory, and the slips of typing that it explains badly.
+// This refuses, with an InputError, what would make the parser overflow its stack, run for minutes
+// or take too much memory, and the slips of typing that the parser explains badly.
 void guard_toml(std::string_view text, const std::string& file);
 
 }  // namespace mobmind::content
