@@ -1,12 +1,12 @@
 find_package(tomlplusplus REQUIRED)
 
 mobmind_library(content)
-# What runs once as a file is read gains nothing from the optimiser's time.
+# What runs once as a file is read needs only light optimisation.
 mobmind_group(mobmind_content tables schema/document.cpp scenarios/expectation_reader.cpp
               schema/level_keys.cpp schema/placement_keys.cpp schema/reference.cpp
-              schema/rule_keys.cpp loading/rules_reader.cpp schema/script.cpp OPTIONS -Og)
+              schema/rule_keys.cpp loading/rules_reader.cpp schema/script.cpp OPTIONS -O1)
 mobmind_group(mobmind_content loading loading/ground_checks.cpp loading/hashes.cpp schema/keys.cpp
-              loading/level_advice.cpp loading/level_cache.cpp loading/markers.cpp toml/node.cpp
+              loading/level_advice.cpp loading/level_cache.cpp loading/markers.cpp
               loading/placements.cpp toml/toml_file.cpp toml/toml_guard.cpp loading/world_loader.cpp
               OPTIONS -O1)
 mobmind_group(mobmind_content playing schema/fields.cpp json/json.cpp json/json_lines.cpp

@@ -4,5 +4,6 @@ find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 
 mobmind_library(core)
-mobmind_group(mobmind_core core math.cpp memory.cpp name.cpp named.cpp parallel.cpp text.cpp)
+mobmind_group(mobmind_core core math.cpp memory.cpp name.cpp named.cpp node.cpp
+              parallel.cpp text.cpp)
 target_link_libraries(mobmind_core PUBLIC glm::glm fmt::fmt PRIVATE TBB::tbb Threads::Threads)

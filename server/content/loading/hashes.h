@@ -2,7 +2,7 @@
 
 // These hashes tell a recording whether it is still on the content that it was made with.
 
-#include "content/toml/node.h"
+#include "core/node.h"
 #include "geometry/level.h"
 
 namespace mobmind::content {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "content/loading/world_text.h"
-#include "content/toml/origin.h"
+#include "core/origin.h"
 #include "sim/api/commands.h"
 #include "sim/api/setup.h"
 

@@ -3,7 +3,7 @@
 // This header turns an editor's marker into the table that a world file would hold for it, so that
 // one reader checks both.
 
-#include "content/toml/node.h"
+#include "core/node.h"
 #include "geometry/formats/level_source.h"
 
 namespace mobmind::content {

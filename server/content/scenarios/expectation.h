@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "content/toml/origin.h"
+#include "core/origin.h"
 #include "sim/api/events.h"
 
 namespace mobmind {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "content/toml/node.h"
+#include "core/node.h"
 #include "sim/api/setup.h"
 
 namespace mobmind::content {

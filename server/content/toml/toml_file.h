@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "content/toml/node.h"
+#include "core/node.h"
 
 namespace mobmind::content {
 

@@ -1,4 +1,4 @@
-#include "content/toml/node.h"
+#include "core/node.h"
 
 #include <fmt/core.h>
 
@@ -11,7 +11,7 @@
 #include "core/limits.h"
 #include "core/text.h"
 
-namespace mobmind::content {
+namespace mobmind {
 
 namespace {
 
@@ -241,4 +241,4 @@ std::string suggestion(std::string_view word, std::span<const std::string_view> 
   return fmt::format("; did you mean {}?", quote(nearest));
 }
 
-}  // namespace mobmind::content
+}  // namespace mobmind

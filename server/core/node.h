@@ -10,10 +10,10 @@
 #include <variant>
 #include <vector>
 
-#include "content/toml/origin.h"
 #include "core/math.h"
+#include "core/origin.h"
 
-namespace mobmind::content {
+namespace mobmind {
 
 struct Range {
   double least = 0;
@@ -82,4 +82,4 @@ void merge_into(Node& base, const Node& changes);
 // This text follows an unknown word in an error. It names the nearest known word, or a few of them.
 std::string suggestion(std::string_view word, std::span<const std::string_view> known);
 
-}  // namespace mobmind::content
+}  // namespace mobmind
