@@ -8,7 +8,7 @@ list(FILTER client_sources EXCLUDE REGEX "/messages\\.py$")
 add_custom_command(
   OUTPUT ${client}/stamp
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${protocol}/python/mobmind ${client}/mobmind
-  COMMAND ${MOBMIND_PYTHON} -B ${protocol}/codegen/generate_python.py ${client}/mobmind
+  COMMAND ${MOBMIND_PYTHON} -B ${protocol}/codegen/python.py ${client}/mobmind
   COMMAND ${CMAKE_COMMAND} -E touch ${client}/stamp
   DEPENDS ${client_sources})
 add_custom_target(python_client ALL DEPENDS ${client}/stamp)

@@ -1,7 +1,7 @@
 """Writes the C# that is not kept in the repository: flatc's accessors, typed messages over them,
 and the FlatBuffers runtime.
 
-Usage: generate_csharp.py RUNTIME_FOLDER OUTPUT_FOLDER
+Usage: csharp.py RUNTIME_FOLDER OUTPUT_FOLDER
 """
 
 import re

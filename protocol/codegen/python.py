@@ -1,6 +1,6 @@
 """Writes flatc's accessors (wire/) and typed messages over them (messages.py) into a package.
 
-Usage: generate_python.py PACKAGE_FOLDER
+Usage: python.py PACKAGE_FOLDER
 """
 
 import keyword
