@@ -1,10 +1,12 @@
 #include "event_text.h"
 
+#include <flatbuffers/minireflect.h>
 #include <fmt/core.h>
 
 #include <cctype>
 #include <cmath>
 #include <iterator>
+#include <stdexcept>
 #include <vector>
 
 namespace mobmind::sample {
@@ -89,6 +91,12 @@ class Writer {
       case flatbuffers::ET_UCHAR:
         if (type != nullptr) return write_enum(*type, read<std::uint8_t>(at));
         return write_plain(out_, read<std::uint8_t>(at));
+      case flatbuffers::ET_SHORT:
+        return write_plain(out_, read<std::int16_t>(at));
+      case flatbuffers::ET_USHORT:
+        return write_plain(out_, read<std::uint16_t>(at));
+      case flatbuffers::ET_INT:
+        return write_plain(out_, read<std::int32_t>(at));
       case flatbuffers::ET_UINT:
         return write_plain(out_, read<std::uint32_t>(at));
       case flatbuffers::ET_ULONG:
@@ -99,24 +107,24 @@ class Writer {
         return write_text(client::text_of(follow<flatbuffers::String>(at)));
       case flatbuffers::ET_SEQUENCE:
         if (type == wire::Vec3TypeTable()) return write_point(at);
-        if (type->st == flatbuffers::ST_TABLE && at != nullptr) {
-          out_ += '{';
-          write_fields(*type, *follow<Table>(at), false);
-          out_ += '}';
-          return;
+        if (at == nullptr) return write_plain(out_, "null");
+        // Every other struct wraps one optional scalar.
+        if (type->st == flatbuffers::ST_STRUCT) {
+          return write_value(type->type_codes[0], type_of(*type, type->type_codes[0]), at);
         }
-        [[fallthrough]];
+        out_ += '{';
+        write_fields(*type, *follow<Table>(at), false);
+        out_ += '}';
+        return;
       default:
-        out_ += "null";
+        throw std::logic_error("an event has a field of a type that protocol/codegen refuses");
     }
   }
 
   void write_list(TypeCode code, const TypeTable* type, const std::uint8_t* at) {
     const auto* list = follow<flatbuffers::Vector<std::uint8_t>>(at);
-    std::size_t stride = sizeof(flatbuffers::uoffset_t);
-    if (type == wire::Vec3TypeTable()) stride = sizeof(wire::Vec3);
-    if (code.base_type == flatbuffers::ET_ULONG) stride = sizeof(std::uint64_t);
-    if (code.base_type <= flatbuffers::ET_UCHAR) stride = 1;
+    const std::size_t stride =
+        flatbuffers::InlineSize(static_cast<flatbuffers::ElementaryType>(code.base_type), type);
     out_ += '[';
     for (std::size_t i = 0; list != nullptr && i < list->size(); ++i) {
       if (i > 0) out_ += ',';

@@ -38,8 +38,8 @@ endfunction()
 install_client_target(client INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install_client_target(wire INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/mobmind/generated)
 install(DIRECTORY protocol/cpp/include/mobmind TYPE INCLUDE)
-install(FILES ${PROJECT_BINARY_DIR}/protocol/generated/mobmind_generated.h
-        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/mobmind/generated)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/protocol/generated
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/mobmind)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/libmobmind-dev RENAME copyright)
 
 install(EXPORT mobmind NAMESPACE mobmind:: FILE mobmind-targets.cmake DESTINATION ${config_dir})

@@ -17,11 +17,23 @@ add_library(mobmind::wire ALIAS mobmind_wire)
 target_include_directories(mobmind_wire SYSTEM INTERFACE ${generated})
 target_link_libraries(mobmind_wire INTERFACE flatbuffers::flatbuffers)
 
+# The client library's structs, reducers and helpers come from the same schema.
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+file(GLOB generators CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/codegen/*.py)
+set(fragments types entity_members helper_declarations helpers reducers)
+list(TRANSFORM fragments REPLACE ".+" "${generated}/mobmind_\\0.inc")
+add_custom_command(
+  OUTPUT ${fragments}
+  COMMAND ${CMAKE_COMMAND} -E env FLATC=${FLATC} ${Python3_EXECUTABLE} -B
+          ${CMAKE_CURRENT_SOURCE_DIR}/codegen/generate.py cpp ${generated}
+  DEPENDS ${schemas} ${generators}
+  COMMENT "Generating the C++ client's share of the wire schema")
+
 find_package(OpenSSL REQUIRED)
 find_package(Threads REQUIRED)
 find_path(ASIO_INCLUDE_DIR asio/io_context.hpp REQUIRED)
 
-add_library(mobmind_client STATIC cpp/src/link.cpp)
+add_library(mobmind_client STATIC cpp/src/link.cpp ${fragments})
 mobmind_group(mobmind_client client cpp/src/client.cpp cpp/src/commands.cpp cpp/src/outbox.cpp
               cpp/src/replica.cpp cpp/src/session.cpp)
 add_library(mobmind::client ALIAS mobmind_client)

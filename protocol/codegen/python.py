@@ -1,17 +1,43 @@
-"""Writes flatc's accessors (wire/) and typed messages over them (messages.py) into a package.
-
-Usage: python.py PACKAGE_FOLDER
-"""
+"""Writes flatc's accessors (wire/), typed messages over them, and the Python library's reducers."""
 
 import keyword
-import sys
-import tempfile
+import re
 from collections.abc import Iterator
-from pathlib import Path
 
-from schema import NOTICE, SCHEMA, Enum, Field, Message, Schema, Type, flatc, load, write_if_changed
+from replica import Replica
+from schema import (
+    INTEGERS,
+    NOTICE,
+    SCHEMA,
+    Enum,
+    Field,
+    Message,
+    Schema,
+    Type,
+    flatc_files,
+    snake_case,
+)
 
-_HINTS = {"ubyte": "int", "uint": "int", "ulong": "int", "string": "str", "vec3": "Vec3"}
+_HINTS = dict.fromkeys(INTEGERS, "int") | {"string": "str", "vec3": "Vec3"}
+_BITS = INTEGERS | {"bool": 8, "float": 32}
+# The package exports these names itself, so a table of such a name is only in `messages`.
+_TAKEN = {"Client", "Entity", "Replica", "Signal"}
+_STATE_HEADER = f'''"""{NOTICE}"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, Any
+
+from . import _by_hand
+from . import messages as m
+from .messages import *
+from .space import Vec3
+
+if TYPE_CHECKING:
+    from . import entity as _entity
+'''
 _HEADER = f'''"""{NOTICE}"""
 
 from __future__ import annotations
@@ -46,18 +72,23 @@ def hint(held: Type) -> str:
     return held.name or _HINTS.get(held.kind, held.kind)
 
 
-def declaration(schema: Schema, field: Field, from_server: bool) -> str:
-    """A field's type and default. Only a client ever leaves out a Vec3."""
+def default(schema: Schema, field: Field, from_server: bool = True) -> str:
+    """Only a client ever leaves out a Vec3."""
     held = field.type
     if held.kind == "vec3" and from_server:
-        return "Vec3 = Vec3()"
-    if held.kind in ("vec3", "optional", "table", "union"):
-        return f"{hint(held)} | None = None"
+        return "Vec3()"
     if held.kind == "enum":
-        name = constant(schema.enums[held.name].name_of(field.default))
-        return f"{held.name} = {held.name}.{name}"
-    defaults = {"vector": (), "string": "", "bool": bool(field.default), "float": field.default}
-    return f"{hint(held)} = {defaults.get(held.kind, int(field.default))!r}"
+        return f"{held.name}.{constant(schema.enums[held.name].name_of(field.default))}"
+    if held.kind in INTEGERS:
+        return str(int(field.default))
+    values = {"vector": (), "string": "", "bool": bool(field.default), "float": field.default}
+    return repr(values.get(held.kind))
+
+
+def declaration(schema: Schema, field: Field, from_server: bool = True) -> Iterator[str]:
+    value = default(schema, field, from_server)
+    yield f"    {attribute(field)}: {hint(field.type)}{' | None' * (value == 'None')} = {value}"
+    yield from docstring(field.doc)
 
 
 def codec(held: Type, from_server: bool) -> str:
@@ -76,7 +107,7 @@ def codec(held: Type, from_server: bool) -> str:
             return f"_codec.Nested({held.name})"
         case "union":
             return f"_codec.Union(_MEMBERS[{held.name!r}])"
-    return f"_codec.Scalar({held.kind!r})"
+    return f"_codec.Scalar({held.kind!r}, {_BITS[held.kind]})"
 
 
 def enum_class(enum: Enum) -> Iterator[str]:
@@ -91,8 +122,7 @@ def message_class(schema: Schema, message: Message, from_server: bool) -> Iterat
     yield f"\n\n@dataclass(frozen=True, slots=True)\nclass {message.name}:"
     yield from docstring(message.doc or message.name)
     for field in message.fields:
-        yield f"    {attribute(field)}: {declaration(schema, field, from_server)}"
-        yield from docstring(field.doc)
+        yield from declaration(schema, field, from_server)
     lists = [attribute(field) for field in message.fields if field.type.kind == "vector"]
     if lists:
         # A command may be encoded long after its caller has reused the list.
@@ -106,7 +136,7 @@ def module(schema: Schema) -> Iterator[str]:
     public = [
         name
         for name in [*schema.enums, *schema.messages, *schema.unions]
-        if name not in schema.envelopes()
+        if name not in schema.envelopes() | _TAKEN
     ]
     yield _HEADER
     yield f"__all__ = {sorted(public)!r}"
@@ -128,14 +158,46 @@ def module(schema: Schema) -> Iterator[str]:
         yield f"_codec.register({message.name}, {{{fields}}})"
 
 
-def main(package: Path) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        # With --gen-all, flatc 2.0 leaves out the imports between its modules.
-        flatc("--python", output=Path(folder), schemas=SCHEMA.parent.glob("*.fbs"))
-        for source in Path(folder, "mobmind", "wire").glob("*.py"):
-            write_if_changed(package / "wire" / source.name, source.read_text(encoding="utf-8"))
-    write_if_changed(package / "messages.py", "\n".join(module(load())) + "\n")
+def state(schema: Schema, replica: Replica) -> Iterator[str]:
+    yield _STATE_HEADER
+    yield "\n@dataclass(eq=False)\nclass EntityState:\n    id: int\n    is_player: bool = False"
+    for field in replica.fields.values():
+        for line in declaration(schema, field):
+            yield re.sub(r"Sequence\[(\w+)\]", r"tuple[\1, ...]", line)
+        # Entity's own fields follow this one as positional arguments, as they were released.
+        if field.name == "effects":
+            yield "    _: KW_ONLY"
+    for verb, names in (("ADDS", replica.adders), ("REMOVES", replica.removers)):
+        yield f"\n{verb}_ENTITY = (m.{', m.'.join(names)})"
+    yield "CHANGES: dict[type, Callable[[_entity.Entity, Any, int], None]] = {}"
+    for change in replica.changes:
+        event, name = f"m.{change.event.name}", snake_case(change.event.name)
+        yield f"\ndef _{name}(entity: _entity.Entity, body: {event}, tick: int) -> None:"
+        for each in change.assignments:
+            guard = {"mob": "if not entity.is_player: ", "player": "if entity.is_player: "}
+            source = each.source and f"body.{attribute(each.source)}"
+            value = source or default(schema, each.target)
+            value = f"tuple({value})" if each.target.type.kind == "vector" else value
+            yield f"    {guard.get(each.subject, '')}entity.{attribute(each.target)} = {value}"
+        yield f"    _by_hand.{name}(entity, body, tick)\n" * change.by_hand
+        yield f"CHANGES[{event}] = _{name}"
+    yield "\nclass Fixtures:\n    def __init__(self) -> None:"
+    for fixture in replica.fixtures:
+        yield f"        self.{fixture.collection}: dict[int, m.{fixture.event.name}] = {{}}"
+    yield "\n    def _clear_fixtures(self) -> None:"
+    yield from (f"        self.{fixture.collection}.clear()" for fixture in replica.fixtures)
+    yield "\n    def _apply_to_fixtures(self, body: EventBody) -> None:\n        match body:"
+    for fixture in replica.fixtures:
+        event, held = f"m.{fixture.event.name}", f"self.{fixture.collection}"
+        gone = f"FixtureLeft(kind=FixtureKind.{constant(fixture.kind)})"
+        gone += f" | {event}(present=False)" * fixture.has_present
+        yield f"            case {gone}: {held}.pop(body.id, None)"
+        yield f"            case {event}(): {held}[body.id] = body"
 
 
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+def files(schema: Schema, replica: Replica) -> dict[str, str]:
+    # With --gen-all, flatc 2.0 leaves out the imports between its modules.
+    wire = flatc_files("mobmind/wire/*.py", "--python", schemas=SCHEMA.parent.glob("*.fbs"))
+    parts = {"messages.py": module(schema), "_state.py": state(schema, replica)}
+    written = {name: "\n".join([*lines, ""]) for name, lines in parts.items()}
+    return written | {name.removeprefix("mobmind/"): text for name, text in wire.items()}

@@ -1,5 +1,12 @@
-"""The wire schema as plain data, read from the binary form that `flatc --schema` writes."""
+"""The wire schema as plain data, read from the binary form that `flatc --schema` writes.
 
+This is the only reader of the schema. It needs nothing but flatc and Python's own library, because
+it also runs in the build of every game that uses the C++ client.
+"""
+
+import os
+import re
+import struct
 import subprocess
 import tempfile
 from collections.abc import Iterable
@@ -7,25 +14,29 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from flatbuffers import number_types
-from flatbuffers.table import Table
-
 SCHEMA = Path(__file__).resolve().parents[1] / "schema" / "mobmind.fbs"
 NOTICE = "Generated from protocol/schema by protocol/codegen. Do not edit."
 
-# Values of BaseType in FlatBuffers' reflection schema.
+# Each whole-number type has its size in bits, which is negative if it is signed.
+INTEGERS = {"ubyte": 8, "short": -16, "ushort": 16, "int": -32, "uint": 32, "ulong": 64}
+
+# These are values of BaseType in FlatBuffers' reflection schema.
 _UNION_TAG, _VECTOR, _OBJECT, _UNION = 1, 14, 15, 16
-_PLAIN = {2: "bool", 4: "ubyte", 8: "uint", 10: "ulong", 11: "float", 13: "string"}
-_WRAPPERS = {"OptionalFloat", "OptionalBool", "OptionalStance"}
+_PLAIN = {2: "bool", 4: "ubyte", 5: "short", 6: "ushort", 7: "int", 8: "uint", 10: "ulong"}
+_PLAIN |= {11: "float", 13: "string"}
+
+
+class SchemaError(Exception):
+    """The schema says something that the libraries cannot do, or leaves something unsaid."""
 
 
 @dataclass(frozen=True)
 class Type:
-    # bool, ubyte, uint, ulong, float, string, vec3, enum, table, union, vector or optional.
+    # The kind is one of INTEGERS, bool, float, string, vec3, enum, table, union, vector, optional.
     kind: str
-    # Of an enum, table or union, or of the struct that wraps an optional.
+    # An enum, a table and a union have a name, and so has the struct that wraps an optional.
     name: str = ""
-    # Of a vector or an optional.
+    # A vector and an optional have an element.
     element: "Type | None" = None
 
     @property
@@ -40,6 +51,7 @@ class Field:
     type: Type
     default: float
     doc: str
+    attributes: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -47,6 +59,7 @@ class Message:
     name: str
     fields: list[Field]
     doc: str
+    attributes: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -72,8 +85,14 @@ class Schema:
     enums: dict[str, Enum]
     unions: dict[str, Enum]
 
+    def members(self, union: str) -> list[Message]:
+        return [self.messages[value.name] for value in self.unions[union].values]
+
+    def unions_of(self, message: Message) -> list[str]:
+        return [union for union in self.unions if message in self.members(union)]
+
     def reachable_from(self, name: str) -> set[str]:
-        """The names of a message or union, and of all that it can hold."""
+        """Gives the names of a message or union, and of all that it can hold."""
         if name in self.unions:
             parts = [value.name for value in self.unions[name].values]
         else:
@@ -82,77 +101,98 @@ class Schema:
         return {name}.union(*(self.reachable_from(part) for part in parts))
 
     def envelopes(self) -> set[str]:
-        """The names of what only carries other messages, and so stays inside a library."""
+        """Gives the names of what only carries other messages, and so stays inside a library."""
         bodies = self.unions["ClientBody"].values + self.unions["ServerBody"].values
         names = {body.name for body in bodies} - {"Subscription", "Welcome", "Batch"}
         names |= {"ClientMessage", "ClientBody", "ServerMessage", "ServerBody"}
         return names | {"Command", "Resume"}
 
 
-def flatc(*flags: str, output: Path, schemas: Iterable[Path] = (SCHEMA,)) -> None:
-    subprocess.run(["flatc", *flags, "-o", output, *schemas], check=True)
+def flatc(*flags: str, output: str, schemas: Iterable[Path]) -> None:
+    subprocess.run([os.environ.get("FLATC", "flatc"), *flags, "-o", output, *schemas], check=True)
+
+
+def flatc_files(pattern: str, *flags: str, schemas: Iterable[Path] = (SCHEMA,)) -> dict[str, str]:
+    """Gives the text of the matching files that flatc writes, by their relative paths."""
+    with tempfile.TemporaryDirectory() as folder:
+        flatc(*flags, output=folder, schemas=schemas)
+        paths = sorted(Path(folder).glob(pattern))
+        return {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in paths}
 
 
 def pascal_case(name: str) -> str:
     return "".join(word.capitalize() for word in name.split("_"))
 
 
-def write_if_changed(path: Path, text: str) -> None:
-    """Leaves an unchanged file alone, so that compilers can skip it."""
-    if not path.exists() or path.read_text(encoding="utf-8") != text:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower()
 
 
 class _Node:
     """A table of the reflection schema, whose fields are read by their number."""
 
-    def __init__(self, data: bytes, position: int) -> None:
-        self._table = Table(data, position)
+    def __init__(self, data: bytes, pointer: int) -> None:
+        self._data = data
+        self._start = self._follow(pointer)
 
-    def number(self, field: int, flags: Any, default: int = 0) -> Any:
-        return self._table.GetSlot(4 + 2 * field, default, flags)
+    def number(self, field: int, layout: str, default: int = 0) -> Any:
+        place = self._place(field)
+        return self._read(layout, place) if place else default
+
+    def text(self, field: int) -> str:
+        return self._string(self._place(field))
 
     def name(self) -> str:
-        return str(self._table.String(self._place(0)).decode().rpartition(".")[2])
+        return self.text(0).rpartition(".")[2]
 
     def child(self, field: int) -> "_Node":
-        return _Node(self._table.Bytes, self._table.Indirect(self._place(field)))
+        return _Node(self._data, self._place(field))
 
     def children(self, field: int) -> list["_Node"]:
-        return [_Node(self._table.Bytes, self._table.Indirect(at)) for at in self._items(field)]
+        return [_Node(self._data, at) for at in self._items(self._place(field), 4)]
 
     def doc(self, field: int) -> str:
-        return " ".join(self._table.String(at).decode().strip() for at in self._items(field))
+        return " ".join(self._string(at).strip() for at in self._items(self._place(field), 4))
+
+    def attributes(self, field: int) -> dict[str, str]:
+        return {pair.text(0): pair.text(1) for pair in self.children(field)}
+
+    def _read(self, layout: str, at: int) -> Any:
+        return struct.unpack_from("<" + layout, self._data, at)[0]
+
+    def _follow(self, pointer: int) -> int:
+        return pointer + int(self._read("I", pointer))
 
     def _place(self, field: int) -> int:
-        return int(self._table.Pos + self._table.Offset(4 + 2 * field))
+        vtable, slot = self._start - self._read("i", self._start), 4 + 2 * field
+        offset = self._read("H", vtable + slot) if slot < self._read("H", vtable) else 0
+        return int(offset and self._start + offset)
 
-    def _items(self, field: int) -> range:
-        offset = self._table.Offset(4 + 2 * field)
-        if offset == 0:
+    def _items(self, pointer: int, size: int) -> range:
+        if not pointer:
             return range(0)
-        start = self._table.Vector(offset)
-        return range(start, start + 4 * self._table.VectorLen(offset), 4)
+        start = self._follow(pointer) + 4
+        return range(start, start + size * self._read("I", start - 4), size)
+
+    def _string(self, pointer: int) -> str:
+        return bytes(self._data[at] for at in self._items(pointer, 1)).decode()
 
 
 class _Reader:
     def __init__(self, data: bytes) -> None:
-        root = _Node(data, int.from_bytes(data[:4], "little"))
+        root = _Node(data, 0)
         self._objects = root.children(0)
         self._enums = root.children(1)
 
     def schema(self) -> Schema:
         schema = Schema({}, {}, {})
         for node in self._objects:
-            if not node.number(2, number_types.BoolFlags):
-                schema.messages[node.name()] = Message(node.name(), self._fields(node), node.doc(6))
+            if not node.number(2, "?"):
+                table = Message(node.name(), self._fields(node), node.doc(6), node.attributes(5))
+                schema.messages[table.name] = table
         for node in self._enums:
-            values = [
-                Value(value.name(), value.number(1, number_types.Int64Flags), value.doc(4))
-                for value in node.children(1)
-            ]
-            if node.number(2, number_types.BoolFlags):
+            values = [Value(v.name(), v.number(1, "q"), v.doc(4)) for v in node.children(1)]
+            if node.number(2, "?"):
                 schema.unions[node.name()] = Enum(node.name(), values[1:], node.doc(5))
             else:
                 schema.enums[node.name()] = Enum(node.name(), values, node.doc(5))
@@ -160,42 +200,37 @@ class _Reader:
 
     def _fields(self, owner: _Node) -> list[Field]:
         fields = []
-        for node in sorted(
-            owner.children(1), key=lambda f: int(f.number(2, number_types.Uint16Flags))
-        ):
-            declared = node.child(1)
-            base = declared.number(0, number_types.Int8Flags)
-            if base == _UNION_TAG:
-                continue
-            whole = node.number(4, number_types.Int64Flags)
-            default = whole or node.number(5, number_types.Float64Flags)
-            fields.append(Field(node.name(), self._type(declared, base), default, node.doc(10)))
+        for node in sorted(owner.children(1), key=lambda field: int(field.number(2, "H"))):
+            base = node.child(1).number(0, "b")
+            if base != _UNION_TAG:
+                held = self._type(node.child(1), base, f"{owner.name()}.{node.name()}")
+                default = node.number(4, "q") or node.number(5, "d")
+                fields.append(Field(node.name(), held, default, node.doc(10), node.attributes(9)))
         return fields
 
-    def _type(self, declared: _Node, base: int) -> Type:
-        index = declared.number(2, number_types.Int32Flags, -1)
+    def _type(self, declared: _Node, base: int, where: str) -> Type:
+        index = declared.number(2, "i", -1)
         if base == _VECTOR:
-            element = declared.number(1, number_types.Int8Flags)
-            return Type("vector", element=self._type(declared, element))
+            return Type("vector", element=self._type(declared, declared.number(1, "b"), where))
         if base == _OBJECT:
-            return self._object_type(self._objects[index])
+            return self._object_type(self._objects[index], where)
         if index >= 0:
             return Type("union" if base == _UNION else "enum", self._enums[index].name())
         if base not in _PLAIN:
-            raise NotImplementedError(f"add FlatBuffers' base type {base} to protocol/codegen")
+            raise SchemaError(f"{where}: the plain types are {', '.join(_PLAIN.values())}")
         return Type(_PLAIN[base])
 
-    def _object_type(self, node: _Node) -> Type:
+    def _object_type(self, node: _Node, where: str) -> Type:
+        if not node.number(2, "?"):
+            return Type("table", node.name())
         if node.name() == "Vec3":
             return Type("vec3")
-        if node.name() in _WRAPPERS:
+        if node.name().startswith("Optional"):
             return Type("optional", node.name(), self._fields(node)[0].type)
-        if node.number(2, number_types.BoolFlags):
-            raise NotImplementedError(f"add the struct {node.name()} to protocol/codegen")
-        return Type("table", node.name())
+        raise SchemaError(f"{where}: the only structs are Vec3 and the Optional ones")
 
 
-def load() -> Schema:
+def load(path: Path = SCHEMA) -> Schema:
     with tempfile.TemporaryDirectory() as folder:
-        flatc("--binary", "--schema", "--bfbs-comments", output=Path(folder))
-        return _Reader((Path(folder) / "mobmind.bfbs").read_bytes()).schema()
+        flatc("--binary", "--schema", "--bfbs-comments", output=folder, schemas=[path])
+        return _Reader(Path(folder, f"{path.stem}.bfbs").read_bytes()).schema()

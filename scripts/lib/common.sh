@@ -78,7 +78,7 @@ need_broker() {
 
 build_inspector() {
   local page=build/share/mobmind/inspector/index.html stamp=build/inspector.stamp
-  local inputs=(client_sample/inspector protocol/{schema,typescript} package*.json tsconfig*.json)
+  local inputs=(client_sample/inspector protocol/{schema,codegen,typescript} package*.json tsconfig*.json)
   if [[ -f $page && -f $stamp && -z $(find "${inputs[@]}" -newer $stamp -print -quit) ]]; then
     return
   fi

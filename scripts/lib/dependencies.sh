@@ -5,7 +5,7 @@ compiler_packages=(g++ cmake ninja-build pkg-config)
 # Not needed, but they make a second build much faster.
 speed_packages=(ccache mold)
 
-client_library_packages=(flatbuffers-compiler libasio-dev libflatbuffers-dev libssl-dev)
+client_library_packages=(flatbuffers-compiler libasio-dev libflatbuffers-dev libssl-dev python3)
 server_packages=(
   "${client_library_packages[@]}"
   libcli11-dev

@@ -4,11 +4,11 @@ set(protocol ${PROJECT_SOURCE_DIR}/protocol)
 set(client ${PROJECT_BINARY_DIR}/tests/python)
 file(GLOB client_sources ${protocol}/python/mobmind/*.py ${protocol}/codegen/*.py
      ${protocol}/schema/*.fbs)
-list(FILTER client_sources EXCLUDE REGEX "/messages\\.py$")
+list(FILTER client_sources EXCLUDE REGEX "/(messages|_state)\\.py$")
 add_custom_command(
   OUTPUT ${client}/stamp
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${protocol}/python/mobmind ${client}/mobmind
-  COMMAND ${MOBMIND_PYTHON} -B ${protocol}/codegen/python.py ${client}/mobmind
+  COMMAND ${MOBMIND_PYTHON} -B ${protocol}/codegen/generate.py python ${client}/mobmind
   COMMAND ${CMAKE_COMMAND} -E touch ${client}/stamp
   DEPENDS ${client_sources})
 add_custom_target(python_client ALL DEPENDS ${client}/stamp)

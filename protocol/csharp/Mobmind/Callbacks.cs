@@ -13,8 +13,14 @@ internal sealed class Callbacks
 
     public void Call<T>(Action<T>? handler, T value) => Guard(handler, value, 0, static (call, a, _) => call(a));
 
-    public void Call<T>(Action<Entity, T>? handler, Entity entity, T value) =>
-        Guard(handler, entity, value, static (call, a, b) => call(a, b));
+    /// <summary>Calls the handler that the event is for, if it is a target event.</summary>
+    public void CallTarget(
+        Entity mob, IEventBody body, Action<Entity, TargetChanged>? changed, Action<Entity, TargetFound>? found, Action<Entity, TargetLost>? lost)
+    {
+        Guard(body is TargetChanged ? changed : null, mob, body, static (call, a, b) => call(a, (TargetChanged)b));
+        Guard(body is TargetFound ? found : null, mob, body, static (call, a, b) => call(a, (TargetFound)b));
+        Guard(body is TargetLost ? lost : null, mob, body, static (call, a, b) => call(a, (TargetLost)b));
+    }
 
     public void ThrowHeldBack()
     {

@@ -1,5 +1,4 @@
 using System;
-using System.Collections.Generic;
 using System.Numerics;
 
 namespace Mobmind;
@@ -32,54 +31,6 @@ public sealed partial class Entity
 
     /// <summary>For the game's own use, such as the object that draws it.</summary>
     public object? Tag { get; set; }
-
-    public string Archetype { get; private set; } = "";
-
-    public string Faction { get; private set; } = "";
-
-    public MobType Type { get; private set; }
-
-    public MobState State { get; private set; }
-
-    /// <summary>Its current target, or 0. It may be outside the client's interest.</summary>
-    public ulong Target { get; private set; }
-
-    public float Health { get; private set; }
-
-    public float MaxHealth { get; private set; }
-
-    /// <summary>It senses its target now.</summary>
-    public bool Detected { get; private set; }
-
-    /// <summary>It wants to fight.</summary>
-    public bool Aggression { get; private set; }
-
-    /// <summary>A windup or a hit reaction is playing.</summary>
-    public bool ActionDelay { get; private set; }
-
-    public bool Untargetable { get; private set; }
-
-    public float SightRadius { get; private set; }
-
-    /// <summary>The whole cone, from 0 to 360.</summary>
-    public float SightAngle { get; private set; }
-
-    /// <summary>Degrees a second.</summary>
-    public float TurnRate { get; private set; }
-
-    /// <summary>Of its body.</summary>
-    public float Radius { get; private set; }
-
-    public Rate Rate { get; private set; }
-
-    public string Clip { get; private set; } = "";
-
-    public Stance Stance { get; private set; }
-
-    /// <summary>A player's, only for smoothing.</summary>
-    public Vector3 Velocity { get; private set; }
-
-    public IReadOnlyList<string> Effects { get; private set; } = Array.Empty<string>();
 
     /// <summary>Where it stands when it is not travelling. Draw it at <see cref="PositionAt"/>.</summary>
     public Vector3 At { get; private set; }
@@ -138,6 +89,9 @@ public sealed partial class Entity
         }
         return yaw;
     }
+
+    internal void Announce(IEventBody body, Callbacks callbacks) =>
+        callbacks.CallTarget(this, body, TargetChanged, TargetFound, TargetLost);
 
     private float SecondsBetween(uint start, double tick) => (float)(Math.Max(0, tick - start) / _tickRate);
 

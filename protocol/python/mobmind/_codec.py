@@ -84,27 +84,29 @@ class Kind:
 
 
 class Scalar(Kind):
-    def __init__(self, name: str) -> None:
-        self._name = name
-        self.size = {"bool": 1, "ubyte": 1, "ulong": 8}.get(name, 4)
+    def __init__(self, name: str, bits: int) -> None:
+        """A negative number of bits means that the type is signed."""
+        self.size = abs(bits) // 8
+        family = "Float" if name == "float" else "Int" if bits < 0 else "Uint"
+        self._wire_name = f"{family}{abs(bits)}"
+        self._least = -(256**self.size // 2) if bits < 0 else 0
+        self._most = 1 if name == "bool" else self._least + 256**self.size - 1
 
     def build(self, builder: Any, value: Any) -> Any:
-        if self._name == "float":
+        if self._wire_name == "Float32":
             return struct.unpack("<f", struct.pack("<f", value))[0]
         number = operator.index(value)
-        most = 1 if self._name == "bool" else 256**self.size - 1
-        if not 0 <= number <= most:
-            raise ValueError(f"{number} is not from 0 to {most}")
+        if not self._least <= number <= self._most:
+            raise ValueError(f"{number} is not from {self._least} to {self._most}")
         return number
 
     def prepend(self, builder: Any, built: Any) -> None:
-        name = "Float32" if self._name == "float" else f"Uint{8 * self.size}"
-        getattr(builder, f"Prepend{name}")(built)
+        getattr(builder, f"Prepend{self._wire_name}")(built)
 
 
 class Choice(Scalar):
     def __init__(self, values: type[OpenEnum]) -> None:
-        super().__init__("ubyte")
+        super().__init__("ubyte", 8)
         self._values = values
 
     def decode(self, raw: Any, budget: Budget) -> Any:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from . import messages as m
+from ._state import EntityState
 from .signals import Signal
 from .space import Vec3, wrap_yaw, yaw_of
 
@@ -13,31 +14,9 @@ _SHORTEST_LEG = 0.0001
 
 
 @dataclass(eq=False)
-class Entity:
+class Entity(EntityState):
     """The replica keeps its fields up to date. See `Entered` for their meaning."""
 
-    id: int
-    is_player: bool = False
-    archetype: str = ""
-    faction: str = ""
-    type: m.MobType = m.MobType.ENEMY
-    state: m.MobState = m.MobState.IDLE
-    target: int = 0
-    health: float = 0.0
-    max_health: float = 0.0
-    detected: bool = False
-    aggression: bool = False
-    action_delay: bool = False
-    untargetable: bool = False
-    sight_radius: float = 0.0
-    sight_angle: float = 0.0
-    turn_rate: float = 0.0
-    radius: float = 0.0
-    rate: m.Rate = m.Rate.FAR
-    clip: str = ""
-    stance: m.Stance = m.Stance.STANDING
-    velocity: Vec3 = field(default_factory=Vec3)
-    effects: tuple[str, ...] = ()
     at: Vec3 = field(default_factory=Vec3)
     """Where it stands when it is not travelling. Draw it at `position_at`."""
     motion: m.MoveTarget | None = None

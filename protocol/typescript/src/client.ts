@@ -1,16 +1,14 @@
 import { ProtocolError } from './errors.js';
+import type { With } from './fields.js';
+import { Commands } from './generated/commands.js';
 import type * as wire from './generated/messages.js';
 import type { ClientOptions } from './options.js';
-import { Session } from './session.js';
 import type { Vec3 } from './space.js';
 
-/** A table's fields, of which `Keys` may not be left out. */
-type With<Fields, Keys extends keyof Fields> = Fields & Required<Pick<Fields, Keys>>;
-type Applied = Promise<wire.CommandResult>;
 type Answer<Name> = Extract<wire.ReplyBody, { reply: Name }>;
 
 /** A connection to one world: its replica, its events, queries, and a host's commands. */
-export class Client extends Session {
+export class Client extends Commands {
   /** What a mob sees now. */
   sight(mob: bigint): Promise<wire.SightAnswer> {
     return this.#answer({ request: 'sight_query', mob }, 'sight_answer');
@@ -78,132 +76,6 @@ export class Client extends Session {
 
   async setPaused(paused: boolean): Promise<void> {
     await this.ask({ request: 'set_paused', paused });
-  }
-
-  // The commands, for hosts. protocol/schema/commands.fbs describes each.
-
-  setPlayer(fields: With<wire.SetPlayerInit, 'id' | 'at'>): Applied {
-    return this.send({ ...fields, command: 'set_player' });
-  }
-
-  setPlayers(fields: With<wire.SetPlayersInit, 'players'>): Applied {
-    return this.send({ ...fields, command: 'set_players' });
-  }
-
-  walk(fields: With<wire.WalkInit, 'id' | 'to'>): Applied {
-    return this.send({ ...fields, command: 'walk' });
-  }
-
-  remove(fields: With<wire.RemoveInit, 'id'>): Applied {
-    return this.send({ ...fields, command: 'remove' });
-  }
-
-  spawn(fields: With<wire.SpawnInit, 'archetype' | 'at'>): Applied {
-    return this.send({ ...fields, command: 'spawn' });
-  }
-
-  damage(fields: With<wire.DamageInit, 'target' | 'amount'>): Applied {
-    return this.send({ ...fields, command: 'damage' });
-  }
-
-  heal(fields: With<wire.HealInit, 'target' | 'amount'>): Applied {
-    return this.send({ ...fields, command: 'heal' });
-  }
-
-  setHealth(fields: With<wire.SetHealthInit, 'target' | 'health'>): Applied {
-    return this.send({ ...fields, command: 'set_health' });
-  }
-
-  kill(fields: With<wire.KillInit, 'target'>): Applied {
-    return this.send({ ...fields, command: 'kill' });
-  }
-
-  revive(fields: With<wire.ReviveInit, 'target'>): Applied {
-    return this.send({ ...fields, command: 'revive' });
-  }
-
-  useSkill(fields: With<wire.UseSkillInit, 'source' | 'skill' | 'target'>): Applied {
-    return this.send({ ...fields, command: 'use_skill' });
-  }
-
-  applyEffect(fields: With<wire.ApplyEffectInit, 'target' | 'effect'>): Applied {
-    return this.send({ ...fields, command: 'apply_effect' });
-  }
-
-  taunt(fields: With<wire.TauntInit, 'mob' | 'source'>): Applied {
-    return this.send({ ...fields, command: 'taunt' });
-  }
-
-  makeNoise(fields: With<wire.MakeNoiseInit, 'at'>): Applied {
-    return this.send({ ...fields, command: 'make_noise' });
-  }
-
-  speak(fields: With<wire.SpeakInit, 'mob' | 'source'>): Applied {
-    return this.send({ ...fields, command: 'speak' });
-  }
-
-  setDoor(fields: With<wire.SetDoorInit, 'id' | 'open'>): Applied {
-    return this.send({ ...fields, command: 'set_door' });
-  }
-
-  setLamp(fields: With<wire.SetLampInit, 'id'>): Applied {
-    return this.send({ ...fields, command: 'set_lamp' });
-  }
-
-  setThing(fields: With<wire.SetThingInit, 'id' | 'tag' | 'at'>): Applied {
-    return this.send({ ...fields, command: 'set_thing' });
-  }
-
-  removeThing(fields: With<wire.RemoveThingInit, 'id'>): Applied {
-    return this.send({ ...fields, command: 'remove_thing' });
-  }
-
-  setFaction(fields: With<wire.SetFactionInit, 'id' | 'faction'>): Applied {
-    return this.send({ ...fields, command: 'set_faction' });
-  }
-
-  setUntargetable(fields: With<wire.SetUntargetableInit, 'id'>): Applied {
-    return this.send({ ...fields, command: 'set_untargetable' });
-  }
-
-  teleport(fields: With<wire.TeleportInit, 'mob' | 'to'>): Applied {
-    return this.send({ ...fields, command: 'teleport' });
-  }
-
-  knockback(fields: With<wire.KnockbackInit, 'mob' | 'direction' | 'distance'>): Applied {
-    return this.send({ ...fields, command: 'knockback' });
-  }
-
-  orderMove(fields: With<wire.OrderMoveInit, 'mob' | 'to'>): Applied {
-    return this.send({ ...fields, command: 'order_move' });
-  }
-
-  orderFollow(fields: With<wire.OrderFollowInit, 'mob' | 'leader'>): Applied {
-    return this.send({ ...fields, command: 'order_follow' });
-  }
-
-  orderAttack(fields: With<wire.OrderAttackInit, 'mob' | 'target'>): Applied {
-    return this.send({ ...fields, command: 'order_attack' });
-  }
-
-  orderSeek(fields: With<wire.OrderSeekInit, 'mob' | 'tag'>): Applied {
-    return this.send({ ...fields, command: 'order_seek' });
-  }
-
-  release(fields: With<wire.ReleaseInit, 'mob'>): Applied {
-    return this.send({ ...fields, command: 'release' });
-  }
-
-  setRate(fields: With<wire.SetRateInit, 'mob' | 'interval'>): Applied {
-    return this.send({ ...fields, command: 'set_rate' });
-  }
-
-  recalculate(fields: With<wire.RecalculateInit, 'mob'>): Applied {
-    return this.send({ ...fields, command: 'recalculate' });
-  }
-
-  report(fields: With<wire.ReportInit, 'mobs'>): Applied {
-    return this.send({ ...fields, command: 'report' });
   }
 
   async #answer<Name extends wire.ReplyBody['reply']>(

@@ -1,6 +1,6 @@
-import { Emitter } from './emitter.js';
 import type { EventOf } from './events.js';
-import type { MobState, MobType, MoveTarget, Rate, Stance } from './generated/messages.js';
+import type { MoveTarget } from './generated/messages.js';
+import { EntityState } from './generated/state.js';
 import { distance, turnTowards, yawTowards, type Vec3 } from './space.js';
 
 // A leg shorter than this on the ground plane has no direction.
@@ -19,31 +19,7 @@ export interface TargetEvents {
 }
 
 /** The replica of a mob or a player. The library keeps its fields up to date: only read them. */
-export class Entity extends Emitter<TargetEvents> {
-  /** Empty for a player. */
-  archetype = '';
-  faction = '';
-  type: MobType = 'enemy';
-  state: MobState = 'idle';
-  /** The current target, or 0. */
-  target = 0n;
-  health = 0;
-  maxHealth = 0;
-  detected = false;
-  aggression = false;
-  actionDelay = false;
-  untargetable = false;
-  sightRadius = 0;
-  /** The whole cone, in degrees. */
-  sightAngle = 0;
-  turnRate = 0;
-  radius = 0;
-  rate: Rate = 'far';
-  clip = '';
-  stance: Stance = 'standing';
-  velocity: Vec3 = { x: 0, y: 0, z: 0 };
-  effects: string[] = [];
-
+export class Entity extends EntityState<TargetEvents> {
   /** Where it stands when it is not travelling. To draw it, use `positionAt`. */
   at: Vec3 = { x: 0, y: 0, z: 0 };
   motion: MoveTarget | undefined = undefined;

@@ -7,6 +7,9 @@ import { ProtocolError, RefusedError } from './errors.js';
 import { Vec3 as WireVec3 } from './generated/accessors.js';
 import type { Vec3 } from './space.js';
 
+/** These are a table's fields, of which `Keys` may not be left out. */
+export type With<Fields, Keys extends keyof Fields> = Fields & Required<Pick<Fields, Keys>>;
+
 const VEC3_BYTES = 12;
 const FLOAT_BYTES = 4;
 
@@ -42,9 +45,9 @@ export function id(value: bigint | number, where: string): bigint {
   return refuse(where, 'a bigint from 0 to 2^64 - 1');
 }
 
-export function count(value: number, most: number, where: string): number {
-  if (Number.isInteger(value) && value >= 0 && value <= most) return value;
-  return refuse(where, `a whole number from 0 to ${most}`);
+export function count(value: number, least: number, most: number, where: string): number {
+  if (Number.isInteger(value) && value >= least && value <= most) return value;
+  return refuse(where, `a whole number from ${least} to ${most}`);
 }
 
 export function number(value: number, where: string): number {

@@ -12,15 +12,14 @@ export {
   VersionError,
 } from './errors.js';
 export type { EventName, EventOf, WorldEvent } from './events.js';
+export * from './generated/fixture-types.js';
 export type {
   Batch,
   Candidate,
   CloseReason,
   CommandBodyInit as Command,
   CommandResult,
-  Door,
   Gait,
-  Lamp,
   MobState,
   MobType,
   MoveTarget,
@@ -32,7 +31,6 @@ export type {
   RequestBodyInit as Request,
   SightAnswer,
   Stance,
-  Thing,
   Threat,
   Welcome,
   WhyAnswer,

@@ -1,8 +1,8 @@
-import { applyToEntity, startsEntity } from './apply.js';
-import { Emitter } from './emitter.js';
+import type { Emitter } from './emitter.js';
 import { Entity, type Clock } from './entity.js';
 import type { EventName, EventOf, WorldEvent } from './events.js';
-import type { Batch, Door, Event, Lamp, Snapshot, Thing } from './generated/messages.js';
+import type { Batch, Event, Snapshot } from './generated/messages.js';
+import { addsEntity, applyToEntity, Fixtures, removesEntity } from './generated/state.js';
 
 // How far the clock runs on when batches stop coming.
 const MOST_TICKS_AHEAD = 4;
@@ -23,12 +23,9 @@ export type ReplicaEvents = { [Name in EventName]: EventOf<Name> } & {
 };
 
 /** A copy of the part of a world that a client is subscribed to. */
-export class Replica<More = unknown> extends Emitter<ReplicaEvents & More> implements Clock {
+export class Replica<More = unknown> extends Fixtures<ReplicaEvents & More> implements Clock {
   readonly mobs = new Map<bigint, Entity>();
   readonly players = new Map<bigint, Entity>();
-  readonly doors = new Map<bigint, Door>();
-  readonly lamps = new Map<bigint, Lamp>();
-  readonly things = new Map<bigint, Thing>();
 
   /** The last tick that was applied. */
   tick = 0;
@@ -67,7 +64,9 @@ export class Replica<More = unknown> extends Emitter<ReplicaEvents & More> imple
 
   #reset(): void {
     const held = [...this.mobs.values(), ...this.players.values()];
-    for (const map of [this.mobs, this.players, this.doors, this.lamps, this.things]) map.clear();
+    this.mobs.clear();
+    this.players.clear();
+    this.clearFixtures();
     for (const entity of held) this.#events.emit('removed', entity);
     this.#events.emit('reset', undefined);
   }
@@ -83,22 +82,22 @@ export class Replica<More = unknown> extends Emitter<ReplicaEvents & More> imple
 
   #apply(event: WorldEvent): void {
     if (event.entity === 0n) {
-      this.#applyToFixture(event);
+      this.applyToFixtures(event);
       this.#announce(event);
       return;
     }
-    const entity = startsEntity(event) ? this.#add(event) : this.entity(event.entity);
+    const entity = addsEntity(event) ? this.#add(event) : this.entity(event.entity);
     if (!entity) return;
     applyToEntity(entity, event);
 
-    if (startsEntity(event)) this.#events.emit('added', entity);
+    if (addsEntity(event)) this.#events.emit('added', entity);
     else if (event.event === 'target_changed') entity.emit('changed', event);
     else if (event.event === 'target_found') entity.emit('found', event);
     else if (event.event === 'target_lost') entity.emit('lost', event);
     this.#announce(event);
 
     // Removed last, so that the listeners of its final event can still look it up.
-    if (event.event === 'left' || event.event === 'despawned' || event.event === 'player_left') {
+    if (removesEntity(event)) {
       (entity.kind === 'mob' ? this.mobs : this.players).delete(entity.id);
       this.#events.emit('removed', entity);
     }
@@ -113,21 +112,5 @@ export class Replica<More = unknown> extends Emitter<ReplicaEvents & More> imple
     const entity = new Entity(event.entity, event.subject === 'player' ? 'player' : 'mob', this);
     (entity.kind === 'mob' ? this.mobs : this.players).set(entity.id, entity);
     return entity;
-  }
-
-  #applyToFixture(event: WorldEvent): void {
-    if (event.event === 'door') {
-      const { id, open, min, max } = event;
-      this.doors.set(id, { id, open, min, max });
-    } else if (event.event === 'lamp') {
-      const { id, on, at, radius, intensity } = event;
-      this.lamps.set(id, { id, on, at, radius, intensity });
-    } else if (event.event === 'thing') {
-      const { id, tag, at, present } = event;
-      if (present) this.things.set(id, { id, tag, at, present });
-      else this.things.delete(id);
-    } else if (event.event === 'fixture_left' && event.kind !== 'unknown') {
-      this[`${event.kind}s`].delete(event.id);
-    }
   }
 }

@@ -6,14 +6,24 @@ import { figure, shortId, spaced } from '../words.js';
 export const TOPICS = ['targets', 'states', 'combat', 'speech', 'world'] as const;
 export type Topic = (typeof TOPICS)[number];
 
-const KINDS: Record<Topic, EventName[]> = {
+// An event that is listed nowhere is news of the world, so a new kind is never hidden.
+const KINDS: Record<Exclude<Topic, 'world'> | 'quiet', EventName[]> = {
   targets: ['target_found', 'target_changed', 'target_lost'],
   states: ['state_changed'],
   combat: ['attack', 'missed', 'damaged', 'healed', 'effect', 'died', 'player_died', 'revived'],
   speech: ['say'],
-  world: ['spawned', 'despawned', 'player_joined', 'player_left', 'noise', 'door', 'lamp'],
+  // prettier-ignore
+  quiet: [
+    'move_target', 'arrived', 'turned', 'placed', 'player_moved', 'detected', 'aggression',
+    'action_delay', 'trigger', 'awareness', 'rate_changed', 'health_set', 'profile_changed',
+    'animation', 'sound', 'look_at', 'hit', 'thing', 'entered', 'left', 'fixture_left',
+  ],
 };
-const TOPIC_OF = new Map(TOPICS.flatMap((topic) => KINDS[topic].map((kind) => [kind, topic])));
+const TOPIC_OF = new Map(
+  Object.entries(KINDS).flatMap(([topic, kinds]) =>
+    kinds.map((kind) => [kind, topic as Topic | 'quiet'] as const),
+  ),
+);
 
 const KEPT_OF_TOPIC = 100;
 const KEPT_OF_ENTITY = 12;
@@ -48,10 +58,10 @@ export class Journal {
 
   constructor(replica: Replica) {
     replica.on('event', (event) => {
-      const topic = TOPIC_OF.get(event.event);
+      const topic = TOPIC_OF.get(event.event) ?? 'world';
       // A first target is told by the target_found that follows, and a snapshot is not news.
-      if (!topic || (event.event === 'target_changed' && event.previous === 0n)) return;
-      if (!replica.synced && (event.event === 'door' || event.event === 'lamp')) return;
+      if (topic === 'quiet' || (event.event === 'target_changed' && event.previous === 0n)) return;
+      if (!replica.synced && event.entity === 0n && 'id' in event) return;
       const actor = replica.entity(event.entity);
       const entry = { order: this.#count++, event, actor, other: replica.entity(otherId(event)) };
       this.#ofTopic.set(topic, keep(this.#ofTopic.get(topic) ?? [], entry, KEPT_OF_TOPIC));
@@ -115,7 +125,7 @@ export function tell({ event, other }: Entry): Sentence {
     case 'lamp':
       return [`Lamp ${event.id} is ${event.on ? 'on' : 'off'}`];
     default:
-      return [event.event.replace('player_', '')];
+      return [spaced(event.event.replace('player_', ''))];
   }
 }
 

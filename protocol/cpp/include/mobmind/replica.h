@@ -1,11 +1,13 @@
 #pragma once
 
+// A replica is a client's copy of the entities and fixtures in its area of interest.
+
 #include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
-#include "mobmind/wire.h"
+#include "mobmind/types.h"
 
 namespace mobmind::client {
 
@@ -43,62 +45,12 @@ struct Entity {
   bool is_steering() const { return is_travelling() && !motion->strafing; }
   bool operator==(const Entity&) const = default;
 
-  EntityId id = 0;
-  EntityId target = 0;
-  bool is_player = false;
-  wire::MobType type = wire::MobType::enemy;
-  wire::MobState state = wire::MobState::idle;
-  wire::Rate rate = wire::Rate::far;
-  wire::Stance stance = wire::Stance::standing;
-  bool detected = false;
-  bool aggression = false;
-  bool action_delay = false;
-  bool untargetable = false;
-  float health = 0;
-  float max_health = 0;
-  float sight_radius = 0;
-  float sight_angle = 0;
-  float turn_rate = 0;
-  float radius = 0;
-  // Its world's.
-  float tick_rate = 20;
-  // Where it stands when it is not travelling.
-  Vec3 at;
-  Vec3 velocity;
-  std::optional<Motion> motion;
-  Turn turn;
-  std::string archetype;
-  std::string faction;
-  std::string clip;
-  std::vector<std::string> effects;
-};
-
-struct Door {
-  bool open = false;
-  Vec3 min;
-  Vec3 max;
-
-  bool operator==(const Door&) const = default;
-};
-
-struct Lamp {
-  bool on = false;
-  Vec3 at;
-  float radius = 0;
-  float intensity = 0;
-
-  bool operator==(const Lamp&) const = default;
-};
-
-struct Thing {
-  std::string tag;
-  Vec3 at;
-
-  bool operator==(const Thing&) const = default;
+  // It has `id`, `is_player`, `tick_rate`, `at`, `motion`, `turn`, and the plain fields of Entered.
+#include "mobmind_entity_members.inc"
 };
 
 // What a client knows of a world. It needs no connection: give it verified events in order.
-class Replica {
+class Replica : public Fixtures {
  public:
   explicit Replica(std::uint32_t tick_rate = 20) { reset(tick_rate); }
 
@@ -110,19 +62,10 @@ class Replica {
   // Null if it is not held. Valid until that entity leaves.
   const Entity* find(EntityId id) const;
   const std::unordered_map<EntityId, Entity>& entities() const { return entities_; }
-  const std::unordered_map<std::uint64_t, Door>& doors() const { return doors_; }
-  const std::unordered_map<std::uint64_t, Lamp>& lamps() const { return lamps_; }
-  const std::unordered_map<std::uint64_t, Thing>& things() const { return things_; }
 
  private:
-  Entity& add(const wire::Event& event);
-  void apply_to_fixtures(const wire::Event& event);
-
   float tick_rate_ = 0;
   std::unordered_map<EntityId, Entity> entities_;
-  std::unordered_map<std::uint64_t, Door> doors_;
-  std::unordered_map<std::uint64_t, Lamp> lamps_;
-  std::unordered_map<std::uint64_t, Thing> things_;
 };
 
 // Entered, Spawned and PlayerJoined.
