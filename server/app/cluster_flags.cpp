@@ -72,6 +72,8 @@ std::vector<Option> cluster_options(cluster::Settings& s) {
           {"--no-rebalance", "Keep running worlds here when other nodes have less to do",
            &s.keep_worlds},
           {"--drain-timeout", "Seconds for handing worlds over", &s.drain_seconds, 0.1, 3600},
+          {"--forget-after", "Seconds for which destroyed worlds and gone nodes keep their records",
+           &s.forget_seconds, 1, 604'800},
           {"--nats-replicas", "Copies in the broker; 0 is three, or one on a single server",
            &s.replicas, 0, 5},
           {"--nats-user", "The broker's user", &s.user},

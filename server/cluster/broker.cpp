@@ -341,11 +341,6 @@ std::optional<Message> Broker::read_next(const std::string& stream, std::uint64_
   return parse_message(payload_of(answer));
 }
 
-void Broker::erase(const std::string& stream, std::uint64_t sequence) {
-  check(js_DeleteMsg(live_link()->context, stream.c_str(), sequence, nullptr, nullptr),
-        "erase a message");
-}
-
 void Broker::erase_before(const std::string& stream, const std::string& subjects,
                           std::uint64_t sequence) {
   jsOptions options;

@@ -80,8 +80,7 @@ class Broker {
   // The first at or after this sequence, without its header.
   std::optional<Message> read_next(const std::string& stream, std::uint64_t sequence);
 
-  void erase(const std::string& stream, std::uint64_t sequence);
-  // 0 takes all of them.
+  // Purges the messages of these subjects that come before `sequence`, or all of them if it is 0.
   void erase_before(const std::string& stream, const std::string& subjects, std::uint64_t sequence);
 
   // It is not stored, and may be lost. It neither waits nor throws.

@@ -23,8 +23,8 @@ constexpr Clock::duration kLongestWork = 250ms;
 constexpr Clock::duration kWarningInterval = 10s;
 constexpr Clock::duration kConnectInterval = 15s;
 constexpr Clock::duration kShunning = 5s;
-// The record of a destroyed world or a gone node stays for this long, for every node to read it.
-constexpr Clock::duration kMourning = 10min;
+// A purge that the broker refuses can take a whole wait for an answer, so it is seldom repeated.
+constexpr Clock::duration kSweepRetry = 60s;
 constexpr std::size_t kMostErrands = 4096;
 
 bool differs_much(const WorldFacts& noted, const WorldFacts& now) {
@@ -176,7 +176,7 @@ void Node::go_round(Clock::duration rest) {
     claim_worlds();
     shed_load();
     send_letters();
-    sweep();
+    keep_house();
   }
   if (!stats_.broker_up.exchange(1)) hooks_.info("the broker answers");
   next_connect_ = Clock::now() + kConnectInterval;
@@ -264,7 +264,7 @@ bool Node::tend(const std::string& name, Held& held) {
   } else if (has_time_left()) {
     archive_.close(name);
     if (is_mine) release(*world, held.phase == Phase::failed);
-    if (!is_alive) archive_.erase(held.birth);
+    if (!is_alive) unwanted_.push_back(held.birth);
     if (is_alive && !is_mine) ++stats_.fenced;
     return false;
   }
@@ -391,21 +391,35 @@ void Node::send_letters() {
   }
 }
 
+// Failed housekeeping is no outage: counting it as one would stop every lease from lapsing.
+void Node::keep_house() {
+  if (Clock::now() < next_sweep_) return;
+  try {
+    sweep();
+  } catch (const BrokerError& error) {
+    next_sweep_ = Clock::now() + kSweepRetry;
+    hooks_.warning(fmt::format("old records stay in the broker for now: {}", error.what()));
+  }
+}
+
 void Node::sweep() {
+  // A node that is out of touch for less than a lease must still find the record when it is back.
+  const std::chrono::duration<double> tombstone_time(
+      std::max(settings_.forget_seconds, settings_.lease_seconds));
   for (; !unwanted_.empty() && has_time_left(); unwanted_.pop_back()) {
     archive_.erase(unwanted_.back());
   }
   const Roster& roster = registry_.roster();
   for (auto next = roster.worlds.begin(); next != roster.worlds.end() && has_time_left();) {
     const Stored<WorldRecord>& world = (next++)->second;
-    if (world.state != WorldState::destroyed || world.quiet < kMourning) continue;
+    if (world.state != WorldState::destroyed || world.quiet < tombstone_time) continue;
     // Whoever destroyed it may have died before it could.
     archive_.erase(world.birth);
     registry_.erase(world);
   }
   for (auto next = roster.nodes.begin(); next != roster.nodes.end() && has_time_left();) {
     const Stored<NodeRecord>& node = (next++)->second;
-    if (node.state == NodeState::gone && node.quiet >= kMourning) registry_.erase(node);
+    if (node.state == NodeState::gone && node.quiet >= tombstone_time) registry_.erase(node);
   }
 }
 

@@ -101,6 +101,7 @@ class Node {
   void claim_worlds();
   void shed_load();
   void send_letters();
+  void keep_house();
   void sweep();
   void finish_round();
   void publish_roster();
@@ -128,6 +129,7 @@ class Node {
   Clock::time_point round_began_;
   Clock::time_point work_began_;
   Clock::time_point next_connect_;
+  Clock::time_point next_sweep_;
   Clock::time_point last_warning_;
   bool has_news_ = false;
   bool is_draining_ = false;

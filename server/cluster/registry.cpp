@@ -88,7 +88,7 @@ template <class Record>
 bool Registry::put(std::map<std::string, Stored<Record>>& table, std::string_view kind,
                    const Record& record) {
   const std::string name = record.name;
-  const std::string subject = broker_.bucket_prefix() + std::string(kind) + as_token(name);
+  const std::string subject = subject_of(kind, name);
   const std::string text = encode(record);
   const auto known = table.find(name);
   const std::uint64_t expected = known != table.end() ? known->second.revision : 0;
@@ -112,20 +112,24 @@ bool Registry::put(std::map<std::string, Stored<Record>>& table, std::string_vie
 }
 
 void Registry::erase(const Stored<NodeRecord>& record) {
-  erase_revision(record.revision);
+  purge(subject_of(kNode, record.name), record.revision);
   roster_.nodes.erase(std::string(record.name));
 }
 
 void Registry::erase(const Stored<WorldRecord>& record) {
-  erase_revision(record.revision);
+  purge(subject_of(kWorld, record.name), record.revision);
   roster_.worlds.erase(std::string(record.name));
 }
 
-void Registry::erase_revision(std::uint64_t revision) {
-  // Every node tries, since an erasure leaves nothing for the others to read.
-  if (broker_.read(broker_.bucket_stream(), revision)) {
-    broker_.erase(broker_.bucket_stream(), revision);
-  }
+// A bucket denies the deletion of single messages. The purge stops at this revision, so it spares a
+// record that has been written since. Every node purges, since that leaves nothing for others to
+// read.
+void Registry::purge(const std::string& subject, std::uint64_t revision) {
+  broker_.erase_before(broker_.bucket_stream(), subject, revision + 1);
+}
+
+std::string Registry::subject_of(std::string_view kind, std::string_view name) const {
+  return broker_.bucket_prefix() + std::string(kind) + as_token(name);
 }
 
 // The time in microseconds, as on a single node, so that it also outlasts the broker's data.

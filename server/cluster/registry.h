@@ -39,7 +39,8 @@ class Registry {
   template <class Record>
   void take(std::map<std::string, Stored<Record>>& table, std::string_view kind,
             const Message& message);
-  void erase_revision(std::uint64_t revision);
+  void purge(const std::string& subject, std::uint64_t revision);
+  std::string subject_of(std::string_view kind, std::string_view name) const;
 
   Broker& broker_;
   Roster roster_;

@@ -30,6 +30,7 @@ struct Settings {
   std::string address;
   double lease_seconds = 5;
   double drain_seconds = 20;
+  double forget_seconds = 600;
   bool pause_without_lease = false;
   bool keep_worlds = false;
 
