@@ -50,7 +50,7 @@ void write_tick(const Frame& frame, const World& world, bool states, std::string
   const Moment when{frame.tick, world.tick_rate()};
   for (const Event& event : frame.events) write_event_line(out, when, event);
   if (!states) return;
-  world.for_each_entity([&](const EntityView& entity) {
+  world.for_each_entity([&](const EntityState& entity) {
     if (!entity.is_player) write_state_line(out, when, entity);
   });
 }

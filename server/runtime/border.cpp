@@ -53,7 +53,7 @@ void Border::take(const World& world, store::MoveStep step, bool has_room,
 }
 
 std::optional<Command> Border::depart(const World& world, store::Parcel& parcel) {
-  const std::optional<EntityView> view = world.view(parcel.mob);
+  const std::optional<EntityState> view = world.view(parcel.mob);
   if (std::optional<std::string> packed = world.pack_mob(parcel.mob)) {
     parcel.arrival.mob = std::move(*packed);
     parcel.left_at = view->at;

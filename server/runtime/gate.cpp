@@ -214,7 +214,7 @@ Settled Gate::settle(const World& world, const Frame& frame) {
   }
   // A claim holds only if the world took the player.
   for (const EntityId id : claims_) {
-    const std::optional<EntityView> view = world.view(id);
+    const std::optional<EntityState> view = world.view(id);
     if (!view || !view->is_player) owners_.erase(id);
   }
   settle_own_commands(frame);

@@ -50,7 +50,7 @@ struct Asker {
   void note_slots(std::span<const EntityId> ids) const {
     if (!query.scoped) return;
     for (const EntityId id : ids) {
-      if (const std::optional<EntityView> view = world.view(id)) answer.slots[id] = view->slot;
+      if (const std::optional<EntityState> view = world.view(id)) answer.slots[id] = view->slot;
     }
   }
 

@@ -162,7 +162,7 @@ double Run::mean_step(int ticks) {
 double Run::share(MobState state) const {
   double count = 0;
   world.for_each_entity(
-      [&](const EntityView& view) { count += !view.is_player && view.state == state ? 1 : 0; });
+      [&](const EntityState& view) { count += !view.is_player && view.state == state ? 1 : 0; });
   return count / static_cast<double>(world.mob_count());
 }
 

@@ -16,9 +16,9 @@ constexpr double kNanoseconds = 1e9;
 constexpr int kStretchTicks = 2 * kTickRate;
 constexpr int kStretches = 5;
 
-std::vector<EntityView> mobs_of(const World& world) {
-  std::vector<EntityView> mobs;
-  world.for_each_entity([&](const EntityView& view) {
+std::vector<EntityState> mobs_of(const World& world) {
+  std::vector<EntityState> mobs;
+  world.for_each_entity([&](const EntityState& view) {
     if (!view.is_player) mobs.push_back(view);
   });
   return mobs;
@@ -77,7 +77,7 @@ double chase_ours(const WorldSetup& setup, const Walkers& walkers, ChaseQuality&
     double seconds = 0;
     for (int tick = 0; tick < kStretchTicks; ++tick) seconds += step();
     std::vector<Vec3> spots;
-    for (const EntityView& mob : mobs_of(run.world)) spots.push_back(mob.at);
+    for (const EntityState& mob : mobs_of(run.world)) spots.push_back(mob.at);
     quality.sample(spots, run.walkers.players());
     return seconds / kStretchTicks;
   });
@@ -120,13 +120,13 @@ class Peers {
       : sight_(run.world.level().source().mesh, run.walkers.players().players),
         movers_(bake_for_detour(run.world.level().source()),
                 static_cast<int>(run.world.mob_count())) {
-    for (const EntityView& view : mobs_of(run.world))
+    for (const EntityState& view : mobs_of(run.world))
       mobs_.push_back({view.at, direction_of(view.yaw)});
   }
 
   double step(const Run& run) {
     sendings_.clear();
-    for (const EntityView& view : mobs_of(run.world))
+    for (const EntityState& view : mobs_of(run.world))
       enlist(mobs_[view.id - kFirstServerId], view, run.frame.tick);
     return seconds_for([&] {
       sight_.move_targets(run.walkers.players().players);
@@ -159,7 +159,7 @@ class Peers {
   };
 
   // Only mobs that are out of the idle state are in the crowd.
-  void enlist(Mob& mob, const EntityView& twin, Tick tick) {
+  void enlist(Mob& mob, const EntityState& twin, Tick tick) {
     mob.forward = direction_of(twin.yaw);
     if (twin.state == MobState::idle) {
       if (mob.agent >= 0) movers_.remove(std::exchange(mob.agent, -1));
@@ -234,7 +234,7 @@ Result bench_fov() {
     }
   };
   std::vector<std::pair<Vec3, Vec2>> poses;
-  for (const EntityView& mob : mobs_of(run.world))
+  for (const EntityState& mob : mobs_of(run.world))
     poses.emplace_back(mob.at, direction_of(mob.yaw));
   BulletSight bullet(setup.level->source().mesh, run.walkers.players().players);
   std::vector<EntityId> theirs(kMobs);
@@ -331,7 +331,7 @@ Result bench_threads() {
     Run run(setup, Walkers(*level, kWorldPlayers, kPlayerSpeed), {.workers = workers});
     milliseconds = settled_step(run) * 1000;
     std::vector<Vec3> spots;
-    for (const EntityView& mob : mobs_of(run.world)) spots.push_back(mob.at);
+    for (const EntityState& mob : mobs_of(run.world)) spots.push_back(mob.at);
     return spots;
   };
   result.check(measure(&two, result.ours) == measure(nullptr, result.peer),

@@ -20,7 +20,7 @@ constexpr std::uint32_t kPlayers = 6;
 Vec3 from_client(client::Vec3 at) { return {at.x, at.y, at.z}; }
 
 struct Truth {
-  std::map<EntityId, EntityView> entities;
+  std::map<EntityId, EntityState> entities;
   std::vector<Door> doors;
   std::vector<Lamp> lamps;
   std::vector<Thing> things;
@@ -31,7 +31,7 @@ struct Truth {
 Truth truth_of(Rig& rig, const Player& host) {
   Truth truth;
   rig.server().inspect("arena", [&](const World& world) {
-    world.for_each_entity([&](const EntityView& view) { truth.entities[view.id] = view; });
+    world.for_each_entity([&](const EntityState& view) { truth.entities[view.id] = view; });
     truth.doors.assign(world.doors().begin(), world.doors().end());
     truth.lamps.assign(world.lamps().begin(), world.lamps().end());
     truth.things.assign(world.things().begin(), world.things().end());
@@ -46,7 +46,7 @@ Truth truth_of(Rig& rig, const Player& host) {
   return truth;
 }
 
-void compare(const client::Entity& held, const EntityView& real, Tick tick) {
+void compare(const client::Entity& held, const EntityState& real, Tick tick) {
   const auto same = [](auto a, auto b) { return static_cast<int>(a) == static_cast<int>(b); };
 #define CHECK_THAT(condition) \
   if (!(condition)) FAIL() << #condition << " for " << real.id << " at tick " << tick

@@ -100,8 +100,8 @@ bool Rig::has_logged(std::string_view text) const {
   return log_.find(text) != std::string::npos;
 }
 
-std::optional<EntityView> Rig::view(EntityId id, const std::string& world) {
-  std::optional<EntityView> found;
+std::optional<EntityState> Rig::view(EntityId id, const std::string& world) {
+  std::optional<EntityState> found;
   EXPECT_TRUE(server_->inspect(world, [&](const World& running) { found = running.view(id); }));
   return found;
 }

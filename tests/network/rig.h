@@ -36,7 +36,7 @@ class Rig {
   void stop() { server_.reset(); }
   void rewrite(const std::string& world) const { folder_.write("arena.toml", world); }
   bool has_logged(std::string_view text) const;
-  std::optional<EntityView> view(EntityId id, const std::string& world = "arena");
+  std::optional<EntityState> view(EntityId id, const std::string& world = "arena");
 
   client::Options observer(std::optional<client::Subscription> subscription = {}) const;
   client::Options host(const std::string& name = "host") const;

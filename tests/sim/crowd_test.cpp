@@ -16,15 +16,15 @@ Archetype hunter() {
   return made;
 }
 
-std::vector<EntityView> mobs_of(Stage& stage) {
-  std::vector<EntityView> mobs;
-  stage.world().for_each_entity([&](const EntityView& view) {
+std::vector<EntityState> mobs_of(Stage& stage) {
+  std::vector<EntityState> mobs;
+  stage.world().for_each_entity([&](const EntityState& view) {
     if (!view.is_player) mobs.push_back(view);
   });
   return mobs;
 }
 
-float closest_pair(const std::vector<EntityView>& mobs) {
+float closest_pair(const std::vector<EntityState>& mobs) {
   float closest = 1e9F;
   for (std::size_t a = 0; a < mobs.size(); ++a) {
     for (std::size_t b = 0; b < a; ++b)
@@ -48,13 +48,13 @@ TEST(Crowds, AllGetThroughOneDoorwayAndNobodyEntersAWall) {
     for (int tick = 0; tick < 30 * rate; ++tick) {
       if (tick == 9 * rate) stage.step({command::Walk{100, {34, 0, 16}, 1}});
       stage.step();
-      for (const EntityView& mob : mobs_of(stage)) {
+      for (const EntityState& mob : mobs_of(stage)) {
         const std::size_t cell =
             static_cast<int>(mob.at.z) * (kWidth + 1) + static_cast<int>(mob.at.x);
         ASSERT_EQ(rows[cell], '.') << rate << " at " << stage.time();
       }
     }
-    for (const EntityView& mob : mobs_of(stage)) {
+    for (const EntityState& mob : mobs_of(stage)) {
       EXPECT_LT(glm::distance(mob.at, stage.view(100).at), 6)
           << rate << ": " << mob.at.x << " " << mob.at.z;
     }
@@ -67,15 +67,15 @@ TEST(Crowds, AttackersTakeDistinctPlacesAndKeepThem) {
   stage.setup.spawners = {{0, 24, Vec3(5, 0, 15), 3}};
   stage.step({command::Player{100, {20, 0, 15}}});
   stage.run(15);
-  const std::vector<EntityView> settled = mobs_of(stage);
+  const std::vector<EntityState> settled = mobs_of(stage);
   EXPECT_GE(closest_pair(settled), 0.5F);
   EXPECT_GE(std::ranges::count_if(settled,
-                                  [](const EntityView& mob) {
+                                  [](const EntityState& mob) {
                                     return within(mob.at, {20, 0, 15}, 1.5F);
                                   }),
             9);
   stage.run(5);
-  for (const EntityView& mob : settled)
+  for (const EntityState& mob : settled)
     EXPECT_LT(glm::distance(stage.view(mob.id).at, mob.at), 0.05F);
 }
 
@@ -86,13 +86,13 @@ TEST(Crowds, AWaitingAttackerMovesUpWhenAPlaceFallsFree) {
   stage.step({command::Player{100, {20, 0, 15}}});
   stage.run(12);
   std::vector<Command> kills;
-  for (const EntityView& mob : mobs_of(stage)) {
+  for (const EntityState& mob : mobs_of(stage)) {
     if (within(mob.at, {20, 0, 15}, 1.5F)) kills.emplace_back(command::Kill{mob.id});
   }
   ASSERT_LT(kills.size(), 14);
   stage.step(kills);
   stage.run(4);
-  for (const EntityView& mob : mobs_of(stage)) {
+  for (const EntityState& mob : mobs_of(stage)) {
     EXPECT_TRUE(mob.state == MobState::dead || within(mob.at, {20, 0, 15}, 1.5F));
   }
 }

@@ -113,7 +113,7 @@ void follow_state(Known& known, const Event& event, Tick tick) {
   }
 }
 
-void compare(const RandomWorld& random, const World& world, const EntityView& mob,
+void compare(const RandomWorld& random, const World& world, const EntityState& mob,
              const Known& known) {
   const Vec3 replica_at = known.position(world.next_tick() - 1, world.tick_rate());
   ASSERT_TRUE(mob.target == known.target && mob.state == known.state &&
@@ -126,7 +126,7 @@ void compare(const RandomWorld& random, const World& world, const EntityView& mo
                                  mob.motion.gait == Gait::climb;
   ASSERT_TRUE(may_be_off_ground || random.cell_at(mob.at) == '.') << mob.at.x << " " << mob.at.z;
   if (mob.target == kNoEntity) return;
-  const std::optional<EntityView> target = world.view(mob.target);
+  const std::optional<EntityState> target = world.view(mob.target);
   ASSERT_TRUE(target && target->state != MobState::dead && !target->untargetable);
 }
 
@@ -148,7 +148,7 @@ TEST(RandomWorlds, ObeyTheGrammarAndTellTheWholeTruth) {
             << "seed " << seed << ", tick " << tick << ", " << kind_of(event);
       }
       for (const Crossing& crossing : frame.crossings) mobs[crossing.slot].cell = crossing;
-      world.for_each_entity([&](const EntityView& view) {
+      world.for_each_entity([&](const EntityState& view) {
         if (view.is_player || HasFailure()) return;
         compare(random, world, view, mobs[view.slot]);
         ASSERT_FALSE(HasFailure()) << "seed " << seed << ", tick " << tick << ", mob " << view.id;
@@ -161,7 +161,7 @@ TEST(RandomWorlds, ObeyTheGrammarAndTellTheWholeTruth) {
 // Sight from first principles, in doubles, against every wall cell. Nothing where it is too close
 // to call.
 std::optional<bool> sees_by_brute_force(const RandomWorld& random, const World& world,
-                                        const EntityView& mob, const EntityView& other) {
+                                        const EntityState& mob, const EntityState& other) {
   constexpr float kMargin = 0.01F;
   const Vec3 offset = other.at - mob.at;
   const double distance = glm::length(offset);
@@ -221,14 +221,14 @@ TEST(RandomWorlds, SeeWhatBruteForceSees) {
     for (int tick = 0; tick < kTicks; ++tick) {
       world.step(random.next_commands(), frame);
       if (tick % 100 != 99) continue;
-      std::vector<EntityView> all;
-      world.for_each_entity([&](const EntityView& view) {
+      std::vector<EntityState> all;
+      world.for_each_entity([&](const EntityState& view) {
         if (view.state != MobState::dead) all.push_back(view);
       });
-      for (const EntityView& mob : all) {
+      for (const EntityState& mob : all) {
         if (mob.is_player || mob.type == MobType::dummy) continue;
         const std::vector<EntityId> visible = world.sight_of(mob.id)->visible;
-        for (const EntityView& other : all) {
+        for (const EntityState& other : all) {
           if (other.id == 5 || other.id == mob.id || std::abs(other.at.x - mob.at.x) > 16) continue;
           const bool wanted =
               !other.untargetable && (mask_of(world.rules(), mob.faction, true) &

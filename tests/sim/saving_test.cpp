@@ -61,9 +61,9 @@ TEST(Saving, TheEssentialsKeepEveryLivingEntity) {
     for (int tick = 0; tick < 100; ++tick) step(old, random.next_commands(), setup, frame);
     std::vector<std::string> losses;
     World restored(setup, {old.save().essentials}, losses);
-    old.for_each_entity([&](const EntityView& was) {
+    old.for_each_entity([&](const EntityState& was) {
       if (was.state == MobState::dead && !was.is_player) return;
-      const EntityView is = restored.view(was.id).value();
+      const EntityState is = restored.view(was.id).value();
       EXPECT_TRUE(is.archetype == was.archetype && is.faction == was.faction &&
                   is.health == was.health && is.max_health == was.max_health &&
                   is.untargetable == was.untargetable && is.effects == was.effects &&
@@ -101,7 +101,7 @@ TEST_F(BossFight, GoesOnAfterTheContentHasChanged) {
   World world(setup, {stage.world().save().essentials}, losses);
   world.step({}, frame);
 
-  const EntityView boss = world.view(1).value();
+  const EntityState boss = world.view(1).value();
   EXPECT_FLOAT_EQ(boss.health, 600);
   EXPECT_EQ(boss.target, 101);
   EXPECT_EQ(boss.state, MobState::combat);

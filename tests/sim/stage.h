@@ -27,7 +27,7 @@ class Stage {
   CommandResult step(const std::vector<Command>& commands = {});
   void run(float seconds);
   double time() { return static_cast<double>(frame_.tick) / setup.tick_rate; }
-  EntityView view(EntityId id) { return world().view(id).value(); }
+  EntityState view(EntityId id) { return world().view(id).value(); }
   const Frame& frame() const { return frame_; }
 
   template <class T>

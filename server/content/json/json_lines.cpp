@@ -29,7 +29,7 @@ void write_event_line(std::string& out, Moment when, const Event& event) {
   end_line(out);
 }
 
-void write_state_line(std::string& out, Moment when, const EntityView& mob) {
+void write_state_line(std::string& out, Moment when, const EntityState& mob) {
   begin_line(out, when, "state", Subject::mob, mob.id);
   json::write_member(out, "at", mob.at);
   json::write_member(out, "yaw", mob.yaw);

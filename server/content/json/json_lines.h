@@ -17,7 +17,7 @@ struct Moment {
 };
 
 void write_event_line(std::string& out, Moment when, const Event& event);
-void write_state_line(std::string& out, Moment when, const EntityView& mob);
+void write_state_line(std::string& out, Moment when, const EntityState& mob);
 void write_why_line(std::string& out, Moment when, EntityId mob, const Explanation& why);
 
 }  // namespace mobmind

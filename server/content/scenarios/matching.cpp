@@ -63,7 +63,7 @@ void compare_distance(const Expectation& expectation, const StateCheck& check, V
                       const World& world, Differences& differences) {
   Vec3 centre{0};
   if (const auto* id = std::get_if<EntityId>(&*check.near)) {
-    const std::optional<EntityView> other = world.view(*id);
+    const std::optional<EntityState> other = world.view(*id);
     differences.note_unless(other.has_value(), "the missing `near`", *id);
     if (!other) return;
     centre = other->at;
@@ -111,7 +111,7 @@ int count_differences(const Expectation& expectation, const EventPattern& patter
 }
 
 std::string describe_differences(const Expectation& expectation, const StateCheck& check,
-                                 const EntityView& entity, const World& world) {
+                                 const EntityState& entity, const World& world) {
   Differences differences;
   differences.compare("state", check.state, entity.state);
   differences.compare("target", check.target, entity.target);

@@ -15,6 +15,6 @@ int count_differences(const Expectation& expectation, const EventPattern& patter
 
 // This says what is wrong with the entity, such as `state is "idle"`. It is empty if nothing is.
 std::string describe_differences(const Expectation& expectation, const StateCheck& check,
-                                 const EntityView& entity, const World& world);
+                                 const EntityState& entity, const World& world);
 
 }  // namespace mobmind::content

@@ -56,7 +56,7 @@ std::string* consider(Progress& progress, int differences, Tick tick) {
 }
 
 std::string portrait_of(EntityId id, const Playback& playback) {
-  const std::optional<EntityView> view = playback.world().view(id);
+  const std::optional<EntityState> view = playback.world().view(id);
   const std::optional<Explanation> why = playback.world().explain(id);
   if (!view || !why) return {};
   std::string lines = "  the mob then:\n";
@@ -166,9 +166,9 @@ class Referee {
   void watch_state(Progress& progress, const StateCheck& check, const Playback& playback) {
     const Expectation& expectation = *progress.expectation;
     const EntityId id = expectation.mob != kNoEntity ? expectation.mob : expectation.player;
-    std::optional<EntityView> view = playback.world().view(id);
+    std::optional<EntityState> view = playback.world().view(id);
     if (const std::optional<Vec3>& died_at = cast_.at(id).died_at; !view && died_at) {
-      view = EntityView{.id = id, .at = *died_at, .state = MobState::dead};
+      view = EntityState{.id = id, .at = *died_at, .state = MobState::dead};
     }
     std::string fault = absence_in(expectation);
     if (fault.empty()) {

@@ -11,7 +11,7 @@
 namespace mobmind {
 
 // All that clients know of a mob or a player.
-struct EntityView {
+struct EntityState {
   EntityId id = kNoEntity;
   Slot slot = kNoSlot;
   bool is_player = false;

@@ -61,9 +61,9 @@ class World {
   std::span<const Lamp> lamps() const;
   std::span<const Thing> things() const;
 
-  std::optional<EntityView> view(EntityId id) const;
+  std::optional<EntityState> view(EntityId id) const;
   // In slot order.
-  void for_each_entity(const std::function<void(const EntityView&)>& visit) const;
+  void for_each_entity(const std::function<void(const EntityState&)>& visit) const;
 
   // These are empty unless the id is a mob's.
   std::optional<SightView> sight_of(EntityId mob) const;

@@ -9,7 +9,7 @@ namespace {
 
 struct Teller {
   Frame& frame;
-  const EntityView& view;
+  const EntityState& view;
 
   template <class EventType>
   void operator()(EventType&& event) const {
@@ -19,7 +19,7 @@ struct Teller {
 };
 
 // The rest of its trajectory, as if that began now.
-event::MoveTarget motion_from_here(const Movement& movement, const EntityView& view) {
+event::MoveTarget motion_from_here(const Movement& movement, const EntityState& view) {
   event::MoveTarget motion = view.motion;
   if (motion.advisory) return motion;
   motion.at = view.at;
@@ -32,7 +32,7 @@ event::MoveTarget motion_from_here(const Movement& movement, const EntityView& v
 }
 
 void recap_mob(const WorldState& world, const Teller& tell) {
-  const EntityView& view = tell.view;
+  const EntityState& view = tell.view;
   tell(event::Spawned{view.archetype, view.at, view.yaw, view.type, view.faction, view.health,
                       view.max_health, view.sight_radius, view.sight_angle, view.turn_rate,
                       view.radius, view.clip});
@@ -51,7 +51,7 @@ void recap_mob(const WorldState& world, const Teller& tell) {
 }
 
 void recap_player(const WorldState& world, const Teller& tell) {
-  const EntityView& view = tell.view;
+  const EntityState& view = tell.view;
   tell(event::PlayerJoined{view.at, view.yaw, view.health, view.max_health, view.faction});
   tell(event::PlayerMoved{view.at, view.yaw, world.velocity_of(world.bodies[view.slot]),
                           view.stance});
@@ -64,7 +64,7 @@ void World::recap(Frame& frame) const {
   const WorldState& world = *state_;
   frame = {.tick = world.now};
   frame.events.reserve(world.slots_by_id.size());
-  for_each_entity([&](const EntityView& view) {
+  for_each_entity([&](const EntityState& view) {
     const Teller tell{frame, view};
     (view.is_player ? recap_player : recap_mob)(world, tell);
     if (view.untargetable) {

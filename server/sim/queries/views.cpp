@@ -8,7 +8,7 @@ namespace mobmind {
 
 namespace {
 
-void describe_mob(const WorldState& world, Slot slot, EntityView& view) {
+void describe_mob(const WorldState& world, Slot slot, EntityState& view) {
   const ResolvedArchetype& kind = world.kind_of(slot);
   const Signals& signals = world.signals[slot];
   const Movement& movement = world.movements[slot];
@@ -30,9 +30,9 @@ void describe_mob(const WorldState& world, Slot slot, EntityView& view) {
   view.motion_start = movement.started;
 }
 
-EntityView describe(const WorldState& world, Slot slot) {
+EntityState describe(const WorldState& world, Slot slot) {
   const Body& body = world.bodies[slot];
-  EntityView view{.id = body.id, .slot = slot, .is_player = body.is_player};
+  EntityState view{.id = body.id, .slot = slot, .is_player = body.is_player};
   view.faction = world.rules->factions[body.faction].name;
   view.at = view.motion.at = view.motion.to = body.position_at(world.now);
   view.yaw = body.facing.yaw_at(world.now);
@@ -53,12 +53,12 @@ EntityView describe(const WorldState& world, Slot slot) {
 
 }  // namespace
 
-std::optional<EntityView> World::view(EntityId id) const {
+std::optional<EntityState> World::view(EntityId id) const {
   const Handle handle = state_->handle_for(id);
   return handle ? std::optional(describe(*state_, handle.slot)) : std::nullopt;
 }
 
-void World::for_each_entity(const std::function<void(const EntityView&)>& visit) const {
+void World::for_each_entity(const std::function<void(const EntityState&)>& visit) const {
   for (Slot slot = 0; slot < state_->bodies.size(); ++slot) {
     if (state_->bodies[slot].life != Life::gone) visit(describe(*state_, slot));
   }

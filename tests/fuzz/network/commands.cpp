@@ -97,7 +97,7 @@ class Run {
     Results results;
     for (const HostOutcome& each : output.outcomes) results.results.push_back(each.outcome);
     client_.send(encode(results));
-    world_.world().for_each_entity([](const EntityView& view) {
+    world_.world().for_each_entity([](const EntityState& view) {
       require(std::isfinite(view.at.x + view.at.y + view.at.z + view.yaw + view.health),
               "the world stays finite");
     });
