@@ -1,6 +1,6 @@
 #include "replication/encoding.h"
 
-#include "mobmind_generated.h"
+#include "replication/wire_kinds.h"
 
 namespace mobmind::replication {
 
@@ -9,9 +9,9 @@ namespace {
 // The widest scalar in an event.
 constexpr std::size_t kAlignment = 8;
 
-template <class... Kinds>
-constexpr KindMask mask_of(Kinds... kinds) {
-  return ((KindMask{1} << static_cast<unsigned>(kinds)) | ...);
+template <class... Bodies>
+bool holds_one_of(const EventBody& body) {
+  return (std::holds_alternative<Bodies>(body) || ...);
 }
 
 TableOffset wrap(Builder& builder, EntityId entity, Subject subject, wire::EventBody kind,
@@ -31,31 +31,35 @@ Bytes finish(Builder& builder, wire::ServerBody kind, TableOffset body) {
 
 }  // namespace
 
-KindMask cosmetic_kinds() {
-  using Kind = wire::EventBody;
-  return mask_of(Kind::Say, Kind::Sound, Kind::LookAt, Kind::Hit);
+std::size_t kind_of(const EventBody& body) {
+  return static_cast<std::size_t>(kEventKinds[body.index()]);
+}
+
+bool is_cosmetic(const EventBody& body) {
+  return holds_one_of<event::Say, event::Sound, event::LookAt, event::Hit>(body);
 }
 
 KindMask structural_kinds() {
   using Kind = wire::EventBody;
-  return mask_of(Kind::Spawned, Kind::Despawned, Kind::PlayerJoined, Kind::PlayerLeft, Kind::Door,
-                 Kind::Lamp, Kind::Thing);
+  KindMask kinds;
+  for (const Kind kind : {Kind::Spawned, Kind::Despawned, Kind::PlayerJoined, Kind::PlayerLeft}) {
+    kinds.set(static_cast<std::size_t>(kind));
+  }
+  for (const std::string_view fixture : kValueNames<FixtureKind>) {
+    kinds.set(static_cast<std::size_t>(detail::kind_named<Kind>(fixture)));
+  }
+  return kinds;
 }
 
 TableOffset write_event(Builder& builder, const Event& event) {
   const TableOffset body =
       std::visit([&](const auto& fields) { return write_table(builder, fields); }, event.body);
-  const auto kind = static_cast<wire::EventBody>(event.body.index() + 1);
-  return wrap(builder, event.entity, event.subject, kind, body);
+  return wrap(builder, event.entity, event.subject, kEventKinds[event.body.index()], body);
 }
 
 TableOffset write_arrival(Builder& builder, const Mirror& mirror, Item item) {
   if (is_fixture(item)) {
-    return std::visit(
-        [&](const auto& body) {
-          return write_event(builder, {kNoEntity, kNoSlot, Subject::world, body});
-        },
-        mirror.fixture(item));
+    return write_event(builder, {kNoEntity, kNoSlot, Subject::world, mirror.fixture(item)});
   }
   return wrap(builder, mirror.id_of(item), mirror.subject_of(item), wire::EventBody::Entered,
               write_table(builder, mirror.state_of(item)));
@@ -63,8 +67,9 @@ TableOffset write_arrival(Builder& builder, const Mirror& mirror, Item item) {
 
 TableOffset write_departure(Builder& builder, const Mirror& mirror, Item item) {
   if (is_fixture(item)) {
+    const FixtureKey key = mirror.key_of(item);
     return wrap(builder, kNoEntity, Subject::world, wire::EventBody::FixtureLeft,
-                write_table(builder, mirror.name_of_fixture(item)));
+                write_table(builder, FixtureLeft{key.kind, key.id}));
   }
   return wrap(builder, mirror.id_of(item), mirror.subject_of(item), wire::EventBody::Left,
               wire::CreateLeft(builder).Union());

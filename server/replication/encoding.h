@@ -9,11 +9,17 @@
 
 namespace mobmind::replication {
 
-// The schema's EventBody lists the simulation's events in their order, from 1.
-inline KindMask kind_bit(const EventBody& body) { return KindMask{2} << body.index(); }
-// Those that a client which is behind can do without.
-KindMask cosmetic_kinds();
-// Those that add or remove something, which no filter leaves out.
+struct FixtureLeft {
+  FixtureKind kind{};
+  std::uint64_t id = 0;
+  MOBMIND_FIELDS(kind, id)
+};
+
+// Returns the event's value in the schema's union, which is its bit in a KindMask.
+std::size_t kind_of(const EventBody& body);
+// A client that is behind can do without a cosmetic event.
+bool is_cosmetic(const EventBody& body);
+// These kinds add or remove something, so no filter leaves them out.
 KindMask structural_kinds();
 
 // Each writes one Event table.

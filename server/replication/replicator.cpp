@@ -26,6 +26,10 @@ Replicator::Replicator(int tick_rate, const Limits& limits)
       history_(static_cast<std::size_t>(limits.history_seconds * tick_rate), limits.history_bytes) {
 }
 
+void Replicator::restore(std::vector<EntityState> entities) {
+  for (EntityState& entity : entities) mirror_.set_entity(std::move(entity));
+}
+
 void Replicator::apply(const Frame& frame, std::uint32_t tick_micros, std::uint8_t overload) {
   drop_abandoned_views();
   mirror_.start_tick(frame.tick);
@@ -33,7 +37,9 @@ void Replicator::apply(const Frame& frame, std::uint32_t tick_micros, std::uint8
   for (std::size_t i = 0; i < frame.events.size(); ++i) {
     prefetch_for(std::span(frame.events).subspan(i));
     const Event& event = frame.events[i];
-    if (event.subject == Subject::world) {
+    if (const std::optional<FixtureState> fixture = fixture_in(event.body)) {
+      take_fixture(event, *fixture);
+    } else if (event.subject == Subject::world) {
       take_world_event(event);
     } else {
       take_entity_event(event);
@@ -97,26 +103,24 @@ void Replicator::take_entity_event(const Event& event) {
   if (!mirror_.holds(slot)) interest_.remove(slot);
 }
 
+// Only the views of the whole world are told of what happens in no particular place.
 void Replicator::take_world_event(const Event& event) {
-  if (const auto* door = body_as<event::DoorChanged>(event)) {
-    take_fixture(event, *door, (door->min + door->max) * 0.5F);
-  } else if (const auto* lamp = body_as<event::LampChanged>(event)) {
-    take_fixture(event, *lamp, lamp->at);
-  } else if (const auto* thing = body_as<event::ThingChanged>(event)) {
-    take_fixture(event, *thing, thing->at);
-  } else if (const auto* noise = body_as<event::Noise>(event)) {
-    std::optional<std::uint32_t> number;
-    interest_.for_each_view_over(cell_of(flat(noise->at)),
-                                 [&](View& view) { offer(event, view, number); });
-    for (View* view : whole_world_views_) offer(event, *view, number);
-  }
+  std::optional<std::uint32_t> number;
+  const auto offer_to = [&](View& view) { offer(event, view, number); };
+  std::visit(
+      [&]<class Body>(const Body& body) {
+        if constexpr (HasPlace<Body>) {
+          interest_.for_each_view_over(cell_of(flat(place_of(body))), offer_to);
+        }
+      },
+      event.body);
+  for (View* view : whole_world_views_) offer_to(*view);
 }
 
-void Replicator::take_fixture(const Event& event, const Fixture& fixture, Vec3 at) {
-  const Item item = mirror_.set_fixture(fixture);
-  const auto* thing = std::get_if<event::ThingChanged>(&fixture);
-  if (thing != nullptr && !thing->present) {
-    interest_.place(item, cell_of(flat(at)));
+void Replicator::take_fixture(const Event& event, const FixtureState& fixture) {
+  const Item item = mirror_.set_fixture(fixture.key, event.body);
+  if (!fixture.present) {
+    interest_.place(item, cell_of(flat(fixture.at)));
     publish(event, item);
     interest_.remove(item);
     mirror_.remove_fixture(item);
@@ -125,8 +129,8 @@ void Replicator::take_fixture(const Event& event, const Fixture& fixture, Vec3 a
     return;
   }
   // A fixture's event holds its whole state, so it also serves those who see it for the first time.
-  introduce(item, at);
-  hide_distant_jump(item, kNoEntity, at);
+  introduce(item, fixture.at);
+  hide_distant_jump(item, kNoEntity, fixture.at);
   publish(event, item);
 }
 
@@ -158,11 +162,9 @@ void Replicator::publish(const Event& event, Item item) {
 
 inline void Replicator::offer(const Event& event, View& view,
                               std::optional<std::uint32_t>& number) {
-  const KindMask kind = kind_bit(event.body);
-  if ((view.kinds & kind) == 0) return;
+  if (!view.kinds[kind_of(event.body)]) return;
   if (!number) {
-    number =
-        record_.events.add(builder_, write_event(builder_, event), (kind & cosmetic_kinds()) != 0);
+    number = record_.events.add(builder_, write_event(builder_, event), is_cosmetic(event.body));
   }
   view.events.push_back(*number);
 }

@@ -31,6 +31,8 @@ class Replicator {
  public:
   explicit Replicator(int tick_rate, const Limits& limits = {});
 
+  // A world with a past starts from its FullState: first these entities, then that frame.
+  void restore(std::vector<EntityState> entities);
   // Sends one batch to each subscriber whose snapshot has begun.
   void apply(const Frame& frame, std::uint32_t tick_micros = 0, std::uint8_t overload = 0);
   // For a backlog: sends nothing, and leaves every subscriber to start again from a snapshot.
@@ -69,7 +71,7 @@ class Replicator {
   void prefetch_for(std::span<const Event> coming) const;
   void take_entity_event(const Event& event);
   void take_world_event(const Event& event);
-  void take_fixture(const Event& event, const Fixture& fixture, Vec3 at);
+  void take_fixture(const Event& event, const FixtureState& fixture);
   void introduce(Item item, Vec3 at);
   void hide_distant_jump(Item item, EntityId id, Vec3 to);
   void publish(const Event& event, Item item);

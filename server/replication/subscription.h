@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -13,8 +14,7 @@ namespace mobmind::replication {
 using Bytes = std::span<const std::uint8_t>;
 
 // Bit n stands for the value n of the schema's EventBody.
-using KindMask = std::uint64_t;
-inline constexpr KindMask kEveryKind = ~KindMask{0};
+using KindMask = std::bitset<256>;
 
 MOBMIND_ENUM(InterestKind, none, world, area, follow)
 
@@ -25,7 +25,7 @@ struct Subscription {
   Vec2 max{0};
   EntityId player = kNoEntity;
   float radius = 0;
-  KindMask kinds = kEveryKind;
+  KindMask kinds = ~KindMask();
 
   bool operator==(const Subscription&) const = default;
 };

@@ -7,6 +7,7 @@
 #include <flatbuffers/flatbuffers.h>
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -28,6 +29,8 @@ namespace detail {
 
 template <class T>
 inline constexpr bool kIsInline = std::is_scalar_v<T> || std::is_same_v<T, Vec3>;
+template <class T>
+inline constexpr bool kIsInline<std::optional<T>> = kIsInline<T>;
 
 inline TableOffset write_child(Builder& builder, std::string_view text) {
   return builder.CreateString(text.data(), text.size()).Union();
@@ -44,6 +47,11 @@ TableOffset write_child(Builder& builder, const T& object) {
 
 template <HasFields T>
 TableOffset write_child(Builder& builder, const std::optional<T>& object) {
+  return object ? write_table(builder, *object) : TableOffset();
+}
+
+template <HasFields T>
+TableOffset write_child(Builder& builder, const std::shared_ptr<const T>& object) {
   return object ? write_table(builder, *object) : TableOffset();
 }
 
@@ -82,6 +90,12 @@ void add_inline(Builder& builder, flatbuffers::voffset_t field, const T& value) 
   } else {
     builder.AddElement<T>(field, value, 0);
   }
+}
+
+// The schema wraps an optional scalar in a struct, which is written even when it holds 0.
+template <class T>
+void add_inline(Builder& builder, flatbuffers::voffset_t field, const std::optional<T>& value) {
+  if (value) builder.AddStruct(field, &*value);
 }
 
 }  // namespace detail

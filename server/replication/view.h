@@ -20,7 +20,7 @@ struct View {
   };
 
   // First, what each event needs.
-  KindMask kinds = 0;
+  KindMask kinds;
   // This tick's events, as numbers in its TickRecord.
   std::vector<std::uint32_t> events;
 

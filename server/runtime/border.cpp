@@ -14,11 +14,9 @@ constexpr std::size_t kKeptVerdicts = 16'384;
 
 store::Verdict verdict_of(const store::Parcel& parcel, const CommandResult& result) {
   if (result.refusal == Refusal::none) return {.move = parcel.move, .id = result.id};
-  // From "admit.at: ...".
-  const std::string_view cause =
-      std::string_view(result.message).substr(command::Admit::kName.size());
   return refusal_of(parcel.move, static_cast<WireRefusal>(result.refusal),
-                    fmt::format("move_mob{}, in world {}", cause, quote(parcel.to)));
+                    fmt::format("move_mob.{}: world {} refused the mob ({})", result.field,
+                                quote(parcel.to), result.message));
 }
 
 }  // namespace

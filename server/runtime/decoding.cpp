@@ -4,8 +4,8 @@
 
 #include "core/limits.h"
 #include "core/text.h"
-#include "mobmind_generated.h"
 #include "net/token.h"
+#include "replication/wire_kinds.h"
 
 namespace mobmind::runtime {
 
@@ -92,7 +92,7 @@ class Reader {
 
   template <class T>
   void read(const Table& table, voffset_t field, std::optional<T>& value) {
-    if (const std::uint8_t* bytes = table.GetAddressOf(field)) read_inline(bytes, value.emplace());
+    if (table.CheckField(field)) read(table, field, value.emplace());
   }
 
   void read(const Table& table, voffset_t field, std::string& value) {
@@ -117,37 +117,49 @@ class Reader {
   std::string problem_;
 };
 
-// The union's value n is the variant's alternative n - 1, for the first `Count` of them.
-template <class Variant, std::size_t Count, std::size_t Index = 0>
+template <class Variant, class Body>
+std::variant<Refused, Variant> read_body(const void* table) {
+  if (table == nullptr) {
+    return Refused{WireRefusal::unsupported, std::string(Body::kName) + ": it has no body"};
+  }
+  Body value;
+  Reader reader;
+  reader.read_table(*static_cast<const Table*>(table), Body::kName, value);
+  if (!reader.problem().empty()) return Refused{WireRefusal::bad_value, reader.problem()};
+  return Variant(std::move(value));
+}
+
+// Commands find their kinds by name. Requests stand in the order of their union, from 1.
+template <class Variant, std::size_t Index>
+constexpr std::size_t kind_of_alternative() {
+  if constexpr (std::is_same_v<Variant, Command>) {
+    return static_cast<std::size_t>(replication::kCommandKinds[Index]);
+  }
+  return Index + 1;
+}
+
+template <class Variant, std::size_t Index = 0>
 std::variant<Refused, Variant> read_union(std::size_t kind, const void* body) {
-  if constexpr (Index == Count) {
+  if constexpr (Index == std::variant_size_v<Variant>) {
     return Refused{WireRefusal::unsupported,
                    kind == 0 ? "it has no body" : fmt::format("its kind, {}, is unknown", kind)};
   } else {
-    using Body = std::variant_alternative_t<Index, Variant>;
-    if (kind != Index + 1) return read_union<Variant, Count, Index + 1>(kind, body);
-    if (body == nullptr) {
-      return Refused{WireRefusal::unsupported, std::string(Body::kName) + ": it has no body"};
+    if constexpr (constexpr std::size_t kOwn = kind_of_alternative<Variant, Index>(); kOwn != 0) {
+      using Body = std::variant_alternative_t<Index, Variant>;
+      if (kind == kOwn) return read_body<Variant, Body>(body);
     }
-    Body value;
-    Reader reader;
-    reader.read_table(*static_cast<const Table*>(body), Body::kName, value);
-    if (!reader.problem().empty()) return Refused{WireRefusal::bad_value, reader.problem()};
-    return Variant(std::move(value));
+    return read_union<Variant, Index + 1>(kind, body);
   }
 }
 
 ClientMessage read_commands(const wire::Commands& message) {
-  // The simulation's last three commands are the runtime's own, and have no table.
-  constexpr auto kHostCommands = static_cast<std::size_t>(wire::CommandBody::MAX);
-  static_assert(kHostCommands + 3 == std::variant_size_v<Command>);
   Commands read;
   if (message.commands() == nullptr) return read;
   read.commands.reserve(message.commands()->size());
   for (const wire::Command* command : *message.commands()) {
     if (command->sequence() == 0) return Violation{.message = "Command.sequence: must not be 0"};
-    auto body = read_union<Command, kHostCommands>(static_cast<std::size_t>(command->body_type()),
-                                                   command->body());
+    auto body =
+        read_union<Command>(static_cast<std::size_t>(command->body_type()), command->body());
     if (const auto* valid = std::get_if<Command>(&body)) {
       CommandResult checked = check_values(*valid);
       if (checked.refusal != Refusal::none) {
@@ -188,11 +200,8 @@ ClientMessage read_subscription(const wire::Subscription& message) {
     }
   }
   if (message.kinds() != nullptr && message.kinds()->size() > 0) {
-    read.kinds = 0;
-    for (const std::uint8_t kind : *message.kinds()) {
-      // A newer client may ask for kinds that this server never sends.
-      if (kind < 64) read.kinds |= replication::KindMask{1} << kind;
-    }
+    read.kinds.reset();
+    for (const std::uint8_t kind : *message.kinds()) read.kinds.set(kind);
   }
   return read;
 }
@@ -226,8 +235,8 @@ ClientMessage read_hello(const wire::Hello& message) {
 }
 
 Request read_request(const wire::Request& message) {
-  return {message.id(), read_union<RequestBody, std::variant_size_v<RequestBody>>(
-                            static_cast<std::size_t>(message.body_type()), message.body())};
+  return {message.id(),
+          read_union<RequestBody>(static_cast<std::size_t>(message.body_type()), message.body())};
 }
 
 }  // namespace

@@ -151,7 +151,7 @@ NewWorld Foundry::recover(const WorldOrder& order, store::Reader& reader) {
                 .checkpoint = recovered.simulation->save(info),
                 .last_segment = reader.last_segment()};
   made.checkpoint->header.follows = recovered.follows;
-  made.first_tick = made.world->recap();
+  made.first_tick = made.world->full_state();
   return made;
 }
 

@@ -151,6 +151,7 @@ void Hub::take_tick(TickOutput& output) {
   Channel& channel = found->second;
 
   const Clock::time_point start = Clock::now();
+  channel.replicator.restore(std::move(output.restored));
   if (!output.on_request && output.pipe->exceeds(context_.settings, 1)) {
     channel.replicator.apply_silently(frame);
   } else {

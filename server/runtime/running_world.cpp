@@ -115,9 +115,10 @@ void RunningWorld::report(const Settled& settled) const {
   }
 }
 
-TickOutput RunningWorld::recap() {
-  TickOutput output{info_.epoch, pipe_, pipe_->take_empty()};
-  world().recap(*output.frame);
+TickOutput RunningWorld::full_state() {
+  FullState full = world().full_state();
+  TickOutput output{info_.epoch, pipe_, std::make_unique<Frame>(std::move(full.frame))};
+  output.restored = std::move(full.entities);
   pipe_->count_in(*output.frame);
   counts_ = output.frame->counts;
   return output;

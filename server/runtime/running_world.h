@@ -49,6 +49,8 @@ struct TickOutput {
   bool on_request = false;
   std::vector<HostOutcome> outcomes;
   BorderNews border;
+  // A world that has a past brings these with its first frame.
+  std::vector<EntityState> restored;
 };
 
 // A world with its way in and its place in time. It belongs to one thread at a time.
@@ -84,8 +86,8 @@ class RunningWorld {
   std::optional<Caller> take_finished_step();
 
   TickOutput step();
-  // In place of tick 0, for a world that has a past: brings a mirror up to the last tick.
-  TickOutput recap();
+  // A world that has a past starts with this in place of tick 0.
+  TickOutput full_state();
 
   // When its next tick is due, while it keeps time.
   Clock::time_point due;

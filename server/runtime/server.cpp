@@ -229,7 +229,7 @@ void Server::start_replay(const std::shared_ptr<Rerun>& rerun, WorldInfo info) {
   const auto made = std::make_shared<NewWorld>();
   made->world = std::make_shared<RunningWorld>(parts_->context, rerun->simulation(), info, rerun);
   made->level = rerun->simulation()->source().setup.level;
-  made->first_tick = made->world->recap();
+  made->first_tick = made->world->full_state();
   parts_->loop.post([this, made] { parts_->hub.start_replay(*made); });
   open_doors(info.name);
   parts_->ready = true;

@@ -28,6 +28,6 @@ mobmind_group(mobmind_sim answering commands/apply.cpp commands/check_values.cpp
               commands/fixture_commands.cpp queries/explain.cpp queries/views.cpp
               lifecycle/reload.cpp)
 mobmind_group(mobmind_sim saving saving/capture.cpp saving/exact_state.cpp saving/rebuild.cpp
-              queries/recap.cpp saving/saving.cpp)
+              queries/held_state.cpp saving/saving.cpp)
 target_include_directories(mobmind_sim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(mobmind_sim PUBLIC mobmind_geometry PRIVATE hwy::hwy)

@@ -168,10 +168,8 @@ class Peers {
     }
     if (mob.agent < 0)
       mob.agent = movers_.add(twin.at, twin.state == MobState::combat ? 3.5F : 1.5F);
-    if (tick < mob.next_sending || twin.motion.points.empty() ||
-        within(twin.motion.to, mob.to, 0.5F))
-      return;
-    mob.to = twin.motion.to;
+    if (tick < mob.next_sending || !twin.motion || within(twin.motion->to, mob.to, 0.5F)) return;
+    mob.to = twin.motion->to;
     mob.next_sending = tick + kTickRate / 2;
     sendings_.push_back(&mob);
   }

@@ -6,7 +6,8 @@
 
 #include <fstream>
 
-#include "replication/mirror.h"
+#include "replication/encoding.h"
+#include "replication/wire_kinds.h"
 #include "runtime/decoding.h"
 #include "support/files.h"
 
@@ -33,9 +34,11 @@ class Schema : public ::testing::Test {
   static void check_type(const flatbuffers::Type& type, const std::string& where) {
     if constexpr (kIsOptional<T>) {
       using Value = typename T::value_type;
-      ASSERT_EQ(type.base_type, flatbuffers::BASE_TYPE_STRUCT) << where;
+      ASSERT_TRUE(!std::is_scalar_v<Value> || flatbuffers::IsStruct(type)) << where;
       check_type<Value>(std::is_scalar_v<Value> ? type.struct_def->fields.vec[0]->value.type : type,
                         where);
+    } else if constexpr (requires { typename T::element_type; }) {
+      check_type<std::remove_const_t<typename T::element_type>>(type, where);
     } else if constexpr (NamedEnum<T>) {
       ASSERT_TRUE(type.base_type == flatbuffers::BASE_TYPE_UCHAR && type.enum_def) << where;
       std::vector<std::string> names;
@@ -96,6 +99,13 @@ class Schema : public ::testing::Test {
     (check_member<std::variant_alternative_t<First + Index, Variant>>(name, Index + 1), ...);
   }
 
+  template <class Body>
+  void check_command() {
+    if constexpr (!replication::IsInternalCommand<Body>) {
+      check_member<Body>("CommandBody", static_cast<int>(replication::command_kind<Body>()));
+    }
+  }
+
   template <class T>
   void check_named(const std::string& name) {
     check_table<T>(*parser.LookupStruct("mobmind.wire." + name));
@@ -107,11 +117,12 @@ class Schema : public ::testing::Test {
 
 TEST_F(Schema, MirrorsWhatTheServerWrites) {
   is_read = false;
-  check_union<EventBody, 0>("EventBody",
-                            std::make_index_sequence<std::variant_size_v<EventBody>>());
+  [this]<class... Bodies>(const std::variant<Bodies...>&) {
+    (check_member<Bodies>("EventBody", static_cast<int>(replication::event_kind<Bodies>())), ...);
+  }(EventBody());
   check_union<runtime::ReplyBody, 1>(
       "ReplyBody", std::make_index_sequence<std::variant_size_v<runtime::ReplyBody> - 1>());
-  check_named<replication::Entered>("Entered");
+  check_named<EntityState>("Entered");
   check_named<replication::FixtureLeft>("FixtureLeft");
   check_named<runtime::Welcome>("Welcome");
   check_named<runtime::Results>("Results");
@@ -124,9 +135,9 @@ TEST_F(Schema, MirrorsWhatTheServerWrites) {
 
 TEST_F(Schema, MirrorsWhatTheServerReads) {
   is_read = true;
-  // The last three commands are the runtime's own.
-  check_union<Command, 0>("CommandBody",
-                          std::make_index_sequence<std::variant_size_v<Command> - 3>());
+  [this]<class... Bodies>(const std::variant<Bodies...>&) {
+    (check_command<Bodies>(), ...);
+  }(Command());
   check_union<runtime::RequestBody, 0>(
       "RequestBody", std::make_index_sequence<std::variant_size_v<runtime::RequestBody>>());
 }
@@ -136,7 +147,7 @@ TEST_F(Schema, NamesEachEventAsItsJsonDoes) {
   [&]<std::size_t... Index>(std::index_sequence<Index...>) {
     for (const auto& [index, name] :
          {std::pair(Index, std::variant_alternative_t<Index, EventBody>::kName)...}) {
-      EXPECT_EQ(members[index + 1]->name,
+      EXPECT_EQ(members[static_cast<std::size_t>(replication::kEventKinds[index])]->name,
                 flatbuffers::ConvertCase(std::string(name), flatbuffers::Case::kUpperCamel));
     }
   }

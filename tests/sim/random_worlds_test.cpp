@@ -122,8 +122,9 @@ void compare(const RandomWorld& random, const World& world, const EntityState& m
   const Vec2 in_cell = flat(mob.at) - Vec2(known.cell.x, known.cell.z) * kCellSize;
   ASSERT_TRUE(std::min(in_cell.x, in_cell.y) > -0.05F &&
               std::max(in_cell.x, in_cell.y) < kCellSize + 0.05F);
-  const bool may_be_off_ground = mob.state == MobState::dead || mob.motion.gait == Gait::jump ||
-                                 mob.motion.gait == Gait::climb;
+  const Gait gait = mob.motion ? mob.motion->gait : Gait::still;
+  const bool may_be_off_ground =
+      mob.state == MobState::dead || gait == Gait::jump || gait == Gait::climb;
   ASSERT_TRUE(may_be_off_ground || random.cell_at(mob.at) == '.') << mob.at.x << " " << mob.at.z;
   if (mob.target == kNoEntity) return;
   const std::optional<EntityState> target = world.view(mob.target);

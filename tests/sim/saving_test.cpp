@@ -67,7 +67,8 @@ TEST(Saving, TheEssentialsKeepEveryLivingEntity) {
       EXPECT_TRUE(is.archetype == was.archetype && is.faction == was.faction &&
                   is.health == was.health && is.max_health == was.max_health &&
                   is.untargetable == was.untargetable && is.effects == was.effects &&
-                  (was.motion.gait == Gait::jump || was.motion.advisory || is.at == was.at))
+                  (is.at == was.at ||
+                   (was.motion && (was.motion->gait == Gait::jump || was.motion->advisory))))
           << "seed " << seed << ", id " << was.id;
     });
     for (int tick = 0; tick < 50; ++tick) restored.step(random.next_commands(), frame);
@@ -111,18 +112,6 @@ TEST_F(BossFight, GoesOnAfterTheContentHasChanged) {
   EXPECT_EQ(world.mob_count(), 4);
   EXPECT_THAT(losses,
               ElementsAre(R"(not restored: mobs of the archetype "bat", which has gone (1))"));
-}
-
-TEST_F(BossFight, IsToldInFullByARecap) {
-  stage.world().recap(frame);
-  std::vector<std::string_view> of_boss;
-  for (const Event& event : frame.events) {
-    if (event.entity == 1) of_boss.push_back(kind_of(event));
-  }
-  EXPECT_THAT(of_boss,
-              ::testing::IsSupersetOf({"spawned", "state_changed", "target_found", "effect"}));
-  EXPECT_EQ(frame.crossings.size(), 4);
-  EXPECT_EQ(kind_of(frame.events.back()), "door");
 }
 
 TEST_F(BossFight, MovesToAnotherWorld) {

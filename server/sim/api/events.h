@@ -1,7 +1,7 @@
 #pragma once
 
 // Everything that a world reports. kName and the fields are the event's JSON form. Applied in order
-// to an empty replica, the events from tick 0 give exactly the state in views.h.
+// to an empty replica, the events from tick 0 give exactly the state in entity_state.h.
 
 #include <string>
 #include <string_view>
@@ -25,6 +25,8 @@ MOBMIND_ENUM(MobState, idle, patrol, follow, search, combat, flee, return_, dead
 MOBMIND_ENUM(Rate, far, near, watched, fighting)
 MOBMIND_ENUM(Gait, still, walk, run, pushed, jump, climb)
 MOBMIND_ENUM(DeathKind, fall, explode, split)
+// Each value is the name of an event that clients hold for the world: see fixture_state.h.
+MOBMIND_ENUM(FixtureKind, door, lamp, thing)
 
 inline constexpr std::size_t kTrajectoryPoints = 8;
 

@@ -1,45 +1,21 @@
 #pragma once
 
-// Answers to questions about a world, as of the last tick that it stepped.
+// These are the answers to questions about a world, as of the last tick that it stepped.
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "sim/api/events.h"
+#include "sim/api/entity_state.h"
+#include "sim/api/frame.h"
 
 namespace mobmind {
 
-// All that clients know of a mob or a player.
-struct EntityState {
-  EntityId id = kNoEntity;
-  Slot slot = kNoSlot;
-  bool is_player = false;
-  Name archetype;
-  Name faction;
-  MobType type = MobType::enemy;
-  Vec3 at{0};
-  float yaw = 0;
-  // A player is idle or dead.
-  MobState state = MobState::idle;
-  EntityId target = kNoEntity;
-  float health = 0;
-  float max_health = 0;
-  bool detected = false;
-  bool aggression = false;
-  bool action_delay = false;
-  bool untargetable = false;
-  float sight_radius = 0;
-  float sight_angle = 0;
-  float turn_rate = 0;
-  float radius = 0;
-  Rate rate = Rate::far;
-  Name clip;
-  Stance stance = Stance::standing;
-  std::vector<Name> effects;
-  // The move target in force and its tick. No points while it stands.
-  event::MoveTarget motion;
-  Tick motion_start = 0;
+// Holds all that a client which had seen every event would hold.
+struct FullState {
+  std::vector<EntityState> entities;
+  // The frame is of the last tick. It has an event for each fixture and a crossing for each entity.
+  Frame frame;
 };
 
 struct SightView {

@@ -77,8 +77,7 @@ class World {
 
   // These four are for after the first step, or after restoring.
   SavedWorld save() const;
-  // A frame of the last tick whose events lead from an empty world to this one.
-  void recap(Frame& frame) const;
+  FullState full_state() const;
   // Of every entity's position, facing, health, state and target, and of the doors.
   std::uint64_t state_hash() const;
   // A living mob, for command::Admit in another world.

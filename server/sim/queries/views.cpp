@@ -6,64 +6,6 @@
 
 namespace mobmind {
 
-namespace {
-
-void describe_mob(const WorldState& world, Slot slot, EntityState& view) {
-  const ResolvedArchetype& kind = world.kind_of(slot);
-  const Signals& signals = world.signals[slot];
-  const Movement& movement = world.movements[slot];
-  view.archetype = kind.rules->name;
-  view.type = kind.rules->type;
-  view.state = world.behaviours[slot].state;
-  view.target = world.senses[slot].target_id;
-  view.detected = signals.detected;
-  view.aggression = signals.aggression;
-  view.action_delay = signals.delay != Delay::none;
-  view.sight_radius = kind.rules->sight.radius;
-  view.sight_angle = kind.rules->sight.angle;
-  view.turn_rate = kind.rules->turn_rate;
-  view.radius = kind.radius;
-  view.rate = world.think_schedules[slot].rate;
-  view.clip = kind.clips[static_cast<std::size_t>(world.poses[slot].clip)];
-  if (movement.travel != Travel::moving) return;
-  view.motion = move_target_of(movement, kind);
-  view.motion_start = movement.started;
-}
-
-EntityState describe(const WorldState& world, Slot slot) {
-  const Body& body = world.bodies[slot];
-  EntityState view{.id = body.id, .slot = slot, .is_player = body.is_player};
-  view.faction = world.rules->factions[body.faction].name;
-  view.at = view.motion.at = view.motion.to = body.position_at(world.now);
-  view.yaw = body.facing.yaw_at(world.now);
-  view.health = world.stats[slot].health;
-  view.max_health = world.stats[slot].max_health;
-  view.untargetable = body.untargetable;
-  for (const ActiveEffect& active : world.stats[slot].effects.view()) {
-    view.effects.push_back(active.effect.name);
-  }
-  if (body.is_player) {
-    view.state = body.life == Life::dead ? MobState::dead : MobState::idle;
-    view.stance = world.players[body.index].stance;
-  } else {
-    describe_mob(world, slot, view);
-  }
-  return view;
-}
-
-}  // namespace
-
-std::optional<EntityState> World::view(EntityId id) const {
-  const Handle handle = state_->handle_for(id);
-  return handle ? std::optional(describe(*state_, handle.slot)) : std::nullopt;
-}
-
-void World::for_each_entity(const std::function<void(const EntityState&)>& visit) const {
-  for (Slot slot = 0; slot < state_->bodies.size(); ++slot) {
-    if (state_->bodies[slot].life != Life::gone) visit(describe(*state_, slot));
-  }
-}
-
 std::optional<SightView> World::sight_of(EntityId mob) const {
   const WorldState& world = *state_;
   const Handle handle = world.handle_for(mob);

@@ -1,0 +1,64 @@
+#pragma once
+
+// This is the server's one definition of what clients know of a mob or a player. A world describes
+// its entities with it, the mirror keeps it up to date from events, and the wire sends it.
+
+#include <memory>
+#include <vector>
+
+#include "sim/api/events.h"
+
+namespace mobmind {
+
+// The listed fields are those of the table Entered, in its order. The members are sorted by size
+// instead, because the mirror keeps one of these for every entity.
+struct EntityState {
+  static constexpr std::string_view kName = "entered";
+  EntityId id = kNoEntity;
+  EntityId target = kNoEntity;
+  Name archetype;
+  Name faction;
+  Name clip;
+  std::vector<Name> effects;
+  // The move target in force began at `motion_start`. It is null while the entity stands.
+  std::shared_ptr<const event::MoveTarget> motion;
+  Tick motion_start = 0;
+  Slot slot = kNoSlot;
+  Vec3 at{0};
+  // Only a player has a velocity.
+  Vec3 velocity{0};
+  // The entity faced `yaw` at `turn_start`, and turns from there to `turning_to`.
+  float yaw = 0;
+  float turning_to = 0;
+  Tick turn_start = 0;
+  float health = 0;
+  float max_health = 0;
+  float sight_radius = 0;
+  float sight_angle = 0;
+  float turn_rate = 0;
+  float radius = 0;
+  MobType type = MobType::enemy;
+  // A player is idle or dead.
+  MobState state = MobState::idle;
+  Rate rate = Rate::far;
+  Stance stance = Stance::standing;
+  bool is_player = false;
+  bool detected = false;
+  bool aggression = false;
+  bool action_delay = false;
+  bool untargetable = false;
+  MOBMIND_FIELDS(archetype, faction, type, at, yaw, state, target, health, max_health, detected,
+                 aggression, action_delay, untargetable, sight_radius, sight_angle, turn_rate,
+                 radius, rate, clip, stance, velocity, effects, motion, motion_start, turning_to)
+
+  // The mob follows a trajectory and faces along it.
+  bool is_steering() const { return motion && !motion->advisory && !motion->strafing; }
+};
+
+// Applies one of the entity's events, which happened at tick `now`. Its last event clears its id.
+void apply_event(EntityState& entity, const Event& event, Tick now, int tick_rate);
+
+// Between its events an entity moves and turns. This returns it with `at` and `yaw` as of `now`.
+EntityState state_at(EntityState entity, Tick now, int tick_rate);
+
+}  // namespace mobmind
