@@ -68,6 +68,29 @@ template <NamedEnum T>
 inline constexpr auto kValueNames =
     detail::split_names<detail::count_names(value_list(T{}))>(value_list(T{}));
 
+// This is one record with the fields of several, so that each can be declared beside the code that uses it.
+template <HasFields... Parts>
+struct Joined : Parts... {
+  static constexpr auto kText = [] {
+    std::array<char, ((Parts::kFieldList.size() + 2) + ...)> text{};
+    std::size_t used = 0;
+    for (const std::string_view list : {Parts::kFieldList...}) {
+      for (const char letter : list) text[used++] = letter;
+      text[used++] = ',';
+      text[used++] = ' ';
+    }
+    return text;
+  }();
+  static constexpr std::string_view kFieldList{kText.data(), kText.size() - 2};
+  auto fields() { return std::tuple_cat(Parts::fields()...); }
+  auto fields() const { return std::tuple_cat(Parts::fields()...); }
+};
+
+template <class... Parts, class Visit>
+void for_each_part(Joined<Parts...>& joined, Visit&& visit) {
+  (visit(static_cast<Parts&>(joined)), ...);
+}
+
 // This calls visit(name, field) for each field, in order.
 template <class T, class Visit>
 void for_each_field(T& object, Visit&& visit) {

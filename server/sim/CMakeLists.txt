@@ -16,17 +16,17 @@ mobmind_group(mobmind_sim thinking cues/animation.cpp entities/schedule.cpp sens
               senses/eyes.cpp senses/batched_looks.cpp senses/neighbourhood.cpp senses/targeting.cpp
               senses/trigger.cpp entities/signals.cpp cues/sound.cpp step/think.cpp
               combat/skills.cpp behaviour/behaviour.cpp behaviour/seek.cpp behaviour/escape.cpp
-              behaviour/routine.cpp behaviour/tactics.cpp movement/avoidance.cpp
+              behaviour/routine.cpp behaviour/fight.cpp behaviour/tactics/back.cpp behaviour/tactics/bite.cpp behaviour/tactics/ranged.cpp movement/avoidance.cpp
               movement/attack_slots.cpp movement/steering.cpp movement/trajectory.cpp)
 mobmind_group(mobmind_sim ticking combat/strikes.cpp lifecycle/death.cpp cues/dialogue.cpp
-              lifecycle/spawning.cpp entities/grid.cpp entities/resolved_archetype.cpp step/pass.cpp
+              lifecycle/spawning.cpp entities/grid.cpp entities/state.cpp entities/resolved_archetype.cpp step/pass.cpp
               movement/crowd.cpp movement/paths.cpp lifecycle/commit.cpp lifecycle/players.cpp
               entities/fixtures.cpp senses/target_links.cpp senses/stimuli.cpp combat/effects.cpp
               combat/health.cpp step/world.cpp)
 mobmind_group(mobmind_sim answering commands/apply.cpp commands/check_values.cpp
               commands/combat_commands.cpp commands/entity_commands.cpp commands/mob_commands.cpp
               commands/fixture_commands.cpp queries/explain.cpp queries/views.cpp
-              lifecycle/reload.cpp)
+              lifecycle/reload.cpp step/validate.cpp)
 mobmind_group(mobmind_sim saving saving/capture.cpp saving/exact_state.cpp saving/rebuild.cpp
               queries/held_state.cpp saving/saving.cpp)
 target_include_directories(mobmind_sim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

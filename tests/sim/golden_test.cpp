@@ -16,9 +16,9 @@ struct GoldenRun {
 };
 
 constexpr GoldenRun kGoldenRuns[] = {
-    {1, 0x9ddab0840ebcd7ff, 0xb9e8c1b972580599},
-    {2, 0xdbb8c4258022de56, 0xd6d461891294500},
-    {3, 0x3ec61e95a3cb3776, 0x40c71a3bdb88a3ea},
+    {1, 0x9b2f74e0650239d3, 0xb05d8c7229e9f0d3},
+    {2, 0x3211bfa5de4c0397, 0xd85ca8db61d3172d},
+    {3, 0x1ef4dc7d2ceae68a, 0x38ca7cd7b87d8596},
 };
 
 void add_to_hash(std::uint64_t& hash, std::string_view bytes) {

@@ -26,6 +26,7 @@ void expect_same_events(const WorldOptions& first_options, const WorldOptions& s
       const std::vector<Command> commands = random.next_commands();
       first.step(commands, a);
       second.step(commands, b);
+      ASSERT_EQ(validate(second), std::vector<std::string>()) << "seed " << seed;
       extra_thinks += b.counts.thinks - a.counts.thinks;
       for (std::size_t i = 0; i < std::min(a.events.size(), b.events.size()); ++i) {
         ASSERT_TRUE(bytes_of(a.events[i]) == bytes_of(b.events[i]))
@@ -140,6 +141,7 @@ TEST(RandomWorlds, ObeyTheGrammarAndTellTheWholeTruth) {
     Frame frame;
     for (Tick tick = 0; tick < kTicks; ++tick) {
       world.step(random.next_commands(), frame);
+      ASSERT_EQ(validate(world), std::vector<std::string>()) << "seed " << seed;
       for (const Event& event : frame.events) {
         kinds_seen.insert(event.body.index());
         if (event.subject != Subject::mob) continue;

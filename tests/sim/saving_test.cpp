@@ -42,6 +42,7 @@ TEST(Saving, RestoringAtRandomTicksGoesOnWithTheSameEvents) {
       const std::vector<Command> commands = random.next_commands();
       step(unbroken, commands, setup, expected);
       broken->step(commands, got);
+      ASSERT_EQ(validate(*broken), std::vector<std::string>()) << "seed " << seed;
       ASSERT_TRUE(bytes_of_all(got) == bytes_of_all(expected))
           << "seed " << seed << ", tick " << tick;
       if (dice.chance(0.1F)) broken = std::make_unique<World>(setup, broken->save(), losses);

@@ -90,4 +90,7 @@ class World {
   std::unique_ptr<WorldState> state_;
 };
 
+// Lists the invariants that do not hold after a step. It is slow, and meant for tests.
+std::vector<std::string> validate(const World& world);
+
 }  // namespace mobmind

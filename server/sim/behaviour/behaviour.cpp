@@ -145,7 +145,7 @@ bool obey(Mob& mob, const Order& order) {
   if (order.kind == OrderKind::follow) {
     follow(mob, *leader);
   } else if (order.kind == OrderKind::seek) {
-    if (!run_seek(mob)) halt(mob);
+    if (!run_seek(mob, order.tag)) halt(mob);
   } else {
     const float speed = order.speed.value_or(mob.rules().speed);
     travel_to(mob, {order.to, speed, speed < mob.rules().speed ? Gait::walk : Gait::run});
@@ -228,6 +228,10 @@ void behave(Mob& mob) {
     if (mob.movement().travel == Travel::yielding) mob.wake_at(mob.now + 1);
   }
   if (!mob.rules().skills.empty()) tend_friends(mob);
+}
+
+void shut_down_behaviour(Mob& mob) {
+  if (mob.behaviour().extras) mob.behaviour().extras->order.reset();
 }
 
 }  // namespace mobmind

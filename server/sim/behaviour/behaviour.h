@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "sim/api/events.h"
+#include "sim/behaviour/intent.h"
 #include "sim/entities/body.h"
 #include "sim/entities/fwd.h"
 #include "sim/movement/movement.h"
@@ -22,6 +23,7 @@ struct Order {
   Handle leader;
   std::string tag;
 };
+MOBMIND_SAVED(Order, kind, to, speed, leader, tag)
 
 // Going to the nearest thing with a tag.
 enum class SeekState : std::uint8_t { none, choosing, going, done, impossible };
@@ -35,13 +37,17 @@ struct Extras {
   EntityId leader = kNoEntity;
 
   SeekState seek = SeekState::none;
+  std::string sought_tag;
   std::uint64_t thing = 0;
   Tick seek_retry = 0;
 };
+MOBMIND_SAVED(Extras, order, route, stop, walks_back, leader, seek, sought_tag, thing, seek_retry)
 
 struct Behaviour {
   MobState state = MobState::idle;
   Tactic tactic = Tactic::simple;
+  // The reason for its latest decision in a fight, which is what explanations report.
+  Motive motive = Motive::none;
   // Whether `destination` is one that it has yet to reach, and `wait_until` one that is running.
   bool has_destination = false;
   bool is_waiting = false;
@@ -62,6 +68,29 @@ struct Behaviour {
   Extras& edit_extras() { return *(extras ? extras : extras = std::make_unique<Extras>()); }
   const Order* order() const { return extras && extras->order ? &*extras->order : nullptr; }
 };
+MOBMIND_SAVED(Behaviour, state, tactic, motive, has_destination, is_waiting, targets_shunned, rule,
+              home, home_yaw, destination, wait_until, aggression_until, no_path_since, extras)
+
+// These two are the block's part of the portable state.
+struct SavedOrder {
+  OrderKind kind = OrderKind::move;
+  Vec3 to{0};
+  std::optional<float> speed;
+  // This is the leader or the target.
+  EntityId whom = kNoEntity;
+  std::string tag;
+  MOBMIND_FIELDS(kind, to, speed, whom, tag)
+};
+
+struct SavedDuties {
+  // This is an index into the saved world's routes.
+  std::optional<std::uint32_t> route;
+  std::uint32_t stop = 0;
+  bool walks_back = false;
+  EntityId leader = kNoEntity;
+  std::optional<SavedOrder> order;
+  MOBMIND_FIELDS(route, stop, walks_back, leader, order)
+};
 
 // behaviour.cpp
 void behave(Mob& mob);
@@ -79,22 +108,22 @@ void follow(Mob& mob, const Body& leader);
 // Null unless it follows someone who is in the world.
 const Body* leader_of(const Mob& mob);
 
-// tactics.cpp
-// Chooses a tactic, and moves and attacks by it.
+// fight.cpp
+// Chooses a tactic, asks it for an intent, and carries that out.
 void fight(Mob& mob);
-bool is_back_turned(const WorldState& world, Slot slot);
-bool wants_to_flee(const WorldState& world, Slot slot);
 std::uint32_t count_packmates(const WorldState& world, Slot slot);
 
 // escape.cpp
 // Makes for reachable ground at least this far from the danger.
 void keep_away(Mob& mob, Vec3 danger, float distance, bool strafing);
 
-// errand.cpp
+// seek.cpp
 // False if there is no such thing within reach.
-bool run_seek(Mob& mob);
+bool run_seek(Mob& mob, std::string_view tag);
 void drop_seek(Behaviour& behaviour);
-std::string_view sought_tag(const WorldState& world, Slot slot);
 void settle_seek(Mob& mob, const Thing* thing);
+
+// This is the block's hook for a death or a removal.
+void shut_down_behaviour(Mob& mob);
 
 }  // namespace mobmind

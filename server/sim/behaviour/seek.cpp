@@ -3,14 +3,6 @@
 
 namespace mobmind {
 
-std::string_view sought_tag(const WorldState& world, Slot slot) {
-  const Behaviour& behaviour = world.behaviours[slot];
-  const Order* order = behaviour.order();
-  if (order != nullptr && order->kind == OrderKind::seek) return order->tag;
-  if (behaviour.rule < 0) return {};
-  return world.kind_of(slot).rules->tactics[behaviour.rule].tag;
-}
-
 void drop_seek(Behaviour& behaviour) {
   if (behaviour.extras) behaviour.extras->seek = SeekState::none;
 }
@@ -24,13 +16,14 @@ void settle_seek(Mob& mob, const Thing* thing) {
   mob.wake_now();
 }
 
-bool run_seek(Mob& mob) {
+bool run_seek(Mob& mob, std::string_view tag) {
   Extras& extras = mob.behaviour().edit_extras();
   const Thing* thing = mob.world.fixtures.find_thing(extras.thing);
   const bool is_under_way = extras.seek == SeekState::going || extras.seek == SeekState::done;
   if (extras.seek == SeekState::none || (is_under_way && thing == nullptr) ||
       (extras.seek == SeekState::impossible && mob.now >= extras.seek_retry)) {
     extras.seek = SeekState::choosing;
+    extras.sought_tag = tag;
     mob.request_path(true);
   }
   if (extras.seek == SeekState::choosing) return true;

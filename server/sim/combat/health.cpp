@@ -29,7 +29,8 @@ void credit(Stats& stats, EntityId source, float damage) {
   }
 }
 
-// A hit reaction plays at most once a second, and never interrupts a windup.
+}  // namespace
+
 void flinch(Mob& mob, Stats& stats) {
   const Tick ticks = mob.world.ticks(mob.rules().hit_reaction);
   if (ticks == 0 || mob.signals().delay != Delay::none || mob.now < stats.next_hit_reaction) return;
@@ -38,23 +39,15 @@ void flinch(Mob& mob, Stats& stats) {
   begin_action_delay(mob, Delay::hit_reaction, ticks);
 }
 
-void react_to_damage(WorldState& world, const Blow& blow, float taken) {
-  Stats& stats = world.stats[blow.victim];
-  stats.hit_remembered_until = world.now + world.kind_of(blow.victim).memory_ticks;
-  credit(stats, blow.source.id, taken);
-  feel_attack(world, blow.victim, blow.source.handle, taken * blow.threat);
-  if (world.bodies[blow.victim].life != Life::alive) return;
-  request_think(world, blow.victim);
-  if (!blow.has_impact) return;
-  act_now(world, blow.victim, [&](Mob& mob) {
-    flinch(mob, stats);
-    speak(mob, DialogueTrigger::hurt, blow.source.id);
-  });
+void begin_dying(WorldState& world, Slot slot, EntityId killer) {
+  Body& body = world.bodies[slot];
+  if (body.life != Life::alive) return;
+  body.life = Life::dying;
+  world.deaths.dying.push_back({world.handle_of(slot), body.id, killer});
 }
 
-}  // namespace
-
 void deal_damage(WorldState& world, const Blow& blow) {
+  assert(blow.amount >= 0);
   const Body& body = world.bodies[blow.victim];
   if (!body.stands()) return;
   Stats& stats = world.stats[blow.victim];
@@ -69,10 +62,12 @@ void deal_damage(WorldState& world, const Blow& blow) {
   if (stats.health == 0 && stats.max_health > 0 && world.rules->combat == Authority::server) {
     begin_dying(world, blow.victim, blow.source.id);
   }
-  if (!body.is_player) react_to_damage(world, blow, taken);
-  if (limb != nullptr && limb->effect) {
-    apply_effect(world, blow.victim, blow.source, world.rules->effects[*limb->effect]);
+  if (!body.is_player) {
+    stats.hit_remembered_until = world.now + world.kind_of(blow.victim).memory_ticks;
+    credit(stats, blow.source.id, taken);
   }
+  world.hits.push_back(
+      {world.handle_of(blow.victim), blow.source, taken * blow.threat, blow.has_impact, limb});
 }
 
 void heal(WorldState& world, Slot slot, const Source& source, float amount) {
@@ -94,6 +89,29 @@ void set_health(WorldState& world, Slot slot, float health, float max_health) {
   stats.health = health;
   stats.max_health = max_health;
   world.emit(slot, event::HealthSet{health, max_health});
+}
+
+void save(const WorldState& world, Slot slot, SavedStats& saved) {
+  const Stats& stats = world.stats[slot];
+  for (const ActiveEffect& active : stats.effects.view()) {
+    saved.effects.push_back({std::string(active.effect.name.text()), active.source.id,
+                             world.seconds_until(active.ends)});
+  }
+  saved.contributions.assign(stats.contributions.view().begin(), stats.contributions.view().end());
+  saved.hit_remembered_for = world.seconds_until(stats.hit_remembered_until);
+}
+
+void restore(WorldState& world, Slot slot, const SavedStats& saved) {
+  for (const SavedEffect& kept : saved.effects) {
+    const Effect* known = find_named(world.rules->effects, kept.name);
+    if (known == nullptr) continue;
+    Effect effect = *known;
+    effect.duration = kept.left;
+    apply_effect(world, slot, {kept.source, world.handle_for(kept.source)}, effect);
+  }
+  Stats& stats = world.stats[slot];
+  if (!saved.contributions.empty()) stats.contributions.edit() = saved.contributions;
+  stats.hit_remembered_until = world.now + world.ticks(saved.hit_remembered_for);
 }
 
 }  // namespace mobmind

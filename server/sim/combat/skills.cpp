@@ -153,4 +153,21 @@ void begin_player_windup(WorldState& world, Slot player, const Skill& skill, Slo
   world.emit(player, announcement_of(strike));
 }
 
+void save(const WorldState& world, Slot slot, SavedCooldowns& saved) {
+  const auto keep = [&](const Cooldown& cooldown) {
+    if (cooldown.ready <= world.now) return;
+    saved.cooldowns.push_back(
+        {std::string(cooldown.skill.text()), world.seconds_until(cooldown.ready)});
+  };
+  keep(world.cooldowns[slot].first);
+  std::ranges::for_each(world.cooldowns[slot].others.view(), keep);
+}
+
+void restore(WorldState& world, Slot slot, const SavedCooldowns& saved) {
+  for (const SavedCooldown& kept : saved.cooldowns) {
+    cooldown_for(world.cooldowns[slot], Name(kept.skill)).ready =
+        world.now + static_cast<double>(kept.left) * world.tick_rate;
+  }
+}
+
 }  // namespace mobmind

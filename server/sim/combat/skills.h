@@ -15,10 +15,24 @@ struct Cooldown {
   Name skill;
   double ready = -1;
 };
+MOBMIND_SAVED(Cooldown, skill, ready)
 struct Cooldowns {
   // Most have only one skill.
   Cooldown first;
   SparseList<Cooldown> others;
+};
+MOBMIND_SAVED(Cooldowns, first, others)
+
+// These two are the block's part of the portable state.
+struct SavedCooldown {
+  std::string skill;
+  float left = 0;
+  MOBMIND_FIELDS(skill, left)
+};
+
+struct SavedCooldowns {
+  std::vector<SavedCooldown> cooldowns;
+  MOBMIND_FIELDS(cooldowns)
 };
 
 // A windup that is under way. It holds copies, so a reload does not change it.
@@ -37,8 +51,10 @@ struct Strike {
   bool needs_facing = false;
   bool misses = false;
 };
+MOBMIND_SAVED(Strike, source, target, source_id, target_id, lands, event, attack_id, skill, effect,
+              needs_facing, misses)
 
-// attack.cpp
+// skills.cpp
 bool can_strike(const Mob& mob, const Skill& skill);
 // Starts the first skill that is ready and can reach. Returns whether it did.
 bool try_attack(Mob& mob);
@@ -49,6 +65,8 @@ void begin_player_windup(WorldState& world, Slot player, const Skill& skill, Slo
 // The first tick in which the skill can be used again.
 Tick ready_tick(const Cooldowns& cooldowns, const Skill& skill);
 bool is_within_reach(const WorldState& world, Slot source, Slot target, float range);
+void save(const WorldState& world, Slot slot, SavedCooldowns& saved);
+void restore(WorldState& world, Slot slot, const SavedCooldowns& saved);
 
 // strikes.cpp
 // Judges all of this tick's strikes before any lands, so two mobs can kill each other.

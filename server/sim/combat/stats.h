@@ -17,6 +17,7 @@ struct Source {
   EntityId id = kNoEntity;
   Handle handle;
 };
+MOBMIND_SAVED(Source, id, handle)
 
 struct ActiveEffect {
   Effect effect;
@@ -24,6 +25,7 @@ struct ActiveEffect {
   Tick last_pulse = 0;
   Tick ends = 0;
 };
+MOBMIND_SAVED(ActiveEffect, effect, source, last_pulse, ends)
 
 struct Stats {
   float health = 0;
@@ -38,6 +40,23 @@ struct Stats {
   Tick next_hit_reaction = 0;
   SparseList<ActiveEffect> effects;
   SparseList<event::Contribution> contributions;
+};
+MOBMIND_SAVED(Stats, health, max_health, armour, speed_factor, stunned, listed_as_affected,
+              hit_remembered_until, next_hit_reaction, effects, contributions)
+
+// These two are the block's part of the portable state.
+struct SavedEffect {
+  std::string name;
+  EntityId source = kNoEntity;
+  float left = 0;
+  MOBMIND_FIELDS(name, source, left)
+};
+
+struct SavedStats {
+  std::vector<SavedEffect> effects;
+  std::vector<event::Contribution> contributions;
+  float hit_remembered_for = 0;
+  MOBMIND_FIELDS(effects, contributions, hit_remembered_for)
 };
 
 struct Blow {
@@ -55,7 +74,21 @@ struct Blow {
   std::optional<Vec3> from;
 };
 
+// A blow that has taken its health. The other blocks answer it once the queue is drained, so no
+// list changes under the code that dealt it.
+struct Hit {
+  Handle victim;
+  Source source;
+  float threat = 0;
+  bool has_impact = true;
+  const Limb* limb = nullptr;
+};
+
 void deal_damage(WorldState& world, const Blow& blow);
+// A hit reaction plays at most once a second, and never interrupts a windup.
+void flinch(Mob& mob, Stats& stats);
+// It goes on acting until the tick's deaths are resolved.
+void begin_dying(WorldState& world, Slot slot, EntityId killer);
 void heal(WorldState& world, Slot slot, const Source& source, float amount);
 void set_health(WorldState& world, Slot slot, float health, float max_health);
 
@@ -64,5 +97,8 @@ void apply_effect(WorldState& world, Slot slot, const Source& source, const Effe
 void end_all_effects(WorldState& world, Slot slot);
 // Deals damage and healing over time, once a second, and ends what has run out.
 void run_effects(WorldState& world);
+
+void save(const WorldState& world, Slot slot, SavedStats& saved);
+void restore(WorldState& world, Slot slot, const SavedStats& saved);
 
 }  // namespace mobmind

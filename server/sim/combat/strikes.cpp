@@ -33,7 +33,8 @@ void strike_one(WorldState& world, const Strike& strike, Slot victim) {
   } else if (skill.damage > 0) {
     deal_damage(world, {victim, source, skill.damage, skill.threat, strike.attack_id});
   } else if (!world.bodies[victim].is_player) {
-    feel_attack(world, victim, strike.source, 0);
+    world.hits.push_back(
+        {.victim = world.handle_of(victim), .source = source, .has_impact = false});
   }
   if (strike.effect) apply_effect(world, victim, source, *strike.effect);
   if (skill.taunt > 0 && !world.bodies[victim].is_player) {

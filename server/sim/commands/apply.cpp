@@ -4,7 +4,7 @@
 
 #include "core/text.h"
 #include "sim/commands/handlers.h"
-#include "sim/entities/state.h"
+#include "sim/lifecycle/commit.h"
 #include "sim/lifecycle/reload.h"
 
 namespace mobmind {
@@ -47,27 +47,34 @@ Refused over_limit(std::string_view what, std::size_t limit) {
 
 Source source_for(const WorldState& world, EntityId id) { return {id, world.handle_for(id)}; }
 
+CommandResult result_of(std::string_view command, const Refused& refused) {
+  return {refused.refusal, fmt::format("{}.{}: {}", command, refused.field, refused.cause),
+          kNoEntity, refused.field};
+}
+
 }  // namespace handlers
 
 namespace {
 
 template <class CommandType>
-CommandResult result_of(WorldState& world, const CommandType& command) {
+CommandResult carry_out(WorldState& world, const CommandType& command) {
   const EntityId next_id = world.next_server_id;
   if (const handlers::Outcome refused = handlers::run(world, command)) {
-    return {refused->refusal,
-            fmt::format("{}.{}: {}", CommandType::kName, refused->field, refused->cause), kNoEntity,
-            refused->field};
+    return handlers::result_of(CommandType::kName, *refused);
   }
-  if constexpr (std::is_same_v<CommandType, command::Spawn> ||
-                std::is_same_v<CommandType, command::Admit>) {
+  drain_hits(world);
+  if constexpr (std::is_same_v<CommandType, command::Spawn>) {
     return {.id = command.id != kNoEntity ? command.id : next_id};
   }
   return {};
 }
 
-CommandResult result_of(WorldState& world, const command::ReloadRules& reload) {
+CommandResult carry_out(WorldState& world, const command::ReloadRules& reload) {
   return reload_rules(world, reload.rules);
+}
+
+CommandResult carry_out(WorldState&, const command::Admit&) {
+  throw std::logic_error("admit_mob carries this out, since saving stands above commands");
 }
 
 }  // namespace
@@ -75,19 +82,7 @@ CommandResult result_of(WorldState& world, const command::ReloadRules& reload) {
 CommandResult apply_command(WorldState& world, const Command& command) {
   CommandResult checked = check_values(command);
   if (checked.refusal != Refusal::none) return checked;
-  return std::visit([&](const auto& each) { return result_of(world, each); }, command);
-}
-
-event::DoorChanged announcement_of(const Door& door) {
-  return {door.id, door.open, door.box.min, door.box.max};
-}
-
-event::LampChanged announcement_of(const Lamp& lamp) {
-  return {lamp.id, lamp.on, lamp.at, lamp.radius, lamp.intensity};
-}
-
-event::ThingChanged announcement_of(const Thing& thing, bool present) {
-  return {thing.id, thing.tag, thing.at, present};
+  return std::visit([&](const auto& each) { return carry_out(world, each); }, command);
 }
 
 }  // namespace mobmind

@@ -2,7 +2,7 @@
 
 #include "sim/commands/apply.h"
 #include "sim/commands/handlers.h"
-#include "sim/entities/mob.h"
+#include "sim/lifecycle/commit.h"
 #include "sim/lifecycle/spawning.h"
 
 namespace mobmind::handlers {

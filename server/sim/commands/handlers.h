@@ -24,6 +24,7 @@ Outcome require(const WorldState& world, std::string_view field, EntityId id, Ne
 Refused unknown_name(std::string_view field, std::string_view name);
 Refused off_navmesh(std::string field, Vec3 at);
 Refused over_limit(std::string_view what, std::size_t limit);
+CommandResult result_of(std::string_view command, const Refused& refused);
 Source source_for(const WorldState& world, EntityId id);
 
 // entity_commands.cpp
@@ -44,9 +45,6 @@ Outcome run(WorldState& world, const command::Revive& revival);
 Outcome run(WorldState& world, const command::UseSkill& use);
 Outcome run(WorldState& world, const command::ApplyEffect& wanted);
 Outcome run(WorldState& world, const command::Taunt& taunt);
-
-// saving/saving.cpp
-Outcome run(WorldState& world, const command::Admit& admit);
 
 // fixture_commands.cpp
 Outcome run(WorldState& world, const command::Noise& noise);

@@ -4,6 +4,7 @@
 
 #include "sim/combat/stats.h"
 #include "sim/entities/fwd.h"
+#include "sim/entities/saved_fields.h"
 
 namespace mobmind {
 
@@ -14,6 +15,7 @@ struct Pose {
   // A unit vector in the body's frame.
   Vec3 gaze{0, 0, 1};
 };
+MOBMIND_SAVED(Pose, clip, looking_at, gaze)
 
 void show_animation(Mob& mob);
 void show_gaze(Mob& mob);

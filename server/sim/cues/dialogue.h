@@ -12,6 +12,7 @@ struct SpeechPause {
   DialogueTrigger on = DialogueTrigger::noticed;
   Tick until = 0;
 };
+MOBMIND_SAVED(SpeechPause, on, until)
 using SpeechPauses = SparseList<SpeechPause>;
 
 struct SpeechRequest {
@@ -26,6 +27,7 @@ struct Speech {
   Vec3 at{0};
   Tick until = 0;
 };
+MOBMIND_SAVED(Speech, pack, at, until)
 
 // Asks to say a line. Whether the pack lets it is settled in slot order, by `say`.
 void speak(Mob& mob, DialogueTrigger on, EntityId about);

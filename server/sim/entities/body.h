@@ -5,6 +5,7 @@
 #include "core/ids.h"
 #include "core/math.h"
 #include "sim/api/rules.h"
+#include "sim/entities/saved_fields.h"
 
 namespace mobmind {
 
@@ -16,6 +17,7 @@ struct Handle {
   explicit operator bool() const { return slot != kNoSlot; }
   bool operator==(const Handle&) const = default;
 };
+MOBMIND_SAVED(Handle, slot, generation)
 
 // The dying have no health left, and still act until the tick's deaths are resolved.
 enum class Life : std::uint8_t { gone, alive, dying, dead };

@@ -149,4 +149,16 @@ void Fixtures::restore(std::span<const Door> doors, std::uint32_t doors_version,
   things_ = std::move(things);
 }
 
+event::DoorChanged announcement_of(const Door& door) {
+  return {door.id, door.open, door.box.min, door.box.max};
+}
+
+event::LampChanged announcement_of(const Lamp& lamp) {
+  return {lamp.id, lamp.on, lamp.at, lamp.radius, lamp.intensity};
+}
+
+event::ThingChanged announcement_of(const Thing& thing, bool present) {
+  return {thing.id, thing.tag, thing.at, present};
+}
+
 }  // namespace mobmind

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "sim/api/events.h"
 #include "sim/api/setup.h"
 
 namespace mobmind {
@@ -84,6 +85,10 @@ class Fixtures {
   BoxIndex lamp_index_;
   std::vector<Thing> things_;
 };
+
+event::DoorChanged announcement_of(const Door& door);
+event::LampChanged announcement_of(const Lamp& lamp);
+event::ThingChanged announcement_of(const Thing& thing, bool present);
 
 template <class Visit>
 bool BoxIndex::any_near(Vec3 a, Vec3 b, Visit&& visit) const {

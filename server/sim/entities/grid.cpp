@@ -1,5 +1,7 @@
 #include "sim/entities/grid.h"
 
+#include <cassert>
+
 namespace mobmind {
 
 Grid::Grid(const Box& bounds) : corner_(cell_at(bounds.min)) {
@@ -29,6 +31,7 @@ void Grid::insert(Slot slot, int group, Cell cell) {
 
 void Grid::remove(Slot slot, int group) {
   GroupCells& cells = groups_[group];
+  assert(cells.members > 0);
   const Entry& entry = entries_[slot];
   Slot& first = cells.first[index_of(entry.cell)];
   (entry.previous != kNoSlot ? entries_[entry.previous].next : first) = entry.next;

@@ -18,6 +18,7 @@ struct Cell {
   std::int32_t z = 0;
   bool operator==(const Cell&) const = default;
 };
+MOBMIND_SAVED(Cell, x, z)
 
 inline Cell cell_at(Vec3 point) {
   const auto floored = [](float metres) {

@@ -1,14 +1,17 @@
 #pragma once
 
+#include <cassert>
 #include <utility>
 
 #include "sim/entities/state.h"
-#include "sim/senses/eyes.h"
+#include "sim/senses/neighbourhood.h"
 
 namespace mobmind {
 
+struct Sighting;
+
 // One mob while it acts, perhaps beside others on other threads. It may read the world, write its
-// own blocks and fill its outbox, and this class offers nothing else.
+// own blocks and fill its outbox, and this class offers nothing else. A const Mob only reads.
 class Mob {
  public:
   Mob(WorldState& state, Slot own, Outbox& outbox, Neighbourhoods& neighbourhoods)
@@ -22,7 +25,9 @@ class Mob {
         nearby(neighbourhoods),
         state_(state),
         body_(state.bodies[own]),
-        at_(body_.position_at(now)) {}
+        at_(body_.position_at(now)) {
+    assert(!body_.is_player && body_.life != Life::gone);
+  }
   Mob(const Mob&) = delete;
   Mob& operator=(const Mob&) = delete;
 
@@ -41,20 +46,30 @@ class Mob {
   const Archetype& rules() const { return *kind.rules; }
   Handle handle() const { return {slot, body.generation}; }
   Cell cell() const { return world.grid.cell_of(slot); }
+  // These two need a target. The distance is to where the mob believes it to be.
+  const Body& target() const { return world.bodies[senses().target.slot]; }
+  float distance_to_target() const { return glm::distance(at, senses().last_at); }
   float yaw() const { return body.facing.yaw_at(now); }
   bool is_delayed() const { return signals().delay != Delay::none; }
-  Eyes eyes() const { return {world, slot, nearby, out.rays}; }
 
   // Others read a mob's health as they think, so only serial code changes Stats.
   const Stats& stats() const { return world.stats[slot]; }
-  ThinkSchedule& schedule() const { return state_.think_schedules[slot]; }
-  Signals& signals() const { return state_.signals[slot]; }
-  Senses& senses() const { return state_.senses[slot]; }
-  Behaviour& behaviour() const { return state_.behaviours[slot]; }
-  Movement& movement() const { return state_.movements[slot]; }
-  AttackSlot& attack_slot() const { return state_.attack_slots[slot]; }
-  Cooldowns& cooldowns() const { return state_.cooldowns[slot]; }
-  Pose& pose() const { return state_.poses[slot]; }
+  ThinkSchedule& schedule() { return state_.think_schedules[slot]; }
+  const ThinkSchedule& schedule() const { return state_.think_schedules[slot]; }
+  Signals& signals() { return state_.signals[slot]; }
+  const Signals& signals() const { return state_.signals[slot]; }
+  Senses& senses() { return state_.senses[slot]; }
+  const Senses& senses() const { return state_.senses[slot]; }
+  Behaviour& behaviour() { return state_.behaviours[slot]; }
+  const Behaviour& behaviour() const { return state_.behaviours[slot]; }
+  Movement& movement() { return state_.movements[slot]; }
+  const Movement& movement() const { return state_.movements[slot]; }
+  AttackSlot& attack_slot() { return state_.attack_slots[slot]; }
+  const AttackSlot& attack_slot() const { return state_.attack_slots[slot]; }
+  Cooldowns& cooldowns() { return state_.cooldowns[slot]; }
+  const Cooldowns& cooldowns() const { return state_.cooldowns[slot]; }
+  Pose& pose() { return state_.poses[slot]; }
+  const Pose& pose() const { return state_.poses[slot]; }
 
   Body& edit_body() {
     body_changed_ = true;
@@ -77,7 +92,10 @@ class Mob {
         std::min(schedule().next_timer, std::max(tick, world.schedule.open_think_tick));
   }
   void wake_now() { wake_at(now); }
-  void book_motion(Tick tick) { state_.schedule.motions.book(slot, tick); }
+  void book_motion(Tick tick) {
+    assert(tick > now);
+    state_.schedule.motions.book(slot, tick);
+  }
   void enrol_in_crowd(bool member) { state_.crowd.enrol(slot, member); }
   void request_path(bool is_seek) {
     out.path_requests.push_back({handle(), is_seek, signals().aggression, now, body.id});
@@ -99,14 +117,5 @@ class Mob {
   Vec3 at_;
   bool body_changed_ = false;
 };
-
-// Lets one mob act from serial code, with immediate effect.
-template <class Act>
-void act_now(WorldState& world, Slot slot, Act&& act) {
-  Mob mob(world, slot, world.serial_outbox, Neighbourhoods::fresh());
-  act(mob);
-  mob.finish();
-  commit(world, {&world.serial_outbox, 1});
-}
 
 }  // namespace mobmind

@@ -35,7 +35,4 @@ struct alignas(64) Outbox {
   std::uint32_t rays = 0;
 };
 
-// Applies and empties them, one kind of change at a time and each kind in slot order.
-void commit(WorldState& world, std::span<Outbox> outboxes);
-
 }  // namespace mobmind

@@ -128,4 +128,9 @@ void count_viewer(WorldState& world, Cell cell, float view_radius, int change) {
       });
 }
 
+void shut_down_schedule(Mob& mob) {
+  set_rate(mob, Rate::far);
+  mob.schedule() = {.fixed_period = mob.schedule().fixed_period};
+}
+
 }  // namespace mobmind

@@ -8,6 +8,7 @@
 #include "sim/api/events.h"
 #include "sim/entities/fwd.h"
 #include "sim/entities/grid.h"
+#include "sim/entities/saved_fields.h"
 #include "sim/entities/wheel.h"
 
 namespace mobmind {
@@ -26,6 +27,8 @@ struct ThinkSchedule {
   // At its next think it looks, even during an action delay.
   bool must_look = false;
 };
+MOBMIND_SAVED(ThinkSchedule, next_look, next_timer, fixed_period, skips_steering_until, rate,
+              asleep, must_look)
 
 inline bool is_skipping_steering(const ThinkSchedule& timing, Tick now) {
   return now < timing.skips_steering_until && now < timing.next_timer;
@@ -70,5 +73,8 @@ void force_look(WorldState& world, Slot slot);
 
 // Adds +1 or -1 to the viewers of the cells that a player can see into.
 void count_viewer(WorldState& world, Cell cell, float view_radius, int change);
+
+// This is the block's hook for a death or a removal.
+void shut_down_schedule(Mob& mob);
 
 }  // namespace mobmind

@@ -29,4 +29,9 @@ void end_action_delay(Mob& mob) {
   }
 }
 
+void shut_down_signals(Mob& mob) {
+  set_aggression(mob, false);
+  end_action_delay(mob);
+}
+
 }  // namespace mobmind

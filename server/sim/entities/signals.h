@@ -4,6 +4,7 @@
 
 #include "core/ids.h"
 #include "sim/entities/fwd.h"
+#include "sim/entities/saved_fields.h"
 
 namespace mobmind {
 
@@ -18,10 +19,14 @@ struct Signals {
   Delay delay = Delay::none;
   Tick delay_ends = 0;
 };
+MOBMIND_SAVED(Signals, detected, aggression, delay, delay_ends)
 
 void set_detected(Mob& mob, bool value);
 void set_aggression(Mob& mob, bool value);
 void begin_action_delay(Mob& mob, Delay cause, Tick ticks);
 void end_action_delay(Mob& mob);
+
+// This is the block's hook for a death or a removal.
+void shut_down_signals(Mob& mob);
 
 }  // namespace mobmind

@@ -19,6 +19,7 @@
 #include "sim/entities/grid.h"
 #include "sim/entities/outbox.h"
 #include "sim/entities/resolved_archetype.h"
+#include "sim/entities/saved_fields.h"
 #include "sim/entities/schedule.h"
 #include "sim/entities/signals.h"
 #include "sim/lifecycle/death.h"
@@ -33,6 +34,7 @@ struct Spawner {
   std::shared_ptr<const Route> route;
   std::uint64_t spawned = 0;
 };
+MOBMIND_SAVED(Spawner, setup, route, spawned)
 
 // All of one world. What outlasts a tick must also be listed in saving/image.cpp.
 struct WorldState {
@@ -123,10 +125,14 @@ struct WorldState {
   std::vector<PathAnswer> path_answers;
   std::vector<Strike> landing_strikes;
   std::vector<Slot> victims;
+  std::vector<Hit> hits;
 
   Tick ticks(float seconds) const { return to_ticks(seconds, tick_rate); }
   float seconds(Tick ticks) const {
     return static_cast<float>(ticks) / static_cast<float>(tick_rate);
+  }
+  float seconds_until(double tick) const {
+    return static_cast<float>(std::max(tick - now, 0.0) / tick_rate);
   }
   std::size_t mob_count() const { return slots_by_id.size() - players.size(); }
   bool has_darkness() const { return fixtures.ambient_light() < 1 || players_with_own_light > 0; }
@@ -141,6 +147,8 @@ struct WorldState {
     return handle && bodies[handle.slot].generation == handle.generation ? &bodies[handle.slot]
                                                                          : nullptr;
   }
+
+  EntityId id_of(Handle handle) const { return find(handle) ? bodies[handle.slot].id : kNoEntity; }
 
   const ResolvedArchetype& kind_of(Slot mob) const { return kinds[bodies[mob].index]; }
   Vec3 position_of(Slot slot) const { return bodies[slot].position_at(now); }

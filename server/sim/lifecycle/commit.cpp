@@ -1,4 +1,5 @@
-#include "sim/entities/outbox.h"
+#include "sim/lifecycle/commit.h"
+
 #include "sim/entities/state.h"
 #include "sim/lifecycle/spawning.h"
 
@@ -44,7 +45,28 @@ void commit_bodies_and_events(WorldState& world, std::span<Outbox> outboxes) {
   }
 }
 
+void answer_hit(WorldState& world, const Hit& hit) {
+  const Slot victim = hit.victim.slot;
+  if (world.bodies[victim].is_player) return;
+  feel_attack(world, victim, hit.source.handle, hit.threat);
+  if (world.bodies[victim].life != Life::alive) return;
+  request_think(world, victim);
+  if (!hit.has_impact) return;
+  act_now(world, victim, [&](Mob& mob) {
+    flinch(mob, world.stats[victim]);
+    speak(mob, DialogueTrigger::hurt, hit.source.id);
+  });
+  if (hit.limb != nullptr && hit.limb->effect) {
+    apply_effect(world, victim, hit.source, world.rules->effects[*hit.limb->effect]);
+  }
+}
+
 }  // namespace
+
+void drain_hits(WorldState& world) {
+  for (const Hit& hit : world.hits) answer_hit(world, hit);
+  world.hits.clear();
+}
 
 void commit(WorldState& world, std::span<Outbox> outboxes) {
   for (Outbox& outbox : outboxes) {

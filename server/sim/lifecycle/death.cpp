@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "core/limits.h"
-#include "sim/entities/mob.h"
+#include "sim/lifecycle/commit.h"
 #include "sim/lifecycle/spawning.h"
 
 namespace mobmind {
@@ -99,28 +99,14 @@ void split(WorldState& world, const Aftermath& parent, const DeathRules::Split& 
 
 }  // namespace
 
-void begin_dying(WorldState& world, Slot slot, EntityId killer) {
-  Body& body = world.bodies[slot];
-  if (body.life != Life::alive) return;
-  body.life = Life::dying;
-  world.deaths.dying.push_back({world.handle_of(slot), body.id, killer});
-}
-
 void fall_silent(WorldState& world, Slot slot, Reason reason) {
   act_now(world, slot, [&](Mob& mob) {
-    lose_target(mob, reason);
-    forget_everything(mob);
-    mob.senses().evading = false;
-    clear_triggers(mob);
-    set_aggression(mob, false);
-    end_action_delay(mob);
-    mob.movement().awaits_path = false;
-    stop_trajectory(mob, Travel::none);
+    shut_down_senses(mob, reason);
+    shut_down_signals(mob);
+    shut_down_movement(mob);
     show_gaze(mob);
-    mob.enrol_in_crowd(false);
-    if (mob.behaviour().extras) mob.behaviour().extras->order.reset();
-    set_rate(mob, Rate::far);
-    mob.schedule() = {.fixed_period = mob.schedule().fixed_period};
+    shut_down_behaviour(mob);
+    shut_down_schedule(mob);
   });
   world.schedule.thinks.book(slot, kNever);
 }
@@ -155,6 +141,7 @@ void resolve_deaths(WorldState& world) {
     aftermaths.pop_front();
     const DeathRules& rules = world.kinds[aftermath.archetype].rules->death;
     if (rules.explode) explode(world, aftermath, *rules.explode);
+    drain_hits(world);
     if (splits(rules, aftermath.lineage)) split(world, aftermath, *rules.split);
     finish_deaths(world);
   }
@@ -183,6 +170,7 @@ void run_death_timers(WorldState& world) {
 
 void revive(WorldState& world, Slot slot, float health) {
   Body& body = world.bodies[slot];
+  assert(body.life == Life::dead);
   body.life = Life::alive;
   world.stats[slot].health = std::min(health, world.stats[slot].max_health);
   world.emit(slot, event::Revived{world.stats[slot].health});

@@ -23,12 +23,14 @@ struct Lineage {
   std::uint16_t brood = 1;
   Tick body_cleared = 0;
 };
+MOBMIND_SAVED(Lineage, spawner, generation, brood, body_cleared)
 
 struct Dying {
   Handle who;
   EntityId id = kNoEntity;
   EntityId killer = kNoEntity;
 };
+MOBMIND_SAVED(Dying, who, id, killer)
 
 // An explosion or a split that has yet to happen.
 struct Aftermath {
@@ -39,6 +41,7 @@ struct Aftermath {
   Vec3 at{0};
   float yaw = 0;
 };
+MOBMIND_SAVED(Aftermath, id, archetype, faction, lineage, at, yaw)
 
 // Either clears a body away or makes a spawner replace a mob.
 struct DeathTimer {
@@ -47,6 +50,7 @@ struct DeathTimer {
   Handle body;
   std::uint32_t spawner = kNoSpawner;
 };
+MOBMIND_SAVED(DeathTimer, tick, id, body, spawner)
 
 struct Deaths {
   std::vector<Dying> dying;
@@ -54,9 +58,8 @@ struct Deaths {
   // A heap, soonest first.
   std::vector<DeathTimer> timers;
 };
+MOBMIND_SAVED(Deaths, dying, aftermaths, timers)
 
-// It goes on acting until the tick's deaths are resolved.
-void begin_dying(WorldState& world, Slot slot, EntityId killer);
 // Ends the lives of the dying, in id order.
 void finish_deaths(WorldState& world);
 // The same, followed by explosions, splits and the deaths that they cause, within the limits.

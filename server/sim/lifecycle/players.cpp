@@ -48,7 +48,7 @@ Slot add_player(WorldState& world, const command::Player& update) {
 }
 
 void stroll_on(WorldState& world, PlayerState& player) {
-  const PlayerState::Stroll stroll = *player.stroll;
+  const Stroll stroll = *player.stroll;
   const float length = glm::distance(stroll.from, stroll.to);
   const float covered = stroll.speed * world.seconds(world.now - stroll.started);
   if (covered >= length) {

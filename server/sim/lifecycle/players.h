@@ -5,8 +5,18 @@
 #include "sim/api/commands.h"
 #include "sim/entities/fwd.h"
 #include "sim/entities/grid.h"
+#include "sim/entities/saved_fields.h"
 
 namespace mobmind {
+
+// A scripted walk in a straight line.
+struct Stroll {
+  Vec3 from{0};
+  Vec3 to{0};
+  float speed = 0;
+  Tick started = 0;
+};
+MOBMIND_SAVED(Stroll, from, to, speed, started)
 
 // What a player has beyond a Body and Stats.
 struct PlayerState {
@@ -22,14 +32,10 @@ struct PlayerState {
   Cell viewed_from;
   float viewed_radius = -1;
 
-  struct Stroll {
-    Vec3 from{0};
-    Vec3 to{0};
-    float speed = 0;
-    Tick started = 0;
-  };
   std::optional<Stroll> stroll;
 };
+MOBMIND_SAVED(PlayerState, slot, stance, velocity, velocity_expires, next_footstep, light,
+              view_radius, viewed_from, viewed_radius, stroll)
 
 // Adds the player if it is new.
 void update_player(WorldState& world, const command::Player& update);

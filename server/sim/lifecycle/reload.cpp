@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/text.h"
-#include "sim/entities/mob.h"
+#include "sim/lifecycle/commit.h"
 #include "sim/lifecycle/spawning.h"
 
 namespace mobmind {

@@ -63,6 +63,7 @@ Slot take_slot(WorldState& world, EntityId id) {
     world.free_slots.pop_back();
   }
   Body& body = world.bodies[slot];
+  assert(body.life == Life::gone && !world.slots_by_id.contains(id));
   body.id = id;
   body.life = Life::alive;
   body.origin_tick = world.now;

@@ -20,12 +20,14 @@ struct Place {
   std::uint8_t index = 0;
   explicit operator bool() const { return ring < kRings; }
 };
+MOBMIND_SAVED(Place, ring, index)
 
 struct Rings {
   // The bearing of each ring's place 0: that of the first attacker, which so goes straight in.
   Vec2 zero{0, 1};
   std::array<std::uint64_t, kRings> taken{};
 };
+MOBMIND_SAVED(Rings, zero, taken)
 
 // An entity's part in this, as an attacker and as a target.
 struct AttackSlot {
@@ -33,6 +35,7 @@ struct AttackSlot {
   Tick next_claim = 0;
   Place held;
 };
+MOBMIND_SAVED(AttackSlot, rings, next_claim, held)
 
 struct PlaceClaim {
   Slot mob = kNoSlot;

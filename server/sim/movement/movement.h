@@ -69,7 +69,7 @@ struct Movement {
   std::uint32_t sidestep = 0;
 
   // Where it last found ground, which is the first place to look next time.
-  std::uint32_t polygon = 0;
+  mutable std::uint32_t polygon = 0;
 
   Travel travel = Travel::none;
   Gait gait = Gait::still;
@@ -91,6 +91,11 @@ struct Movement {
     return travel == Travel::moving && path[leg + 1].by != Traversal::walk;
   }
 };
+MOBMIND_SAVED(Movement, path, first, last, leg, started, leg_start, speed, start_yaw, arrived_early,
+              ticks_owed, to, aim, stop_short, wanted_speed, pace, meeting, head_start, shortfall,
+              doors_version, stopped, held_up_since, pushing_until, sidestep, polygon, travel, gait,
+              wanted_gait, strafing, wanted_strafing, partial, hemmed_in, outdated, awaits_path,
+              in_path_queue)
 
 struct PathRequest {
   Handle mob;
@@ -100,6 +105,7 @@ struct PathRequest {
   Tick since = 0;
   EntityId id = kNoEntity;
 };
+MOBMIND_SAVED(PathRequest, mob, is_seek, is_urgent, since, id)
 
 struct PathAnswer {
   PathRequest request;
@@ -133,9 +139,14 @@ void push_mob(Mob& mob, Vec3 to, float speed);
 event::MoveTarget move_target_of(const Movement& movement, const ResolvedArchetype& kind);
 
 // paths.cpp
-// Answers waiting requests for as long as the tick's budget lasts.
-void find_paths(WorldState& world);
-// Stops those whose way leads through a door that has just closed.
-void stop_at_closed_doors(WorldState& world);
+// Answers waiting requests for as long as the tick's budget lasts. The caller delivers the answers.
+std::span<const PathAnswer> answer_path_requests(WorldState& world);
+void follow_answer(Mob& mob, const PathAnswer& answer);
+// Says whether the mob's way leads through a door that has just closed.
+bool crosses_closed_door(const WorldState& world, Slot slot);
+void stop_at_door(Mob& mob);
+
+// This is the block's hook for a death or a removal.
+void shut_down_movement(Mob& mob);
 
 }  // namespace mobmind

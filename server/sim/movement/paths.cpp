@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "sim/entities/mob.h"
 #include "sim/movement/movement.h"
-#include "sim/step/pass.h"
 
 namespace mobmind {
 
@@ -30,7 +30,7 @@ PathResult search_to(const WorldState& world, Slot slot, Vec3 to, std::vector<Wa
 void choose_thing(const WorldState& world, Slot slot, PathAnswer& answer) {
   constexpr std::size_t kMostTried = 16;
   const Vec3 at = world.position_of(slot);
-  const std::string_view tag = sought_tag(world, slot);
+  const std::string_view tag = world.behaviours[slot].extras->sought_tag;
   thread_local std::vector<std::pair<float, const Thing*>> things;
   things.clear();
   for (const Thing& thing : world.fixtures.things()) {
@@ -61,19 +61,6 @@ void answer_request(const WorldState& world, PathAnswer& answer) {
   }
 }
 
-void deliver(Mob& mob, const PathAnswer& answer) {
-  if (answer.request.is_seek) {
-    settle_seek(mob, answer.thing);
-    return;
-  }
-  Movement& movement = mob.movement();
-  movement.path.assign(1, {mob.at});
-  movement.path.insert(movement.path.end(), answer.points.begin(), answer.points.end());
-  take_path(mob, answer.result.status != PathStatus::complete);
-  if (movement.travel != Travel::moving) mob.wake_now();
-  show_animation(mob);
-}
-
 // Takes the request out of the queue, and says whether it still wants an answer.
 bool claim(WorldState& world, const PathRequest& request) {
   const Body* body = world.find(request.mob);
@@ -95,6 +82,58 @@ std::int64_t estimated_work(const WorldState& world, Slot slot) {
   return kWorkPerRequest + static_cast<std::int64_t>(std::min(metres, 2000.F) * 3);
 }
 
+}  // namespace
+
+std::span<const PathAnswer> answer_path_requests(WorldState& world) {
+  std::vector<PathRequest>& queue = world.path_queue;
+  if (queue.empty() || world.path_budget <= 0) return {};
+  const auto precedence = [](const PathRequest& request) {
+    return std::tuple(!request.is_urgent, request.since, request.id, request.is_seek);
+  };
+  if (!std::ranges::is_sorted(queue, {}, precedence)) std::ranges::sort(queue, {}, precedence);
+
+  std::vector<PathAnswer>& answers = world.path_answers;
+  std::size_t taken = 0;
+  std::size_t count = 0;
+  while (taken < queue.size() && world.path_budget > 0) {
+    // A batch is sized by estimates and charged by its real work, and both are deterministic.
+    const std::size_t first = count;
+    for (std::int64_t left = world.path_budget;
+         taken < queue.size() && count - first < kMostBatch &&
+         (left > 0 || count - first < kLeastBatch);
+         ++taken) {
+      if (!claim(world, queue[taken])) continue;
+      if (answers.size() == count) answers.emplace_back();
+      answers[count++].request = queue[taken];
+      left -= estimated_work(world, queue[taken].mob.slot);
+    }
+    const std::size_t batch = count - first;
+    const std::size_t tasks = std::max(std::min(batch, kLeastBatch), batch / kRequestsPerTask);
+    const auto answer_share = [&](std::size_t task) {
+      for (std::size_t index = first + task; index < count; index += tasks) {
+        answer_request(world, answers[index]);
+      }
+    };
+    world.run_parallel(tasks, std::cref(answer_share));
+    for (std::size_t index = first; index < count; ++index) {
+      world.path_budget -= answers[index].result.work + kWorkPerRequest;
+      world.frame->counts.path_work += answers[index].result.work;
+      ++world.frame->counts.paths;
+    }
+  }
+  queue.erase(queue.begin(), queue.begin() + static_cast<std::ptrdiff_t>(taken));
+  return {answers.data(), count};
+}
+
+void follow_answer(Mob& mob, const PathAnswer& answer) {
+  Movement& movement = mob.movement();
+  movement.path.assign(1, {mob.at});
+  movement.path.insert(movement.path.end(), answer.points.begin(), answer.points.end());
+  take_path(mob, answer.result.status != PathStatus::complete);
+  if (movement.travel != Travel::moving) mob.wake_now();
+  show_animation(mob);
+}
+
 bool crosses_closed_door(const WorldState& world, Slot slot) {
   const Movement& movement = world.movements[slot];
   if (movement.travel != Travel::moving && movement.travel != Travel::yielding) return false;
@@ -111,59 +150,13 @@ bool crosses_closed_door(const WorldState& world, Slot slot) {
   return false;
 }
 
-}  // namespace
-
-void find_paths(WorldState& world) {
-  std::vector<PathRequest>& queue = world.path_queue;
-  if (queue.empty() || world.path_budget <= 0) return;
-  const auto precedence = [](const PathRequest& request) {
-    return std::tuple(!request.is_urgent, request.since, request.id, request.is_seek);
-  };
-  if (!std::ranges::is_sorted(queue, {}, precedence)) std::ranges::sort(queue, {}, precedence);
-
-  std::vector<PathAnswer>& answers = world.path_answers;
-  std::size_t taken = 0;
-  while (taken < queue.size() && world.path_budget > 0) {
-    // A batch is sized by estimates and charged by its real work, and both are deterministic.
-    std::size_t count = 0;
-    for (std::int64_t left = world.path_budget;
-         taken < queue.size() && count < kMostBatch && (left > 0 || count < kLeastBatch); ++taken) {
-      if (!claim(world, queue[taken])) continue;
-      if (answers.size() == count) answers.emplace_back();
-      answers[count++].request = queue[taken];
-      left -= estimated_work(world, queue[taken].mob.slot);
-    }
-    const std::size_t tasks = std::max(std::min(count, kLeastBatch), count / kRequestsPerTask);
-    const auto answer_share = [&](std::size_t task) {
-      for (std::size_t index = task; index < count; index += tasks) {
-        answer_request(world, answers[index]);
-      }
-    };
-    world.run_parallel(tasks, std::cref(answer_share));
-    for (std::size_t index = 0; index < count; ++index) {
-      const PathAnswer& answer = answers[index];
-      world.path_budget -= answer.result.work + kWorkPerRequest;
-      world.frame->counts.path_work += answer.result.work;
-      ++world.frame->counts.paths;
-      act_now(world, answer.request.mob.slot, [&](Mob& mob) { deliver(mob, answer); });
-    }
+void stop_at_door(Mob& mob) {
+  if (mob.movement().is_on_link()) {
+    mob.movement().outdated = true;
+    return;
   }
-  queue.erase(queue.begin(), queue.begin() + static_cast<std::ptrdiff_t>(taken));
-}
-
-void stop_at_closed_doors(WorldState& world) {
-  if (world.doors_just_closed.empty()) return;
-  for_each_mob_in_parallel(
-      world, [&](Slot slot) { return crosses_closed_door(world, slot); },
-      [](Mob& mob) {
-        if (mob.movement().is_on_link()) {
-          mob.movement().outdated = true;
-          return;
-        }
-        stop_trajectory(mob, Travel::none);
-        mob.wake_now();
-      });
-  world.doors_just_closed.clear();
+  stop_trajectory(mob, Travel::none);
+  mob.wake_now();
 }
 
 }  // namespace mobmind

@@ -194,4 +194,10 @@ void halt(Mob& mob) {
   }
 }
 
+void shut_down_movement(Mob& mob) {
+  mob.movement().awaits_path = false;
+  stop_trajectory(mob, Travel::none);
+  mob.enrol_in_crowd(false);
+}
+
 }  // namespace mobmind

@@ -170,6 +170,7 @@ event::MoveTarget move_target_of(const Movement& movement, const ResolvedArchety
 void begin_trajectory(Mob& mob, float speed, float head_start) {
   Movement& movement = mob.movement();
   if (!mob.kind.moved_by_host && (is_steering(mob) || !movement.wanted_strafing)) stop_turning(mob);
+  assert(speed > 0 && movement.leg < movement.path.size());
   movement.path[movement.leg].at = mob.at;
   movement.leg_start = 0;
   if (!pass_corners(movement, 0)) {

@@ -1,4 +1,5 @@
-// Says why, by asking the same questions as the tick does. Nothing is recorded for it beforehand.
+// Puts a mob's decisions into words. It reads the reasons that they recorded, and for sight it asks
+// the mob's own eyes.
 
 #include <fmt/core.h>
 
@@ -14,6 +15,33 @@ namespace mobmind {
 namespace {
 
 std::string spot(Vec3 at) { return fmt::format("({:.1f}, {:.1f}, {:.1f})", at.x, at.y, at.z); }
+
+const char* words_for(Motive motive) {
+  switch (motive) {
+    case Motive::none:
+    case Motive::low_health:
+      break;
+    case Motive::back_turned:
+      return "; the target's back is turned";
+    case Motive::target_faces_it:
+      return "; the target faces it";
+    case Motive::behind_target:
+      return "; it is behind the target";
+    case Motive::going_round:
+      return "; it is going round the target";
+    case Motive::no_way_round:
+      return "; there is no way round the target";
+    case Motive::too_far:
+      return "; the target is beyond its band";
+    case Motive::too_near:
+      return "; the target is too near";
+    case Motive::in_band:
+      return "; the target is within its band";
+    case Motive::target_hidden:
+      return "; it goes to where it last knew the target to be";
+  }
+  return "";
+}
 
 class Explainer {
  public:
@@ -162,12 +190,10 @@ class Explainer {
           glm::distance(world_.position_of(slot_), senses_.last_at),
           count_packmates(world_, slot_));
     }
-    if (behaviour_.tactic == Tactic::run && wants_to_flee(world_, slot_)) {
+    if (behaviour_.motive == Motive::low_health) {
       return fmt::format("its health is below {:.0f}%", 100 * rules_.flee_health);
     }
-    if (behaviour_.tactic != Tactic::bite) return why;
-    return why + (is_back_turned(world_, slot_) ? "; the target's back is turned"
-                                                : "; the target faces it");
+    return why + words_for(behaviour_.motive);
   }
 
   std::vector<ThreatView> threats() const {

@@ -11,61 +11,23 @@ namespace mobmind::saved {
 
 namespace {
 
-float seconds_until(const WorldState& world, double tick) {
-  return static_cast<float>(std::max(tick - world.now, 0.0) / world.tick_rate);
-}
-
-EntityId id_of(const WorldState& world, Handle handle) {
-  const Body* body = world.find(handle);
-  return body != nullptr ? body->id : kNoEntity;
-}
-
-void capture_threats(const WorldState& world, Slot slot, Fight& fight) {
-  const Senses& senses = world.senses[slot];
-  for (const Contact& contact : senses.contacts) {
-    const EntityId id = id_of(world, contact.who);
-    if (id == kNoEntity) continue;
-    fight.threats.push_back({id, threat_now(world, world.kind_of(slot), contact), contact.last_at,
-                             seconds_until(world, contact.known_until), contact.known_by});
-  }
-  if (senses.target && world.signals[slot].aggression) {
-    // It keeps its foe even if it does not see it at the first look.
-    auto foe = std::find_if(fight.threats.begin(), fight.threats.end(),
-                            [&](const Threat& threat) { return threat.id == senses.target_id; });
-    if (foe == fight.threats.end()) foe = fight.threats.insert(foe, {senses.target_id});
-    *foe = {foe->id, foe->threat, senses.last_at, std::max(foe->known_for, 1.F), Reason::threat};
-  }
-  if (senses.forced && senses.forced_until != kNever) {
-    fight.taunter = id_of(world, senses.forced);
-    fight.taunted_for = seconds_until(world, senses.forced_until);
-  }
-  fight.provoked = senses.provoked;
-  fight.evading = senses.evading;
-}
-
 Fight capture_fight(const WorldState& world, Slot slot) {
-  const Stats& stats = world.stats[slot];
   Fight fight;
-  for (const ActiveEffect& active : stats.effects.view()) {
-    fight.effects.push_back({std::string(active.effect.name.text()), active.source.id,
-                             seconds_until(world, active.ends)});
-  }
-  const auto keep = [&](const mobmind::Cooldown& cooldown) {
-    if (cooldown.ready <= world.now) return;
-    fight.cooldowns.push_back(
-        {std::string(cooldown.skill.text()), seconds_until(world, cooldown.ready)});
-  };
-  keep(world.cooldowns[slot].first);
-  for (const mobmind::Cooldown& cooldown : world.cooldowns[slot].others.view()) keep(cooldown);
-  fight.contributions.assign(stats.contributions.view().begin(), stats.contributions.view().end());
-  fight.hit_remembered_for = seconds_until(world, stats.hit_remembered_until);
-  if (!world.bodies[slot].is_player) capture_threats(world, slot, fight);
+  for_each_part(fight, [&](auto& part) { save(world, slot, part); });
   return fight;
 }
 
+// A fight that has left no trace is not stored, which keeps a resting mob small.
 bool is_over(const Fight& fight) {
-  return fight.threats.empty() && fight.effects.empty() && fight.cooldowns.empty() &&
-         fight.contributions.empty() && !fight.provoked && !fight.evading;
+  bool is_empty = true;
+  for_each_field(fight, [&](std::string_view, const auto& field) {
+    if constexpr (requires { field.empty(); }) {
+      is_empty &= field.empty();
+    } else {
+      is_empty &= !field;
+    }
+  });
+  return is_empty;
 }
 
 Mob capture_one(const WorldState& world, Slot slot) {
@@ -93,9 +55,9 @@ Mob capture_one(const WorldState& world, Slot slot) {
 
 using RouteIndices = std::unordered_map<const Route*, std::uint32_t>;
 
-Duties capture_duties(const WorldState& world, Slot slot, RouteIndices& indices, World& kept) {
+SavedDuties capture_duties(const WorldState& world, Slot slot, RouteIndices& indices, World& kept) {
   const Extras& extras = *world.behaviours[slot].extras;
-  Duties duties{.stop = extras.stop, .walks_back = extras.walks_back, .leader = extras.leader};
+  SavedDuties duties{.stop = extras.stop, .walks_back = extras.walks_back, .leader = extras.leader};
   if (extras.route) {
     duties.route = static_cast<std::uint32_t>(kept.routes.size());
     if (extras.route.use_count() > 1) {
@@ -106,7 +68,7 @@ Duties capture_duties(const WorldState& world, Slot slot, RouteIndices& indices,
   if (const std::optional<mobmind::Order>& order = extras.order) {
     const Handle whom =
         order->kind == OrderKind::attack ? world.senses[slot].forced : order->leader;
-    duties.order = {order->kind, order->to, order->speed, id_of(world, whom), order->tag};
+    duties.order = {order->kind, order->to, order->speed, world.id_of(whom), order->tag};
   }
   return duties;
 }
@@ -150,7 +112,7 @@ void capture_spawners(const WorldState& world, World& kept) {
   }
   for (const DeathTimer& timer : world.deaths.timers) {
     if (timer.spawner == kNoSpawner) continue;
-    kept.spawners[timer.spawner].respawns.push_back(seconds_until(world, timer.tick));
+    kept.spawners[timer.spawner].respawns.push_back(world.seconds_until(timer.tick));
   }
 }
 
@@ -215,7 +177,7 @@ World decode(std::string_view bytes) {
     require(mob.archetype < kept.archetypes.size() && mob.max_health > 0 &&
             (!mob.faction || *mob.faction < kept.factions.size()) &&
             (!mob.spawner || *mob.spawner < kept.spawners.size()));
-    for (const Duties& duties : mob.duties) {
+    for (const SavedDuties& duties : mob.duties) {
       require(!duties.route || (*duties.route < kept.routes.size() &&
                                 duties.stop < kept.routes[*duties.route].stops.size()));
     }

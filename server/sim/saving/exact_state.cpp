@@ -12,29 +12,45 @@ namespace mobmind {
 
 namespace {
 
-template <class T, class... Listed>
-constexpr bool kIsOneOf = (std::is_same_v<T, Listed> || ...);
+// These belong to the API or the level, which know nothing of saving.
+MOBMIND_SAVED(Box, min, max)
+MOBMIND_SAVED(Waypoint, at, by)
+MOBMIND_SAVED(Door, id, box, open)
+MOBMIND_SAVED(Lamp, id, at, radius, intensity, on)
+MOBMIND_SAVED(Thing, id, tag, at, effect)
+MOBMIND_SAVED(SpawnerSetup, archetype, count, at, radius, respawn, route, leader)
+MOBMIND_SAVED(Effect, name, kind, duration, strength)
+MOBMIND_SAVED(Skill, name, range, damage, heal, windup, cooldown, radius, threat, taunt, effect)
 
-// Copied byte for byte, so none of these may hold a pointer or a Name.
+template <HasFields T>
+auto saved_fields(T& value) {
+  return value.fields();
+}
+
 template <class T>
-constexpr bool kIsPlain =
-    std::is_arithmetic_v<T> || std::is_enum_v<T> ||
-    kIsOneOf<T, Vec3, Cell, Handle, Body, TargetLinks, ThinkSchedule, Signals, Pose, Lineage,
-             Contact, Source, Place, Rings, Waypoint, RouteStop, PathRequest, PlayerState,
-             SpeechPause, Dying, Aftermath, DeathTimer, Door, Lamp, event::Contribution>;
+concept ListsItsFields = requires(T& value) {
+  saved_fields(value);
+};
 
-// Lists a struct's members. It stops compiling when the struct gains one, which must be added here.
-#define MOBMIND_IMAGE_OF(Type, ...) \
-  void pass(Type& value) {          \
-    auto& [__VA_ARGS__] = value;    \
-    pass_all(__VA_ARGS__);          \
-  }
+// A plain type may be copied byte for byte, since no member of it, however deep, is a pointer or a
+// Name. A Body has bit-fields, which cannot be listed, and no room for another member.
+template <class T>
+constexpr bool kIsPlain = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, Vec2> ||
+                          std::is_same_v<T, Vec3> || std::is_same_v<T, Body>;
+template <class T>
+constexpr bool kIsPlain<std::optional<T>> = kIsPlain<T>;
+template <class T, std::size_t Size>
+constexpr bool kIsPlain<std::array<T, Size>> = kIsPlain<T>;
+template <class... Fields>
+constexpr bool kIsPlain<std::tuple<Fields&...>> = (kIsPlain<Fields> && ...);
+template <ListsItsFields T>
+constexpr bool kIsPlain<T> = kIsPlain<decltype(saved_fields(std::declval<T&>()))>;
 
 // Passes state into bytes or out of them, so that one list serves both ways.
-class Image {
+class StateBytes {
  public:
-  Image() = default;
-  explicit Image(std::string_view bytes) : reading_(true), unread_(bytes) {}
+  StateBytes() = default;
+  explicit StateBytes(std::string_view bytes) : reading_(true), unread_(bytes) {}
 
   bool is_reading() const { return reading_; }
   bool is_spent() const { return unread_.empty(); }
@@ -80,8 +96,12 @@ class Image {
 
   template <class T>
   void pass(T& value) {
-    static_assert(kIsPlain<T> && std::is_trivially_copyable_v<T>);
-    pass_bytes(&value, sizeof value);
+    if constexpr (kIsPlain<T>) {
+      pass_bytes(&value, sizeof value);
+    } else {
+      static_assert(ListsItsFields<T>, "write MOBMIND_SAVED below the struct");
+      std::apply([this](auto&... field) { this->pass_all(field...); }, saved_fields(value));
+    }
   }
   template <class T, std::size_t Size>
   void pass(std::array<T, Size>& items) {
@@ -141,36 +161,6 @@ class Image {
     if (reading_) route = routes_[number];
   }
 
-  MOBMIND_IMAGE_OF(Route, stops, mode)
-  MOBMIND_IMAGE_OF(Thing, id, tag, at, effect)
-  MOBMIND_IMAGE_OF(SpawnerSetup, archetype, count, at, radius, respawn, route, leader)
-  MOBMIND_IMAGE_OF(Spawner, setup, route, spawned)
-  MOBMIND_IMAGE_OF(Effect, name, kind, duration, strength)
-  MOBMIND_IMAGE_OF(Skill, name, range, damage, heal, windup, cooldown, radius, threat, taunt,
-                   effect)
-  MOBMIND_IMAGE_OF(ActiveEffect, effect, source, last_pulse, ends)
-  MOBMIND_IMAGE_OF(Stats, health, max_health, armour, speed_factor, stunned, listed_as_affected,
-                   hit_remembered_until, next_hit_reaction, effects, contributions)
-  MOBMIND_IMAGE_OF(AttackSlot, rings, next_claim, held)
-  MOBMIND_IMAGE_OF(Cooldown, skill, ready)
-  MOBMIND_IMAGE_OF(Cooldowns, first, others)
-  MOBMIND_IMAGE_OF(Strike, source, target, source_id, target_id, lands, event, attack_id, skill,
-                   effect, needs_facing, misses)
-  MOBMIND_IMAGE_OF(Senses, target, nearby_digest, contacts, has_news, has_challengers, evading,
-                   provoked, was_called, heard_something, hold, must_drop, target_id, last_at,
-                   blocked_since, forced, forced_until, next_call, nearby_players)
-  MOBMIND_IMAGE_OF(Order, kind, to, speed, leader, tag)
-  MOBMIND_IMAGE_OF(Extras, order, route, stop, walks_back, leader, seek, thing, seek_retry)
-  MOBMIND_IMAGE_OF(Behaviour, state, tactic, has_destination, is_waiting, targets_shunned, rule,
-                   home, home_yaw, destination, wait_until, aggression_until, no_path_since, extras)
-  MOBMIND_IMAGE_OF(Movement, path, first, last, leg, started, leg_start, speed, start_yaw,
-                   arrived_early, ticks_owed, to, aim, stop_short, wanted_speed, pace, meeting,
-                   head_start, shortfall, doors_version, stopped, held_up_since, pushing_until,
-                   sidestep, polygon, travel, gait, wanted_gait, strafing, wanted_strafing, partial,
-                   hemmed_in, outdated, awaits_path, in_path_queue)
-  MOBMIND_IMAGE_OF(Speech, pack, at, until)
-  MOBMIND_IMAGE_OF(Deaths, dying, aftermaths, timers)
-
   bool reading_ = false;
   std::string_view unread_;
   std::string written_;
@@ -180,29 +170,27 @@ class Image {
   std::vector<std::shared_ptr<Route>> routes_;
 };
 
-#undef MOBMIND_IMAGE_OF
-
-void pass_fixtures(Image& image, Fixtures& fixtures) {
+void pass_fixtures(StateBytes& stream, Fixtures& fixtures) {
   std::vector<Door> doors(fixtures.doors().begin(), fixtures.doors().end());
   std::vector<Lamp> lamps(fixtures.lamps().begin(), fixtures.lamps().end());
   std::vector<Thing> things(fixtures.things().begin(), fixtures.things().end());
   std::uint32_t doors_version = fixtures.doors_version();
-  image.pass_all(doors, lamps, things, doors_version);
-  if (!image.is_reading()) return;
+  stream.pass_all(doors, lamps, things, doors_version);
+  if (!stream.is_reading()) return;
   if (doors.size() != fixtures.doors().size()) throw InputError("the saved image has other doors");
   fixtures.restore(doors, doors_version, std::move(lamps), std::move(things));
 }
 
 // The wheels, the grid, the crowd and the index by id are refilled from these few facts.
-void pass_filing(Image& image, WorldState& world, Slot slot) {
+void pass_filing(StateBytes& stream, WorldState& world, Slot slot) {
   Schedule& schedule = world.schedule;
-  if (image.is_reading()) world.add_to_indices(slot);
+  if (stream.is_reading()) world.add_to_indices(slot);
   Tick think = schedule.thinks.booking(slot);
   Tick motion = schedule.motions.booking(slot);
   Cell cell = world.grid.cell_of(slot);
   bool in_crowd = world.crowd.has(slot);
-  image.pass_all(think, motion, cell, in_crowd);
-  if (!image.is_reading()) return;
+  stream.pass_all(think, motion, cell, in_crowd);
+  if (!stream.is_reading()) return;
 
   const Body& body = world.bodies[slot];
   schedule.thinks.book(slot, think);
@@ -213,46 +201,46 @@ void pass_filing(Image& image, WorldState& world, Slot slot) {
   if (body.life != Life::gone) world.slots_by_id.emplace(body.id, slot);
 }
 
-void pass_world(Image& image, WorldState& world) {
+void pass_world(StateBytes& stream, WorldState& world) {
   const std::string maker = std::string(build_fingerprint()) + "/" +
                             std::to_string(world.kinds.size()) + "/" +
                             std::to_string(world.grid.cell_count());
   std::string stored_maker = maker;
-  image.pass_all(stored_maker);
+  stream.pass_all(stored_maker);
   if (stored_maker != maker)
     throw InputError("the saved image is of another build, level or rules");
 
-  image.pass_all(world.seed, world.now, world.next_tick, world.listeners, world.keenest_hearing,
-                 world.free_slots, world.vacated_slots, world.next_server_id, world.mobs_by_rate,
-                 world.players, world.players_with_own_light, world.spawners, world.path_queue,
-                 world.path_budget, world.strikes, world.last_attack_id, world.affected,
-                 world.speeches, world.deaths, world.area_work);
+  stream.pass_all(world.seed, world.now, world.next_tick, world.listeners, world.keenest_hearing,
+                  world.free_slots, world.vacated_slots, world.next_server_id, world.mobs_by_rate,
+                  world.players, world.players_with_own_light, world.spawners, world.path_queue,
+                  world.path_budget, world.strikes, world.last_attack_id, world.affected,
+                  world.speeches, world.deaths, world.area_work);
   Schedule& schedule = world.schedule;
-  image.pass_all(schedule.wakers, schedule.viewers, schedule.any_wakers, schedule.wake_cells,
-                 schedule.open_look_tick, schedule.open_think_tick, schedule.overload);
-  pass_fixtures(image, world.fixtures);
+  stream.pass_all(schedule.wakers, schedule.viewers, schedule.any_wakers, schedule.wake_cells,
+                  schedule.open_look_tick, schedule.open_think_tick, schedule.overload);
+  pass_fixtures(stream, world.fixtures);
   std::size_t slots = world.bodies.size();
-  image.pass_all(slots);
-  if (image.is_reading()) world.reserve_slots(slots);
-  world.for_each_block([&](auto& block) { image.pass_all(block); });
-  for (Slot slot = 0; slot < world.bodies.size(); ++slot) pass_filing(image, world, slot);
+  stream.pass_all(slots);
+  if (stream.is_reading()) world.reserve_slots(slots);
+  world.for_each_block([&](auto& block) { stream.pass_all(block); });
+  for (Slot slot = 0; slot < world.bodies.size(); ++slot) pass_filing(stream, world, slot);
 }
 
 }  // namespace
 
 std::string write_exact_state(const WorldState& world) {
   constexpr std::size_t kUsualBytesASlot = 560;
-  Image image;
-  image.reserve(world.bodies.size() * kUsualBytesASlot + world.grid.cell_count() * 8);
+  StateBytes stream;
+  stream.reserve(world.bodies.size() * kUsualBytesASlot + world.grid.cell_count() * 8);
   // Writing only reads it.
-  pass_world(image, const_cast<WorldState&>(world));
-  return image.take();
+  pass_world(stream, const_cast<WorldState&>(world));
+  return stream.take();
 }
 
 void read_exact_state(WorldState& world, std::string_view bytes) {
-  Image image(bytes);
-  pass_world(image, world);
-  if (!image.is_spent()) throw InputError("the saved image goes on past its end");
+  StateBytes stream(bytes);
+  pass_world(stream, world);
+  if (!stream.is_spent()) throw InputError("the saved image goes on past its end");
 }
 
 }  // namespace mobmind

@@ -10,66 +10,15 @@
 
 #include "sim/api/commands.h"
 #include "sim/behaviour/behaviour.h"
+#include "sim/combat/skills.h"
+#include "sim/combat/stats.h"
+#include "sim/senses/senses.h"
 
 namespace mobmind::saved {
 
 inline constexpr std::uint32_t kVersion = 1;
 
-struct Threat {
-  EntityId id = kNoEntity;
-  float threat = 0;
-  Vec3 last_at{0};
-  float known_for = 0;
-  Reason known_by = Reason::damage;
-  MOBMIND_FIELDS(id, threat, last_at, known_for, known_by)
-};
-
-struct Effect {
-  std::string name;
-  EntityId source = kNoEntity;
-  float left = 0;
-  MOBMIND_FIELDS(name, source, left)
-};
-
-struct Cooldown {
-  std::string skill;
-  float left = 0;
-  MOBMIND_FIELDS(skill, left)
-};
-
-struct Fight {
-  std::vector<Threat> threats;
-  std::vector<Effect> effects;
-  std::vector<Cooldown> cooldowns;
-  std::vector<event::Contribution> contributions;
-  EntityId taunter = kNoEntity;
-  float taunted_for = 0;
-  float hit_remembered_for = 0;
-  bool provoked = false;
-  bool evading = false;
-  MOBMIND_FIELDS(threats, effects, cooldowns, contributions, taunter, taunted_for,
-                 hit_remembered_for, provoked, evading)
-};
-
-struct Order {
-  OrderKind kind = OrderKind::move;
-  Vec3 to{0};
-  std::optional<float> speed;
-  // The leader or the target.
-  EntityId whom = kNoEntity;
-  std::string tag;
-  MOBMIND_FIELDS(kind, to, speed, whom, tag)
-};
-
-struct Duties {
-  // Into World::routes.
-  std::optional<std::uint32_t> route;
-  std::uint32_t stop = 0;
-  bool walks_back = false;
-  EntityId leader = kNoEntity;
-  std::optional<Order> order;
-  MOBMIND_FIELDS(route, stop, walks_back, leader, order)
-};
+using Fight = Joined<SavedSenses, SavedStats, SavedCooldowns>;
 
 struct Mob {
   EntityId id = kNoEntity;
@@ -90,7 +39,7 @@ struct Mob {
   std::uint16_t brood = 1;
   // Lists of at most one, which keeps a resting mob small.
   std::vector<Fight> fight;
-  std::vector<Duties> duties;
+  std::vector<SavedDuties> duties;
   MOBMIND_FIELDS(id, archetype, faction, at, yaw, home, home_yaw, health, max_health, untargetable,
                  look_interval, spawner, generation, brood, fight, duties)
 };
@@ -154,6 +103,9 @@ World capture_mob(const WorldState& world, Slot slot);
 // Throws InputError if it is malformed or newer than this release.
 World decode(std::string_view bytes);
 
+// saving.cpp
+CommandResult admit_mob(WorldState& world, const command::Admit& admit);
+
 // rebuild.cpp
 // Fills a world that was made with no mobs, and says what it had to leave out.
 void rebuild_world(WorldState& world, const World& kept, const std::vector<SpawnerSetup>& spawners,
@@ -161,6 +113,6 @@ void rebuild_world(WorldState& world, const World& kept, const std::vector<Spawn
 // The archetype must exist, and `mob.at` be on its ground.
 Slot rebuild_mob(WorldState& world, const World& kept, const Mob& mob, ArchetypeIndex archetype);
 // After everyone that it may name is in the world.
-void resume_fight(WorldState& world, Slot slot, const Fight& fight);
+void resume_fight(WorldState& world, Slot slot, Fight fight);
 
 }  // namespace mobmind::saved

@@ -77,7 +77,7 @@ std::vector<std::uint32_t> rebuild_spawners(WorldState& world, const World& kept
   return matches;
 }
 
-void rebuild_route(WorldState& world, Slot slot, const World& kept, const Duties& duties,
+void rebuild_route(WorldState& world, Slot slot, const World& kept, const SavedDuties& duties,
                    std::vector<std::shared_ptr<const Route>>& routes) {
   std::shared_ptr<const Route>& route = routes[*duties.route];
   if (!route) route = share_route(*world.kind_of(slot).navmesh, kept.routes[*duties.route]);
@@ -115,7 +115,7 @@ void rebuild_mobs(WorldState& world, const World& kept, Tally& tally) {
   }
 }
 
-Command command_for(EntityId mob, const Order& order) {
+Command command_for(EntityId mob, const SavedOrder& order) {
   if (order.kind == OrderKind::move) return command::OrderMove{mob, order.to, order.speed};
   if (order.kind == OrderKind::follow) return command::OrderFollow{mob, order.whom};
   if (order.kind == OrderKind::attack) return command::OrderAttack{mob, order.whom};
@@ -125,7 +125,7 @@ Command command_for(EntityId mob, const Order& order) {
 void resume_all(WorldState& world, const World& kept, Tally& tally) {
   const auto resume = [&](EntityId id, const Fight& fight) {
     if (const Handle handle = world.handle_for(id)) resume_fight(world, handle.slot, fight);
-    for (const Effect& effect : fight.effects) {
+    for (const SavedEffect& effect : fight.effects) {
       if (!index_named(world.rules->effects, effect.name)) ++tally["effects that have gone"];
     }
   };
@@ -136,30 +136,6 @@ void resume_all(WorldState& world, const World& kept, Tally& tally) {
     apply_or_tally(world, command_for(mob.id, *mob.duties[0].order), "orders that no longer apply",
                    tally);
   }
-}
-
-void resume_threats(WorldState& world, Slot slot, const Fight& fight) {
-  Senses& senses = world.senses[slot];
-  for (const Threat& threat : fight.threats) {
-    const Handle who = world.handle_for(threat.id);
-    if (!who || who.slot == slot) continue;
-    Contact& contact = contact_for(world, world.kind_of(slot), senses, who);
-    contact.threat = threat.threat;
-    contact.threat_tick = contact.known_since = world.now;
-    contact.last_at = threat.last_at;
-    contact.known_by = threat.known_by;
-    contact.known_until = world.now + world.ticks(threat.known_for);
-  }
-  senses.provoked = fight.provoked;
-  if (const Handle taunter = world.handle_for(fight.taunter)) {
-    force_target(world, slot, taunter, world.now + world.ticks(fight.taunted_for));
-  }
-  senses.evading = fight.evading;
-  if (fight.evading) {
-    world.behaviours[slot].state = MobState::return_;
-    world.emit(slot, event::StateChanged{MobState::return_});
-  }
-  force_look(world, slot);
 }
 
 }  // namespace
@@ -189,25 +165,8 @@ Slot rebuild_mob(WorldState& world, const World& kept, const Mob& mob, Archetype
   return slot;
 }
 
-void resume_fight(WorldState& world, Slot slot, const Fight& fight) {
-  for (const Effect& effect : fight.effects) {
-    const mobmind::Effect* rule = find_named(world.rules->effects, effect.name);
-    if (rule == nullptr) continue;
-    apply_effect(world, slot, {effect.source, world.handle_for(effect.source)},
-                 {rule->name, rule->kind, effect.left, rule->strength});
-  }
-  Cooldowns& cooldowns = world.cooldowns[slot];
-  for (const Cooldown& cooldown : fight.cooldowns) {
-    auto* entry = &cooldowns.first;
-    if (!entry->skill.empty()) entry = &cooldowns.others.edit().emplace_back();
-    *entry = {Name(cooldown.skill),
-              world.now + static_cast<double>(cooldown.left) * world.tick_rate};
-  }
-  Stats& stats = world.stats[slot];
-  if (!fight.contributions.empty()) stats.contributions.edit() = fight.contributions;
-  stats.hit_remembered_until = world.now + world.ticks(fight.hit_remembered_for);
-  if (!world.bodies[slot].is_player && world.kind_of(slot).senses)
-    resume_threats(world, slot, fight);
+void resume_fight(WorldState& world, Slot slot, Fight fight) {
+  for_each_part(fight, [&](const auto& part) { restore(world, slot, part); });
 }
 
 void rebuild_world(WorldState& world, const World& kept, const std::vector<SpawnerSetup>& spawners,

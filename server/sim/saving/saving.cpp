@@ -74,7 +74,10 @@ std::optional<std::string> World::pack_mob(EntityId id) const {
   return encode_named(saved::capture_mob(*state_, mob.slot));
 }
 
-handlers::Outcome handlers::run(WorldState& world, const command::Admit& admit) {
+namespace {
+
+handlers::Outcome take_in(WorldState& world, const command::Admit& admit) {
+  using namespace handlers;
   saved::World kept;
   try {
     kept = saved::decode(admit.mob);
@@ -106,14 +109,23 @@ handlers::Outcome handlers::run(WorldState& world, const command::Admit& admit) 
   const Slot slot = saved::rebuild_mob(world, kept, mob, index);
   for (saved::Fight& fight : mob.fight) {
     // The server's ids name other mobs here, and where it last knew of someone was another level.
-    std::erase_if(fight.threats,
-                  [](const saved::Threat& threat) { return is_server_id(threat.id); });
-    for (saved::Threat& threat : fight.threats) threat.known_for = 0;
+    std::erase_if(fight.threats, [](const SavedThreat& threat) { return is_server_id(threat.id); });
+    for (SavedThreat& threat : fight.threats) threat.known_for = 0;
     fight.taunter = kNoEntity;
     fight.evading = false;
     saved::resume_fight(world, slot, fight);
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+CommandResult saved::admit_mob(WorldState& world, const command::Admit& admit) {
+  CommandResult checked = check_values(admit);
+  if (checked.refusal != Refusal::none) return checked;
+  const EntityId id = admit.id != kNoEntity ? admit.id : world.next_server_id;
+  const handlers::Outcome refused = take_in(world, admit);
+  return refused ? handlers::result_of(command::Admit::kName, *refused) : CommandResult{.id = id};
 }
 
 }  // namespace mobmind

@@ -51,4 +51,53 @@ void prune_contacts(Mob& mob) {
   if (mob.senses().contacts.empty()) mob.senses().contacts.shrink_to_fit();
 }
 
+void save(const WorldState& world, Slot slot, SavedSenses& saved) {
+  const Senses& senses = world.senses[slot];
+  for (const Contact& contact : senses.contacts) {
+    const EntityId id = world.id_of(contact.who);
+    if (id == kNoEntity) continue;
+    saved.threats.push_back({id, threat_now(world, world.kind_of(slot), contact), contact.last_at,
+                             world.seconds_until(contact.known_until), contact.known_by});
+  }
+  if (senses.target && world.signals[slot].aggression) {
+    // It keeps its foe even if it does not see it at the first look.
+    auto foe =
+        std::find_if(saved.threats.begin(), saved.threats.end(),
+                     [&](const SavedThreat& threat) { return threat.id == senses.target_id; });
+    if (foe == saved.threats.end()) foe = saved.threats.insert(foe, {senses.target_id});
+    *foe = {foe->id, foe->threat, senses.last_at, std::max(foe->known_for, 1.F), Reason::threat};
+  }
+  if (senses.forced && senses.forced_until != kNever) {
+    saved.taunter = world.id_of(senses.forced);
+    saved.taunted_for = world.seconds_until(senses.forced_until);
+  }
+  saved.provoked = senses.provoked;
+  saved.evading = senses.evading;
+}
+
+void restore(WorldState& world, Slot slot, const SavedSenses& saved) {
+  if (world.bodies[slot].is_player || !world.kind_of(slot).senses) return;
+  Senses& senses = world.senses[slot];
+  for (const SavedThreat& threat : saved.threats) {
+    const Handle who = world.handle_for(threat.id);
+    if (!who || who.slot == slot) continue;
+    Contact& contact = contact_for(world, world.kind_of(slot), senses, who);
+    contact.threat = threat.threat;
+    contact.threat_tick = contact.known_since = world.now;
+    contact.last_at = threat.last_at;
+    contact.known_by = threat.known_by;
+    contact.known_until = world.now + world.ticks(threat.known_for);
+  }
+  senses.provoked = saved.provoked;
+  if (const Handle taunter = world.handle_for(saved.taunter)) {
+    force_target(world, slot, taunter, world.now + world.ticks(saved.taunted_for));
+  }
+  senses.evading = saved.evading;
+  if (saved.evading) {
+    world.behaviours[slot].state = MobState::return_;
+    world.emit(slot, event::StateChanged{MobState::return_});
+  }
+  force_look(world, slot);
+}
+
 }  // namespace mobmind

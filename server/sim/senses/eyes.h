@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "sim/entities/state.h"
+#include "sim/entities/mob.h"
 #include "sim/senses/neighbourhood.h"
 
 namespace mobmind {
@@ -31,6 +31,8 @@ class Eyes {
               kind_.sight_cosine, kind_.sight_radius > 0 ? squared(kind_.sight_radius) : -1,
               squared(kind_.sense_range)},
         groups_(everyone_of(world.targets_of(world.bodies[slot])) & world.grid.present()) {}
+
+  explicit Eyes(const Mob& mob) : Eyes(mob.world, mob.slot, mob.nearby, mob.out.rays) {}
 
   const Cone& cone() const { return cone_; }
   Groups groups() const { return groups_; }

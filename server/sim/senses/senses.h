@@ -31,6 +31,8 @@ struct Contact {
   Vec3 shunned_at{0};
   std::uint32_t shunned_doors = 0;
 };
+MOBMIND_SAVED(Contact, who, last_at, known_by, shunned, known_since, known_until, sensed_until,
+              threat, threat_tick, awareness, awareness_tick, shunned_at, shunned_doors)
 
 // How a mob holds its target.
 enum class Hold : std::uint8_t { seen, clear_ray, memory, known, forced };
@@ -71,6 +73,9 @@ struct Senses {
     return hold == Hold::seen || hold == Hold::clear_ray || hold == Hold::forced;
   }
 };
+MOBMIND_SAVED(Senses, target, nearby_digest, contacts, has_news, has_challengers, evading, provoked,
+              was_called, heard_something, hold, must_drop, target_id, last_at, blocked_since,
+              forced, forced_until, next_call, nearby_players)
 
 // Who targets whom, so that a death or a heal finds the hunters at once.
 struct TargetLinks {
@@ -78,6 +83,26 @@ struct TargetLinks {
   Slot next = kNoSlot;
   Slot previous = kNoSlot;
   Slot first_hunter = kNoSlot;
+};
+MOBMIND_SAVED(TargetLinks, prey, next, previous, first_hunter)
+
+// These two are the block's part of the portable state.
+struct SavedThreat {
+  EntityId id = kNoEntity;
+  float threat = 0;
+  Vec3 last_at{0};
+  float known_for = 0;
+  Reason known_by = Reason::damage;
+  MOBMIND_FIELDS(id, threat, last_at, known_for, known_by)
+};
+
+struct SavedSenses {
+  std::vector<SavedThreat> threats;
+  EntityId taunter = kNoEntity;
+  float taunted_for = 0;
+  bool provoked = false;
+  bool evading = false;
+  MOBMIND_FIELDS(threats, taunter, taunted_for, provoked, evading)
 };
 
 struct Call {
@@ -99,6 +124,8 @@ void lose_target(Mob& mob, Reason reason);
 // Turns to another target because there is no path to this one. False if it has none.
 bool shun_target(Mob& mob);
 void forget_everything(Mob& mob);
+// This is the block's hook for a death or a removal.
+void shut_down_senses(Mob& mob, Reason reason);
 
 // contacts.cpp
 const Contact* find_contact(const Senses& senses, Handle who);
@@ -107,6 +134,9 @@ Contact& contact_for(const WorldState& world, const ResolvedArchetype& kind, Sen
 float threat_now(const WorldState& world, const ResolvedArchetype& kind, const Contact& contact);
 float awareness_now(const WorldState& world, const ResolvedArchetype& kind, const Contact& contact);
 void prune_contacts(Mob& mob);
+
+void save(const WorldState& world, Slot slot, SavedSenses& saved);
+void restore(WorldState& world, Slot slot, const SavedSenses& saved);
 
 // trigger.cpp
 // Returns whether anyone that the mob cares about is in the cells within its senses.

@@ -119,6 +119,7 @@ Candidate best_candidate(Mob& mob, const Eyes& eyes) {
 
 void take_target(Mob& mob, const Candidate& candidate, Reason reason) {
   Senses& senses = mob.senses();
+  assert(mob.world.find(candidate.who) != nullptr && candidate.who.slot != mob.slot);
   const EntityId previous = senses.target_id;
   senses.target = candidate.who;
   senses.target_id = candidate.id;
@@ -239,7 +240,7 @@ void choose_target(Mob& mob, bool look) {
   Senses& senses = mob.senses();
   senses.has_news = false;
   if (senses.evading) return;
-  const Eyes eyes = mob.eyes();
+  const Eyes eyes(mob);
   if (!obey_forced_target(mob, eyes)) {
     if (senses.target) {
       review_target(mob, eyes, look);
@@ -272,7 +273,7 @@ bool shun_target(Mob& mob) {
   contact.shunned_at = mob.world.position_of(senses.target.slot);
   contact.shunned_doors = mob.world.fixtures.doors_version();
   senses.forced = {};
-  const Candidate next = best_candidate(mob, mob.eyes());
+  const Candidate next = best_candidate(mob, Eyes(mob));
   if (next.who) take_target(mob, next, Reason::unreachable);
   return static_cast<bool>(next.who);
 }
@@ -282,6 +283,13 @@ void forget_everything(Mob& mob) {
   senses.contacts = std::vector<Contact>();
   senses.forced = {};
   senses.has_news = senses.provoked = senses.was_called = senses.heard_something = false;
+}
+
+void shut_down_senses(Mob& mob, Reason reason) {
+  lose_target(mob, reason);
+  forget_everything(mob);
+  mob.senses().evading = false;
+  clear_triggers(mob);
 }
 
 }  // namespace mobmind

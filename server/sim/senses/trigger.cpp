@@ -38,7 +38,7 @@ void replace_nearby_players(Mob& mob, const std::vector<EntityId>& players) {
 
 bool update_triggers(Mob& mob) {
   Senses& senses = mob.senses();
-  const Eyes eyes = mob.eyes();
+  const Eyes eyes(mob);
   // A mob with a target has company anyway, and need not gather the mobs around it.
   const Neighbourhoods::Span span =
       eyes.candidates(senses.target ? eyes.groups() & players_of(kAllFactions) : eyes.groups());

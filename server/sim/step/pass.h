@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "core/memory.h"
-#include "sim/entities/mob.h"
+#include "sim/lifecycle/commit.h"
 #include "sim/senses/batched_looks.h"
 
 namespace mobmind {

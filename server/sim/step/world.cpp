@@ -3,6 +3,7 @@
 #include "sim/commands/apply.h"
 #include "sim/lifecycle/reload.h"
 #include "sim/lifecycle/spawning.h"
+#include "sim/saving/portable_state.h"
 #include "sim/step/pass.h"
 #include "sim/step/think.h"
 
@@ -64,6 +65,7 @@ void open_tick(WorldState& world, Frame& frame) {
 }
 
 void close_tick(WorldState& world) {
+  assert(world.hits.empty() && world.deaths.dying.empty());
   TickCounts& counts = world.frame->counts;
   counts.path_backlog = static_cast<std::uint32_t>(world.path_queue.size());
   counts.mobs = static_cast<std::uint32_t>(world.mob_count());
@@ -72,6 +74,26 @@ void close_tick(WorldState& world) {
   world.frame = nullptr;
   // One a tick starts afresh, or each would keep the memory of its busiest tick for ever.
   if (world.outboxes.size() > 1) world.outboxes[world.now % world.outboxes.size()] = Outbox();
+}
+
+CommandResult run_command(WorldState& world, const Command& command) {
+  const auto* admit = std::get_if<command::Admit>(&command);
+  return admit != nullptr ? saved::admit_mob(world, *admit) : apply_command(world, command);
+}
+
+void find_paths(WorldState& world) {
+  for (const PathAnswer& answer : answer_path_requests(world)) {
+    act_now(world, answer.request.mob.slot, [&](Mob& mob) {
+      answer.request.is_seek ? settle_seek(mob, answer.thing) : follow_answer(mob, answer);
+    });
+  }
+}
+
+void stop_at_closed_doors(WorldState& world) {
+  if (world.doors_just_closed.empty()) return;
+  for_each_mob_in_parallel(
+      world, [&](Slot slot) { return crosses_closed_door(world, slot); }, stop_at_door);
+  world.doors_just_closed.clear();
 }
 
 void end_phase(const WorldState& world, Phase phase) {
@@ -97,22 +119,6 @@ WorldState::WorldState(const WorldSetup& setup, WorldOptions chosen)
   populate(*this, setup);
 }
 
-void WorldState::reserve_slots(std::size_t count) {
-  const std::size_t room = count + count / 4;
-  for_each_block([&](auto& block) {
-    block.reserve(room);
-    prefer_huge_pages(block.data(), room * sizeof(block[0]));
-  });
-  slots_by_id.reserve(room);
-}
-
-void WorldState::add_to_indices(Slot slot) {
-  grid.add_slot();
-  crowd.add_slot(slot);
-  schedule.thinks.add_slot();
-  schedule.motions.add_slot();
-}
-
 World::World(const WorldSetup& setup, WorldOptions options)
     : state_(std::make_unique<WorldState>(setup, std::move(options))) {}
 
@@ -127,7 +133,7 @@ void World::step(std::span<const Command> commands, Frame& frame) {
   for_each_due_in_parallel(world, Pass::motion, advance);
   end_phase(world, Phase::motion);
 
-  for (const Command& command : commands) frame.results.push_back(apply_command(world, command));
+  for (const Command& command : commands) frame.results.push_back(run_command(world, command));
   world.fixtures.index_lamps();
   stop_at_closed_doors(world);
   run_players(world);
@@ -145,6 +151,7 @@ void World::step(std::span<const Command> commands, Frame& frame) {
 
   land_strikes(world);
   run_effects(world);
+  drain_hits(world);
   resolve_deaths(world);
   end_phase(world, Phase::combat);
 

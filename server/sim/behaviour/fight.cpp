@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "sim/behaviour/behaviour.h"
-#include "sim/entities/mob.h"
+#include "sim/senses/eyes.h"
 
 namespace mobmind {
 
@@ -13,15 +13,16 @@ float striking_distance(const Mob& mob) {
   return std::max(range * 0.8F, std::min(2 * mob.kind.radius, range));
 }
 
-float distance_to_target(const Mob& mob) { return glm::distance(mob.at, mob.senses().last_at); }
-
-Vec2 target_forward(const Mob& mob) {
-  return mob.world.bodies[mob.senses().target.slot].facing.forward_at(mob.now);
+bool wants_to_flee(const Mob& mob) {
+  const Archetype& rules = mob.rules();
+  return rules.flee_health > 0 && rules.aggression_mode != AggressionMode::high &&
+         mob.stats().health < rules.flee_health * mob.stats().max_health &&
+         mob.behaviour().order() == nullptr;
 }
 
 bool holds(const Mob& mob, const TacticRule& rule) {
   const float health = mob.stats().health / mob.stats().max_health;
-  const float distance = distance_to_target(mob);
+  const float distance = mob.distance_to_target();
   if ((rule.health_below && health >= *rule.health_below) ||
       (rule.health_above && health <= *rule.health_above) ||
       (rule.distance_below && distance >= *rule.distance_below) ||
@@ -29,7 +30,7 @@ bool holds(const Mob& mob, const TacticRule& rule) {
     return false;
   }
   if (rule.target_facing != TargetFacing::any &&
-      (rule.target_facing == TargetFacing::away) != is_back_turned(mob.world, mob.slot)) {
+      (rule.target_facing == TargetFacing::away) != is_back_turned(mob)) {
     return false;
   }
   if (!rule.packmates_at_least && !rule.packmates_at_most) return true;
@@ -46,7 +47,7 @@ void choose_tactic(Mob& mob) {
   const auto index = static_cast<std::int16_t>(rule != rules.end() ? rule - rules.begin() : -1);
   if (std::exchange(behaviour.rule, index) != index) drop_seek(behaviour);
   behaviour.tactic = rule != rules.end() ? rule->use : mob.rules().tactic;
-  if (behaviour.tactic != Tactic::seek && wants_to_flee(mob.world, mob.slot)) {
+  if (behaviour.tactic != Tactic::seek && wants_to_flee(mob)) {
     behaviour.tactic = Tactic::run;
   }
 }
@@ -62,7 +63,7 @@ void face_target(Mob& mob) {
 
 Goal run_at_target(const Mob& mob, float stop_short) {
   const Senses& senses = mob.senses();
-  const float distance = distance_to_target(mob);
+  const float distance = mob.distance_to_target();
   // Out of range it makes up for any shift of a target that stands, or it would never get there.
   const bool is_stuck_short = mob.movement().has_arrived() && distance > stop_short * 1.2F;
   return {.to = senses.last_at,
@@ -80,7 +81,7 @@ void charge(Mob& mob, bool from_behind) {
                                 : Approach{reach};
   Goal goal = run_at_target(mob, approach.distance);
   goal.spot = approach.spot;
-  const Vec3 velocity = mob.world.velocity_of(mob.world.bodies[mob.senses().target.slot]);
+  const Vec3 velocity = mob.world.velocity_of(mob.target());
   const Vec2 toward = flat(goal.to - mob.at);
   // It keeps pace with a target that runs, but stands its ground against one that comes at it.
   if (goal.strafing && length_squared(velocity) > 1 && glm::dot(flat(velocity), toward) > 0) {
@@ -97,81 +98,47 @@ void charge(Mob& mob, bool from_behind) {
   go_to(mob, goal);
 }
 
-// It strikes only from more than `back_angle` round, unless walls leave no way there.
-bool go_for_back(Mob& mob) {
-  const Vec3 centre = mob.senses().last_at;
-  const Vec2 forward = target_forward(mob);
-  const Vec2 bearing = unit_or(flat(mob.at - centre), -forward);
-  const float radius = mob.rules().back_distance;
-  if (glm::dot(bearing, forward) < mob.kind.back_cosine) {
-    charge(mob, true);
-    return true;
-  }
-  const bool nearer_side = cross(forward, bearing) >= 0;
-  const bool is_far = distance_to_target(mob) > 2 * radius;
-  for (const bool side : {nearer_side, !nearer_side}) {
-    const Vec2 flank = rotated(forward, {side ? 1 : -1, 0});
-    if (!probe(mob, centre, centre + lifted(flank * (radius / 2))).reached) continue;
-    const Vec3 aim =
-        is_far ? centre + lifted(flank * radius) : point_round(centre, bearing, side, radius);
-    Goal goal = run_at_target(mob, radius);
-    goal.spot = probe(mob, centre, aim).end.at;
-    goal.tolerance = std::min(goal.tolerance, radius / 4);
-    go_to(mob, goal);
-    return false;
-  }
-  charge(mob, false);
-  return true;
-}
-
-// A biter attacks only while the target's back is turned.
-bool bite(Mob& mob) {
-  const bool back_turned = is_back_turned(mob.world, mob.slot);
-  if (back_turned) {
-    charge(mob, false);
-  } else {
-    keep_away(mob, mob.senses().last_at, mob.rules().run_distance, true);
-  }
-  return back_turned;
-}
-
-void keep_range(Mob& mob) {
-  const ResolvedArchetype& kind = mob.kind;
-  const float distance = distance_to_target(mob);
-  const float margin = (kind.ranged_max - kind.ranged_min) / 4;
-  const bool is_backing_off = mob.behaviour().has_destination && !mob.movement().has_arrived();
-  if (distance > kind.ranged_max) {
-    mob.behaviour().has_destination = false;
-    go_to(mob, run_at_target(mob, kind.ranged_max - margin));
-  } else if (distance < kind.ranged_min || is_backing_off) {
-    keep_away(mob, mob.senses().last_at, kind.ranged_min + margin / 2, true);
-  } else {
-    // Through go_to, so that it still steps out of another archer.
-    halt(mob);
-    go_to(mob, {.to = mob.at, .speed = mob.rules().speed, .tolerance = 1, .strafing = true});
-  }
-}
-
-// Moves by the tactic, and returns whether the mob may attack from where it is.
-bool move_by_tactic(Mob& mob) {
+Intent decide(const Mob& mob) {
   const Tactic tactic = mob.behaviour().tactic;
-  if (tactic == Tactic::seek && run_seek(mob)) return false;
-  if (tactic == Tactic::run || wants_to_flee(mob.world, mob.slot)) {
-    keep_away(mob, mob.senses().last_at, mob.rules().run_distance, false);
-    return false;
+  if (const bool is_hurt = wants_to_flee(mob); is_hurt || tactic == Tactic::run) {
+    return {Move::run_away, is_hurt ? Motive::low_health : Motive::none, false,
+            mob.rules().run_distance};
   }
   if (tactic == Tactic::bite) return bite(mob);
   // Neither a flank nor a shot can be chosen without seeing the target.
-  if (mob.senses().knows_where_target_is()) {
-    if (tactic == Tactic::back && mob.rules().speed > 0) return go_for_back(mob);
-    if (tactic == Tactic::ranged &&
-        (mob.senses().hold != Hold::forced || mob.eyes().ray_clear_to(mob.senses().target.slot))) {
-      keep_range(mob);
-      return true;
-    }
+  const Senses& senses = mob.senses();
+  if (!senses.knows_where_target_is()) return {Move::charge, Motive::target_hidden};
+  if (tactic == Tactic::back && mob.rules().speed > 0) return go_for_back(mob);
+  if (tactic == Tactic::ranged &&
+      (senses.hold != Hold::forced || Eyes(mob).ray_clear_to(senses.target.slot))) {
+    return keep_range(mob);
   }
-  charge(mob, false);
-  return true;
+  return {Move::charge};
+}
+
+void move_as_intended(Mob& mob, const Intent& intent) {
+  switch (intent.move) {
+    case Move::charge:
+    case Move::charge_from_behind:
+      return charge(mob, intent.move == Move::charge_from_behind);
+    case Move::circle: {
+      Goal goal = run_at_target(mob, intent.distance);
+      goal.spot = intent.spot;
+      goal.tolerance = std::min(goal.tolerance, intent.distance / 4);
+      return go_to(mob, goal);
+    }
+    case Move::approach:
+      mob.behaviour().has_destination = false;
+      return go_to(mob, run_at_target(mob, intent.distance));
+    case Move::back_off:
+    case Move::run_away:
+      return keep_away(mob, mob.senses().last_at, intent.distance, intent.move == Move::back_off);
+    case Move::stand:
+      // It goes through go_to, so that it still steps out of another archer.
+      halt(mob);
+      return go_to(mob,
+                   {.to = mob.at, .speed = mob.rules().speed, .tolerance = 1, .strafing = true});
+  }
 }
 
 // A mob that never moves needs no path, and neither does one that can strike from where it is.
@@ -194,7 +161,7 @@ void note_missing_path(Mob& mob, bool wants_to_close) {
 bool is_settling(const Mob& mob) {
   const Movement& movement = mob.movement();
   return movement.travel == Travel::moving && !mob.kind.moved_by_host &&
-         mob.world.velocity_of(mob.world.bodies[mob.senses().target.slot]) == Vec3(0) &&
+         mob.world.velocity_of(mob.target()) == Vec3(0) &&
          within(mob.at, movement.path.back().at, 0.15F * movement.speed);
 }
 
@@ -206,8 +173,8 @@ void skip_steering(Mob& mob) {
       !rules.tactics.empty() || !rules.skills.empty()) {
     return;
   }
-  const Vec3 target_velocity = mob.world.velocity_of(mob.world.bodies[mob.senses().target.slot]);
-  const float to_reach = std::max(distance_to_target(mob) - rules.attack.range, 0.F) /
+  const Vec3 target_velocity = mob.world.velocity_of(mob.target());
+  const float to_reach = std::max(mob.distance_to_target() - rules.attack.range, 0.F) /
                          (mob.movement().speed + glm::length(target_velocity));
   // A cooldown that ends sooner wakes it by a timer.
   const bool is_ready = ready_tick(mob.cooldowns(), rules.attack) <= mob.now;
@@ -216,20 +183,6 @@ void skip_steering(Mob& mob) {
 }
 
 }  // namespace
-
-bool is_back_turned(const WorldState& world, Slot slot) {
-  const Senses& senses = world.senses[slot];
-  const Vec2 forward = world.bodies[senses.target.slot].facing.forward_at(world.now);
-  const Vec2 toward = unit_or(flat(senses.last_at - world.position_of(slot)), forward);
-  return glm::dot(toward, forward) >= world.kind_of(slot).bite_cosine;
-}
-
-bool wants_to_flee(const WorldState& world, Slot slot) {
-  const Archetype& rules = *world.kind_of(slot).rules;
-  return rules.flee_health > 0 && rules.aggression_mode != AggressionMode::high &&
-         world.stats[slot].health < rules.flee_health * world.stats[slot].max_health &&
-         world.behaviours[slot].order() == nullptr;
-}
 
 std::uint32_t count_packmates(const WorldState& world, Slot slot) {
   std::uint32_t count = 0;
@@ -241,9 +194,10 @@ std::uint32_t count_packmates(const WorldState& world, Slot slot) {
 void fight(Mob& mob) {
   choose_tactic(mob);
   const Tactic tactic = mob.behaviour().tactic;
-  const bool flees =
-      tactic == Tactic::run || (tactic == Tactic::seek && wants_to_flee(mob.world, mob.slot));
+  const bool flees = tactic == Tactic::run || (tactic == Tactic::seek && wants_to_flee(mob));
   set_state(mob, flees ? MobState::flee : MobState::combat);
+  const Intent intent = decide(mob);
+  mob.behaviour().motive = intent.motive;
   if (mob.is_delayed()) return;
 
   // One that is in position strikes without first planning a move that it would not make.
@@ -252,7 +206,10 @@ void fight(Mob& mob) {
     note_missing_path(mob, false);
     return;
   }
-  const bool may_attack = move_by_tactic(mob);
+  const bool seeks =
+      tactic == Tactic::seek && run_seek(mob, mob.rules().tactics[mob.behaviour().rule].tag);
+  if (!seeks) move_as_intended(mob, intent);
+  const bool may_attack = intent.may_attack && !seeks;
   face_target(mob);
   note_missing_path(mob, may_attack);
   const bool is_backing_off = tactic == Tactic::ranged && mob.movement().travel == Travel::moving;

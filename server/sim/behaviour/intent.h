@@ -1,0 +1,56 @@
+#pragma once
+
+// What a tactic decides. A tactic only reads its mob, and fight.cpp carries the intent out, so the
+// reason that an explanation gives is the one that the mob acted on.
+
+#include <cstdint>
+
+#include "core/math.h"
+#include "sim/entities/fwd.h"
+
+namespace mobmind {
+
+enum class Motive : std::uint8_t {
+  none,
+  low_health,
+  back_turned,
+  target_faces_it,
+  behind_target,
+  going_round,
+  no_way_round,
+  too_far,
+  too_near,
+  in_band,
+  target_hidden,
+};
+
+enum class Move : std::uint8_t {
+  // These two close in to strike.
+  charge,
+  charge_from_behind,
+  // It makes for `spot`, on its way round the target at `distance`.
+  circle,
+  // It goes toward the target until it is `distance` away.
+  approach,
+  // These two make for ground that is `distance` away. One that backs off keeps facing its target.
+  back_off,
+  run_away,
+  stand,
+};
+
+struct Intent {
+  Move move = Move::charge;
+  Motive motive = Motive::none;
+  bool may_attack = true;
+  float distance = 0;
+  Vec3 spot{0};
+};
+
+// Each of these has a file in tactics/.
+Intent go_for_back(const Mob& mob);
+Intent bite(const Mob& mob);
+Intent keep_range(const Mob& mob);
+
+bool is_back_turned(const Mob& mob);
+
+}  // namespace mobmind
