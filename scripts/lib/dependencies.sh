@@ -16,6 +16,7 @@ server_packages=(
   libfmt-dev
   libglm-dev
   libhwy-dev
+  libicu-dev
   libnats-dev
   libpugixml-dev
   librecast-dev

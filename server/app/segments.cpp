@@ -17,7 +17,6 @@ namespace mobmind::app {
 namespace {
 
 constexpr std::size_t kMostLineBytes = 4096;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 // Five commas or semicolons part the numbers of a spreadsheet's row, unless there are words
 // between.
@@ -114,7 +113,7 @@ void answer_segments(const std::string& file, const LoadFlags& flags, const Segm
   InputLines lines(flush);
   try {
     for (std::string line; lines.next(line);) {
-      if (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
+      line = as_utf8(std::move(line));
       const std::string_view text =
           formats::trimmed(std::string_view(line).substr(0, line.find('#')));
       if (text.empty()) continue;

@@ -53,6 +53,14 @@ TEST(Name, EqualTextIsTheSameName) {
 }
 
 TEST(Text, OverlongSurrogateAndCutCharactersAreNotUtf8) {
+  using namespace std::string_literals;
+  for (const std::string& saved :
+       {"\xC3\xBC\xF0\x9F\x90\xBA"s, "\xEF\xBB\xBF\xC3\xBC\xF0\x9F\x90\xBA"s,
+        "\xFF\xFE\xFC\x00\x3D\xD8\x3A\xDC"s, "\xFE\xFF\x00\xFC\xD8\x3D\xDC\x3A"s}) {
+    EXPECT_EQ(as_utf8(saved), "\xC3\xBC\xF0\x9F\x90\xBA");
+  }
+  EXPECT_EQ(as_utf8("# caf\xE9"), "# caf\xE9");
+  EXPECT_TRUE(is_valid_utf8({}));
   EXPECT_TRUE(is_valid_utf8("gr\xC3\xBCn \xF0\x9F\x90\xBA"));
   for (const char* bad : {"\xC0\xAF", "\xE0\x80\xAF", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xC3"}) {
     EXPECT_FALSE(is_valid_utf8(bad));

@@ -8,7 +8,6 @@
 #include "core/text.h"
 #include "geometry/formats/common/level_files.h"
 #include "geometry/formats/common/refusal.h"
-#include "geometry/formats/common/scanning.h"
 
 namespace mobmind::content {
 
@@ -69,7 +68,7 @@ void convert(const toml::node& from, Node& to) {
 
 std::string read_text_file(const std::filesystem::path& file, std::size_t most_bytes) {
   try {
-    return formats::as_utf8(formats::read_from_disk(file, most_bytes));
+    return as_utf8(formats::read_from_disk(file, most_bytes));
   } catch (const formats::Refusal& refusal) {
     throw InputError(file.string(), 0, refusal.what());
   }

@@ -53,12 +53,10 @@ class Guard {
   }
 
   [[noreturn]] void fail_for_character() const {
-    std::size_t length = 1;
-    while ((peek(length) & 0xC0) == 0x80) ++length;
     fail(fmt::format(
         "the character {} can only stand in a comment or in text; use plain spaces and minus "
         "signs, and put text and names between straight quotes",
-        quote(text_.substr(at_, length))));
+        quote(first_character(text_.substr(at_)))));
   }
 
   // This ends on the last quote. The parser stops at a string that is not closed.

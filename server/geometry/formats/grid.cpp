@@ -65,10 +65,8 @@ GridSize read_header(Lines& lines) {
 void check_row(std::string_view row, std::size_t width) {
   for (std::size_t at = 0; at < row.size(); ++at) {
     if (kEveryCell.has(row[at])) continue;
-    std::size_t length = 1;
-    while (at + length < row.size() && (row[at + length] & 0xC0) == 0x80) ++length;
     refuse("unknown cell {} in column {}; use . G S for floor, @ O T for walls and W for water",
-           quote(row.substr(at, length)), at + 1);
+           quote(first_character(row.substr(at))), at + 1);
   }
   if (row.size() != width)
     refuse("this row has {} cells, but the grid is {} wide", row.size(), width);

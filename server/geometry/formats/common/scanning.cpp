@@ -12,32 +12,6 @@ namespace {
 
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
-void append_utf8(std::string& text, std::uint32_t code) {
-  const int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  const std::uint32_t lead = more == 0 ? 0 : 0xFF80U >> more;
-  text += static_cast<char>(lead | code >> (6 * more));
-  for (int i = more - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
-}
-
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  if (bytes.size() % 2 != 0) refuse("the UTF-16 text is cut short");
-  const auto unit_at = [&](std::size_t i) -> std::uint32_t {
-    const auto first = static_cast<std::uint8_t>(bytes[i]);
-    const auto second = static_cast<std::uint8_t>(bytes[i + 1]);
-    return big_endian ? first << 8 | second : second << 8 | first;
-  };
-  std::string text;
-  for (std::size_t i = 0; i < bytes.size(); i += 2) {
-    std::uint32_t code = unit_at(i);
-    if ((code & 0xFC00) == 0xD800 && i + 2 < bytes.size()) {
-      i += 2;
-      code = 0x10000 + ((code & 0x3FF) << 10 | (unit_at(i) & 0x3FF));
-    }
-    append_utf8(text, code);
-  }
-  return text;
-}
-
 template <class Number>
 std::optional<Number> parse(std::string_view word) {
   if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
@@ -49,14 +23,6 @@ std::optional<Number> parse(std::string_view word) {
 }
 
 }  // namespace
-
-std::string as_utf8(std::string bytes) {
-  const std::string_view view = bytes;
-  if (view.starts_with("\xFF\xFE")) return from_utf16(view.substr(2), false);
-  if (view.starts_with("\xFE\xFF")) return from_utf16(view.substr(2), true);
-  if (view.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-  return bytes;
-}
 
 std::string_view trimmed(std::string_view text) {
   while (!text.empty() && is_space(text.front())) text.remove_prefix(1);

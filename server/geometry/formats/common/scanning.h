@@ -9,9 +9,6 @@
 
 namespace mobmind::formats {
 
-// Drops a byte-order mark, and turns UTF-16 into UTF-8.
-std::string as_utf8(std::string bytes);
-
 std::string_view trimmed(std::string_view text);
 // ASCII letters only.
 std::string lower_case(std::string_view text);
