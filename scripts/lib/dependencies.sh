@@ -10,7 +10,6 @@ server_packages=(
   "${client_library_packages[@]}"
   libcli11-dev
   libcpp-httplib-dev
-  libcpp-jwt-dev
   libdraco-dev
   libembree-dev
   libfmt-dev

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 #include <nats/status.h>
-#include <openssl/evp.h>
 
 #include <nlohmann/json.hpp>
 
+#include "core/base64.h"
 #include "core/input_error.h"
 #include "core/text.h"
 
@@ -52,16 +52,6 @@ void decode_record(std::string_view key, std::string_view text, Record& record) 
   }
 }
 
-std::string from_base64(const std::string& text) {
-  std::string bytes(text.size(), '\0');
-  const int size = EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
-                                   reinterpret_cast<const unsigned char*>(text.data()),
-                                   static_cast<int>(text.size()));
-  const auto padding = static_cast<int>(text.size() - (text.find_last_not_of('=') + 1));
-  bytes.resize(static_cast<std::size_t>(std::max(size - padding, 0)));
-  return bytes;
-}
-
 std::string refusal_of(const Json& answer) {
   return "the broker refused: " + answer.at("error").value("description", "");
 }
@@ -104,7 +94,7 @@ std::optional<Message> parse_message(std::string_view text) {
     const Json& message = answer.at("message");
     return Message{.sequence = message.at("seq").get<std::uint64_t>(),
                    .subject = message.at("subject").get<std::string>(),
-                   .payload = from_base64(message.value("data", ""))};
+                   .payload = from_base64(message.value("data", "")).value_or("")};
   } catch (const Json::exception&) {
     throw BrokerError("the broker's answer to a read is malformed");
   }

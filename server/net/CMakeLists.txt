@@ -2,7 +2,6 @@ find_package(OpenSSL REQUIRED)
 find_package(Threads REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_path(ASIO_INCLUDE_DIR asio/io_context.hpp REQUIRED)
-find_path(JWT_INCLUDE_DIR jwt/algorithm.hpp REQUIRED)
 find_library(WSLAY_LIBRARY wslay REQUIRED)
 
 mobmind_library(net token.cpp)
@@ -10,6 +9,6 @@ mobmind_group(mobmind_net transport event_loop.cpp frame_reader.cpp listener.cpp
               socket.cpp socket_connection.cpp tls.cpp websocket.cpp websocket_handshake.cpp)
 # Once a connection is too seldom to be worth the optimiser's time.
 set_source_files_properties(token.cpp PROPERTIES COMPILE_OPTIONS -O0)
-target_include_directories(mobmind_net SYSTEM PRIVATE ${ASIO_INCLUDE_DIR} ${JWT_INCLUDE_DIR})
+target_include_directories(mobmind_net SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
 target_link_libraries(mobmind_net PRIVATE mobmind_core OpenSSL::SSL ${WSLAY_LIBRARY}
                                           nlohmann_json::nlohmann_json Threads::Threads)

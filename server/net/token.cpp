@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 #include <openssl/crypto.h>
+#include <openssl/hmac.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
-#include <jwt/algorithm.hpp>
 #include <nlohmann/json.hpp>
 
+#include "core/base64.h"
 #include "core/input_error.h"
 #include "core/limits.h"
 #include "core/text.h"
@@ -21,30 +23,28 @@ using Json = nlohmann::json;
 // JavaScript cannot hold a larger number exactly.
 constexpr std::uint64_t kLargestExactId = (std::uint64_t{1} << 53U) - 1;
 
-std::string encode(const std::string& bytes) {
-  std::string text = jwt::base64_encode(bytes.data(), bytes.size());
-  text.resize(jwt::base64_uri_encode(text.data(), text.size()));
-  return text;
-}
-
 Json decode(std::string_view part) {
-  return Json::parse(jwt::base64_uri_decode(part.data(), part.size()), nullptr, false);
+  return Json::parse(from_base64(part).value_or(""), nullptr, false);
 }
 
 std::string signature_of(std::string_view text, std::string_view secret) {
-  return encode(jwt::HMACSign<jwt::algo::HS256>::sign({secret.data(), secret.size()},
-                                                      {text.data(), text.size()})
-                    .first);
+  std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
+  unsigned size = 0;
+  if (HMAC(EVP_sha256(), secret.data(), static_cast<int>(secret.size()),
+           reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data(),
+           &size) == nullptr) {
+    return {};
+  }
+  return to_base64_url({reinterpret_cast<const char*>(digest.data()), size});
 }
 
-// jwt::decode is not used, because it compares signatures in variable time.
+// The comparison takes constant time, so that it gives away nothing about the right signature.
 bool is_signed(std::string_view text, std::string_view signature, std::string_view secret) {
   const std::string expected = signature_of(text, secret);
   return !signature.empty() && signature.size() == expected.size() &&
          CRYPTO_memcmp(signature.data(), expected.data(), expected.size()) == 0;
 }
 
-// The library's decoder trusts its input to be in the alphabet.
 bool has_token_shape(std::string_view token) {
   constexpr std::string_view kAlphabet =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_.";
@@ -120,7 +120,8 @@ std::string mint_token(const TokenClaims& claims, std::string_view secret) {
   if (claims.player) body["player"] = *claims.player;
   if (claims.player > kLargestExactId) body["player"] = std::to_string(*claims.player);
   if (claims.radius) body["radius"] = *claims.radius;
-  std::string token = encode(R"({"alg":"HS256","typ":"JWT"})") + '.' + encode(body.dump());
+  std::string token =
+      to_base64_url(R"({"alg":"HS256","typ":"JWT"})") + '.' + to_base64_url(body.dump());
   token += '.' + signature_of(token, secret);
   const TokenCheck check = check_token(token, secret, INT64_MIN);
   if (!check.claims) throw InputError(check.refusal);

@@ -1,7 +1,6 @@
 #include "net/websocket_handshake.h"
 
 #include <fmt/core.h>
-#include <openssl/evp.h>
 #include <openssl/sha.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include <map>
 #include <optional>
 
+#include "core/base64.h"
 #include "core/text.h"
 #include "net/listener.h"
 
@@ -64,18 +64,15 @@ std::optional<Headers> parse_headers(std::string_view lines) {
 }
 
 bool is_base64_of_16_bytes(std::string_view key) {
-  constexpr std::string_view kAlphabet =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  return key.size() == 24 && key.find_first_not_of(kAlphabet) == 22 && key.ends_with("==");
+  const std::optional<std::string> bytes = from_base64(key);
+  return bytes && bytes->size() == 16 && key.size() == 24 && key.ends_with("==");
 }
 
 std::string accept_key(const std::string& key) {
   const std::string salted = key + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
   std::array<unsigned char, SHA_DIGEST_LENGTH> digest{};
   SHA1(bytes_of(salted).data(), salted.size(), digest.data());
-  std::array<unsigned char, 32> text{};
-  const int size = EVP_EncodeBlock(text.data(), digest.data(), digest.size());
-  return {text.begin(), text.begin() + size};
+  return to_base64({reinterpret_cast<const char*>(digest.data()), digest.size()});
 }
 
 // The host of "host" or "host:port"; empty if it is neither.

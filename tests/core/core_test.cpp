@@ -5,6 +5,7 @@
 #include <numbers>
 #include <stdexcept>
 
+#include "core/base64.h"
 #include "core/math.h"
 #include "core/name.h"
 #include "core/parallel.h"
@@ -15,6 +16,16 @@ namespace mobmind {
 namespace {
 
 MOBMIND_ENUM(Sample, first, return_)
+
+TEST(Base64, BothFormsRoundTripAndDamageIsRefused) {
+  EXPECT_EQ(to_base64("\xFB\xFF"), "+/8=");
+  EXPECT_EQ(to_base64_url("\xFB\xFF"), "-_8");
+  for (std::string bytes; bytes.size() < 9; bytes += '\xFB') {
+    EXPECT_EQ(from_base64(" " + to_base64(bytes) + "\r\n"), bytes);
+    EXPECT_EQ(from_base64(to_base64_url(bytes)), bytes);
+  }
+  for (const char* damaged : {"AA?A", "AAA\xC3", "?"}) EXPECT_FALSE(from_base64(damaged));
+}
 
 TEST(Math, YawZeroFacesZAndNinetyFacesXExactly) {
   EXPECT_EQ(direction_of(0), Vec2(0, 1));

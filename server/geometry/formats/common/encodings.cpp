@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cstdint>
 
+#include "core/base64.h"
 #include "core/text.h"
 #include "geometry/formats/common/refusal.h"
 
@@ -16,13 +17,6 @@ namespace mobmind::formats {
 static_assert(std::endian::native == std::endian::little);
 
 namespace {
-
-int base64_digit(char c) {
-  if (c >= 'A' && c <= 'Z') return c - 'A';
-  if (c >= 'a' && c <= 'z') return c - 'a' + 26;
-  if (c >= '0' && c <= '9') return c - '0' + 52;
-  return c == '+' ? 62 : c == '/' ? 63 : -1;
-}
 
 [[noreturn]] void refuse_excess(std::size_t size) {
   refuse("the data holds more than the {} bytes that its width and height call for", size);
@@ -58,21 +52,9 @@ std::string from_zstd(std::string_view packed, std::size_t size) {
 }  // namespace
 
 std::string decode_base64(std::string_view text) {
-  std::string bytes;
-  bytes.reserve(text.size() / 4 * 3);
-  std::uint32_t bits = 0;
-  int held = 0;
-  for (const char& c : text) {
-    if (c == '=' || c == ' ' || (c >= '\t' && c <= '\r')) continue;
-    const int digit = base64_digit(c);
-    if (digit < 0) refuse("{} does not belong in base64", quote({&c, 1}));
-    bits = bits << 6 | static_cast<std::uint32_t>(digit);
-    held += 6;
-    if (held < 8) continue;
-    held -= 8;
-    bytes += static_cast<char>(bits >> held);
-  }
-  return bytes;
+  std::optional<std::string> bytes = from_base64(text);
+  if (!bytes) refuse("the data holds a character that does not belong in base64");
+  return std::move(*bytes);
 }
 
 std::string decode_percents(std::string_view text) {
