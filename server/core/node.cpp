@@ -20,7 +20,9 @@ std::string describe(const Node& node) {
   if (const auto* whole = std::get_if<std::int64_t>(&node.value)) return std::to_string(*whole);
   if (const auto* real = std::get_if<double>(&node.value)) return fmt::format("{}", *real);
   if (const auto* text = std::get_if<std::string>(&node.value)) return quote(*text);
-  return node.is<Node::Table>() ? "a table" : fmt::format("a list of {}", node.children.size());
+  if (node.is<Node::List>())
+    return fmt::format("a list of {}", node.children.size() + node.packed.size());
+  return node ? "a table" : "null";
 }
 
 // The distance counts letters that are added, dropped, changed or swapped, and ignores case.
@@ -62,6 +64,11 @@ std::string Range::describe() const {
 }
 
 void Node::fail(const std::string& cause) const {
+  if (!file) {
+    // A list's items have no key, and one that a user chose may be unfit to print.
+    const bool plain = !key.empty() && quote(key).size() == key.size() + 2;
+    throw InputFault((plain ? "`" + key + "` " : "a value ") + cause, line);
+  }
   origin().fail(path.empty() ? cause : path + ": " + cause);
 }
 
@@ -76,7 +83,8 @@ bool Node::as_flag() const {
 
 double Node::as_number() const {
   if (is<std::int64_t>()) return static_cast<double>(std::get<std::int64_t>(value));
-  if (!is<double>()) fail_for_not("a number");
+  const bool has_comma = is<std::string>() && text().find(',') != std::string::npos;
+  if (!is<double>()) fail_for_not(has_comma ? "a number with a point for its comma" : "a number");
   if (!std::isfinite(std::get<double>(value))) fail_for_not("a finite number");
   return std::get<double>(value);
 }
@@ -94,6 +102,35 @@ std::uint64_t Node::as_whole(const Range& range) const {
   const double number = as_number(range);
   if (number != std::floor(number)) fail_for_not("a whole number");
   return static_cast<std::uint64_t>(number);
+}
+
+std::int64_t Node::whole(std::int64_t least, std::int64_t most, std::int64_t fallback) const {
+  if (!*this) return fallback;
+  const double number = as_number();
+  if (number != std::floor(number)) fail_for_not("a whole number");
+  if (number < static_cast<double>(least) || number > static_cast<double>(most)) {
+    fail(fmt::format("is {}, outside the limit of {} to {}", number, least, most));
+  }
+  return static_cast<std::int64_t>(number);
+}
+
+const std::string& Node::text(std::size_t most_bytes) const {
+  static const std::string empty;
+  if (!*this) return empty;
+  if (!is<std::string>()) fail_for_not("text in quotes");
+  const auto& found = std::get<std::string>(value);
+  if (found.size() > most_bytes) fail(fmt::format("is over the limit of {} bytes", most_bytes));
+  return found;
+}
+
+std::span<const Node> Node::items() const {
+  if (*this && (!is<List>() || !packed.empty())) fail("must be a list of objects or text");
+  return children;
+}
+
+std::span<const double> Node::numbers() const {
+  if (*this && (!is<List>() || !children.empty())) fail("must be a list of numbers");
+  return packed;
 }
 
 std::uint64_t Node::as_id() const {
@@ -115,11 +152,9 @@ std::uint64_t Node::as_id() const {
 }
 
 const std::string& Node::as_text(std::size_t most_bytes) const {
-  if (!is<std::string>()) fail_for_not("text in quotes");
-  const auto& text = std::get<std::string>(value);
-  if (text.size() > most_bytes) fail(fmt::format("is over the limit of {} bytes", most_bytes));
-  if (!is_valid_utf8(text) || text.find('\0') != std::string::npos) fail_for_not("valid text");
-  return text;
+  const std::string& found = text(most_bytes);
+  if (!is_valid_utf8(found) || found.find('\0') != std::string::npos) fail_for_not("valid text");
+  return found;
 }
 
 const std::string& Node::as_name() const {
@@ -186,10 +221,17 @@ const Node* Node::find(std::string_view name) const {
   return nullptr;
 }
 
+const Node& Node::operator[](std::string_view name) const {
+  static const Node missing{.value = Missing{}};
+  const Node* child = *this ? find(name) : nullptr;
+  return child != nullptr ? *child : missing;
+}
+
 const Node& Node::require(std::string_view name) const {
-  const Node* child = find(name);
-  if (child == nullptr) fail(fmt::format("the key `{}` is missing", name));
-  return *child;
+  const Node& child = (*this)[name];
+  if (!child && !file) throw InputFault(fmt::format("`{}` is missing", name), line);
+  if (!child) fail(fmt::format("the key `{}` is missing", name));
+  return child;
 }
 
 void Node::refuse_keys_but(std::span<const std::string_view> known) const {

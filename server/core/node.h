@@ -1,6 +1,7 @@
 #pragma once
 
-// This header holds the tree of values that files are parsed into, and the checked ways to read it.
+// This header holds the one tree of values that TOML, JSON and XML files are parsed into. Unlike
+// the parsers' own trees it knows its lines, and refuses a value of the wrong kind in plain words.
 
 #include <cstdint>
 #include <memory>
@@ -24,19 +25,23 @@ struct Range {
   std::string describe() const;
 };
 
-// A Node is a value of a world file or of an editor's marker, and knows where it was written. Each
-// `as_` function throws InputError for a value of another kind.
+// Each reading function throws for a value of another kind.
 struct Node {
   struct List {};
   struct Table {};
+  struct Missing {};
 
-  std::variant<Table, List, bool, std::int64_t, double, std::string> value;
+  // Recordings hash the index of the kind, so a new kind goes last.
+  std::variant<Table, List, bool, std::int64_t, double, std::string, Missing> value;
   // A list or a table keeps its children in file order.
   std::vector<Node> children;
+  // A level file's lists keep their numbers here instead, since they may hold millions.
+  std::vector<double> packed;
   // The key is the node's name in its table.
   std::string key;
   // A path reads like `archetypes.ghoul.sight`. The items of a list have the list's.
   std::string path;
+  // Without a file, a failure is an InputFault, to which the reader adds the place.
   std::shared_ptr<const std::string> file;
   std::uint32_t line = 0;
   std::uint32_t last_line = 0;
@@ -74,6 +79,16 @@ struct Node {
   const Node* find(std::string_view name) const;
   const Node& require(std::string_view name) const;
   void refuse_keys_but(std::span<const std::string_view> known) const;
+
+  // These suit formats in which most keys are optional. A key that is absent gives a Missing node,
+  // which reads as the fallback, or as empty.
+  const Node& operator[](std::string_view name) const;
+  explicit operator bool() const { return !is<Missing>(); }
+  double number(double fallback = 0) const { return *this ? as_number() : fallback; }
+  std::int64_t whole(std::int64_t least, std::int64_t most, std::int64_t fallback = 0) const;
+  const std::string& text(std::size_t most_bytes = SIZE_MAX) const;
+  std::span<const Node> items() const;
+  std::span<const double> numbers() const;
 };
 
 // Tables merge key by key, and every other value replaces what was there.

@@ -21,4 +21,16 @@ struct Origin {
   [[noreturn]] void fail(const std::string& cause) const { throw InputError(file, line, cause); }
 };
 
+// An InputFault is found by code that does not know which file it reads, and perhaps not which
+// line. A caller that does know turns it into an InputError.
+class InputFault : public std::runtime_error {
+ public:
+  explicit InputFault(const std::string& cause, std::size_t line = 0)
+      : std::runtime_error(cause), line_(line) {}
+  std::size_t line() const { return line_; }
+
+ private:
+  std::size_t line_;
+};
+
 }  // namespace mobmind

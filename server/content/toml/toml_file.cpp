@@ -7,7 +7,6 @@
 #include "content/toml/toml_guard.h"
 #include "core/text.h"
 #include "geometry/formats/common/level_files.h"
-#include "geometry/formats/common/refusal.h"
 
 namespace mobmind::content {
 
@@ -69,7 +68,7 @@ void convert(const toml::node& from, Node& to) {
 std::string read_text_file(const std::filesystem::path& file, std::size_t most_bytes) {
   try {
     return as_utf8(formats::read_from_disk(file, most_bytes));
-  } catch (const formats::Refusal& refusal) {
+  } catch (const InputFault& refusal) {
     throw InputError(file.string(), 0, refusal.what());
   }
 }
@@ -93,7 +92,7 @@ std::filesystem::path file_named_by(const Node& name) {
   std::filesystem::path file;
   try {
     file = formats::beside(*name.file, text);
-  } catch (const formats::Refusal& refusal) {
+  } catch (const InputFault& refusal) {
     name.fail(refusal.what());
   }
   std::error_code error;

@@ -5,7 +5,7 @@ find_library(DRACO_LIBRARY draco REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 
 mobmind_library(formats gltf/draco.cpp)
-mobmind_group(mobmind_formats common common/cells.cpp common/document.cpp common/encodings.cpp
+mobmind_group(mobmind_formats common common/cells.cpp common/encodings.cpp
               grid.cpp common/json.cpp common/level_builder.cpp common/level_files.cpp
               level_source.cpp common/markers.cpp obj.cpp common/polygon.cpp common/scanning.cpp)
 mobmind_group(mobmind_formats editors gltf/gltf.cpp gltf/file.cpp gltf/mesh.cpp tiled/tiled.cpp

@@ -111,7 +111,7 @@ void read_grid(Lines lines, bool has_header, LevelBuilder& level) {
   std::vector<std::string_view> rows;
   try {
     rows = read_body(lines, has_header ? read_header(lines) : GridSize{});
-  } catch (const Refusal& refusal) {
+  } catch (const InputFault& refusal) {
     throw InputError(level.name(), lines.number(), refusal.what());
   }
   add_grid(rows, level);

@@ -90,7 +90,7 @@ LevelSource load_geometry(const SourceSpec& spec, const FileReader& reader) {
     LevelBuilder builder(rows_name, spec);
     read_rows(spec.rows, spec.rows_line, builder);
     return std::move(builder).finish();
-  } catch (const Refusal& refusal) {
+  } catch (const InputFault& refusal) {
     throw InputError(spec.file.empty() ? rows_name : spec.file.string(), refusal.line(),
                      refusal.what());
   }

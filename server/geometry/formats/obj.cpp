@@ -59,7 +59,7 @@ class ObjReader {
         joined.clear();
       }
       if (!joined.empty()) refuse("the file is cut short after a backslash");
-    } catch (const Refusal& refusal) {
+    } catch (const InputFault& refusal) {
       throw InputError(level_.name(), line_, refusal.what());
     }
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// One reader a format. Each throws InputError where it knows the line, and Refusal elsewhere.
+// One reader a format. Each throws InputError where it knows the line, and InputFault elsewhere.
 
 #include <string_view>
 

@@ -227,7 +227,7 @@ TEST_F(Tiled, FaultsNameTheirFileAndLine) {
   EXPECT_TRUE(refuses_map(layer("G", "1,1,1"), "a.tmx:2: layer \"G\": the data is cut short"));
   EXPECT_TRUE(refuses_map(layer("G", "1,1,1,1,1,1,1"), "more than the 6 tiles"));
   EXPECT_TRUE(refuses_map(objects("O", "\n<object x=\"1,5\"/>"),
-                          "a.tmx:3: layer \"O\": `x` \"1,5\" has a comma"));
+                          "a.tmx:3: layer \"O\": `x` must be a number with a point"));
   EXPECT_TRUE(refuses_map(R"(<tileset firstgid="1" source="b.tsx"/>)",
                           "a.tmx:2: tileset \"b.tsx\": cannot open"));
   dir.write("b.tsx", "<tileset>\n<tile/></tileset>");

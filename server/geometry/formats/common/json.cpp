@@ -24,7 +24,7 @@ std::vector<std::uint32_t> survey(std::string_view text) {
       for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
     } else if (c == '{' || c == '[') {
       if (++depth > kMaxNesting) {
-        throw Refusal(fmt::format("nesting is over the limit of {} levels", kMaxNesting), line);
+        throw InputFault(fmt::format("nesting is over the limit of {} levels", kMaxNesting), line);
       }
     } else if (c == '}' || c == ']') {
       depth -= depth > 0 ? 1 : 0;
@@ -44,23 +44,22 @@ std::vector<std::uint32_t> survey(std::string_view text) {
 class TreeMaker {
  public:
   explicit TreeMaker(std::string_view text) : text_(text), lines_(survey(text)) {}
-  Value take() { return std::move(root_); }
+  Node take() { return std::move(root_); }
 
-  bool null() { return add_scalar(Value::Kind::missing, 0); }
-  bool boolean(bool value) { return add_scalar(Value::Kind::boolean, value ? 1 : 0); }
+  bool null() { return add_scalar(Node::Missing{}); }
+  bool boolean(bool value) { return add_scalar(value); }
   bool number_integer(std::int64_t value) { return add_number(static_cast<double>(value)); }
   bool number_unsigned(std::uint64_t value) { return add_number(static_cast<double>(value)); }
   bool number_float(double value, const std::string&) { return add_number(value); }
   bool binary(Json::binary_t&) { return false; }
-  bool start_object(std::size_t) { return open(Value::Kind::object); }
-  bool start_array(std::size_t) { return open(Value::Kind::list); }
+  bool start_object(std::size_t) { return open(Node::Table{}); }
+  bool start_array(std::size_t) { return open(Node::List{}); }
   bool end_object() { return close(); }
   bool end_array() { return close(); }
 
   bool string(std::string& value) {
     advance();
-    add(Value::Kind::text).characters = std::move(value);
-    return true;
+    return add_scalar(std::move(value));
   }
 
   bool key(std::string& name) {
@@ -74,46 +73,46 @@ class TreeMaker {
     for (std::size_t at = 0; at + 1 < std::min(position, text_.size()); ++at) {
       line += ends_line(text_, at) ? 1 : 0;
     }
-    if (position > text_.size()) throw Refusal("the JSON is cut short", line);
+    if (position > text_.size()) throw InputFault("the JSON is cut short", line);
     // The library's words, without its codes and its raw copy of the input.
     std::string_view cause = error.what();
     const std::size_t start = cause.find(" - ");
     cause = start == std::string_view::npos ? "a number is too large" : cause.substr(start + 3);
     cause = cause.substr(0, cause.find("; last read"));
-    const bool comma = !open_.empty() && open_.back()->kind == Value::Kind::object &&
-                       cause.starts_with("unexpected number");
-    throw Refusal(fmt::format("invalid JSON: {}{}", cause, comma ? "; a decimal comma?" : ""),
-                  line);
+    const bool comma =
+        !open_.empty() && open_.back()->is<Node::Table>() && cause.starts_with("unexpected number");
+    throw InputFault(fmt::format("invalid JSON: {}{}", cause, comma ? "; a decimal comma?" : ""),
+                     line);
   }
 
  private:
+  using Content = decltype(Node::value);
+
   void advance() { line_ = next_ < lines_.size() ? lines_[next_++] : line_; }
 
-  Value& add(Value::Kind kind) {
-    Value& value = open_.empty() ? root_ : open_.back()->children.emplace_back();
-    value.kind = kind;
+  Node& add(Content content) {
+    Node& value = open_.empty() ? root_ : open_.back()->children.emplace_back();
+    value.value = std::move(content);
     value.line = line_;
     value.key = std::exchange(key_, {});
     return value;
   }
 
-  bool add_scalar(Value::Kind kind, double scalar) {
-    add(kind).scalar = scalar;
+  bool add_scalar(Content content) {
+    add(std::move(content));
     return true;
   }
 
   bool add_number(double number) {
-    if (open_.empty() || open_.back()->kind != Value::Kind::list) {
-      return add_scalar(Value::Kind::number, number);
-    }
+    if (open_.empty() || !open_.back()->is<Node::List>()) return add_scalar(number);
     if (++packed_ > kMaxTiles) refuse("more than the limit of {} numbers", kMaxTiles);
     open_.back()->packed.push_back(number);
     return true;
   }
 
-  bool open(Value::Kind kind) {
+  bool open(Content kind) {
     advance();
-    open_.push_back(&add(kind));
+    open_.push_back(&add(std::move(kind)));
     return true;
   }
 
@@ -128,20 +127,20 @@ class TreeMaker {
   std::uint32_t line_ = 1;
   std::size_t packed_ = 0;
   std::string key_;
-  Value root_;
-  std::vector<Value*> open_;
+  Node root_;
+  std::vector<Node*> open_;
 };
 
 }  // namespace
 
-Value parse_json(std::string_view text) {
+Node parse_json(std::string_view text) {
   if (text.size() > kMaxDocumentBytes) {
     refuse("the JSON has {} bytes, over the limit of {}", text.size(), kMaxDocumentBytes);
   }
   TreeMaker maker(text);
   Json::sax_parse(text.data(), text.data() + text.size(), &maker);
-  Value root = maker.take();
-  if (root.kind != Value::Kind::object) refuse("the JSON must be one object");
+  Node root = maker.take();
+  if (!root.is<Node::Table>()) refuse("the JSON must be one object");
   return root;
 }
 

@@ -73,12 +73,13 @@ const std::string* text_of(const Properties& properties, const char* key) {
 
 }  // namespace
 
-std::optional<MarkerValue> simple_value(const Value& value) {
-  if (value.kind == Value::Kind::boolean) return value.flag();
-  if (value.kind == Value::Kind::number) return value.number();
+std::optional<MarkerValue> simple_value(const Node& value) {
+  if (value.is<bool>()) return value.as_flag();
+  if (value.is<double>()) return value.number();
+  if (!value.is<std::string>()) return std::nullopt;
   // An empty text is how an editor saves a property that was left unset.
-  if (value.characters.empty() || value.characters.size() > kMaxNameBytes) return std::nullopt;
-  return value.characters;
+  if (value.text().empty() || value.text().size() > kMaxNameBytes) return std::nullopt;
+  return value.text();
 }
 
 std::optional<bool> truth_of(const MarkerValue& value) {
@@ -88,6 +89,13 @@ std::optional<bool> truth_of(const MarkerValue& value) {
   if (word == "true" || word == "yes" || word == "1") return true;
   if (word == "false" || word == "no" || word == "0") return false;
   return std::nullopt;
+}
+
+bool flag_of(const Node& node) {
+  if (!node) return false;
+  const std::optional<MarkerValue> value = simple_value(node);
+  const std::optional<bool> truth = value ? truth_of(*value) : std::nullopt;
+  return truth ? *truth : node.as_flag();
 }
 
 std::optional<Marker> marker_for(std::string_view name, std::string_view type,

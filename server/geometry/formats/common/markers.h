@@ -13,9 +13,11 @@ namespace mobmind::formats {
 using Properties = std::map<std::string, MarkerValue>;
 
 // Nothing for a list, an object or a long text.
-std::optional<MarkerValue> simple_value(const Value& value);
+std::optional<MarkerValue> simple_value(const Node& value);
 // Whether it says yes or no, however it is typed.
 std::optional<bool> truth_of(const MarkerValue& value);
+// This does the same for a node. A missing one says no, and any other word is refused.
+bool flag_of(const Node& node);
 
 // The marker that an object's `mobmind` property, name or class asks for, with its kind, name and
 // properties filled in. Ordinary names such as "Door_01" or "lamp post" ask for none.

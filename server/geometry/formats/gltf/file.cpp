@@ -9,6 +9,7 @@
 #include "core/text.h"
 #include "geometry/formats/common/encodings.h"
 #include "geometry/formats/common/level_limits.h"
+#include "geometry/formats/common/markers.h"
 #include "geometry/formats/common/refusal.h"
 #include "geometry/formats/common/scanning.h"
 
@@ -20,7 +21,7 @@ enum ComponentType { kInt8 = 5120, kUint8, kInt16, kUint16, kUint32 = 5125, kFlo
 
 constexpr std::int64_t kMostCount = std::int64_t{1} << 40;
 
-std::size_t size_of(const Value& value) {
+std::size_t size_of(const Node& value) {
   return static_cast<std::size_t>(value.whole(0, kMostCount));
 }
 
@@ -46,15 +47,15 @@ bool is_understood(std::string_view extension) {
          extension == "EXT_mesh_gpu_instancing";
 }
 
-void check_support(const Value& root) {
+void check_support(const Node& root) {
   if (!root["asset"]) refuse("this is not glTF: it has no `asset`");
-  const std::string_view version = root["asset"].required("version").text();
+  const std::string_view version = root["asset"].require("version").text();
   if (!version.starts_with('2')) refuse("glTF {} is not supported; export 2.0", quote(version));
-  for (const Value& extension : root["extensionsRequired"].items()) {
+  for (const Node& extension : root["extensionsRequired"].items()) {
     if (is_understood(extension.text())) continue;
-    throw Refusal(fmt::format("the required extension {} is not supported; export without it",
-                              quote(extension.text())),
-                  extension.line);
+    throw InputFault(fmt::format("the required extension {} is not supported; export without it",
+                                 quote(extension.text())),
+                     extension.line);
   }
 }
 
@@ -137,7 +138,7 @@ std::size_t GltfFile::index_in(std::string_view list, double index) const {
   return static_cast<std::size_t>(index);
 }
 
-const Value& GltfFile::item(std::string_view list, const Value& index) const {
+const Node& GltfFile::item(std::string_view list, const Node& index) const {
   return root_[list].items()[index_in(list, index.number())];
 }
 
@@ -153,14 +154,14 @@ std::string GltfFile::fetch(std::string_view uri) {
   });
 }
 
-std::string_view GltfFile::buffer(const Value& index) {
-  const Value& json = item("buffers", index);
+std::string_view GltfFile::buffer(const Node& index) {
+  const Node& json = item("buffers", index);
   return in_part(fmt::format("buffer {}", index.number()), json.line, [&] {
-    const Value& uri = json["uri"];
+    const Node& uri = json["uri"];
     if (!uri && !binary_chunk_) refuse("it has no `uri`, and the file has no binary chunk");
     if (uri && !buffers_.contains(&json)) buffers_.emplace(&json, fetch(uri.text()));
     const std::string_view bytes = uri ? buffers_.at(&json) : *binary_chunk_;
-    const std::size_t length = size_of(json.required("byteLength"));
+    const std::size_t length = size_of(json.require("byteLength"));
     if (bytes.size() < length) {
       refuse("{} is cut short: {} of {} bytes",
              uri && !uri.text().starts_with("data:") ? quote(uri.text()) : "it", bytes.size(),
@@ -170,20 +171,20 @@ std::string_view GltfFile::buffer(const Value& index) {
   });
 }
 
-std::string_view GltfFile::view(const Value& index) {
-  const Value& json = item("bufferViews", index);
-  const std::string_view bytes = buffer(json.required("buffer"));
+std::string_view GltfFile::view(const Node& index) {
+  const Node& json = item("bufferViews", index);
+  const std::string_view bytes = buffer(json.require("buffer"));
   const std::size_t offset = size_of(json["byteOffset"]);
-  const std::size_t length = size_of(json.required("byteLength"));
+  const std::size_t length = size_of(json.require("byteLength"));
   if (offset + length > bytes.size()) {
-    throw Refusal(fmt::format("buffer view {} runs past its buffer", index.number()), json.line);
+    throw InputFault(fmt::format("buffer view {} runs past its buffer", index.number()), json.line);
   }
   return bytes.substr(offset, length);
 }
 
-Accessor::Run GltfFile::run(const Value& place, std::int64_t type, std::size_t components,
+Accessor::Run GltfFile::run(const Node& place, std::int64_t type, std::size_t components,
                             std::size_t count) {
-  const Value& index = place.required("bufferView");
+  const Node& index = place.require("bufferView");
   const std::string_view bytes = view(index);
   const std::size_t element = component_bytes(type) * components;
   const auto given =
@@ -197,16 +198,16 @@ Accessor::Run GltfFile::run(const Value& place, std::int64_t type, std::size_t c
   return {bytes.substr(offset), stride, type};
 }
 
-void GltfFile::add_sparse(const Value& json, Accessor& accessor) {
-  const std::size_t count = size_of(json.required("count"));
+void GltfFile::add_sparse(const Node& json, Accessor& accessor) {
+  const std::size_t count = size_of(json.require("count"));
   sparse_total_ += count;
   if (sparse_total_ > kMaxVertices) refuse("more than the limit of {} sparse values", kMaxVertices);
-  const Value& indices = json.required("indices");
+  const Node& indices = json.require("indices");
   accessor.sparse_size_ = count;
   accessor.sparse_indices_ =
-      run(indices, indices.required("componentType").whole(0, 9999), 1, count);
+      run(indices, indices.require("componentType").whole(0, 9999), 1, count);
   accessor.sparse_values_ =
-      run(json.required("values"), accessor.values_.type, accessor.components_, count);
+      run(json.require("values"), accessor.values_.type, accessor.components_, count);
   double previous = -1;
   for (std::size_t i = 0; i < count; ++i) {
     const double index = accessor.sparse_indices_.get(i, 0);
@@ -218,13 +219,13 @@ void GltfFile::add_sparse(const Value& json, Accessor& accessor) {
   }
 }
 
-Accessor GltfFile::make_accessor(const Value& json) {
+Accessor GltfFile::make_accessor(const Node& json) {
   Accessor accessor;
-  const std::string_view shape = json.required("type").text();
+  const std::string_view shape = json.require("type").text();
   accessor.components_ = shape == "SCALAR" ? 1 : shape == "VEC3" ? 3 : shape == "VEC4" ? 4 : 0;
-  accessor.size_ = size_of(json.required("count"));
-  accessor.normalized_ = json["normalized"].flag();
-  const std::int64_t type = json.required("componentType").whole(kInt8, kFloat);
+  accessor.size_ = size_of(json.require("count"));
+  accessor.normalized_ = flag_of(json["normalized"]);
+  const std::int64_t type = json.require("componentType").whole(kInt8, kFloat);
   accessor.values_ = json["bufferView"] || !json["sparse"]
                          ? run(json, type, accessor.components_, accessor.size_)
                          : Accessor::Run{.type = type};
@@ -232,8 +233,8 @@ Accessor GltfFile::make_accessor(const Value& json) {
   return accessor;
 }
 
-const Accessor& GltfFile::accessor(const Value& index, std::size_t components) {
-  const Value& json = item("accessors", index);
+const Accessor& GltfFile::accessor(const Node& index, std::size_t components) {
+  const Node& json = item("accessors", index);
   return in_part(fmt::format("accessor {}", index.number()), json.line, [&]() -> const Accessor& {
     if (!accessors_.contains(&json)) accessors_.emplace(&json, make_accessor(json));
     const Accessor& found = accessors_.at(&json);
@@ -244,8 +245,8 @@ const Accessor& GltfFile::accessor(const Value& index, std::size_t components) {
   });
 }
 
-std::size_t GltfFile::count(const Value& index) const {
-  return size_of(item("accessors", index).required("count"));
+std::size_t GltfFile::count(const Node& index) const {
+  return size_of(item("accessors", index).require("count"));
 }
 
 }  // namespace mobmind::formats

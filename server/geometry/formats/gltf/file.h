@@ -46,33 +46,33 @@ class GltfFile {
   GltfFile(const GltfFile&) = delete;
   GltfFile& operator=(const GltfFile&) = delete;
 
-  const Value& root() const { return root_; }
+  const Node& root() const { return root_; }
   // An index into a top-level list such as "nodes", refused if there is no such item.
   std::size_t index_in(std::string_view list, double index) const;
-  const Value& item(std::string_view list, const Value& index) const;
+  const Node& item(std::string_view list, const Node& index) const;
 
-  std::string_view view(const Value& index);
-  const Accessor& accessor(const Value& index, std::size_t components);
+  std::string_view view(const Node& index);
+  const Accessor& accessor(const Node& index, std::size_t components);
   // An accessor's count, without reading its buffer.
-  std::size_t count(const Value& index) const;
+  std::size_t count(const Node& index) const;
 
  private:
   std::string_view split_glb();
-  std::string_view buffer(const Value& index);
+  std::string_view buffer(const Node& index);
   std::string fetch(std::string_view uri);
-  Accessor::Run run(const Value& place, std::int64_t type, std::size_t components,
+  Accessor::Run run(const Node& place, std::int64_t type, std::size_t components,
                     std::size_t count);
-  Accessor make_accessor(const Value& json);
-  void add_sparse(const Value& json, Accessor& accessor);
+  Accessor make_accessor(const Node& json);
+  void add_sparse(const Node& json, Accessor& accessor);
 
   std::string bytes_;
   std::filesystem::path path_;
   LevelFiles& files_;
   std::optional<std::string_view> binary_chunk_;
-  Value root_;
+  Node root_;
   // Read when first needed: a buffer that holds only images or animation may be absent.
-  std::map<const Value*, std::string> buffers_;
-  std::map<const Value*, Accessor> accessors_;
+  std::map<const Node*, std::string> buffers_;
+  std::map<const Node*, Accessor> accessors_;
   std::size_t sparse_total_ = 0;
 };
 

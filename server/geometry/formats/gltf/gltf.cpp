@@ -29,20 +29,20 @@ Transform compose(glm::dvec3 translation, glm::dvec4 rotation, glm::dvec3 scale)
   return transform;
 }
 
-std::span<const double> exactly(const Value& list, std::size_t count) {
+std::span<const double> exactly(const Node& list, std::size_t count) {
   if (list.numbers().size() != count) {
-    list.reject(fmt::format("needs {} numbers, not {}", count, list.numbers().size()));
+    list.fail(fmt::format("needs {} numbers, not {}", count, list.numbers().size()));
   }
   return list.numbers();
 }
 
 template <int Size>
-glm::vec<Size, double> vector_or(const Value& list, glm::vec<Size, double> vector) {
+glm::vec<Size, double> vector_or(const Node& list, glm::vec<Size, double> vector) {
   for (int i = 0; list && i < Size; ++i) vector[i] = exactly(list, Size)[i];
   return vector;
 }
 
-Transform local_transform(const Value& node) {
+Transform local_transform(const Node& node) {
   if (!node["matrix"]) {
     return compose(vector_or<3>(node["translation"], {0, 0, 0}),
                    vector_or<4>(node["rotation"], {0, 0, 0, 1}),
@@ -54,10 +54,10 @@ Transform local_transform(const Value& node) {
   return transform;
 }
 
-Properties extras_of(const Value& node) {
+Properties extras_of(const Node& node) {
   Properties properties;
-  if (node["extras"].kind != Value::Kind::object) return properties;
-  for (const Value& extra : node["extras"].children) {
+  if (!node["extras"].is<Node::Table>()) return properties;
+  for (const Node& extra : node["extras"].children) {
     if (const auto value = simple_value(extra)) properties[lower_case(extra.key)] = *value;
   }
   return properties;
@@ -100,7 +100,7 @@ class SceneReader {
  private:
   std::vector<std::size_t> roots() const {
     std::vector<std::size_t> roots;
-    const Value& root = file_.root();
+    const Node& root = file_.root();
     if (!root["scenes"].items().empty()) {
       for (const double index : file_.item("scenes", root["scene"])["nodes"].numbers()) {
         roots.push_back(file_.index_in("nodes", index));
@@ -108,7 +108,7 @@ class SceneReader {
       return roots;
     }
     std::vector<bool> is_child(nodes_.size());
-    for (const Value& node : nodes_) {
+    for (const Node& node : nodes_) {
       for (const double index : node["children"].numbers()) {
         is_child[file_.index_in("nodes", index)] = true;
       }
@@ -120,8 +120,9 @@ class SceneReader {
   }
 
   void visit(std::size_t index, Placement placement, std::size_t depth) {
-    const Value& node = nodes_[index];
-    const std::string part = fmt::format("node {} {}", index, quote(node["name"].name()));
+    const Node& node = nodes_[index];
+    const std::string part =
+        fmt::format("node {} {}", index, quote(node["name"].text(kMaxNameBytes)));
     const std::size_t parent_marker = placement.marker;
     std::vector<std::size_t> children;
     in_part(part, node.line, [&] {
@@ -138,8 +139,8 @@ class SceneReader {
     in_part(part, node.line, [&] { add_points(children, placement); });
   }
 
-  void place(const Value& node, const std::string& part, Placement& placement) {
-    const std::string name = node["name"].name();
+  void place(const Node& node, const std::string& part, Placement& placement) {
+    const std::string name = node["name"].text(kMaxNameBytes);
     placement.transform *= local_transform(node);
     placement.layers |= level_.layers_matching(name);
     if (auto marker = marker_for(name, "", extras_of(node))) {
@@ -157,7 +158,7 @@ class SceneReader {
                   placements_[file_.index_in("meshes", node["mesh"].number())]);
   }
 
-  void add_instances(const Value& attributes, const Placement& node, std::vector<Placement>& out) {
+  void add_instances(const Node& attributes, const Placement& node, std::vector<Placement>& out) {
     std::optional<std::size_t> count;
     const auto find = [&](std::string_view name, std::size_t components) -> const Accessor* {
       if (!attributes[name]) return nullptr;
@@ -188,25 +189,25 @@ class SceneReader {
     Marker& marker = markers_[placement.marker].marker;
     if (marker.kind != MarkerKind::route && marker.kind != MarkerKind::link) return;
     for (const std::size_t index : children) {
-      const Value& child = nodes_[index];
-      if (marker_for(child["name"].name(), "", extras_of(child))) continue;
+      const Node& child = nodes_[index];
+      if (marker_for(child["name"].text(kMaxNameBytes), "", extras_of(child))) continue;
       marker.points.push_back(checked_point((placement.transform * local_transform(child))[3]));
     }
     if (marker.points.size() == 1) marker.points.insert(marker.points.begin(), marker.at);
     check_points(marker);
   }
 
-  void for_each_mesh(void (SceneReader::*work)(const Value&, std::span<const Placement>)) {
+  void for_each_mesh(void (SceneReader::*work)(const Node&, std::span<const Placement>)) {
     for (const auto& entry : placements_) {
       if (entry.second.empty()) continue;
-      const Value& mesh = file_.root()["meshes"].items()[entry.first];
-      in_part(fmt::format("mesh {} {}", entry.first, quote(mesh["name"].name())), mesh.line,
-              [&] { (this->*work)(mesh, entry.second); });
+      const Node& mesh = file_.root()["meshes"].items()[entry.first];
+      in_part(fmt::format("mesh {} {}", entry.first, quote(mesh["name"].text(kMaxNameBytes))),
+              mesh.line, [&] { (this->*work)(mesh, entry.second); });
     }
   }
 
-  void count_mesh(const Value& mesh, std::span<const Placement> placements) {
-    for (const Value& primitive : mesh["primitives"].items()) {
+  void count_mesh(const Node& mesh, std::span<const Placement> placements) {
+    for (const Node& primitive : mesh["primitives"].items()) {
       const MeshSize size = size_of_primitive(file_, primitive);
       total_.vertices += size.vertices * placements.size();
       total_.triangles += size.triangles * placements.size();
@@ -214,13 +215,14 @@ class SceneReader {
     }
   }
 
-  void add_mesh(const Value& mesh, std::span<const Placement> placements) {
-    const LayerMask mesh_layers = level_.layers_matching(mesh["name"].name());
-    for (const Value& primitive : mesh["primitives"].items()) {
+  void add_mesh(const Node& mesh, std::span<const Placement> placements) {
+    const LayerMask mesh_layers = level_.layers_matching(mesh["name"].text(kMaxNameBytes));
+    for (const Node& primitive : mesh["primitives"].items()) {
       if (size_of_primitive(file_, primitive).triangles == 0) continue;
       LayerMask layers = mesh_layers;
-      if (const Value& material = primitive["material"]) {
-        layers |= level_.layers_matching(file_.item("materials", material)["name"].name());
+      if (const Node& material = primitive["material"]) {
+        layers |=
+            level_.layers_matching(file_.item("materials", material)["name"].text(kMaxNameBytes));
       }
       const Mesh piece = read_primitive(file_, primitive);
       for (const Placement& placement : placements) add_piece(piece, placement, layers);
@@ -266,7 +268,7 @@ class SceneReader {
   GltfFile& file_;
   LevelBuilder& level_;
   glm::dmat3 axes_;
-  std::span<const Value> nodes_;
+  std::span<const Node> nodes_;
   std::vector<bool> visited_;
   // By mesh, so that each is decoded once.
   std::map<std::size_t, std::vector<Placement>> placements_;

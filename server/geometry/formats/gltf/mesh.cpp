@@ -10,11 +10,9 @@ namespace {
 
 enum Mode { kTriangles = 4, kStrip, kFan };
 
-std::int64_t mode_of(const Value& primitive) {
-  return primitive["mode"].whole(0, kFan, kTriangles);
-}
+std::int64_t mode_of(const Node& primitive) { return primitive["mode"].whole(0, kFan, kTriangles); }
 
-const Value& draco_of(const Value& primitive) {
+const Node& draco_of(const Node& primitive) {
   return primitive["extensions"]["KHR_draco_mesh_compression"];
 }
 
@@ -31,9 +29,9 @@ Vec3 position(const Accessor& positions, std::size_t i) {
 
 }  // namespace
 
-MeshSize size_of_primitive(const GltfFile& file, const Value& primitive) {
+MeshSize size_of_primitive(const GltfFile& file, const Node& primitive) {
   const std::int64_t mode = mode_of(primitive);
-  const Value& positions = primitive["attributes"]["POSITION"];
+  const Node& positions = primitive["attributes"]["POSITION"];
   if (mode < kTriangles || !positions) return {};
   const std::size_t vertices = file.count(positions);
   const std::size_t corners = primitive["indices"] ? file.count(primitive["indices"]) : vertices;
@@ -45,11 +43,11 @@ MeshSize size_of_primitive(const GltfFile& file, const Value& primitive) {
   return {draco_of(primitive) ? vertices : std::min(vertices, 3 * triangles), triangles};
 }
 
-Mesh read_primitive(GltfFile& file, const Value& primitive) {
+Mesh read_primitive(GltfFile& file, const Node& primitive) {
   const MeshSize size = size_of_primitive(file, primitive);
-  if (const Value& draco = draco_of(primitive)) {
-    const auto id = draco.required("attributes").required("POSITION").whole(0, UINT32_MAX);
-    return decode_draco(file.view(draco.required("bufferView")), static_cast<std::uint32_t>(id),
+  if (const Node& draco = draco_of(primitive)) {
+    const auto id = draco.require("attributes").require("POSITION").whole(0, UINT32_MAX);
+    return decode_draco(file.view(draco.require("bufferView")), static_cast<std::uint32_t>(id),
                         size);
   }
   const Accessor& positions = file.accessor(primitive["attributes"]["POSITION"], 3);

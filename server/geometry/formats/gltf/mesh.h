@@ -11,9 +11,9 @@ struct MeshSize {
 
 // From the counts that the file declares, and never less than read_primitive gives. Points and
 // lines have no size.
-MeshSize size_of_primitive(const GltfFile& file, const Value& primitive);
+MeshSize size_of_primitive(const GltfFile& file, const Node& primitive);
 // In the mesh's own space, and without layers.
-Mesh read_primitive(GltfFile& file, const Value& primitive);
+Mesh read_primitive(GltfFile& file, const Node& primitive);
 
 // Refuses, before decoding, a stream that says it is larger than `most`.
 Mesh decode_draco(std::string_view bytes, std::uint32_t position_id, MeshSize most);

@@ -32,7 +32,7 @@ class TileList {
   std::vector<std::uint32_t> ids_;
 };
 
-void add_csv(const Value& data, TileList& tiles) {
+void add_csv(const Node& data, TileList& tiles) {
   Lines lines(data.text(), data.line);
   try {
     while (const auto line = lines.next()) {
@@ -42,17 +42,17 @@ void add_csv(const Value& data, TileList& tiles) {
         rest.remove_prefix(std::min(end + 1, rest.size()));
       }
     }
-  } catch (const Refusal& refusal) {
-    throw Refusal(refusal.what(), lines.number());
+  } catch (const InputFault& refusal) {
+    throw InputFault(refusal.what(), lines.number());
   }
 }
 
 }  // namespace
 
-std::vector<std::uint32_t> decode_tiles(const Value& layer, const Value& data, std::size_t count) {
+std::vector<std::uint32_t> decode_tiles(const Node& layer, const Node& data, std::size_t count) {
   const std::string_view encoding = layer["encoding"].text();
   TileList tiles(count);
-  if (data.kind != Value::Kind::text) {
+  if (!data.is<std::string>()) {
     for (const double id : data.numbers()) tiles.add(id);
   } else if (encoding == "csv") {
     add_csv(data, tiles);

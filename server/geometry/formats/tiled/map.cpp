@@ -15,78 +15,80 @@ using Path = std::filesystem::path;
 
 constexpr std::int64_t kMostCell = 1 << 24;
 
-Value parse(std::string bytes, std::string_view expected) {
+Node parse(std::string bytes, std::string_view expected) {
   const std::string text = as_utf8(std::move(bytes));
-  Value root = trimmed(text).starts_with('<') ? parse_tiled_xml(text) : parse_json(text);
-  const Value& type = root["type"];
-  if ((type && type.characters != expected) || (expected == "map" && !root["tilewidth"])) {
+  Node root = trimmed(text).starts_with('<') ? parse_tiled_xml(text) : parse_json(text);
+  const Node& type = root["type"];
+  if ((type && (!type.is<std::string>() || type.text() != expected)) ||
+      (expected == "map" && !root["tilewidth"])) {
     refuse("this is not a Tiled {}", expected);
   }
   return root;
 }
 
-glm::dvec2 pair_of(const Value& json, const char* x, const char* y, glm::dvec2 fallback = {0, 0}) {
+glm::dvec2 pair_of(const Node& json, const char* x, const char* y, glm::dvec2 fallback = {0, 0}) {
   return {json[x].number(fallback.x), json[y].number(fallback.y)};
 }
 
-int side_of(const Value& json, const char* key) {
-  return static_cast<int>(json.required(key).whole(0, kMaxGridSide));
+int side_of(const Node& json, const char* key) {
+  return static_cast<int>(json.require(key).whole(0, kMaxGridSide));
 }
 
-std::optional<MarkerValue> typed_value(const Value& property) {
+std::optional<MarkerValue> typed_value(const Node& property) {
   const std::string_view type = property["type"].text();
-  const Value& value = property["value"];
-  if (type == "bool") return value.flag();
+  const Node& value = property["value"];
+  if (type == "bool") return flag_of(value);
   if (type == "int" || type == "float") return value.number();
   return simple_value(value);
 }
 
 // Adds to what is there, which a template may have given.
-void read_properties(const Value& json, Properties& properties) {
+void read_properties(const Node& json, Properties& properties) {
   // Tiled wrote a plain object before 1.2.
-  const bool plain = json.kind == Value::Kind::object;
-  for (const Value& property : plain ? json.children : json.items()) {
+  const bool plain = json.is<Node::Table>();
+  for (const Node& property : plain ? json.children : json.items()) {
     const auto value = plain ? simple_value(property) : typed_value(property);
-    if (value) properties[lower_case(plain ? property.key : property["name"].name())] = *value;
+    if (value)
+      properties[lower_case(plain ? property.key : property["name"].text(kMaxNameBytes))] = *value;
   }
 }
 
-void read_type(const Value& json, Labels& labels) {
+void read_type(const Node& json, Labels& labels) {
   for (const char* key : {"type", "class"}) {
-    if (!json[key].text().empty()) labels.type = json[key].name();
+    if (!json[key].text().empty()) labels.type = json[key].text(kMaxNameBytes);
   }
 }
 
-std::vector<glm::dvec2> read_points(const Value& json) {
+std::vector<glm::dvec2> read_points(const Node& json) {
   std::vector<glm::dvec2> points;
   for (std::size_t i = 0; i + 1 < json.packed.size(); i += 2) {
     points.emplace_back(json.packed[i], json.packed[i + 1]);
   }
-  for (const Value& point : json.children) points.push_back(pair_of(point, "x", "y"));
+  for (const Node& point : json.children) points.push_back(pair_of(point, "x", "y"));
   if (points.size() > kMaxFaceCorners) refuse("more than the limit of {} points", kMaxFaceCorners);
   return points;
 }
 
-void read_object(const Value& json, TiledObject& object) {
+void read_object(const Node& json, TiledObject& object) {
   object.id = json["id"].whole(0, INT32_MAX);
   object.line = json.line;
-  if (!json["name"].text().empty()) object.name = json["name"].name();
+  if (!json["name"].text().empty()) object.name = json["name"].text(kMaxNameBytes);
   read_type(json, object);
   read_properties(json["properties"], object.properties);
   object.at = pair_of(json, "x", "y");
   object.size = pair_of(json, "width", "height", object.size);
   object.rotation = json["rotation"].number(object.rotation);
-  if (json["ellipse"].flag()) object.form = Form::ellipse;
-  if (json["point"].flag()) object.form = Form::point;
+  if (flag_of(json["ellipse"])) object.form = Form::ellipse;
+  if (flag_of(json["point"])) object.form = Form::point;
   if (json["text"]) object.form = Form::text;
   if (json["polygon"] || json["polyline"]) {
     object.form = json["polygon"] ? Form::polygon : Form::polyline;
     object.points = read_points(json[json["polygon"] ? "polygon" : "polyline"]);
   }
-  if (json["properties"].kind != Value::Kind::list) return;
-  for (const Value& property : json["properties"].items()) {
+  if (!json["properties"].is<Node::List>()) return;
+  for (const Node& property : json["properties"].items()) {
     if (property["type"].text() != "object") continue;
-    const std::string key = lower_case(property["name"].name());
+    const std::string key = lower_case(property["name"].text(kMaxNameBytes));
     object.properties.erase(key);
     if (const auto id = property["value"].whole(0, INT32_MAX); id != 0) object.references[key] = id;
   }
@@ -102,30 +104,30 @@ std::optional<glm::dvec2> anchor_of(std::string_view alignment) {
                                                       : 0.5);
 }
 
-void read_tileset(const Value& json, Tileset& tileset) {
+void read_tileset(const Node& json, Tileset& tileset) {
   tileset.tile_size = pair_of(json, "tilewidth", "tileheight");
   tileset.offset = pair_of(json["tileoffset"], "x", "y");
   tileset.anchor = anchor_of(json["objectalignment"].text());
   // Before 1.2, tiles and their properties were objects with the ids as keys.
-  const auto tile_for = [&](const Value& entry) -> Tile& {
-    const std::int64_t id = entry.key.empty() ? entry.required("id").whole(0, kTileIdBits)
+  const auto tile_for = [&](const Node& entry) -> Tile& {
+    const std::int64_t id = entry.key.empty() ? entry.require("id").whole(0, kTileIdBits)
                                               : whole_number(entry.key, "the tile id");
     return tileset.tiles
         .try_emplace(static_cast<std::uint32_t>(id), Tile{.size = tileset.tile_size})
         .first->second;
   };
-  for (const Value& entry : json["tileproperties"].children) {
+  for (const Node& entry : json["tileproperties"].children) {
     read_properties(entry, tile_for(entry).properties);
   }
-  for (const Value& entry : json["tiles"].children) {
+  for (const Node& entry : json["tiles"].children) {
     Tile& tile = tile_for(entry);
     read_type(entry, tile);
     read_properties(entry["properties"], tile.properties);
-    tile.size = entry["image"].kind == Value::Kind::object
+    tile.size = entry["image"].is<Node::Table>()
                     ? pair_of(entry["image"], "width", "height", tile.size)
                     : pair_of(entry, "imagewidth", "imageheight", tile.size);
     tile.size = pair_of(entry, "width", "height", tile.size);
-    for (const Value& shape : entry["objectgroup"]["objects"].items()) {
+    for (const Node& shape : entry["objectgroup"]["objects"].items()) {
       read_object(shape, tile.shapes.emplace_back());
     }
   }
@@ -137,7 +139,7 @@ PlacedTile tile_in(const Tileset& tileset, std::uint32_t first_id, std::uint32_t
           global_id & ~kTileIdBits};
 }
 
-std::uint32_t id_of(const Value& id) { return static_cast<std::uint32_t>(id.whole(0, UINT32_MAX)); }
+std::uint32_t id_of(const Node& id) { return static_cast<std::uint32_t>(id.whole(0, UINT32_MAX)); }
 
 // Roughly the bytes that a copy takes.
 std::size_t weight_of(const Labels& labels) {
@@ -153,18 +155,18 @@ class MapReader {
  public:
   MapReader(const Path& file, LevelFiles& files) : file_(file), files_(files) {}
 
-  TiledMap read(const Value& root) && {
+  TiledMap read(const Node& root) && {
     const std::string_view orientation = root["orientation"].text();
     map_.isometric = orientation == "isometric";
     if (!map_.isometric && !orientation.empty() && orientation != "orthogonal") {
       refuse("{} maps are not supported, only orthogonal and isometric ones", quote(orientation));
     }
-    map_.tile_size = {root.required("tilewidth").whole(1, 65536),
-                      root.required("tileheight").whole(1, 65536)};
-    infinite_ = root["infinite"].flag();
+    map_.tile_size = {root.require("tilewidth").whole(1, 65536),
+                      root.require("tileheight").whole(1, 65536)};
+    infinite_ = flag_of(root["infinite"]);
     if (!infinite_) map_.area = {0, 0, side_of(root, "width"), side_of(root, "height")};
-    for (const Value& tileset : root["tilesets"].items()) {
-      map_.tilesets[id_of(tileset.required("firstgid"))] = &add_tileset(tileset, file_);
+    for (const Node& tileset : root["tilesets"].items()) {
+      map_.tilesets[id_of(tileset.require("firstgid"))] = &add_tileset(tileset, file_);
     }
     add_layers(root, std::nullopt);
     // Only now that all layers together are known to be within the limit.
@@ -178,29 +180,29 @@ class MapReader {
   struct Packed {
     std::size_t layer = 0;
     CellArea area;
-    const Value* json = nullptr;
-    const Value* data = nullptr;
+    const Node* json = nullptr;
+    const Node* data = nullptr;
   };
 
   // Reads the file that `name` leads to. A fault inside it is reported under its own name.
   template <class Work>
-  void read_named(const Value& name, const Path& path, const char* kind, Work work) {
+  void read_named(const Node& name, const Path& path, const char* kind, Work work) {
     std::string bytes = in_part(fmt::format("{} {}", kind, quote(name.text())), name.line,
                                 [&] { return files_.read(path, kMaxDocumentBytes); });
     try {
       work(parse(std::move(bytes), kind));
-    } catch (const Refusal& refusal) {
+    } catch (const InputFault& refusal) {
       throw InputError(path.string(), refusal.line(), refusal.what());
     }
   }
 
-  const Tileset& add_tileset(const Value& json, const Path& from) {
-    const Value& source = json["source"];
-    const Path path = beside(from, source.name());
+  const Tileset& add_tileset(const Node& json, const Path& from) {
+    const Node& source = json["source"];
+    const Path path = beside(from, source.text(kMaxNameBytes));
     if (source && tilesets_.contains(path)) return *tilesets_.at(path);
     Tileset& tileset = *map_.owned_tilesets.emplace_back(std::make_unique<Tileset>());
     if (source) {
-      read_named(source, path, "tileset", [&](const Value& root) { read_tileset(root, tileset); });
+      read_named(source, path, "tileset", [&](const Node& root) { read_tileset(root, tileset); });
       tilesets_[path] = &tileset;
     } else {
       read_tileset(json, tileset);
@@ -208,16 +210,16 @@ class MapReader {
     return tileset;
   }
 
-  const TiledObject& template_named(const Value& name) {
-    const Path path = beside(file_, name.name());
+  const TiledObject& template_named(const Node& name) {
+    const Path path = beside(file_, name.text(kMaxNameBytes));
     if (templates_.contains(path)) return templates_.at(path);
     TiledObject& object = templates_[path];
-    read_named(name, path, "template", [&](const Value& root) {
-      read_object(root.required("object"), object);
+    read_named(name, path, "template", [&](const Node& root) {
+      read_object(root.require("object"), object);
       if (!root["object"]["gid"]) return;
-      const Value& tileset = root.required("tileset");
+      const Node& tileset = root.require("tileset");
       object.form = Form::tile;
-      object.tile = tile_in(add_tileset(tileset, path), id_of(tileset.required("firstgid")),
+      object.tile = tile_in(add_tileset(tileset, path), id_of(tileset.require("firstgid")),
                             id_of(root["object"]["gid"]));
     });
     return object;
@@ -230,7 +232,7 @@ class MapReader {
     }
   }
 
-  TiledObject make_object(const Value& json) {
+  TiledObject make_object(const Node& json) {
     TiledObject object;
     if (json["template"]) {
       const TiledObject& model = template_named(json["template"]);
@@ -250,30 +252,32 @@ class MapReader {
     return object;
   }
 
-  void add_chunk(const Value& layer, const Value& chunk) {
+  void add_chunk(const Node& layer, const Node& chunk) {
     const CellArea area{static_cast<int>(chunk["x"].whole(-kMostCell, kMostCell)),
                         static_cast<int>(chunk["y"].whole(-kMostCell, kMostCell)),
                         side_of(chunk, "width"), side_of(chunk, "height")};
     // An empty row is still a step of work.
     tiles_ += static_cast<std::size_t>(std::max(area.columns, 1)) * area.rows;
     if (tiles_ > kMaxTiles) refuse("the layers hold more than the limit of {} tiles", kMaxTiles);
-    packed_.push_back({map_.layers.size(), area, &layer, &chunk.required("data")});
+    packed_.push_back({map_.layers.size(), area, &layer, &chunk.require("data")});
   }
 
-  void add_layers(const Value& parent, std::optional<std::size_t> group) {
-    for (const Value& json : parent["layers"].items()) {
+  void add_layers(const Node& parent, std::optional<std::size_t> group) {
+    for (const Node& json : parent["layers"].items()) {
       if (json["type"].text() == "imagelayer") continue;
-      TiledLayer layer{{json["name"].name(), json["class"].name()}, json.line, group};
+      TiledLayer layer{
+          {json["name"].text(kMaxNameBytes), json["class"].text(kMaxNameBytes)}, json.line, group};
       in_part("layer " + quote(layer.name), json.line, [&] {
         read_properties(json["properties"], layer.properties);
         layer.offset = pair_of(json, "offsetx", "offsety");
         if (group) layer.offset += map_.layers[*group].offset;
-        for (const Value& object : json["objects"].items()) {
+        for (const Node& object : json["objects"].items()) {
           layer.objects.push_back(make_object(object));
         }
-        for (const Value& chunk : json["chunks"].items()) add_chunk(json, chunk);
+        for (const Node& chunk : json["chunks"].items()) add_chunk(json, chunk);
         // An empty layer of an infinite map has neither chunks nor data.
-        const bool has_data = !json["data"].characters.empty() || !json["data"].packed.empty();
+        const Node& data = json["data"];
+        const bool has_data = data.is<std::string>() ? !data.text().empty() : !data.packed.empty();
         if (json["type"].text() == "tilelayer" && !json["chunks"] && (has_data || !infinite_)) {
           add_chunk(json, json);
         }

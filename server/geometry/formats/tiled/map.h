@@ -97,7 +97,7 @@ struct TiledMap {
 TiledMap read_tiled_map(std::string bytes, const std::filesystem::path& file, LevelFiles& files);
 
 // The global ids of a layer or chunk, row by row, in any of Tiled's encodings.
-std::vector<std::uint32_t> decode_tiles(const Value& layer, const Value& data, std::size_t count);
+std::vector<std::uint32_t> decode_tiles(const Node& layer, const Node& data, std::size_t count);
 
 // Calls visit(column, row, global_id) for each cell that has a tile.
 template <class Visit>

@@ -12,24 +12,27 @@ namespace mobmind::formats {
 
 namespace {
 
-using Kind = Value::Kind;
+// XML does not say which attributes are numbers, so these are known by name.
+constexpr std::string_view kNumberAttributes[] = {"x",         "y",          "width",   "height",
+                                                  "tilewidth", "tileheight", "offsetx", "offsety",
+                                                  "rotation",  "id",         "gid",     "firstgid"};
 
-Value& add_member(Value& parent, std::string_view key, Kind kind, std::string_view text = {}) {
-  return parent.children.emplace_back(Value{
-      .kind = kind, .line = parent.line, .key = std::string(key), .characters = std::string(text)});
+Node& add_member(Node& parent, std::string_view key, decltype(Node::value) value) {
+  return parent.children.emplace_back(
+      Node{.value = std::move(value), .key = std::string(key), .line = parent.line});
 }
 
-void append(Value& parent, std::string_view list, Value item) {
+void append(Node& parent, std::string_view list, Node item) {
   // From the back, since lists follow any number of attributes.
-  const auto found = std::find_if(
-      parent.children.rbegin(), parent.children.rend(),
-      [&](const Value& child) { return child.kind == Kind::list && child.key == list; });
-  Value& items = found != parent.children.rend() ? *found : add_member(parent, list, Kind::list);
+  const auto found =
+      std::find_if(parent.children.rbegin(), parent.children.rend(),
+                   [&](const Node& child) { return child.is<Node::List>() && child.key == list; });
+  Node& items = found != parent.children.rend() ? *found : add_member(parent, list, Node::List{});
   items.children.push_back(std::move(item));
 }
 
-void add_outline(Value& object, std::string_view form, std::string_view points) {
-  std::vector<double>& numbers = add_member(object, form, Kind::list).packed;
+void add_outline(Node& object, std::string_view form, std::string_view points) {
+  std::vector<double>& numbers = add_member(object, form, Node::List{}).packed;
   for (auto pair = take_word(points); !pair.empty(); pair = take_word(points)) {
     const std::size_t comma = pair.find(',');
     if (comma == std::string_view::npos) refuse("each point must be written as x,y");
@@ -53,10 +56,11 @@ class Reshaper {
     return line_;
   }
 
-  Value reshape(pugi::xml_node element, std::size_t depth) {
-    Value value{.kind = Kind::object, .line = line_at(element.offset_debug())};
+  Node reshape(pugi::xml_node element, std::size_t depth) {
+    Node value{.line = line_at(element.offset_debug())};
     if (depth > kMaxNesting) {
-      throw Refusal(fmt::format("nesting is over the limit of {} levels", kMaxNesting), value.line);
+      throw InputFault(fmt::format("nesting is over the limit of {} levels", kMaxNesting),
+                       value.line);
     }
     add_attributes(element, value);
     for (const pugi::xml_node child : element.children()) add_child(child, value, depth + 1);
@@ -64,13 +68,23 @@ class Reshaper {
   }
 
  private:
-  static void add_attributes(pugi::xml_node element, Value& value) {
+  static bool has_number_type(pugi::xml_node property) {
+    const std::string_view type = property.attribute("type").value();
+    return type == "int" || type == "float" || type == "object";
+  }
+
+  static void add_attributes(pugi::xml_node element, Node& value) {
     for (const pugi::xml_attribute attribute : element.attributes()) {
-      add_member(value, attribute.name(), Kind::attribute, attribute.value());
+      const std::string_view key = attribute.name();
+      const bool is_number = std::ranges::count(kNumberAttributes, key) > 0 ||
+                             (key == "value" && has_number_type(element));
+      const auto number = is_number ? try_number(trimmed(attribute.value())) : std::nullopt;
+      Node& member = add_member(value, key, std::string(attribute.value()));
+      if (number) member.value = *number;
     }
   }
 
-  void add_child(pugi::xml_node child, Value& value, std::size_t depth) {
+  void add_child(pugi::xml_node child, Node& value, std::size_t depth) {
     const std::string_view tag = child.name();
     const std::string_view parent = child.parent().name();
     if (parent == "template" || (parent == "tile" && tag == "objectgroup") || tag == "tileoffset" ||
@@ -78,8 +92,8 @@ class Reshaper {
       value.children.push_back(reshape(child, depth));
       value.children.back().key = tag;
     } else if (tag == "layer" || tag == "objectgroup" || tag == "group") {
-      Value layer = reshape(child, depth);
-      add_member(layer, "type", Kind::text, tag == "layer" ? "tilelayer" : tag);
+      Node layer = reshape(child, depth);
+      add_member(layer, "type", std::string(tag == "layer" ? "tilelayer" : tag));
       append(value, "layers", std::move(layer));
     } else if (tag == "tileset" || tag == "tile" || tag == "object") {
       append(value, std::string(tag) + "s", reshape(child, depth));
@@ -92,25 +106,26 @@ class Reshaper {
       in_part(std::string(tag), line_at(child.offset_debug()),
               [&] { add_outline(value, tag, child.attribute("points").value()); });
     } else if (tag == "ellipse" || tag == "point" || tag == "text") {
-      add_member(value, tag, Kind::boolean).scalar = 1;
+      add_member(value, tag, true);
     }
   }
 
-  void add_properties(pugi::xml_node properties, Value& value) {
+  void add_properties(pugi::xml_node properties, Node& value) {
     for (const pugi::xml_node element : properties.children("property")) {
-      Value property{.kind = Kind::object, .line = line_at(element.offset_debug())};
+      Node property{.line = line_at(element.offset_debug())};
       add_attributes(element, property);
       append(value, "properties", std::move(property));
     }
   }
 
   // From a <data> or a <chunk>.
-  void add_tiles(pugi::xml_node element, Value& value) {
-    Value data{.kind = Kind::list, .line = line_at(element.offset_debug()), .key = "data"};
+  void add_tiles(pugi::xml_node element, Node& value) {
+    Node data{.value = Node::List{}, .key = "data", .line = line_at(element.offset_debug())};
+    std::string text;
     for (const pugi::xml_node child : element.children()) {
       const std::string_view tag = child.name();
       if (tag == "chunk" && std::string_view(element.name()) == "data") {
-        Value chunk{.kind = Kind::object, .line = line_at(child.offset_debug())};
+        Node chunk{.line = line_at(child.offset_debug())};
         add_attributes(child, chunk);
         add_tiles(child, chunk);
         append(value, "chunks", std::move(chunk));
@@ -119,10 +134,10 @@ class Reshaper {
           return finite_number(child.attribute("gid").as_string("0"), "`gid`");
         }));
       } else {
-        data.characters += child.value();
+        text += child.value();
       }
     }
-    if (!data.characters.empty()) data.kind = Kind::text;
+    if (!text.empty()) data.value = std::move(text);
     value.children.push_back(std::move(data));
   }
 
@@ -133,7 +148,7 @@ class Reshaper {
 
 }  // namespace
 
-Value parse_tiled_xml(std::string_view text) {
+Node parse_tiled_xml(std::string_view text) {
   const auto is_item = [](char c) { return c == '<' || c == '='; };
   if (std::count_if(text.begin(), text.end(), is_item) > std::ptrdiff_t{kMaxDocumentValues}) {
     refuse("more than the limit of {} tags and attributes", kMaxDocumentValues);
@@ -144,12 +159,12 @@ Value parse_tiled_xml(std::string_view text) {
       document.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
   if (!result) {
     const bool at_end = static_cast<std::size_t>(result.offset) + 2 >= trimmed(text).size();
-    throw Refusal(
+    throw InputFault(
         at_end ? "the XML is cut short" : "invalid XML: " + lower_case(result.description()),
         reshaper.line_at(result.offset));
   }
-  Value root = reshaper.reshape(document.document_element(), 1);
-  add_member(root, "type", Kind::text, document.document_element().name());
+  Node root = reshaper.reshape(document.document_element(), 1);
+  add_member(root, "type", std::string(document.document_element().name()));
   return root;
 }
 
