@@ -75,7 +75,7 @@ Box bounds_of(const LevelSource& source, const NavMesh& navmesh) {
 
 Level::Level(LevelSource source, NavSpec spec, const Workers& workers, const BakeOptions& options)
     : source_(std::move(source)), spec_(checked(std::move(spec), source_)) {
-  // Beside the navmeshes, which from the cache take about as long.
+  // Sight is built beside the navmeshes, which take about as long to come from the cache.
   std::future<std::unique_ptr<Sight>> sight =
       std::async(workers.threads() > 1 ? std::launch::async : std::launch::deferred,
                  [this] { return std::make_unique<Sight>(source_); });

@@ -1,5 +1,7 @@
 #pragma once
 
+// A Level holds everything that is fixed about a level. All the worlds that stand on it share it.
+
 #include <memory>
 #include <vector>
 
@@ -9,24 +11,23 @@
 
 namespace mobmind {
 
-// Everything fixed about a level, shared by all the worlds that stand on it.
 class Level {
  public:
-  // Throws InputError.
+  // A level that cannot be baked throws InputError.
   Level(LevelSource source, NavSpec spec, const Workers& workers, const BakeOptions& options = {});
 
   const LevelSource& source() const { return source_; }
   const NavSpec& nav_spec() const { return spec_; }
   const Sight& sight() const { return *sight_; }
-  // Of the source geometry and any ready navmesh, clipped.
+  // The bounds hold the source geometry and any ready navmesh, after clipping.
   const Box& bounds() const { return bounds_; }
 
-  // The mesh for the level's own `agent_radius`.
+  // This is the mesh for the level's own `agent_radius`.
   const NavMesh& navmesh() const { return *navmeshes_.front(); }
-  // The narrowest mesh that fits the radius, or else the widest.
+  // This returns the narrowest mesh that fits the radius, or else the widest.
   const NavMesh& navmesh_for(float radius) const;
 
-  // Those of the source and of every navmesh, each once.
+  // The warnings of the source and of every navmesh are each listed once.
   std::vector<std::string> warnings() const;
 
  private:

@@ -14,7 +14,7 @@ using svg::fill;
 using svg::PathData;
 using svg::stroke;
 
-// In pixels.
+// These sizes are in pixels.
 constexpr float kPlanSize = 1200;
 constexpr float kLeastWidth = 760;
 constexpr float kMargin = 24;
@@ -85,7 +85,7 @@ class Painter {
     }
   }
 
-  // Leaves out kerbs, stairs, lintels and whatever stands far from the ground.
+  // This leaves out kerbs, stairs, lintels and whatever stands far from the ground.
   bool is_in_the_way(const Triangle& t) const {
     const NavSpec& spec = level_.nav_spec();
     const float low = std::min({t[0].y, t[1].y, t[2].y}) - spec.agent_height;
@@ -144,7 +144,7 @@ class Painter {
     return path.elements();
   }
 
-  // Each as its longest side, which is all of it that shows from above.
+  // Each triangle is drawn as its longest side, which is all of it that shows from above.
   std::string wall_lines() const {
     PathData path;
     for (const std::uint32_t i : walls_) {
@@ -224,7 +224,7 @@ class Painter {
           mobs);
   }
 
-  // One that would cover another goes below its mark, or is left out.
+  // A label that would cover another goes below its mark, or is left out.
   void draw_labels() {
     std::vector<Rect> taken;
     for (const Label& label : labels_) {
@@ -324,13 +324,13 @@ class Painter {
 
   const Level& level_;
   const PictureOverlay& overlay_;
-  // Triangles: those that face up on a walkable layer, those on another, and steep ones.
+  // These list the triangles that face up on a walkable layer, those on another, and steep ones.
   std::vector<std::uint32_t> surfaces_;
   std::vector<std::uint32_t> solids_;
   std::vector<std::uint32_t> walls_;
   Rect view_;
   bool cropped_ = false;
-  // The plan's size in pixels.
+  // This is the plan's size in pixels.
   Vec2 plan_{0};
   float pixels_per_metre_ = 1;
   float steps_per_pixel_ = 1;

@@ -1,5 +1,7 @@
 #pragma once
 
+// This header draws the plan of a level that `mobmind check --image` saves.
+
 #include <string>
 #include <vector>
 
@@ -7,7 +9,7 @@
 
 namespace mobmind {
 
-// What a world adds to the picture of its level. Labels may be any text.
+// The overlay is what a world adds to the picture of its level. Labels may be any text.
 struct PictureOverlay {
   struct Mob {
     std::string label;
@@ -24,14 +26,14 @@ struct PictureOverlay {
     std::vector<Vec3> points;
   };
 
-  // Empty uses the name of the level.
+  // An empty title gives the name of the level.
   std::string title;
   std::vector<Mob> mobs;
   std::vector<Spawner> spawners;
   std::vector<Route> routes;
 };
 
-// An SVG plan from above, with X to the right and Z down the page.
+// The plan is SVG, seen from above, with X to the right and Z down the page.
 std::string draw_level(const Level& level, const PictureOverlay& overlay);
 
 }  // namespace mobmind

@@ -1,6 +1,7 @@
 #pragma once
 
-// Shapes and square cells on the ground plane, for the indexes of navigation and sight.
+// This header holds shapes and square cells on the ground plane, for the indexes of navigation and
+// sight.
 
 #include <algorithm>
 #include <array>
@@ -24,10 +25,10 @@ inline Triangle triangle_of(const Mesh& mesh, std::size_t index) {
   return {mesh.vertices[corners[0]], mesh.vertices[corners[1]], mesh.vertices[corners[2]]};
 }
 
-// Twice as long as the triangle's area.
+// The normal's length is twice the triangle's area.
 inline Vec3 normal_of(const Triangle& t) { return glm::cross(t[1] - t[0], t[2] - t[0]); }
 
-// Starts empty.
+// A Rect starts empty.
 struct Rect {
   Vec2 min{kInfinity};
   Vec2 max{-kInfinity};
@@ -65,7 +66,7 @@ class PlanGrid {
         rows_(std::max(1, static_cast<int>(std::ceil(area.size().y / cell_size)))),
         last_(columns_ - 1, rows_ - 1) {}
 
-  // Doubles the size of a cell, from `finest`, until there are no more than `most_cells`.
+  // This doubles the size of a cell, from `finest`, until there are no more than `most_cells`.
   static PlanGrid fitted(const Rect& area, float finest, std::size_t most_cells) {
     const Vec2 size = area.size();
     float cell = finest;
@@ -95,7 +96,7 @@ class PlanGrid {
     }
   }
 
-  // The cells within `margin` of a convex shape, which may be a segment.
+  // This visits the cells within `margin` of a convex shape, which may be a segment.
   template <class Visit>
   void for_each_cell(std::span<const Vec3> shape, float margin, Visit visit) const {
     const Rect rect = rect_of(shape).grown(margin);
@@ -115,13 +116,13 @@ class PlanGrid {
   }
 
  private:
-  // Written so that a NaN becomes 0, and so that compilers need no branch.
+  // This is written so that a NaN becomes 0, and so that compilers need no branch.
   static int clamped(float value, float first, float last) {
     const float above = value > first ? value : first;
     return static_cast<int>(above < last ? above : last);
   }
 
-  // The least and greatest X of the part of a shape between two values of Z.
+  // This returns the least and greatest X of the part of a shape between two values of Z.
   static Vec2 reach_between(std::span<const Vec3> shape, float low, float high) {
     Vec2 reach{kInfinity, -kInfinity};
     const auto add = [&](float x) { reach = {std::min(reach.x, x), std::max(reach.y, x)}; };
@@ -145,7 +146,7 @@ class PlanGrid {
   Vec2 last_{0};
 };
 
-// Numbered lists, packed into one array.
+// Buckets are numbered lists, packed into one array.
 template <class T>
 class Buckets {
  public:
@@ -162,7 +163,7 @@ class Buckets {
   }
 
   std::span<const T> operator[](std::size_t list) const { return joined(list, list); }
-  // The lists from `first` to `last`, one after another.
+  // This returns the lists from `first` to `last`, one after another.
   std::span<const T> joined(std::size_t first, std::size_t last) const {
     return {items_.data() + starts_[first], items_.data() + starts_[last + 1]};
   }

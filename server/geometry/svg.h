@@ -1,6 +1,6 @@
 #pragma once
 
-// Pieces of SVG text.
+// These helpers write pieces of SVG text.
 
 #include <string>
 #include <string_view>
@@ -10,16 +10,16 @@
 
 namespace mobmind::svg {
 
-// Any bytes as character data.
+// This makes character data of any bytes.
 std::string escaped(std::string_view text);
 
-// Attributes.
+// These return attributes.
 std::string fill(const char* colour);
 std::string stroke(const char* colour, float width);
 
 std::string circle(Vec2 at, float radius);
 
-// Many shapes on a lattice of whole numbers, where those that look alike are drawn once.
+// PathData holds many shapes on a lattice of whole numbers, and draws those that look alike once.
 class PathData {
  public:
   void add(std::vector<glm::ivec2> points);

@@ -1,4 +1,4 @@
-// Moving AI maps, and the same rows written in a world file.
+// This file reads Moving AI maps, and the same rows written in a world file.
 
 #include "core/input_error.h"
 #include "core/text.h"
@@ -12,7 +12,8 @@ namespace mobmind::formats {
 
 namespace {
 
-// A table, since searching a string for each of a million cells slows a start.
+// Letters are looked up in a table, since searching a string for each of a million cells slows a
+// start.
 class Letters {
  public:
   constexpr explicit Letters(std::string_view letters) {
@@ -28,7 +29,7 @@ constexpr Letters kFloor(".GS");
 constexpr Letters kWall("@OT");
 constexpr Letters kEveryCell(".@TGSOW");
 
-// 0 where the file does not say.
+// A side is 0 where the file does not say.
 struct GridSize {
   std::size_t width = 0;
   std::size_t height = 0;

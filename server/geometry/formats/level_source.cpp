@@ -44,7 +44,7 @@ std::optional<Format> format_of(const std::filesystem::path& file) {
          quote(file.extension().string()), known);
 }
 
-// "MSET", as a little-endian number.
+// The file starts with "MSET" as a little-endian number.
 bool is_saved_navmesh(std::string_view bytes) { return bytes.starts_with("TESM"); }
 
 void read_geometry(Format format, std::string bytes, LevelFiles& files, LevelBuilder& level) {

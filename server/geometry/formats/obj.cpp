@@ -1,5 +1,5 @@
-// Wavefront OBJ. The usual libraries read "1,5" as 1 and pass over a line that is cut short, and
-// checking for that takes as much code as reading the two statements that matter.
+// This file reads Wavefront OBJ. The usual libraries read "1,5" as 1 and pass over a line that is
+// cut short, and checking for that takes as much code as reading the two statements that matter.
 
 #include <algorithm>
 
@@ -14,7 +14,7 @@ namespace mobmind::formats {
 
 namespace {
 
-// Statements about looks, lines and points.
+// These statements concern looks, lines and points.
 constexpr std::string_view kIgnored[] = {
     "vt",  "vn",    "vp",       "s",        "l",          "p",         "mtllib", "mg",
     "lod", "bevel", "c_interp", "d_interp", "shadow_obj", "trace_obj", "maplib", "usemap"};

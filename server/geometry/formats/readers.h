@@ -1,6 +1,7 @@
 #pragma once
 
-// One reader a format. Each throws InputError where it knows the line, and InputFault elsewhere.
+// Each format has one reader, which throws InputError where it knows the line, and InputFault
+// elsewhere.
 
 #include <string_view>
 

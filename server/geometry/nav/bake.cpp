@@ -19,8 +19,8 @@ int voxels_to_cover(float length, float cell_size) {
   return static_cast<int>(std::ceil(length / cell_size - 1e-3F));
 }
 
-// The coarsest division of a map's tile that keeps the agent near its true size, and keeps a
-// corridor of one tile open if the agent fits it.
+// This finds the coarsest division of a map's tile that keeps the agent near its true size, and
+// keeps a corridor of one tile open if the agent fits it.
 float grid_cell_size(float tile_size, float radius) {
   const int finest = std::clamp(voxels_to_cover(tile_size, radius / 8), 1, 4096);
   for (int parts = 1; parts < finest; ++parts) {
@@ -73,7 +73,7 @@ BakePlan make_plan(const LevelSource& source, const NavSpec& spec, float radius,
                                size.x, size.y, plan.cell_size));
 }
 
-// Hands out the triangles that matter to walking, tile by tile.
+// A Tiling hands out the triangles that matter to walking, tile by tile.
 class Tiling {
  public:
   Tiling(const LevelSource& source, const NavSpec& spec, const BakePlan& plan, Vec3 origin)
@@ -97,7 +97,7 @@ class Tiling {
 
   std::size_t size() const { return grid_.size(); }
 
-  // Without triangles if none of them is walkable.
+  // The tile has no triangles if none of them is walkable.
   Tile tile(std::size_t index) const {
     Tile tile{static_cast<int>(index % grid_.columns()) * plan_.tile_width,
               static_cast<int>(index / grid_.columns()) * plan_.tile_width};
@@ -133,7 +133,7 @@ Vec3 tile_corner(const BakePlan& plan, const Tile& tile, int right, int down, fl
   return lifted(plan.voxel_corner(tile.x + right * width, tile.z + down * width), height);
 }
 
-// Adds the tiles that are open floor, and returns those that need voxels.
+// This adds the tiles that are open floor, and returns those that need voxels.
 std::vector<std::size_t> take_open_tiles(const BakePlan& plan, const Tiling& tiling, Patches& out) {
   std::vector<std::size_t> rest;
   for (std::size_t i = 0; i < tiling.size(); ++i) {

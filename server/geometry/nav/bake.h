@@ -1,18 +1,20 @@
 #pragma once
 
+// The bake finds the walkable ground of a level's triangles with Recast.
+
 #include "geometry/nav/navmesh.h"
 #include "geometry/nav/patches.h"
 
 namespace mobmind::nav {
 
-// Finds the walkable ground with Recast, one tile a task. Throws InputError.
+// Each tile is one task. A level that is too large throws InputError.
 Patches bake(const LevelSource& source, const NavSpec& spec, float agent_radius,
              const Workers& workers, const BakeOptions& options);
 
-// The part of the source that is baked.
+// This returns the part of the source that is baked.
 Box clipped_bounds(const LevelSource& source);
 
-// Throws InputError if the ground would be wider than kMaxWalkableExtent.
+// This throws InputError if the ground would be wider than kMaxWalkableExtent.
 void require_walkable_extent(const std::string& file, const Rect& area);
 
 }  // namespace mobmind::nav

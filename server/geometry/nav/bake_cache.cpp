@@ -30,7 +30,7 @@ static_assert(sizeof(Header) == kCacheHeaderBytes);
 
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-// Only for types without padding.
+// The hasher takes only types without padding.
 class Hasher {
  public:
   template <class... T>

@@ -1,5 +1,7 @@
 #pragma once
 
+// This header keeps finished bakes on disk, so that a level starts quickly the second time.
+
 #include <filesystem>
 
 #include "geometry/nav/byte_reader.h"
@@ -7,15 +9,15 @@
 
 namespace mobmind::nav {
 
-// Raise it whenever the file's layout, the bake or the numbering of corners changes.
+// The version must rise whenever the file's layout, the bake or the numbering of corners changes.
 inline constexpr std::uint32_t kCacheVersion = 1;
 
 using CacheKey = std::array<std::uint64_t, 2>;
 
-// Of everything that a bake depends on. Doors and links come after it, so editing them bakes
-// nothing.
+// The key covers everything that a bake depends on. Doors and links come after the bake, so editing
+// them bakes nothing.
 CacheKey bake_key(const LevelSource& source, const NavSpec& spec, float agent_radius);
-// Of what the landmarks depend on besides.
+// This key covers what the landmarks depend on besides.
 CacheKey landmark_key(const NavSpec& spec);
 
 struct CachedBake {
@@ -28,7 +30,8 @@ struct CachedBake {
 std::vector<std::uint8_t> encode_cache(const CachedBake& bake);
 // Any bytes are safe: these throw InputError, naming `file`.
 CachedBake decode_cache(Bytes bytes, const std::string& file);
-// What follows the magic, version and checksum: for fuzzers, which would never get past the last.
+// This reads what follows the magic, version and checksum, since a fuzzer would never get past the
+// checksum.
 CachedBake decode_cache_body(Bytes body, const std::string& file);
 inline constexpr std::size_t kCacheHeaderBytes = 16;
 

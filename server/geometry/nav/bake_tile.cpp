@@ -26,8 +26,9 @@ Rect bordered_rect(const BakePlan& plan, const Tile& tile) {
 
 bool contains(const Rect& rect, Vec2 point) { return rect.touches({point, point}); }
 
-// Which voxels of a flat map are floor. Recast would put a wall that lies between two voxels into
-// one of them, so that corridors shrank on one side, and would not keep agents off outer corners.
+// A FloorPlan says which voxels of a flat map are floor. Recast would put a wall that lies between
+// two voxels into one of them, so that corridors shrank on one side, and would not keep agents off
+// outer corners.
 class FloorPlan {
  public:
   FloorPlan(const BakePlan& plan, const Tile& tile, int width)
@@ -99,7 +100,7 @@ class FloorPlan {
   std::vector<std::uint8_t> open_;
 };
 
-// Takes one tile through Recast's stages.
+// A TileBaker takes one tile through Recast's stages.
 class TileBaker {
  public:
   TileBaker(const BakePlan& plan, const Tile& tile)
@@ -167,7 +168,8 @@ class TileBaker {
   }
 
   void fill_from_triangles(rcHeightfield& field) {
-    // Cut down first: some versions of Recast smear what lies before the tile onto its first row.
+    // Triangles are cut down first, since some versions of Recast smear what lies before the tile
+    // onto its first row.
     const Rect rect = rect_of(box_);
     for (const BakeTriangle& triangle : tile_.triangles) {
       const Rect extent = rect_of(triangle.corners);
@@ -223,7 +225,7 @@ class TileBaker {
     require(rcBuildPolyMesh(&context_, *contours, kCornersPerPolygon, polygons));
   }
 
-  // From whole voxels, so that neighbouring tiles agree to the last bit.
+  // The outline is made from whole voxels, so that neighbouring tiles agree to the last bit.
   Outline outline_of(const rcPolyMesh& mesh, int polygon) const {
     Outline outline;
     const unsigned short* indices = &mesh.polys[polygon * 2 * mesh.nvp];
@@ -275,7 +277,8 @@ class TileBaker {
     surfaces_ = {surface_grid_.size(), entries};
   }
 
-  // Recast's heights are the tops of voxels and then one more: bring them down onto the triangles.
+  // Recast's heights are a voxel above the tops of voxels, so this brings them down onto the
+  // triangles.
   Vec3 on_real_surface(Vec3 point) const {
     const float guess = point.y - 1.5F * voxel_height_;
     float best = guess;

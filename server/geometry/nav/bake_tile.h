@@ -1,5 +1,7 @@
 #pragma once
 
+// This header bakes one square tile of a level.
+
 #include <string>
 
 #include "geometry/nav/patches.h"
@@ -11,13 +13,13 @@ struct BakeTriangle {
   bool walkable = false;
 };
 
-// What all the tiles of a bake share. Positions are relative to Patches::origin.
+// The plan holds what all the tiles of a bake share. Positions are relative to Patches::origin.
 struct BakePlan {
   std::string file;
-  // A flat grid or tile map, whose walls lie between voxels.
+  // This is set for a flat grid or tile map, whose walls lie between voxels.
   bool on_grid = false;
   float cell_size = 0;
-  // In voxels.
+  // These two are counted in voxels.
   int tile_width = 0;
   int erosion = 0;
   float agent_height = 0;
@@ -31,14 +33,14 @@ struct BakePlan {
 };
 
 struct Tile {
-  // Its first voxel.
+  // The tile starts at this voxel.
   int x = 0;
   int z = 0;
-  // Those that touch the tile or its border.
+  // These triangles touch the tile or its border.
   std::vector<BakeTriangle> triangles;
 };
 
-// The height of a tile that is all one level floor, and so needs no voxels.
+// This returns the height of a tile that is all one level floor, and so needs no voxels.
 std::optional<float> open_floor_height(const BakePlan& plan, const Tile& tile);
 
 Patches bake_tile(const BakePlan& plan, const Tile& tile);

@@ -1,5 +1,7 @@
 #pragma once
 
+// A ByteReader copies plain records out of untrusted bytes.
+
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -15,7 +17,7 @@ static_assert(std::endian::native == std::endian::little, "stored meshes are lit
 
 using Bytes = std::span<const std::uint8_t>;
 
-// Copies plain records out of untrusted bytes. Throws InputError before it takes any memory.
+// A false count throws InputError before any memory is taken.
 class ByteReader {
  public:
   ByteReader(Bytes bytes, std::string file) : rest_(bytes), file_(std::move(file)) {}

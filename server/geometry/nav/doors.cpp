@@ -7,7 +7,7 @@
 namespace mobmind::nav {
 namespace {
 
-// In metres: no cut is made this near to a corner.
+// No cut is made within this many metres of a corner.
 constexpr float kSnap = 0.01F;
 
 struct DoorPart {
@@ -51,7 +51,7 @@ class DoorCutter {
     parts_in_cell_ = {grid_.size(), entries};
   }
 
-  // Appends what becomes of the piece.
+  // This appends what becomes of the piece.
   void cut(Piece piece, std::vector<Piece>& out) {
     const std::vector<std::uint32_t> near = parts_near(rect_of(piece.outline));
     const std::size_t first = out.size();
@@ -118,7 +118,7 @@ class DoorCutter {
   Surface& surface_;
   std::vector<DoorPart> parts_;
   std::vector<bool> used_;
-  // Ample for the most doors, unless scores of them overlap.
+  // This is ample for the most doors, unless scores of them overlap.
   Effort effort_{kMaxDoors, 400};
   PlanGrid grid_;
   Buckets<std::uint32_t> parts_in_cell_;

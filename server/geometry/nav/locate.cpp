@@ -3,10 +3,10 @@
 namespace mobmind::nav {
 namespace {
 
-// In metres: ground this close below or above a point is its ground, whatever else is near.
+// Ground within this many metres below or above a point is its ground, whatever else is near.
 constexpr float kUnderfoot = 0.5F;
 
-// Allowing for rounding.
+// The test allows for rounding.
 bool contains(const Surface& surface, std::uint32_t index, Vec2 point) {
   const Polygon& polygon = surface.polygons[index];
   float outside = -kInfinity;

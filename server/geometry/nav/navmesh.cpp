@@ -26,7 +26,7 @@ struct NavMesh::Data {
   }
   bool holds(const Ground& ground) const { return ground.polygon < surface.polygons.size(); }
 
-  // Appends the points if nothing is in the way.
+  // This appends the points if nothing is in the way.
   bool walk_straight(const Ground& from, const Ground& to, ClosedDoors doors,
                      std::vector<Waypoint>& points) const {
     const std::size_t before = points.size();
@@ -35,7 +35,7 @@ struct NavMesh::Data {
     return arrived;
   }
 
-  // Adds the points between the corners that slopes and stairs call for.
+  // This adds the points between the corners that slopes and stairs call for.
   void follow(Ground at, std::span<const nav::PathCorner> corners,
               std::vector<Waypoint>& points) const {
     for (const nav::PathCorner& corner : corners) {

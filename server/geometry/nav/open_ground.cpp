@@ -9,7 +9,8 @@ OpenGround::OpenGround(const Surface& surface) {
   if (!surface.level_height) return;
   Rect area;
   for (const Edge& edge : surface.edges) area.add(edge.from);
-  // Off the round numbers where walls stand, so that a wall takes one cell and not two.
+  // The grid starts off the round numbers where walls stand, so that a wall takes one cell and not
+  // two.
   cells_ = PlanGrid::fitted(area.grown(0.11F), 0.5F, kMaxCells);
   tile_columns_ = cells_.columns() / 8 + 1;
   tiles_.resize(static_cast<std::size_t>(tile_columns_) * (cells_.rows() / 8 + 1));

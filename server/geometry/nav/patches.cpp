@@ -16,7 +16,7 @@ bool in_range(Vec3 point) {
          size.z <= kMaxLevelCoordinate;
 }
 
-// Either way round, and allowing for rounding.
+// The outline may run either way round, and the test allows for rounding.
 bool is_convex(std::span<const Vec3> outline) {
   const Vec2 far = glm::abs(flat(outline[0]));
   const float tolerance = 0.01F + 1e-6F * std::max(far.x, far.y);
@@ -88,7 +88,8 @@ Outline clip_outline(std::span<const Vec3> outline, int axis, float plane, float
   for (std::size_t i = 0; i < outline.size(); ++i) {
     const Vec3 b = outline[i];
     if (depth(a) * depth(b) < 0) {
-      // Always from the lower end, so that both polygons at this edge get the very same point.
+      // The cut is measured from the lower end, so that both polygons at this edge get the very
+      // same point.
       const Vec3 low = a[axis] < b[axis] ? a : b;
       const Vec3 high = a[axis] < b[axis] ? b : a;
       kept.push_back(low + (high - low) * ((plane - low[axis]) / (high[axis] - low[axis])));

@@ -1,5 +1,8 @@
 #pragma once
 
+// Patches are walkable ground in loose pieces. A bake, a cache and a ready navmesh all come down to
+// them.
+
 #include <span>
 #include <vector>
 
@@ -10,23 +13,22 @@ namespace mobmind::nav {
 inline constexpr std::size_t kMaxPatches = 4'000'000;
 inline constexpr std::size_t kMaxSavedLinks = 65'536;
 
-// A convex piece of walkable ground.
+// A patch is a convex piece of walkable ground.
 struct Patch {
   std::uint32_t first_corner = 0;
   std::uint32_t corner_count = 0;
-  // Triangles that give its height where the corners alone would not.
+  // Detail triangles give its height where the corners alone would not.
   std::uint32_t first_detail = 0;
   std::uint32_t detail_count = 0;
 };
 
-// Walkable ground in loose pieces: what a bake, a cache and a ready navmesh all come down to.
 struct Patches {
   // Corners and details are relative to this, so that far levels keep their precision.
   Vec3 origin{0};
   std::vector<Patch> patches;
   std::vector<Vec3> corners;
   std::vector<Triangle> details;
-  // Those that came with a saved navmesh, in world coordinates.
+  // These links came with a saved navmesh, and are in world coordinates.
   std::vector<Link> links;
 
   std::span<const Vec3> corners_of(const Patch& patch) const {
@@ -44,16 +46,17 @@ struct Patches {
   }
 };
 
-// Throws InputError, naming `file`, unless counts and numbers are in range and patches are convex.
+// This throws InputError, naming `file`, unless counts and numbers are in range and patches are
+// convex.
 void require_sound(const Patches& patches, const std::string& file);
 
-// A round point near the box: zero for a level that is near it anyway.
+// This returns a round point near the box, which is zero for a level that lies near zero anyway.
 inline Vec3 origin_near(const Box& box) {
   constexpr float kStep = 4096;
   return glm::round((box.min + box.max) / (2 * kStep)) * kStep;
 }
 
-// Positive when counter-clockwise from above.
+// The area is positive when the outline runs counter-clockwise from above.
 inline float signed_area(std::span<const Vec3> outline) {
   float twice = 0;
   for (std::size_t i = 2; i < outline.size(); ++i) {
@@ -64,7 +67,7 @@ inline float signed_area(std::span<const Vec3> outline) {
 
 struct HeightSample {
   float height = 0;
-  // How far outside the triangle the point is, as a share of the triangle's size.
+  // This says how far outside the triangle the point is, as a share of the triangle's size.
   float outside = kInfinity;
 };
 
@@ -83,8 +86,8 @@ inline HeightSample sample_height(const Triangle& t, Vec2 point) {
 
 using Outline = std::vector<Vec3>;
 
-// The part of a convex outline on one side (+1 or -1) of a plane across `axis`. Corners within
-// `snap` of the plane count as on it, so that no sliver is made. Empty if nothing is there.
+// This returns the part of a convex outline on one side (+1 or -1) of a plane across `axis`, which
+// may be empty. Corners within `snap` of the plane count as on it, so that no sliver is made.
 Outline clip_outline(std::span<const Vec3> outline, int axis, float plane, float side, float snap);
 Outline clip_outline(std::span<const Vec3> outline, const Rect& rect, float snap);
 

@@ -173,7 +173,7 @@ Ground Rooms::nearest_in(std::span<const std::uint32_t> rooms, const Ground& fro
       best_gap = length_squared(ground.at - point);
     }
   };
-  // The likeliest cluster first, so that few others need a look.
+  // The likeliest cluster comes first, so that few others need a look.
   const Cluster* likeliest = nullptr;
   float least_gap = kInfinity;
   for (const std::uint32_t room : rooms) {

@@ -1,14 +1,16 @@
 #pragma once
 
+// Rooms know which ground is connected to which.
+
 #include "geometry/nav/surface.h"
 
 namespace mobmind::nav {
 
-// What is connected to what. A room is ground that can be crossed without a door or a link, and an
-// island is rooms joined by any doors and links.
+// A room is ground that can be crossed without a door or a link, and an island is rooms joined by
+// any doors and links.
 class Rooms {
  public:
-  // Sets Polygon::room.
+  // This also sets Polygon::room.
   explicit Rooms(Surface& surface);
 
   std::uint32_t island_of(std::uint32_t polygon) const {
@@ -24,13 +26,13 @@ class Rooms {
 
   std::optional<Ground> random_ground(Random& random, std::optional<std::uint32_t> island) const;
 
-  // Nothing if `to` can be reached, and otherwise the nearest ground to it that can. Knowing this
-  // first spares a search the flooding of a whole island. Adds to `work`.
+  // This returns nothing if `to` can be reached, and otherwise the nearest ground to it that can.
+  // Knowing that first spares a search the flooding of a whole island. It adds to `work`.
   std::optional<Ground> substitute_goal(const Ground& from, const Ground& to, ClosedDoors doors,
                                         std::uint32_t& work) const;
 
  private:
-  // Some polygons of one room, which lie near each other.
+  // A cluster holds some polygons of one room that lie near each other.
   struct Cluster {
     Rect rect;
     std::uint32_t first = 0;
@@ -52,7 +54,7 @@ class Rooms {
 
   std::vector<float> island_areas_;
   Buckets<std::uint32_t> polygons_;
-  // Running totals of area: by polygon in the order of `polygons_`, and by island.
+  // These are running totals of area, by polygon in the order of `polygons_`, and by island.
   std::vector<double> polygon_ends_;
   std::vector<double> island_ends_;
 

@@ -1,5 +1,6 @@
-// A* from edge to edge, in which each entry carries the funnel of its corridor. So costs are the
-// lengths of taut paths, not of lines between midpoints, and the path needs no smoothing after.
+// The search is A* from edge to edge, in which each entry carries the funnel of its corridor. So
+// costs are the lengths of taut paths, not of lines between midpoints, and the path needs no
+// smoothing after.
 
 #include "geometry/nav/search.h"
 
@@ -13,10 +14,11 @@ constexpr float kGreed = 0.04F;
 // Another corridor through an edge is followed only if it is shorter to an end by this share.
 constexpr float kWorthwhile = 0.01F;
 constexpr std::uint32_t kMaxVisits = 4;
-// In metres. Landmarks are a little inexact, which would show on short paths.
+// Landmarks are a little inexact, so paths of fewer metres than this do without them.
 constexpr float kLandmarkRange = 40;
 
-// A point that a taut path turns at. These form a tree, in which a parent has the lower number.
+// A bend is a point that a taut path turns at. Bends form a tree, in which a parent has the lower
+// number.
 struct Bend {
   Vec2 at;
   float cost;
@@ -25,8 +27,8 @@ struct Bend {
   Traversal by;
 };
 
-// A way into a polygon: through one of its edges, or from a point inside (`left` and `right`
-// alike).
+// An entry is a way into a polygon: through one of its edges, or from a point inside, when `left`
+// and `right` are alike.
 struct Entry {
   std::uint32_t polygon;
   std::uint32_t edge;
@@ -44,9 +46,9 @@ struct Visits {
 struct Scratch {
   std::vector<Bend> bends;
   std::vector<Entry> entries;
-  // An estimate's bits above the entry's number, so that ties break the same way everywhere.
+  // An estimate's bits lie above the entry's number, so that ties break the same way everywhere.
   std::vector<std::uint64_t> queue;
-  // By edge, and then by hop.
+  // The visits of edges come first, and those of hops follow.
   std::vector<Visits> visits;
   std::uint32_t search = 0;
   std::vector<PathCorner> corners;
@@ -140,7 +142,7 @@ class Search {
                                              bends_[entry.right].cost);
   }
 
-  // Walks the funnel's two walls back from its mouth, to the first bend that hides the target.
+  // This walks the funnel's two walls back from its mouth, to the first bend that hides the target.
   template <class Toward>
   std::uint32_t last_bend(const Entry& entry, Toward toward) const {
     std::uint32_t left = entry.left;
@@ -157,7 +159,7 @@ class Search {
     return left;
   }
 
-  // Then only rounding says which way it turns.
+  // Where a path doubles back, only rounding says which way it turns.
   bool doubles_back(Vec2 before, Vec2 after) const {
     return glm::dot(before, after) < 0 &&
            squared(2 * cross(before, after)) <= squared(surface_.slack) * length_squared(after);
@@ -249,7 +251,7 @@ class Search {
     push(entry, total + kGreed * std::max(0.0F, total - std::max(left_cost, right_cost)));
   }
 
-  // The whole path's length if nothing were in the way beyond the edge.
+  // This is the whole path's length if nothing were in the way beyond the edge.
   float straight_estimate(const Entry& entry, const Edge& edge) const {
     Vec2 goal = flat(goal_.at);
     goal -= edge.normal * (2 * std::min(0.0F, edge.beyond(goal)));
@@ -272,7 +274,7 @@ class Search {
 
   float landmark_rest(std::uint32_t edge) const {
     const LandmarkDistances& here = landmarks_.distances[landmarks_.corner_of[edge]];
-    // In four lanes, which compilers turn into vector code.
+    // The work is split into four lanes, which compilers turn into vector code.
     std::array<float, 4> most{};
     for (std::size_t i = 0; i < kLandmarkCount; i += 4) {
       for (std::size_t lane = 0; lane < 4; ++lane) {
@@ -285,7 +287,7 @@ class Search {
     return std::max(std::max(most[0], most[1]), std::max(most[2], most[3]));
   }
 
-  // Bounds the goal's own distances by those of its polygon's corners.
+  // This bounds the goal's own distances by those of its polygon's corners.
   void aim_landmarks(const Ground& from) {
     goal_least_.fill(0);
     goal_most_.fill(kInfinity);
@@ -349,7 +351,7 @@ void drop_needless_corners(const Surface& surface, Ground at, ClosedDoors doors,
 
 void flood(const Surface& surface, const Ground& from,
            const std::function<void(std::uint32_t, float)>& reach) {
-  // Not the thread's own, which would stay as large as this makes it.
+  // The thread's own scratch would stay as large as a flood makes it.
   Scratch scratch;
   Search(surface, {}, scratch, {}).flood(from, reach);
 }

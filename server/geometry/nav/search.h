@@ -1,5 +1,7 @@
 #pragma once
 
+// This header searches a surface for paths, and measures the landmarks that guide long searches.
+
 #include "geometry/nav/rooms.h"
 
 namespace mobmind::nav {
@@ -7,20 +9,21 @@ namespace mobmind::nav {
 inline constexpr std::size_t kLandmarkCount = 16;
 using LandmarkDistances = std::array<float, kLandmarkCount>;
 
-// Walking distances from every corner to a few far places on its island. Their differences tell a
-// search how far it still has to go much better than a straight line does. Small meshes have none.
+// Landmarks hold the walking distances from every corner to a few far places on its island. Their
+// differences tell a search how far it still has to go much better than a straight line does. Small
+// meshes have none.
 struct Landmarks {
-  // By edge: the corner where it starts.
+  // For each edge, this gives the corner where it starts.
   std::vector<std::uint32_t> corner_of;
   std::vector<LandmarkDistances> distances;
 };
 
-// Measures the distances, unless `known` holds those of this surface.
+// This measures the distances, unless `known` holds those of this surface.
 Landmarks make_landmarks(const Surface& surface, const Rooms& rooms,
                          std::vector<LandmarkDistances> known);
 
-// Calls reach(edge, cost) for the start of every edge on the island, perhaps several times. Doors
-// are open and links lead both ways.
+// This calls reach(edge, cost) for the start of every edge on the island, perhaps several times.
+// Doors are open and links lead both ways.
 void flood(const Surface& surface, const Ground& from,
            const std::function<void(std::uint32_t, float)>& reach);
 
@@ -29,8 +32,8 @@ struct PathCorner {
   Traversal by = Traversal::walk;
 };
 
-// The corners after `from`, ending with `to`, or none if there is no way. They last until the
-// thread's next search. Adds to `work`.
+// This returns the corners after `from`, ending with `to`, or none if there is no way. They last
+// until the thread's next search. It adds to `work`.
 std::span<const PathCorner> search(const Surface& surface, const Landmarks& landmarks,
                                    const Ground& from, const Ground& to, ClosedDoors doors,
                                    std::uint32_t& work);

@@ -6,7 +6,7 @@
 namespace mobmind::nav {
 namespace {
 
-// In metres: how far apart two edges may lie and still be one, and the shortest stretch they share.
+// Two edges are one if they lie within the gap and share at least the stretch, both in metres.
 constexpr float kMaxGap = 0.005F;
 constexpr float kMinShared = 0.001F;
 
@@ -16,7 +16,7 @@ struct Side {
   std::uint32_t piece;
 };
 
-// The stretch of a side that it shares with another. Joints 2n and 2n + 1 face each other.
+// A joint is the stretch that a side shares with another. Joints 2n and 2n + 1 face each other.
 struct Joint {
   Vec2 from;
   Vec2 to;
@@ -163,7 +163,7 @@ class Stitcher {
     }
   }
 
-  // One edge for each joint, and a wall for each stretch between them.
+  // Each joint becomes an edge, and each stretch between joints a wall.
   void write_side(const Side& side, std::span<const std::uint32_t> joints) {
     const float length = glm::distance(side.from, side.to);
     const Vec2 along = (side.to - side.from) / std::max(length, 1e-9F);
@@ -198,7 +198,7 @@ class Stitcher {
   Effort comparisons_;
   Effort records_;
   std::vector<Side> sides_;
-  // Sides that are joined from end to end.
+  // These sides are joined from end to end.
   std::vector<bool> whole_;
   std::vector<Joint> joints_;
   std::vector<std::pair<float, std::uint32_t>> in_order_;

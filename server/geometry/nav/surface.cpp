@@ -5,7 +5,7 @@
 namespace mobmind::nav {
 namespace {
 
-// In metres: ground this close to a plane needs no detail triangles.
+// Ground within this many metres of a plane needs no detail triangles.
 constexpr float kPlanar = 0.02F;
 
 Relief plane_through(const Outline& outline) {
@@ -73,8 +73,8 @@ float slack_for(const Rect& area, Vec3 origin) {
 
 void index_polygons(Surface& surface, const std::vector<Piece>& pieces, const Rect& area) {
   constexpr std::size_t kMaxCells = 1 << 22;
-  // Off the round numbers where walls stand, so that a polygon is not listed in cells it only
-  // touches.
+  // The grid starts off the round numbers where walls stand, so that a polygon is not listed in
+  // cells that it only touches.
   surface.grid =
       PlanGrid::fitted(area.grown(0.11F), 0.5F, std::min(kMaxCells, 16 * pieces.size() + 64));
   Buckets<std::uint32_t>::Entries entries;

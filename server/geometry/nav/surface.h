@@ -1,7 +1,7 @@
 #pragma once
 
-// Walkable ground as joined convex polygons, laid out for queries. Positions here are relative to
-// Surface::origin, and polygons run counter-clockwise seen from above.
+// A Surface is walkable ground as joined convex polygons, laid out for queries. Positions here are
+// relative to Surface::origin, and polygons run counter-clockwise seen from above.
 
 #include "geometry/nav/navmesh.h"
 #include "geometry/nav/patches.h"
@@ -10,12 +10,12 @@ namespace mobmind::nav {
 
 inline constexpr std::uint32_t kNone = ~std::uint32_t{0};
 
-// It ends where the polygon's next edge starts. Seen from inside, it starts on the right.
+// An edge ends where the polygon's next edge starts. Seen from inside, it starts on the right.
 struct Edge {
   Vec2 from{0};
-  // Of length 1, and outward.
+  // The normal has length 1 and points outward.
   Vec2 normal{0};
-  // The polygon beyond and its side of this edge, or kNone at a wall.
+  // These give the polygon beyond and its side of this edge, or kNone at a wall.
   std::uint32_t neighbour = kNone;
   std::uint32_t twin = kNone;
 
@@ -25,7 +25,7 @@ struct Edge {
 struct Polygon {
   std::uint32_t first_edge = 0;
   std::uint32_t end_edge = 0;
-  // An index into Surface::zones. 0 is ground that no door is near.
+  // This indexes Surface::zones. Zone 0 is ground that no door is near.
   std::uint32_t zone = 0;
   std::uint32_t room = 0;
 
@@ -37,7 +37,7 @@ struct Polygon {
   }
 };
 
-// The height of a polygon: a plane, unless it has detail triangles.
+// A relief gives the height of a polygon. It is a plane, unless it has detail triangles.
 struct Relief {
   Vec3 anchor{0};
   Vec2 slope{0};
@@ -45,24 +45,25 @@ struct Relief {
   std::uint32_t detail_count = 0;
 };
 
-// One direction of a link.
+// A hop is one direction of a link.
 struct Hop {
   Ground from;
   Ground to;
   Traversal by = Traversal::jump;
-  // False for the way back along a one-way link.
+  // This is false for the way back along a one-way link.
   bool allowed = true;
 };
 
-// The parts of doors over some ground, in order: twice a door's number for the margin that keeps
-// agents off it, and one more for its leaf. So one caught in a margin cannot cross the leaf.
+// A zone lists the parts of doors over some ground, in order: twice a door's number for the margin
+// that keeps agents off it, and one more for its leaf. So an agent caught in a margin cannot cross
+// the leaf.
 using Zone = std::vector<std::uint32_t>;
 
 struct Surface {
   Vec3 origin{0};
-  // How far rounding may put a point outside its polygon.
+  // Rounding may put a point this far outside its polygon.
   float slack = 0;
-  // Set when all the ground is at one height.
+  // This is set when all the ground is at one height.
   std::optional<float> level_height;
 
   std::vector<Polygon> polygons;
@@ -71,7 +72,7 @@ struct Surface {
   std::vector<Triangle> details;
   std::vector<Zone> zones{{}};
   std::vector<Hop> hops;
-  // By the polygon where they start.
+  // The hops are listed by the polygon where they start.
   Buckets<std::uint32_t> hops_from;
 
   PlanGrid grid;
@@ -88,7 +89,7 @@ struct Surface {
     return {details.data() + relief.first_detail, relief.detail_count};
   }
 
-  // Whether no closed door forbids a step between two zones.
+  // This holds unless a closed door forbids a step between the two zones.
   bool may_enter(std::uint32_t from_zone, std::uint32_t to_zone, ClosedDoors doors) const;
   bool may_cross(const Polygon& from, const Edge& edge, ClosedDoors doors) const {
     if (edge.neighbour == kNone) return false;
@@ -98,21 +99,22 @@ struct Surface {
 
   void outline_of(std::uint32_t polygon, Outline& outline) const;
   Vec2 nearest_point(std::uint32_t polygon, Vec2 point) const;
-  // A little way toward the polygon's middle, so that rounding cannot put it past an edge.
+  // This moves the point a little toward the polygon's middle, so that rounding cannot put it past
+  // an edge.
   Vec2 nudged_inside(std::uint32_t polygon, Vec2 point) const;
 };
 
-// A polygon before it is joined to its neighbours.
+// A piece is a polygon before it is joined to its neighbours.
 struct Piece {
   Outline outline;
   Relief relief;
   std::uint32_t zone = 0;
 };
 
-// Thrown for polygons heaped so deep that joining or indexing them would take all day.
+// This is thrown for polygons heaped so deep that joining or indexing them would take all day.
 struct TooTangled : std::exception {};
 
-// Counts steps of a build, which a sound mesh needs only so many of for each polygon.
+// Effort counts the steps of a build, since a sound mesh needs only so many for each polygon.
 class Effort {
  public:
   Effort(std::size_t polygons, std::size_t steps_each) : left_((polygons + 20'000) * steps_each) {}
@@ -125,34 +127,35 @@ class Effort {
   std::size_t left_;
 };
 
-// Throws TooTangled.
+// This may throw TooTangled.
 Surface build_surface(const Patches& patches, const NavSpec& spec, float agent_radius,
                       std::vector<std::string>& warnings);
 
-// Cuts the ground under each door into pieces of its own, and fills Surface::zones.
+// This cuts the ground under each door into pieces of its own, and fills Surface::zones.
 void cut_doors(Surface& surface, std::vector<Piece>& pieces, const NavSpec& spec,
                float agent_radius, std::vector<std::string>& warnings);
 
-// Fills the polygons, edges and reliefs, joining pieces wherever their edges lie along each other.
+// This fills the polygons, edges and reliefs, joining pieces wherever their edges lie along each
+// other.
 void stitch(Surface& surface, const std::vector<Piece>& pieces, float max_step);
 
 std::optional<Ground> locate(const Surface& surface, Vec3 point, float reach, float height);
 
-// Nothing unless the point stands on this polygon, and no door is near.
+// This returns nothing unless the point stands on the polygon and no door is near.
 std::optional<Ground> ground_on(const Surface& surface, std::uint32_t polygon, Vec3 point);
 
-// As NavMesh::walk. What it appends to `points` is in world coordinates.
+// This is NavMesh::walk. What it appends to `points` is in world coordinates.
 Walk walk(const Surface& surface, const Ground& from, Vec2 to, ClosedDoors doors,
           std::vector<Waypoint>* points);
 
-// Whether the walk ended at the goal, and not on a floor above or below it.
+// This holds if the walk ended at the goal, and not on a floor above or below it.
 inline bool arrives(const Walk& walk, const Ground& goal) {
   constexpr float kSameFloor = 0.3F;
   return walk.reached &&
          (walk.end.polygon == goal.polygon || std::abs(walk.end.at.y - goal.at.y) < kSameFloor);
 }
 
-// Sets that can be joined. A set is named by its least member.
+// These sets can be joined. Each is named by its least member.
 class UnionFind {
  public:
   explicit UnionFind(std::size_t size) : parents_(size) {
@@ -163,7 +166,7 @@ class UnionFind {
     b = find(b);
     parents_[std::max(a, b)] = std::min(a, b);
   }
-  // Numbers the sets from 0, and returns each member's number.
+  // This numbers the sets from 0, and returns each member's number.
   std::vector<std::uint32_t> number(std::uint32_t& count) {
     std::vector<std::uint32_t> numbers(parents_.size());
     count = 0;

@@ -3,17 +3,17 @@
 namespace mobmind::nav {
 namespace {
 
-// In metres: how far a straight line between waypoints may be above or below the ground.
+// A straight line between waypoints may be this many metres above or below the ground.
 constexpr float kHeightTolerance = 0.15F;
-// More polygons than meet at any corner of a sound mesh.
+// Fewer polygons than this meet at any corner of a sound mesh.
 constexpr int kMaxFan = 256;
 
-// The heights along a walk. Each is (share of the way, height).
+// A profile holds the heights along a walk. Each sample is (share of the way, height).
 class Profile {
  public:
   void start(float height) { samples_.assign(1, {0, height}); }
 
-  // Adds the stretch that lies in one polygon, up to the share `until`.
+  // This adds the stretch that lies in one polygon, up to the share `until`.
   void add(const Surface& surface, std::uint32_t polygon, Vec2 from, Vec2 along, float until) {
     const float since = samples_.back().x;
     if (!(until > since)) return;
@@ -44,7 +44,7 @@ class Profile {
     samples_.emplace_back(until, surface.height_at(polygon, from + along * until));
   }
 
-  // Calls keep(sample) for those between the ends that a straight line would miss.
+  // This calls keep(sample) for those between the ends that a straight line would miss.
   template <class Keep>
   void simplify(Keep keep) const {
     for (std::size_t anchor = 0; anchor + 1 < samples_.size();) {
@@ -76,7 +76,7 @@ class Profile {
   std::vector<Vec2> samples_;
 };
 
-// Follows one straight line from polygon to polygon.
+// A Walker follows one straight line from polygon to polygon.
 class Walker {
  public:
   Walker(const Surface& surface, const Ground& from, Vec2 to, ClosedDoors doors, Profile* profile)
@@ -113,10 +113,11 @@ class Walker {
   }
 
  private:
-  // Positive to the left of the line, and scaled by its length.
+  // The result is positive to the left of the line, and scaled by its length.
   float side_of(Vec2 point) const { return cross(along_, point - from_); }
 
-  // Of the edges that the goal is beyond, the one that the line passes through or misses by least.
+  // Of the edges that the goal is beyond, this picks the one that the line passes through or misses
+  // by least.
   std::uint32_t exit_of(const Polygon& polygon, std::uint32_t entry) const {
     std::uint32_t exit = kNone;
     float least_miss = kInfinity;
@@ -131,7 +132,7 @@ class Walker {
     return exit;
   }
 
-  // Kept on the edge itself, which a line that runs nearly along it would not be.
+  // The share is kept on the edge itself, even for a line that runs nearly along it.
   float share_at(const Polygon& polygon, std::uint32_t edge) const {
     const float inside = std::max(0.0F, -edges_[edge].beyond(from_));
     const float share = inside / (inside + edges_[edge].beyond(to_));
@@ -169,7 +170,7 @@ class Walker {
     return false;
   }
 
-  // Turns round the start of `corner`, one way and then the other.
+  // This turns round the start of `corner`, one way and then the other.
   std::uint32_t polygon_entered_at(std::uint32_t corner) const {
     for (const bool clockwise : {true, false}) {
       std::uint32_t index = polygon_;

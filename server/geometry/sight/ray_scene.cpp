@@ -31,7 +31,7 @@ void copy_buffer(RTCGeometry geometry, RTCBufferType type, RTCFormat format,
   if (buffer != nullptr) std::memcpy(buffer, items.data(), items.size() * sizeof(T));
 }
 
-// False for a segment that nothing can block, or that Embree must not be given.
+// This returns false for a segment that nothing can block, or that Embree must not be given.
 bool aim(RTCRay& ray, Vec3 from, Vec3 to, LayerMask mask) {
   constexpr float kLargest = 1e15F;
   const Vec3 along = to - from;

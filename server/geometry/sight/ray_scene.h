@@ -1,5 +1,7 @@
 #pragma once
 
+// A RayScene tests segments against all of a mesh's triangles, through Embree.
+
 #include <memory>
 #include <optional>
 
@@ -7,10 +9,9 @@
 
 namespace mobmind {
 
-// In metres. A surface that only touches an end of a segment is not in its way.
+// A surface within this many metres of a segment's end only touches it, and is not in its way.
 inline constexpr float kRayEndGap = 1e-4F;
 
-// Segments against all of a mesh's triangles, through Embree.
 class RayScene {
  public:
   explicit RayScene(const Mesh& mesh);

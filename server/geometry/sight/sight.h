@@ -1,5 +1,7 @@
 #pragma once
 
+// Sight answers lines of sight through a level's fixed geometry.
+
 #include <memory>
 #include <optional>
 
@@ -7,25 +9,25 @@
 
 namespace mobmind {
 
-// Lines of sight through a level's fixed geometry. Any number of threads may ask at once.
+// Any number of threads may ask at once.
 class Sight {
  public:
   explicit Sight(const LevelSource& source);
   ~Sight();
 
-  // The layers that block the sight of a mob that names none.
+  // These layers block the sight of a mob that names none.
   LayerMask default_mask() const;
 
-  // Whether no triangle of the masked layers, from either side, lies between the two points.
+  // This holds if no triangle of the masked layers, from either side, lies between the two points.
   bool clear(Vec3 from, Vec3 to, LayerMask mask) const;
-  // Starts loading what such a segment will need.
+  // This starts loading what such a segment will need.
   void prefetch_for(Vec3 from, Vec3 to) const;
 
   struct Obstacle {
     Vec3 at{0};
     std::uint8_t layer = 0;
   };
-  // Slower than `clear`: for explanations.
+  // This is slower than `clear`, and is meant for explanations.
   std::optional<Obstacle> first_obstacle(Vec3 from, Vec3 to, LayerMask mask) const;
 
  private:

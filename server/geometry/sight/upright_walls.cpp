@@ -5,10 +5,10 @@
 namespace mobmind {
 namespace {
 
-// A right triangle that is half of a wall.
+// A Half is a right triangle that is half of a wall.
 struct Half {
   Wall wall;
-  // Where its right angle is: bit 0 for the end `b`, bit 1 for the top.
+  // This says where its right angle is: bit 0 stands for the end `b`, and bit 1 for the top.
   unsigned corner = 0;
   std::uint32_t triangle = 0;
 };
@@ -78,7 +78,7 @@ void merge_along(std::vector<Wall>& walls) {
     const double slope = along.x == 0 ? kInfinity : along.y / along.x;
     sorted.push_back({slope, along.x == 0 ? wall.a.x : wall.a.y - slope * wall.a.x, wall});
   }
-  // Stable, so that the walls of a line stay in the order of their first ends.
+  // The sort is stable, so that the walls of a line stay in the order of their first ends.
   std::stable_sort(sorted.begin(), sorted.end(),
                    [](const OnLine& a, const OnLine& b) { return a.line() < b.line(); });
   walls.clear();

@@ -1,10 +1,12 @@
 #pragma once
 
+// This header finds the triangles of a mesh that make upright rectangles, which are quick to test.
+
 #include "geometry/plan_grid.h"
 
 namespace mobmind {
 
-// An upright rectangle.
+// A wall is an upright rectangle.
 struct Wall {
   Vec2 a{0};
   Vec2 b{0};
@@ -14,9 +16,9 @@ struct Wall {
 };
 
 struct WallsAndRest {
-  // Merged where they continue each other, along or upward.
+  // Walls are merged where they continue each other, along or upward.
   std::vector<Wall> walls;
-  // The triangles that are part of no wall.
+  // These triangles are part of no wall.
   std::vector<std::uint32_t> rest;
 };
 

@@ -21,9 +21,9 @@ constexpr std::size_t kMaxHeightMarks = 1 << 27;
 using Floats = float __attribute__((vector_size(16)));
 using Flags = std::int32_t __attribute__((vector_size(16)));
 
-// Tests the first four walls of a set and takes them out. Fewer are tested more than once, which
-// saves a branch that nobody could predict. Two walls that share an end get the same side for it,
-// so nothing slips between them.
+// This tests the first four walls of a set and takes them out. Fewer are tested more than once,
+// which saves a branch that nobody could predict. Two walls that share an end get the same side for
+// it, so nothing slips between them.
 [[gnu::always_inline]] inline bool hits_next_four(const Wall* walls, std::uint64_t& set,
                                                   const Vec3& from, const Vec3& along,
                                                   LayerMask mask) {
@@ -43,7 +43,7 @@ using Flags = std::int32_t __attribute__((vector_size(16)));
   const Floats b_z = lanes([](const Wall& wall) { return wall.b.y; }) - from.z;
   const Floats side_a = along.x * a_z - along.z * a_x;
   const Floats side_b = along.x * b_z - along.z * b_x;
-  // Not finite for a parallel wall, which then fails the comparisons.
+  // The share is not finite for a parallel wall, which then fails the comparisons.
   const Floats share = (a_x * b_z - a_z * b_x) / (side_b - side_a);
   const Floats height = from.y + share * along.y;
   const Floats inside = share * (1 - share);
@@ -75,7 +75,7 @@ WallGrid::WallGrid(const Mesh& mesh) {
     largest = std::max({largest, std::abs(vertex.x), std::abs(vertex.y), std::abs(vertex.z)});
   }
   margin_ = 0.002F + 8 * std::numeric_limits<float>::epsilon() * largest;
-  // Off the round numbers where walls stand, so that few lie in two slots.
+  // The grid starts off the round numbers where walls stand, so that few lie in two slots.
   const Rect area = rect_of(mesh.vertices).grown(0.37F);
   starts_ = PlanGrid::fitted(area, kStride, kMaxWindows);
   slots_ = PlanGrid(area, starts_.cell_size() / kStride);
@@ -93,7 +93,7 @@ WallGrid::WallGrid(const Mesh& mesh) {
   }
 }
 
-// Calls visit(window, square) for each of the up to four windows that a square is in.
+// This calls visit(window, square) for each of the up to four windows that a square is in.
 template <class Visit>
 void WallGrid::for_each_square(std::span<const Vec3> shape, Visit visit) const {
   constexpr int kAcross = kStride / kSquareSlots;
@@ -128,7 +128,7 @@ bool WallGrid::mark_heights(const Mesh& mesh, std::span<const std::uint32_t> tri
     heights.high = std::max(heights.high, high);
   });
   for (Window& window : windows_) {
-    // Never finer than this, so that a lone floor is one slice and not all of them.
+    // The range is never finer than this, so that a lone floor is one slice and not all of them.
     constexpr float kLeastRange = 4;
     window.others.slices_per_metre =
         63.9F / std::max(kLeastRange, window.others.high - window.others.low);

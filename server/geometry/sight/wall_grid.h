@@ -1,13 +1,13 @@
 #pragma once
 
+// A WallGrid answers short segments among upright walls from the ground plan, which is quicker than
+// a tree of triangles. Of all other triangles it knows only the space that they take up, roughly,
+// and it gives no answer for a segment near that.
+
 #include "geometry/sight/upright_walls.h"
 
 namespace mobmind {
 
-// Answers short segments among upright walls from the ground plan, which is quicker than a tree of
-// triangles. Of all other triangles it knows only the space that they take up, roughly, and it
-// gives no answer for a segment near that.
-//
 // The plan is ruled into slots a metre wide. A window starts at every 16th slot and is 32 wide, so
 // one window holds all of a short segment. There, four table look-ups give the walls whose bounds
 // overlap the segment's, as bits. Mispredicted branches are the cost of a ray, and this has few.
@@ -23,11 +23,11 @@ class WallGrid {
   static constexpr unsigned kStride = 16;
   static constexpr unsigned kWindowSlots = 2 * kStride;
 
-  // Eight by eight squares of a window, one bit each.
+  // A window has eight by eight squares, with one bit each.
   static constexpr unsigned kSquareSlots = kWindowSlots / 8;
   using Squares = std::uint64_t;
 
-  // A range of heights in 64 slices, one bit each.
+  // A range of heights is cut into 64 slices, with one bit each.
   struct Heights {
     float low = kInfinity;
     float high = -kInfinity;
@@ -43,7 +43,7 @@ class WallGrid {
     std::uint32_t end_group = 0;
   };
 
-  // Up to 64 walls of a window. The tables are by axis and then by slot.
+  // A group holds up to 64 walls of a window. The tables are by axis and then by slot.
   struct Group {
     std::array<std::array<std::uint64_t, kStride>, 2> ending_from{};
     std::array<std::array<std::uint64_t, kWindowSlots>, 2> starting_by{};
@@ -61,16 +61,17 @@ class WallGrid {
   Answer test_in_pieces(const Vec3& from, const Vec3& to, LayerMask mask) const;
   Answer test_within(Vec2 least, Vec2 most, const Vec3& from, const Vec3& to, LayerMask mask) const;
 
-  // How far beyond itself a shape is listed, against rounding.
+  // A shape is listed this far beyond itself, against rounding.
   float margin_ = 0;
-  // The longest piece of a segment that always fits a window. Negative if there is no grid.
+  // A piece of a segment that is no longer than this always fits a window. It is negative if there
+  // is no grid.
   float reach_ = -1;
   PlanGrid slots_;
   PlanGrid squares_;
   // A window starts in each of these cells and covers the next ones too.
   PlanGrid starts_;
   std::vector<Window> windows_;
-  // By window and slice: where other triangles are.
+  // These mark where other triangles are, by window and slice.
   std::vector<std::array<Squares, 64>> others_;
   std::vector<Group> groups_;
   std::vector<Wall> walls_;

@@ -12,7 +12,7 @@ namespace {
 // that the inside does not become a sealed room.
 constexpr double kLidHeights[] = {0.75, 1.5, kWallHeight};
 
-// Across in cells, and up in metres.
+// The point is in cells across, and in metres up.
 using Quad = std::array<glm::dvec3, 4>;
 using EmitQuad = std::function<void(const Quad&, std::uint8_t layer)>;
 
@@ -31,7 +31,7 @@ bool has_run(const Cells& cells, int begin, int end, int row) {
   return begin == end;
 }
 
-// Calls visit(begin, end) for each longest run of positions that pass the test.
+// This calls visit(begin, end) for each longest run of positions that pass the test.
 template <class Test, class Visit>
 void for_each_run(int length, Test test, Visit visit) {
   for (int begin = 0; begin < length; ++begin) {
@@ -46,7 +46,8 @@ Quad upright(glm::dvec2 from, glm::dvec2 to) {
   return {lift(from, 0), lift(to, 0), lift(to, kWallHeight), lift(from, kWallHeight)};
 }
 
-// Covers the cells with rectangles that face up: each run of a row, grown over the rows below.
+// This covers the cells with rectangles that face up. Each is a run of a row, grown over the rows
+// below.
 void emit_surface(Cells left, double height, std::uint8_t layer, const EmitQuad& emit) {
   const CellArea area = left.area();
   const auto at = [&](int column, int row) { return lift(corner(area, column, row), height); };

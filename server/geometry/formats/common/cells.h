@@ -1,15 +1,15 @@
 #pragma once
 
-// Turns square cells into few triangles, for grids and tile maps.
+// This header turns square cells into few triangles, for grids and tile maps.
 
 #include "geometry/formats/common/level_builder.h"
 
 namespace mobmind::formats {
 
-// Whatever the scale, so that no wall drops below the eyes.
+// Walls are this high whatever the scale, so that none drops below the eyes.
 inline constexpr double kWallHeight = 3;
 
-// A rectangle of cells. Rows run along +Z.
+// A CellArea is a rectangle of cells. Rows run along +Z.
 struct CellArea {
   int first_column = 0;
   int first_row = 0;
@@ -17,7 +17,7 @@ struct CellArea {
   int rows = 0;
 };
 
-// Which cells of an area hold something. Columns and rows count from the area's corner.
+// Cells marks which cells of an area hold something. Columns and rows count from the area's corner.
 class Cells {
  public:
   explicit Cells(const CellArea& area)
@@ -25,7 +25,7 @@ class Cells {
 
   const CellArea& area() const { return area_; }
   bool has(int column, int row) const { return inside(column, row) && marked_[index(column, row)]; }
-  // Does nothing outside the area.
+  // This does nothing outside the area.
   void set(int column, int row, bool value = true) {
     if (inside(column, row)) marked_[index(column, row)] = value;
   }
@@ -46,11 +46,11 @@ using WallsByLayer = std::map<std::uint8_t, Cells>;
 
 // The level's bounds then cover the area. `aligned` promises that it has no other walls than these.
 void add_cells(const Cells& floor, const WallsByLayer& walls, bool aligned, LevelBuilder& level);
-// One upright face between two points of the ground, given in cells.
+// This adds one upright face between two points of the ground, given in cells.
 void add_wall_face(glm::dvec2 from, glm::dvec2 to, std::uint8_t layer, LevelBuilder& level);
-// A solid block on an outline of the ground, given in cells.
+// This adds a solid block on an outline of the ground, given in cells.
 void add_block(std::span<const glm::dvec2> outline, std::uint8_t layer, LevelBuilder& level);
-// No fewer than add_block makes.
+// The count is never less than add_block makes.
 std::size_t block_triangles(std::size_t corners);
 
 }  // namespace mobmind::formats

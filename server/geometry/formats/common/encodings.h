@@ -1,5 +1,7 @@
 #pragma once
 
+// This header decodes the ways in which level files pack their binary data.
+
 #include <cstring>
 #include <string>
 #include <string_view>
@@ -8,14 +10,15 @@ namespace mobmind::formats {
 
 // White space is skipped.
 std::string decode_base64(std::string_view text);
-// The %20 of a URI.
+// This undoes the %20 of a URI.
 std::string decode_percents(std::string_view text);
 
-// Refuses data that does not come to exactly `size` bytes, and never makes more. `method` is
+// This refuses data that does not come to exactly `size` bytes, and never makes more. `method` is
 // "zlib", "gzip", "zstd", or empty for none.
 std::string decompress(std::string_view method, std::string packed, std::size_t size);
 
-// Little-endian, like every machine that the server runs on. The caller checks the range.
+// Numbers are little-endian, like every machine that the server runs on. The caller checks the
+// range.
 template <class Number>
 Number number_at(std::string_view bytes, std::size_t offset) {
   Number number;

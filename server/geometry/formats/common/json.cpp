@@ -10,7 +10,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-// Holds the text to the limits before anything is built from it, and returns the line of each
+// This holds the text to the limits before anything is built from it, and returns the line of each
 // object, list, key and string, in order.
 std::vector<std::uint32_t> survey(std::string_view text) {
   std::vector<std::uint32_t> lines;
@@ -40,7 +40,7 @@ std::vector<std::uint32_t> survey(std::string_view text) {
   return lines;
 }
 
-// Receives the parser's events.
+// The TreeMaker receives the parser's events.
 class TreeMaker {
  public:
   explicit TreeMaker(std::string_view text) : text_(text), lines_(survey(text)) {}
@@ -74,7 +74,7 @@ class TreeMaker {
       line += ends_line(text_, at) ? 1 : 0;
     }
     if (position > text_.size()) throw InputFault("the JSON is cut short", line);
-    // The library's words, without its codes and its raw copy of the input.
+    // The cause is in the library's words, without its codes and its raw copy of the input.
     std::string_view cause = error.what();
     const std::size_t start = cause.find(" - ");
     cause = start == std::string_view::npos ? "a number is too large" : cause.substr(start + 3);

@@ -1,5 +1,7 @@
 #pragma once
 
+// The LevelBuilder collects what a reader finds, and holds it to the limits.
+
 #include <glm/mat3x3.hpp>
 #include <span>
 #include <string_view>
@@ -8,8 +10,7 @@
 
 namespace mobmind::formats {
 
-// Collects what a reader finds, and holds it to the limits. Everything that it is given is in
-// metres with Y up.
+// Everything that the builder is given is in metres with Y up.
 class LevelBuilder {
  public:
   LevelBuilder(std::string name, const SourceSpec& spec);
@@ -17,23 +18,24 @@ class LevelBuilder {
   const std::string& name() const { return level_.name; }
   const SourceSpec& spec() const { return spec_; }
 
-  // One bit for each of the world file's layers that claims an object, node or material name.
+  // The mask has a bit for each of the world file's layers that claims the object, node or material
+  // name.
   LayerMask layers_matching(std::string_view name);
-  // The first layer of the mask, or else the default one.
+  // This returns the first layer of the mask, or else the default one.
   static std::uint8_t first_layer(LayerMask mask);
-  // The layer for a tile map's walls: the first of the mask, or else "walls". Nobody stands on it.
+  // A tile map's walls go on the first layer of the mask, or else on "walls". Nobody stands on it.
   std::uint8_t wall_layer(LayerMask mask = 0);
   const Layer& layer(std::uint8_t index) const { return level_.layers[index]; }
 
-  // Refuses now if this many more would pass a limit.
+  // This refuses now if so many more would pass a limit.
   void expect(std::size_t vertices, std::size_t triangles) const;
   std::uint32_t add_vertex(glm::dvec3 at);
   void add_triangle(std::array<std::uint32_t, 3> corners, std::uint8_t layer);
   void add_face(std::span<const std::uint32_t> corners, std::uint8_t layer);
-  // A flat, convex face with vertices of its own.
+  // The face must be flat and convex, and gets vertices of its own.
   void add_quad(const std::array<glm::dvec3, 4>& corners, std::uint8_t layer);
 
-  // Makes the bounds cover a grid, whatever is in it.
+  // This makes the bounds cover a grid, whatever is in it.
   void set_grid(glm::dvec3 min, glm::dvec3 max, float tile_size);
   void add_marker(Marker marker);
   void warn(const std::string& message, std::size_t line = 0);
@@ -45,20 +47,20 @@ class LevelBuilder {
 
   const SourceSpec& spec_;
   LevelSource level_;
-  // Lower case, by layer.
+  // The patterns are in lower case, by layer.
   std::vector<std::vector<std::string>> patterns_;
   LayerMask matched_ = 0;
   std::optional<Box> grid_;
 };
 
-// Refuses a point that is not finite or is too far out.
+// This refuses a point that is not finite or is too far out.
 Vec3 checked_point(glm::dvec3 at);
 void extend(std::optional<Box>& box, Vec3 point);
 
-// Without the ".001" that Blender adds to a copy's name, or the " (1)" that Unity adds.
+// This drops the ".001" that Blender adds to a copy's name, or the " (1)" that Unity adds.
 std::string_view without_copy_number(std::string_view name);
 
-// From the axes and unit of a mesh file to the world's.
+// The matrix leads from the axes and unit of a mesh file to the world's.
 glm::dmat3 file_to_world(const SourceSpec& spec, bool is_gltf);
 
 }  // namespace mobmind::formats

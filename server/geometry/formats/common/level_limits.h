@@ -1,12 +1,12 @@
 #pragma once
 
-// What a level file may hold. docs/levels.md lists the same numbers.
+// These limits say what a level file may hold. docs/levels.md lists the same numbers.
 
 #include <cstddef>
 
 namespace mobmind {
 
-// For one level: its file, and the buffers, tilesets and templates that it names.
+// This counts a level's file, and the buffers, tilesets and templates that it names.
 inline constexpr std::size_t kMaxLevelBytes = std::size_t{1} << 30;
 // JSON and XML take many times their size once parsed.
 inline constexpr std::size_t kMaxDocumentBytes = std::size_t{256} << 20;
@@ -21,12 +21,12 @@ inline constexpr std::size_t kMaxFaceCorners = 4096;
 inline constexpr std::size_t kMaxInstances = 2'000'000;
 inline constexpr std::size_t kMaxMarkers = 200'000;
 
-// Cells along one side of a grid or tile map.
+// This limits the cells along one side of a grid or tile map.
 inline constexpr std::size_t kMaxGridSide = 4096;
-// Over all of a map's layers, after decompression.
+// Tiles are counted over all of a map's layers, after decompression.
 inline constexpr std::size_t kMaxTiles = std::size_t{64} << 20;
 
-// Metres, after scaling.
+// These are in metres, after scaling.
 inline constexpr double kMaxLevelCoordinate = 2'000'000;
 inline constexpr double kMaxLevelExtent = 65'536;
 

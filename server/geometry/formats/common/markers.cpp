@@ -21,7 +21,7 @@ constexpr const char* kFlagKeys[] = {"open", "on", "both_ways"};
 // A larger id stays text, since a double would round it.
 constexpr double kExactBelow = 0x1p53;
 
-// A kind, and what follows it.
+// A label is a kind, and the name that follows it.
 struct Label {
   MarkerKind kind = MarkerKind::mob;
   std::string_view name;
@@ -34,7 +34,7 @@ std::optional<Label> split_label(std::string_view text, char separator) {
   return Label{*kind, trimmed(text.substr(std::min(end + 1, text.size())))};
 }
 
-// "mob:ghoul", or "mm_mob_ghoul" for editors that allow no colon.
+// A label reads "mob:ghoul", or "mm_mob_ghoul" for editors that allow no colon.
 std::optional<Label> label_in(std::string_view name) {
   name = without_copy_number(trimmed(name));
   if (lower_case(name.substr(0, 3)) == "mm_") return split_label(name.substr(3), '_');

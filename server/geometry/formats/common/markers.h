@@ -1,6 +1,6 @@
 #pragma once
 
-// The rules that tell a marker from an ordinary object, for every editor.
+// These rules tell a marker from an ordinary object, for every editor.
 
 #include <string_view>
 
@@ -12,21 +12,22 @@ namespace mobmind::formats {
 // Keys are in lower case.
 using Properties = std::map<std::string, MarkerValue>;
 
-// Nothing for a list, an object or a long text.
+// This returns nothing for a list, an object or a long text.
 std::optional<MarkerValue> simple_value(const Node& value);
-// Whether it says yes or no, however it is typed.
+// This finds whether the value says yes or no, however it is typed.
 std::optional<bool> truth_of(const MarkerValue& value);
 // This does the same for a node. A missing one says no, and any other word is refused.
 bool flag_of(const Node& node);
 
-// The marker that an object's `mobmind` property, name or class asks for, with its kind, name and
-// properties filled in. Ordinary names such as "Door_01" or "lamp post" ask for none.
+// This returns the marker that an object's `mobmind` property, name or class asks for, with its
+// kind, name and properties filled in. Ordinary names such as "Door_01" or "lamp post" ask for
+// none.
 std::optional<Marker> marker_for(std::string_view name, std::string_view type,
                                  const Properties& properties);
-// The same, for an object whose kind is settled.
+// This does the same for an object whose kind is settled.
 Marker make_marker(MarkerKind kind, std::string_view name, const Properties& properties);
 
-// Refuses a route or a link without the points that it needs.
+// This refuses a route or a link without the points that it needs.
 void check_points(const Marker& marker);
 
 }  // namespace mobmind::formats

@@ -9,12 +9,12 @@ namespace {
 
 using Point = glm::dvec2;
 
-// Positive for a left turn.
+// The result is positive for a left turn.
 double turn(Point a, Point b, Point c) {
   return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
 }
 
-// The face seen along the axis nearest to its normal, so that it runs counter-clockwise.
+// This projects the face along the axis nearest to its normal, so that it runs counter-clockwise.
 std::vector<Point> flatten(std::span<const Vec3> corners) {
   const auto offset = [&](std::size_t i) {
     return glm::dvec3(corners[i]) - glm::dvec3(corners[0]);
@@ -31,7 +31,7 @@ std::vector<Point> flatten(std::span<const Vec3> corners) {
   return points;
 }
 
-// The corners that are not yet cut off.
+// This holds the corners that are not yet cut off.
 class Ring {
  public:
   explicit Ring(std::vector<Point> points) : points_(std::move(points)), left_(points_.size()) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// This header cuts a face, concave or not, into triangles.
+
 #include <array>
 #include <cstdint>
 #include <span>
@@ -9,8 +11,7 @@
 
 namespace mobmind::formats {
 
-// Cuts a face, concave or not, into `corners.size() - 2` triangles that keep its winding. The
-// results index `corners`.
+// The `corners.size() - 2` triangles keep the face's winding, and index `corners`.
 std::vector<std::array<std::uint32_t, 3>> triangulate(std::span<const Vec3> corners);
 
 }  // namespace mobmind::formats

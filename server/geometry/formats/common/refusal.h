@@ -1,5 +1,7 @@
 #pragma once
 
+// The readers refuse a file through these helpers, which name the part that is at fault.
+
 #include <fmt/core.h>
 
 #include <string>
@@ -14,7 +16,7 @@ template <class... Args>
   throw InputFault(fmt::format(cause, std::forward<Args>(args)...));
 }
 
-// Runs `work`. A refusal gains the part's name, such as `mesh 3`, and its line if it had none.
+// This runs `work`. A fault gains the part's name, such as `mesh 3`, and its line if it had none.
 template <class Work>
 decltype(auto) in_part(const std::string& part, std::size_t line, Work&& work) {
   try {

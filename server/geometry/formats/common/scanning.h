@@ -1,6 +1,6 @@
 #pragma once
 
-// Lines, words and numbers of text files, however they were saved.
+// This header finds the lines, words and numbers of text files.
 
 #include <cstdint>
 #include <optional>
@@ -10,10 +10,10 @@
 namespace mobmind::formats {
 
 std::string_view trimmed(std::string_view text);
-// ASCII letters only.
+// Only ASCII letters change.
 std::string lower_case(std::string_view text);
 
-// Removes and returns the first word. Empty at the end.
+// This removes and returns the first word, which is empty at the end.
 std::string_view take_word(std::string_view& text);
 
 std::optional<double> try_number(std::string_view word);
@@ -21,14 +21,14 @@ std::optional<double> try_number(std::string_view word);
 double finite_number(std::string_view word, std::string_view what);
 std::int64_t whole_number(std::string_view word, std::string_view what);
 
-// Splits at LF, CRLF or CR.
+// Lines end at LF, CRLF or CR.
 class Lines {
  public:
   explicit Lines(std::string_view text, std::size_t first_number = 1)
       : rest_(text), number_(first_number - 1) {}
 
   std::optional<std::string_view> next();
-  // Of the line last returned.
+  // This is the number of the line that was returned last.
   std::size_t number() const { return number_; }
 
  private:

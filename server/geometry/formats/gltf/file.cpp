@@ -108,7 +108,7 @@ GltfFile::GltfFile(std::string bytes, std::filesystem::path path, LevelFiles& fi
   check_support(root_);
 }
 
-// Returns the JSON chunk.
+// This returns the JSON chunk.
 std::string_view GltfFile::split_glb() {
   if (bytes_.size() < 12) refuse("the GLB header is cut short");
   if (const auto version = number_at<std::uint32_t>(bytes_, 4); version != 2) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The container, buffers and accessors of a glTF file, with every offset checked.
+// This header reads the container, buffers and accessors of a glTF file, with every offset checked.
 
 #include <map>
 #include <optional>
@@ -10,7 +10,7 @@
 
 namespace mobmind::formats {
 
-// A typed view of buffer bytes. Nothing is copied, so a false count costs no memory.
+// An accessor is a typed view of buffer bytes. Nothing is copied, so a false count costs no memory.
 class Accessor {
  public:
   std::size_t size() const { return size_; }
@@ -41,19 +41,20 @@ class Accessor {
 
 class GltfFile {
  public:
-  // JSON or GLB.
+  // The bytes are JSON or GLB.
   GltfFile(std::string bytes, std::filesystem::path path, LevelFiles& files);
   GltfFile(const GltfFile&) = delete;
   GltfFile& operator=(const GltfFile&) = delete;
 
   const Node& root() const { return root_; }
-  // An index into a top-level list such as "nodes", refused if there is no such item.
+  // This checks an index into a top-level list such as "nodes", and refuses it if there is no such
+  // item.
   std::size_t index_in(std::string_view list, double index) const;
   const Node& item(std::string_view list, const Node& index) const;
 
   std::string_view view(const Node& index);
   const Accessor& accessor(const Node& index, std::size_t components);
-  // An accessor's count, without reading its buffer.
+  // This returns an accessor's count without reading its buffer.
   std::size_t count(const Node& index) const;
 
  private:
@@ -70,7 +71,8 @@ class GltfFile {
   LevelFiles& files_;
   std::optional<std::string_view> binary_chunk_;
   Node root_;
-  // Read when first needed: a buffer that holds only images or animation may be absent.
+  // A buffer is read when first needed, since one that holds only images or animation may be
+  // absent.
   std::map<const Node*, std::string> buffers_;
   std::map<const Node*, Accessor> accessors_;
   std::size_t sparse_total_ = 0;

@@ -1,4 +1,4 @@
-// The scene of a glTF file: where each mesh stands, and which nodes are markers.
+// This file reads the scene of a glTF file: where each mesh stands, and which nodes are markers.
 
 #include <algorithm>
 #include <glm/gtc/quaternion.hpp>
@@ -65,11 +65,11 @@ Properties extras_of(const Node& node) {
 
 constexpr std::size_t kNoMarker = SIZE_MAX;
 
-// What a node hands down to its children.
+// A placement is what a node hands down to its children.
 struct Placement {
   Transform transform{1};
   LayerMask layers = 0;
-  // The marker that it is part of, instead of being level geometry.
+  // A node that is part of this marker is not level geometry.
   std::size_t marker = kNoMarker;
 };
 
@@ -252,7 +252,7 @@ class SceneReader {
   void finish_marker(FoundMarker& found) {
     Marker& marker = found.marker;
     if (marker.kind == MarkerKind::door && !found.shape) {
-      // The cube that Blender draws for an empty object.
+      // This is the cube that Blender draws for an empty object.
       for (int i = 0; i < 8; ++i) {
         const glm::dvec3 corner(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1);
         extend(found.shape, checked_point(moved(found.transform, corner)));
@@ -270,7 +270,7 @@ class SceneReader {
   glm::dmat3 axes_;
   std::span<const Node> nodes_;
   std::vector<bool> visited_;
-  // By mesh, so that each is decoded once.
+  // Placements are kept by mesh, so that each mesh is decoded once.
   std::map<std::size_t, std::vector<Placement>> placements_;
   std::size_t instances_ = 0;
   MeshSize total_;

@@ -16,7 +16,7 @@ const Node& draco_of(const Node& primitive) {
   return primitive["extensions"]["KHR_draco_mesh_compression"];
 }
 
-// Which three of a primitive's corners make its triangle number `i`.
+// This says which three of a primitive's corners make its triangle number `i`.
 std::array<std::size_t, 3> corners_of(std::int64_t mode, std::size_t i) {
   if (mode == kTriangles) return {3 * i, 3 * i + 1, 3 * i + 2};
   if (mode == kStrip) return {i, i + 1 + i % 2, i + 2 - i % 2};

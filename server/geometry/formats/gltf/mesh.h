@@ -1,5 +1,7 @@
 #pragma once
 
+// This header decodes the triangles of a glTF primitive.
+
 #include "geometry/formats/gltf/file.h"
 
 namespace mobmind::formats {
@@ -9,13 +11,13 @@ struct MeshSize {
   std::size_t triangles = 0;
 };
 
-// From the counts that the file declares, and never less than read_primitive gives. Points and
-// lines have no size.
+// The size comes from the counts that the file declares, and is never less than read_primitive
+// gives. Points and lines have no size.
 MeshSize size_of_primitive(const GltfFile& file, const Node& primitive);
-// In the mesh's own space, and without layers.
+// The result is in the mesh's own space, and has no layers.
 Mesh read_primitive(GltfFile& file, const Node& primitive);
 
-// Refuses, before decoding, a stream that says it is larger than `most`.
+// This refuses, before decoding, a stream that says it is larger than `most`.
 Mesh decode_draco(std::string_view bytes, std::uint32_t position_id, MeshSize most);
 
 }  // namespace mobmind::formats

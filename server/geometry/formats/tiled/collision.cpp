@@ -94,7 +94,7 @@ bool CollisionRules::is_collision_name(std::string_view name) const {
   return std::count(names_.begin(), names_.end(), lower_case(name)) > 0;
 }
 
-// What the properties or the class say, if anything.
+// This returns what the properties or the class say, if anything.
 std::optional<bool> CollisionRules::verdict(const Labels& labels) const {
   std::optional<bool> solid;
   for (const auto& [key, value] : labels.properties) {

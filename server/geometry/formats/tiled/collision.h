@@ -1,18 +1,19 @@
 #pragma once
 
+// These rules decide which of a Tiled map's layers, tiles and objects are solid.
+
 #include "geometry/formats/tiled/map.h"
 
 namespace mobmind::formats {
 
-// Decides which of a map's layers, tiles and objects are solid.
 class CollisionRules {
  public:
-  // `names` is SourceSpec::collision. Refuses a name that the map does not have.
+  // `names` is SourceSpec::collision. A name that the map does not have is refused.
   CollisionRules(const TiledMap& map, const std::vector<std::string>& names);
 
-  // Whether the map marks collision at all.
+  // This holds if the map marks collision at all.
   bool any() const { return any_; }
-  // With its groups taken into account.
+  // The layer's groups are taken into account.
   bool is_solid_layer(std::size_t index) const { return solid_layers_[index]; }
   bool is_solid(const Tile& tile) const;
   bool is_solid(const TiledObject& object, bool layer_is_solid) const;

@@ -42,7 +42,7 @@ std::optional<MarkerValue> typed_value(const Node& property) {
   return simple_value(value);
 }
 
-// Adds to what is there, which a template may have given.
+// This adds to the properties that are there, which a template may have given.
 void read_properties(const Node& json, Properties& properties) {
   // Tiled wrote a plain object before 1.2.
   const bool plain = json.is<Node::Table>();
@@ -141,7 +141,7 @@ PlacedTile tile_in(const Tileset& tileset, std::uint32_t first_id, std::uint32_t
 
 std::uint32_t id_of(const Node& id) { return static_cast<std::uint32_t>(id.whole(0, UINT32_MAX)); }
 
-// Roughly the bytes that a copy takes.
+// The weight is roughly the bytes that a copy takes.
 std::size_t weight_of(const Labels& labels) {
   std::size_t bytes = labels.name.size() + labels.type.size();
   for (const auto& [key, value] : labels.properties) {
@@ -169,7 +169,7 @@ class MapReader {
       map_.tilesets[id_of(tileset.require("firstgid"))] = &add_tileset(tileset, file_);
     }
     add_layers(root, std::nullopt);
-    // Only now that all layers together are known to be within the limit.
+    // Data is unpacked only now that all layers together are known to be within the limit.
     for (const Packed& packed : packed_) unpack(packed);
     if (infinite_) fit_area();
     if (map_.area.columns == 0 || map_.area.rows == 0) refuse("the map has no tiles");
@@ -184,7 +184,7 @@ class MapReader {
     const Node* data = nullptr;
   };
 
-  // Reads the file that `name` leads to. A fault inside it is reported under its own name.
+  // This reads the file that `name` leads to. A fault inside it is reported under its own name.
   template <class Work>
   void read_named(const Node& name, const Path& path, const char* kind, Work work) {
     std::string bytes = in_part(fmt::format("{} {}", kind, quote(name.text())), name.line,

@@ -1,6 +1,6 @@
 #pragma once
 
-// A Tiled map as plain data, the same from XML and JSON.
+// These types hold a Tiled map as plain data, the same from XML and JSON.
 
 #include <memory>
 
@@ -10,7 +10,7 @@
 
 namespace mobmind::formats {
 
-// The high bits of a tile's global id.
+// The high bits of a tile's global id say how it is flipped.
 inline constexpr std::uint32_t kFlipX = 1U << 31;
 inline constexpr std::uint32_t kFlipY = 1U << 30;
 inline constexpr std::uint32_t kFlipDiagonal = 1U << 29;
@@ -19,7 +19,7 @@ inline constexpr std::uint32_t kTileIdBits = (1U << 28) - 1;
 struct Tile;
 struct Tileset;
 
-// What a designer can write on a layer, an object or a tile.
+// Labels are what a designer can write on a layer, an object or a tile.
 struct Labels {
   std::string name;
   // Tiled has called this both "type" and "class".
@@ -29,12 +29,12 @@ struct Labels {
 
 struct PlacedTile {
   const Tileset* tileset = nullptr;
-  // Null for a tile that its tileset says nothing about.
+  // This is null for a tile that its tileset says nothing about.
   const Tile* tile = nullptr;
   std::uint32_t flips = 0;
 };
 
-// In pixels, with Y down.
+// An object is measured in pixels, with Y down.
 struct TiledObject : Labels {
   enum class Form { rectangle, ellipse, polygon, polyline, point, text, tile };
 
@@ -43,12 +43,12 @@ struct TiledObject : Labels {
   Form form = Form::rectangle;
   glm::dvec2 at{0};
   glm::dvec2 size{0};
-  // Degrees clockwise about `at`.
+  // The rotation is in degrees, clockwise about `at`.
   double rotation = 0;
-  // From `at`.
+  // The points are measured from `at`.
   std::vector<glm::dvec2> points;
   PlacedTile tile;
-  // Properties that point at another object, by its id.
+  // These properties point at another object, by its id.
   std::map<std::string, std::int64_t> references;
 };
 
@@ -60,7 +60,7 @@ struct Tile : Labels {
 struct Tileset {
   glm::dvec2 tile_size{0};
   glm::dvec2 offset{0};
-  // The point of the image, from (0, 0) at top left to (1, 1), at which a tile object stands.
+  // A tile object stands at this point of its image, from (0, 0) at top left to (1, 1).
   std::optional<glm::dvec2> anchor;
   std::map<std::uint32_t, Tile> tiles;
 };
@@ -70,12 +70,12 @@ struct TileChunk {
   std::vector<std::uint32_t> ids;
 };
 
-// Tiles, objects, or a group of other layers.
+// A layer holds tiles or objects, or is a group of other layers.
 struct TiledLayer : Labels {
   std::size_t line = 0;
-  // An earlier entry of TiledMap::layers.
+  // The group is an earlier entry of TiledMap::layers.
   std::optional<std::size_t> group;
-  // In screen pixels, with those of its groups.
+  // The offset is in screen pixels, and includes those of the layer's groups.
   glm::dvec2 offset{0};
   std::vector<TileChunk> chunks;
   std::vector<TiledObject> objects;
@@ -84,10 +84,10 @@ struct TiledLayer : Labels {
 struct TiledMap {
   bool isometric = false;
   glm::dvec2 tile_size{0};
-  // For an infinite map, the least that holds every tile.
+  // An infinite map has the least area that holds every tile.
   CellArea area;
   std::vector<TiledLayer> layers;
-  // By first global id.
+  // Tilesets are listed by their first global id.
   std::map<std::uint32_t, const Tileset*> tilesets;
   std::vector<std::unique_ptr<Tileset>> owned_tilesets;
 
@@ -96,10 +96,10 @@ struct TiledMap {
 
 TiledMap read_tiled_map(std::string bytes, const std::filesystem::path& file, LevelFiles& files);
 
-// The global ids of a layer or chunk, row by row, in any of Tiled's encodings.
+// This returns the global ids of a layer or chunk, row by row, from any of Tiled's encodings.
 std::vector<std::uint32_t> decode_tiles(const Node& layer, const Node& data, std::size_t count);
 
-// Calls visit(column, row, global_id) for each cell that has a tile.
+// This calls visit(column, row, global_id) for each cell that has a tile.
 template <class Visit>
 void for_each_tile(const TiledLayer& layer, Visit visit) {
   for (const TileChunk& chunk : layer.chunks) {

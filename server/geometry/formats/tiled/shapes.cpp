@@ -16,7 +16,7 @@ using Point = glm::dvec2;
 
 constexpr int kEllipseCorners = 16;
 
-// Clockwise on a screen whose Y runs down.
+// The turn is clockwise on a screen whose Y runs down.
 glm::dmat2 turn_by(double degrees) {
   const Point turn = direction_of(static_cast<float>(std::fmod(degrees, 360)));
   return {turn.y, turn.x, -turn.x, turn.y};
@@ -35,7 +35,7 @@ Point object_to_screen(const TiledMap& map, Point pixels) {
 
 Outline rectangle(Point size) { return {{{0, 0}, {size.x, 0}, size, {0, size.y}}, true}; }
 
-// From the object's position, before it is turned.
+// The outline is measured from the object's position, before it is turned.
 Outline own_outline(const TiledObject& object) {
   if (object.form == Form::polygon || object.form == Form::polyline) {
     return {object.points, object.form == Form::polygon && object.points.size() >= 3};
@@ -51,7 +51,7 @@ Outline own_outline(const TiledObject& object) {
   return outline;
 }
 
-// In pixels from the top left of the tile's image, as it is flipped.
+// The shapes are in pixels from the top left of the tile's image, as it is flipped.
 std::vector<Outline> image_shapes(const PlacedTile& placed, Point flipped_size) {
   std::vector<Outline> outlines;
   for (const TiledObject& shape : placed.tile->shapes) {
@@ -73,7 +73,7 @@ Point image_size(const TiledMap& map, const PlacedTile& placed) {
   return placed.flips & kFlipDiagonal ? Point(size.y, size.x) : size;
 }
 
-// Takes screen offsets from an object's position to cells.
+// This takes screen offsets from an object's position to cells.
 void place(const TiledMap& map, const TiledLayer& layer, const TiledObject& object,
            Outline& outline) {
   const glm::dmat2 to_cells = glm::inverse(cells_to_screen(map));

@@ -1,4 +1,4 @@
-// Turns a Tiled map into floor and walls.
+// This file turns a Tiled map into floor and walls.
 
 #include <algorithm>
 
@@ -14,7 +14,7 @@ namespace mobmind::formats {
 
 namespace {
 
-// What stands in a cell or on an object.
+// An obstacle is what stands in a cell or on an object.
 struct Obstacle {
   std::uint8_t layer = 0;
   std::vector<Outline> outlines;
@@ -50,7 +50,7 @@ class GroundMaker {
     return level_.wall_layer(mask);
   }
 
-  // From the world file, since wall_layer changes the level's own copy.
+  // This asks the world file, since wall_layer changes the level's own copy.
   bool is_special(std::uint8_t index) const {
     const std::vector<Layer>& given = level_.spec().layers;
     return std::any_of(given.begin(), given.end(), [&](const Layer& layer) {
@@ -108,7 +108,8 @@ class GroundMaker {
     }
   }
 
-  // Counted from the map's corner, and only if all of them lie on the map.
+  // The cells are counted from the map's corner, and are returned only if all of them lie on the
+  // map.
   std::optional<CellArea> cells_under(const Outline& outline, glm::ivec2 shift) const {
     std::optional<CellArea> cells = whole_cells(outline);
     if (!cells) return std::nullopt;
@@ -174,12 +175,12 @@ class GroundMaker {
   LevelBuilder& level_;
   CollisionRules rules_;
   std::set<const TiledObject*> markers_;
-  // The world file's layers that claim each of the map's.
+  // Each of the map's layers has a mask of the world file's layers that claim it.
   std::vector<LayerMask> masks_;
   Cells floor_;
   WallsByLayer walls_;
   std::size_t cells_ = 0;
-  // Of the shapes that are not whole cells.
+  // This counts the triangles of the shapes that are not whole cells.
   std::size_t triangles_ = 0;
 };
 

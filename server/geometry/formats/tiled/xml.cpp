@@ -1,4 +1,4 @@
-// Reshapes Tiled's XML as its JSON, so that one reader serves both.
+// This file reshapes Tiled's XML as its JSON, so that one reader serves both.
 
 #include <algorithm>
 #include <pugixml.hpp>
@@ -23,7 +23,7 @@ Node& add_member(Node& parent, std::string_view key, decltype(Node::value) value
 }
 
 void append(Node& parent, std::string_view list, Node item) {
-  // From the back, since lists follow any number of attributes.
+  // The search starts from the back, since lists follow any number of attributes.
   const auto found =
       std::find_if(parent.children.rbegin(), parent.children.rend(),
                    [&](const Node& child) { return child.is<Node::List>() && child.key == list; });
@@ -118,7 +118,7 @@ class Reshaper {
     }
   }
 
-  // From a <data> or a <chunk>.
+  // The element is a <data> or a <chunk>.
   void add_tiles(pugi::xml_node element, Node& value) {
     Node data{.value = Node::List{}, .key = "data", .line = line_at(element.offset_debug())};
     std::string text;
