@@ -103,36 +103,63 @@ Result bench_routes() {
   settle(run);
   Random random(5);
   std::vector<Command> orders;
+  std::vector<Vec3> goals;
   double metres = 0;
   for (EntityId id = kFirstServerId; id < kFirstServerId + kMobs; ++id) {
     const Vec3 from = run.world.view(id)->at;
     Vec3 to = from;
     while (within(from, to, 300)) to = random_spot(*setup.level, random);
     orders.emplace_back(command::OrderMove{id, to});
+    goals.push_back(to);
     metres += glm::distance(from, to) / kMobs;
   }
-  double seconds = run.step(orders);
-  int ticks = 1;
-  for (; run.frame.counts.path_backlog > 0; ++ticks) seconds += run.step();
+  constexpr int kMostTicks = 2 * kTickRate;
+  std::vector<bool> has_route(kMobs);
+  double seconds = 0;
+  int ticks = 0;
+  do {
+    seconds += run.step(std::exchange(orders, {}));
+    for (std::uint32_t mob = 0; mob < kMobs; ++mob) {
+      const auto view = *run.world.view(kFirstServerId + mob);
+      if (view.motion && !view.motion->points.empty() && within(view.motion->to, goals[mob], 1))
+        has_route[mob] = true;
+    }
+  } while (++ticks < kMostTicks && run.frame.counts.path_backlog > 0);
   Result result = against_the_clock(run, seconds / ticks);
-  result.note("routes", kMobs);
+  const auto routes = std::ranges::count(has_route, true);
+  result.check(routes == kMobs, "some mobs had no route to their goal within 2 s");
+  result.note("routes", static_cast<double>(routes));
   result.note("mean_metres_apart", metres);
   result.note("ticks_until_all_have_paths", ticks);
   return result;
 }
 
 Result bench_scale() {
+  struct Sample {
+    double tick_ms;
+    double fighting;
+    double patrolling;
+  };
   const auto measure = [](float side, int tenths) {
     const WorldSetup setup = mixed_population(make_arena(side), kWorldMobs / 10 * tenths);
     Run run(setup, Walkers(*setup.level, kWorldPlayers / 10 * tenths, kPlayerSpeed));
-    return settled_step(run) * 1000;
+    return Sample{settled_step(run) * 1000, run.share(MobState::combat),
+                  run.share(MobState::patrol)};
   };
-  // 900 rooms, and 9,025.
-  const double small = measure(30 * kRoomSide, 1);
-  const double large = measure(95 * kRoomSide, 10);
-  Result result{large, 12 * small, "ms a tick", "12 times the time of a tenth of the world"};
-  result.note("small_tick_ms", small);
-  result.note("times_the_time", large / small);
+  // The arenas have 900 rooms and 9,025.
+  const Sample small = measure(30 * kRoomSide, 1);
+  const Sample large = measure(95 * kRoomSide, 10);
+  Result result{large.tick_ms, 12 * small.tick_ms, "ms a tick",
+                "12 times the time of a tenth of the world"};
+  result.note("small_tick_ms", small.tick_ms);
+  result.note("times_the_time", large.tick_ms / small.tick_ms);
+  result.note("small_fighting_percent", 100 * small.fighting);
+  result.note("fighting_percent", 100 * large.fighting);
+  for (const Sample& world : {small, large}) {
+    result.check(world.fighting > 0.02 && world.patrolling > 0.25, "too few mobs fight or patrol");
+  }
+  result.check(large.fighting < 1.5 * small.fighting && small.fighting < 1.5 * large.fighting,
+               "the two worlds are not equally busy");
   return result;
 }
 
