@@ -64,6 +64,14 @@ struct Link {
   bool both_ways = true;
 };
 
+// The bake links ledges to the ground below and beyond them, within these limits in metres.
+struct AutoLinks {
+  float drop = 0;
+  float gap = 0;
+
+  bool any() const { return drop > 0 || gap > 0; }
+};
+
 inline constexpr std::size_t kMaxAgentSizes = 8;
 inline constexpr std::size_t kMaxDoors = 4096;
 inline constexpr std::size_t kMaxLinks = 4096;
@@ -79,6 +87,7 @@ struct NavSpec {
   // Ground under a door gets polygons of its own, so that each world can close them.
   std::vector<Box> doors;
   std::vector<Link> links;
+  AutoLinks auto_links;
 };
 
 }  // namespace mobmind
