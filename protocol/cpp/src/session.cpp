@@ -220,7 +220,7 @@ std::optional<Error> Session::handle_frame(Bytes frame) {
     return {};
   }
   if (!is_connected()) return protocol_error("a message came before the Welcome");
-  if (const auto* batch = message->body_as_Batch()) handle_batch(*batch);
+  if (const auto* batch = message->body_as_Batch()) return handle_batch(*batch);
   if (const auto* snapshot = message->body_as_Snapshot()) handle_snapshot(*snapshot);
   if (const auto* results = message->body_as_Results()) outbox_->resolve(*results);
   if (const auto* reply = message->body_as_Reply()) outbox_->resolve(*reply);
@@ -255,6 +255,10 @@ std::optional<Error> Session::handle_welcome(const wire::Welcome& welcome) {
   heartbeat_ = Duration(welcome.heartbeat_ms());
   timeout_ = Duration(welcome.timeout_ms());
   outbox_->connect(welcome);
+  // A resumed stream may see no difference, and then sends no end mark unless it is asked.
+  if (welcome.resumed() && options_.subscription && synced_id_ != subscription_id_) {
+    outbox_->put([&](Builder& to) { return encode(to, *options_.subscription, subscription_id_); });
+  }
   settle();
   if (on_connected) on_connected(welcome);
   on_output();
@@ -278,10 +282,19 @@ void Session::handle_snapshot(const wire::Snapshot& snapshot) {
   if (on_synced && is_synced()) on_synced();
 }
 
-void Session::handle_batch(const wire::Batch& batch) {
+std::optional<Error> Session::handle_batch(const wire::Batch& batch) {
+  if (batch.tick() != tick_ + 1) {
+    // The replica has missed something, so only a new snapshot can mend it.
+    stream_.reset();
+    return Error{.kind = ErrorKind::protocol,
+                 .message = "the batch of tick " + std::to_string(batch.tick()) + " followed " +
+                            std::to_string(tick_),
+                 .will_retry = true};
+  }
   advance_to(batch.tick());
   apply(batch.events());
   if (on_tick) on_tick(batch);
+  return {};
 }
 
 void Session::advance_to(Tick tick) {

@@ -126,7 +126,7 @@ class Session {
   std::optional<Error> handle_frame(Bytes frame);
   std::optional<Error> handle_welcome(const wire::Welcome& welcome);
   void handle_snapshot(const wire::Snapshot& snapshot);
-  void handle_batch(const wire::Batch& batch);
+  std::optional<Error> handle_batch(const wire::Batch& batch);
   void advance_to(Tick tick);
   void apply(const flatbuffers::Vector<flatbuffers::Offset<wire::Event>>* events);
   void announce(const wire::Event& event);
