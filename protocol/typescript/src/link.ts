@@ -1,7 +1,13 @@
 import { dialTcp } from '#tcp';
 
-import { decodeServerMessage, encodeClientMessage } from './codec.js';
-import { closeError, ConnectionError, MobmindError, ProtocolError } from './errors.js';
+import { decodeServerMessage, encodeClientMessage, PROTOCOL_VERSION } from './codec.js';
+import {
+  closeError,
+  ConnectionError,
+  MobmindError,
+  ProtocolError,
+  VersionError,
+} from './errors.js';
 import type { ServerBody, Welcome } from './generated/messages.js';
 import { formatAddress } from './transport/address.js';
 import type { Address, TlsOptions, Transport } from './transport/transport.js';
@@ -96,6 +102,9 @@ export class Link {
       this.#end(closeError(message), message.reason === 'redirect' ? message.address : undefined);
     } else if ((message.frame === 'welcome') === (this.#welcome !== undefined)) {
       this.#end(new ProtocolError(`${this.#name} sent a ${message.frame} out of place`));
+    } else if (message.frame === 'welcome' && message.version !== PROTOCOL_VERSION) {
+      const why = `${this.#name} speaks version ${message.version}`;
+      this.#end(new VersionError('unsupported_version', why));
     } else if (message.frame === 'welcome' && this.#isStale(message)) {
       this.#end(new ConnectionError(`${this.#name} runs an older epoch of the world`));
     } else if (message.frame !== 'pong') {
