@@ -28,6 +28,10 @@ DRIVERS: dict[str, list[str | Path]] = {
 # scripts/sdk sets it, and says so, where there is no .NET SDK.
 if os.environ.get("MOBMIND_SKIP_CSHARP"):
     del DRIVERS["csharp"]
+PUPPETS = DRIVERS | {
+    "typescript": ["node", HERE / "typescript/puppet.js"],
+    "python": [sys.executable, HERE / "python/puppet.py"],
+}
 
 
 async def read_line(process: Process, name: str) -> str:

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 
-import { ProtocolError, unity, unreal, yawTowards } from 'mobmind-client';
+import { Client, ProtocolError, unity, unreal, yawTowards } from 'mobmind-client';
 import {
+  CommandBodyNames,
   decodeClientMessage,
   decodeServerMessage,
   encodeClientMessage,
@@ -53,6 +54,36 @@ test('a bad value is refused by the name of its field', () => {
   for (const [body, message] of cases) {
     assert.throws(() => roundTrip(body), { name: 'RefusedError', refusal: 'bad_value', message });
   }
+});
+
+test('every command of the schema has its method', (t) => {
+  const client = new Client();
+  t.mock.method(client, 'send', ({ command }) => command);
+  const methodOf = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+  assert.deepEqual(
+    CommandBodyNames.map((name) => client[methodOf(name)]({})),
+    CommandBodyNames,
+  );
+});
+
+test('a bad address is refused before anything is dialled', () => {
+  for (const server of ['', 'a b', 'http://localhost:1', 'localhost:70000', 'localhost:']) {
+    assert.throws(() => new Client({ server }), /is not an address/);
+  }
+});
+
+test('a wss:// address without a port goes to 443, and any other to 7777', async (t) => {
+  const dialled = [];
+  const real = globalThis.WebSocket;
+  t.after(() => (globalThis.WebSocket = real));
+  globalThis.WebSocket = function (url) {
+    dialled.push(url);
+    throw new Error('not dialled');
+  };
+  for (const server of ['wss://a.test/path', 'wss://a.test:9/path', 'ws://a.test']) {
+    await assert.rejects(new Client({ server }).connect(), /not dialled/);
+  }
+  assert.deepEqual(dialled, ['wss://a.test:443/path', 'wss://a.test:9/path', 'ws://a.test:7777/']);
 });
 
 test('frames survive being cut at any byte', () => {

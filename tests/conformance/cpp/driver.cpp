@@ -3,74 +3,19 @@
 #include <fmt/core.h>
 
 #include <iostream>
-#include <nlohmann/json.hpp>
 
 #include "acts.h"
-#include "mobmind/client.h"
+#include "state.h"
 
 namespace mobmind::conformance {
 
 namespace {
 
 using namespace client;
-using Json = nlohmann::json;
 
 constexpr auto kDeadline = std::chrono::seconds(120);
 
-Json point(Vec3 at) { return {at.x, at.y, at.z}; }
-
-std::string upper(std::string name) {
-  if (name.ends_with('_')) name.pop_back();
-  for (char& letter : name) letter = static_cast<char>(std::toupper(letter));
-  return name;
-}
-
-template <class Items, class Describe>
-Json append(Json list, const Items* items, Describe describe) {
-  if (items == nullptr) return list;
-  for (const auto& item : *items) list.push_back(describe(item));
-  return list;
-}
-
-template <class Map, class Describe>
-Json by_id(const Map& all, Describe describe) {
-  Json object = Json::object();
-  for (const auto& [id, value] : all) object[std::to_string(id)] = describe(value);
-  return object;
-}
-
-std::string id_text(EntityId id) { return std::to_string(id); }
 Json wire_point(const wire::Vec3* at) { return point(vec_of(at)); }
-
-Json describe_entity(const Entity& e, double tick) {
-  const std::vector<double> times{tick, tick + 0.5, tick + 30};
-  return {
-      {"player", e.is_player},
-      {"target", id_text(e.target)},
-      {"names", append({e.archetype, e.faction, e.clip}, &e.effects, std::identity())},
-      {"enums",
-       {upper(EnumNameMobType(e.type)), upper(EnumNameMobState(e.state)),
-        upper(EnumNameRate(e.rate)), upper(EnumNameStance(e.stance))}},
-      {"flags", {e.detected, e.aggression, e.action_delay, e.untargetable}},
-      {"health", {e.health, e.max_health}},
-      {"profile", {e.sight_radius, e.sight_angle, e.turn_rate, e.radius}},
-      {"velocity", point(e.velocity)},
-      {"positions", append({}, &times, [&](double time) { return point(e.position_at(time)); })},
-      {"yaws", append({}, &times, [&](double time) { return e.yaw_at(time); })},
-  };
-}
-
-Json describe_error(const Error& error) {
-  const char* kind = "connection";
-  if (error.kind == ErrorKind::closed_by_server) {
-    using Why = wire::CloseReason;
-    const bool is_token = error.reason == Why::bad_token || error.reason == Why::token_expired ||
-                          error.reason == Why::forbidden;
-    kind = is_token ? "token" : "closed";
-    if (error.reason == Why::unsupported_version) kind = "version";
-  }
-  return {{"error", kind}, {"message", error.message}};
-}
 
 class Driver {
  public:
@@ -86,7 +31,8 @@ class Driver {
 
   Json connect() {
     wait([&] { return client_.is_synced() || first_error_; });
-    return first_error_ ? describe_error(*first_error_) : state();
+    if (!first_error_) return state();
+    return {{"error", kind_of(*first_error_)}, {"message", first_error_->message}};
   }
 
   Json answer(const std::string& verb, std::istream& words) {
@@ -113,25 +59,7 @@ class Driver {
   }
 
   Json state() const {
-    const Replica& held = client_.replica();
-    const Json replica = {
-        {"tick", client_.tick()},
-        {"entities", by_id(held.entities(),
-                           [&](const Entity& e) { return describe_entity(e, client_.tick()); })},
-        {"doors", by_id(held.doors(),
-                        [](const Door& d) {
-                          return Json{d.open, point(d.min), point(d.max)};
-                        })},
-        {"lamps", by_id(held.lamps(),
-                        [](const Lamp& l) {
-                          return Json{l.on, point(l.at), l.radius, l.intensity};
-                        })},
-        {"things", by_id(held.things(),
-                         [](const Thing& t) {
-                           return Json{t.tag, point(t.at)};
-                         })},
-    };
-    return {{"replica", replica}, {"resumed", resumed_}, {"targets", targets_}};
+    return {{"replica", held_by(client_)}, {"resumed", resumed_}, {"targets", targets_}};
   }
 
   Json play(const std::string& act, Tick tick) {
@@ -191,6 +119,7 @@ class Driver {
 };
 
 void run(const std::vector<std::string>& arguments) {
+  if (arguments.size() == 2) return run_puppet(Json::parse(arguments[1]));
   Options options;
   options.role = arguments.at(1) == "host" ? wire::Role::host : wire::Role::observer;
   options.servers = {arguments.at(2)};

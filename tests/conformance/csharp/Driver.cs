@@ -4,9 +4,21 @@ using System.Globalization;
 using System.Numerics;
 using System.Security.Cryptography.X509Certificates;
 using System.Text.Json;
+using System.Text.Json.Nodes;
 using Mobmind;
 using static Mobmind.Conformance.Acts;
+using static Mobmind.Conformance.State;
 
+if (args is ["api", var library])
+{
+    Console.WriteLine(string.Join("\n", Mobmind.Conformance.Api.Facts(System.Reflection.Assembly.LoadFile(library))));
+    return;
+}
+if (args is [var options])
+{
+    Mobmind.Conformance.Puppet.Run(JsonNode.Parse(options)!);
+    return;
+}
 using var client = new Client(new ClientOptions
 {
     Role = Enum.Parse<Role>(args[0], ignoreCase: true),
@@ -25,7 +37,7 @@ client.Replica.TargetLost += (mob, e) => targets.Add($"{mob.Id} lost {e.Target}"
 try
 {
     client.Wait(client.ConnectAsync());
-    Say(State());
+    Say(Everything());
     while (client.Wait(Task.Run(Console.ReadLine)) is { } line)
     {
         Say(line.Split(' ') switch
@@ -39,28 +51,10 @@ try
 }
 catch (ConnectionException error)
 {
-    string kind = error switch
-    {
-        TokenRefusedException => "token",
-        VersionMismatchException => "version",
-        ClosedByServerException => "closed",
-        _ => "connection",
-    };
-    Say(new { error = kind, message = (error as ClosedByServerException)?.ServerMessage ?? error.Message });
+    Say(new { error = KindOf(error), message = MessageOf(error) });
 }
 
 static void Say(object answer) => Console.WriteLine(JsonSerializer.Serialize(answer));
-
-static float[] Point(Vector3 at) => [at.X, at.Y, at.Z];
-
-static string Id(ulong id) => id.ToString(CultureInfo.InvariantCulture);
-
-static string Name(Enum value) => JsonNamingPolicy.SnakeCaseUpper.ConvertName(value.ToString());
-
-static object[] List(params object[] items) => items;
-
-static object ById<T>(IReadOnlyDictionary<ulong, T> all, Func<T, object> describe) =>
-    all.ToDictionary(pair => pair.Key, pair => describe(pair.Value));
 
 static async Task<object[]> ResultOf(Task<CommandResult> command)
 {
@@ -75,36 +69,7 @@ static async Task<object[]> ResultOf(Task<CommandResult> command)
     }
 }
 
-object Describe(Entity e)
-{
-    double[] times = [client.Tick, client.Tick + 0.5, client.Tick + 30];
-    return new
-    {
-        player = e.IsPlayer,
-        target = Id(e.Target),
-        names = List([e.Archetype, e.Faction, e.Clip, .. e.Effects]),
-        enums = List(Name(e.Type), Name(e.State), Name(e.Rate), Name(e.Stance)),
-        flags = List(e.Detected, e.Aggression, e.ActionDelay, e.Untargetable),
-        health = List(e.Health, e.MaxHealth),
-        profile = List(e.SightRadius, e.SightAngle, e.TurnRate, e.Radius),
-        velocity = Point(e.Velocity),
-        positions = times.Select(e.PositionAt).Select(Point),
-        yaws = times.Select(e.YawAt),
-    };
-}
-
-object State()
-{
-    var replica = new
-    {
-        tick = client.Tick,
-        entities = ById(client.Replica.Entities, Describe),
-        doors = ById(client.Replica.Doors, door => List(door.Open, Point(door.Min), Point(door.Max))),
-        lamps = ById(client.Replica.Lamps, lamp => List(lamp.On, Point(lamp.At), lamp.Radius, lamp.Intensity)),
-        things = ById(client.Replica.Things, thing => List(thing.Tag, Point(thing.At))),
-    };
-    return new { replica, resumed, targets };
-}
+object Everything() => new { replica = HeldBy(client), resumed, targets };
 
 async Task<object> Play(string act, uint tick)
 {
@@ -123,7 +88,7 @@ async Task<object> Play(string act, uint tick)
 object Watch(uint tick)
 {
     client.PollUntil(() => client.IsSynced && client.Tick >= tick);
-    return State();
+    return Everything();
 }
 
 object Narrow()

@@ -8,6 +8,7 @@ from typing import Any
 
 import mobmind as m
 from mobmind import Vec3
+from state import error_kind, held_by
 
 HERO, DUMMY, DOOR, LAMP, THING = (2**53 + n for n in (1, 3, 7, 9, 11))
 WOLF, FRIEND = 2**63 + 5, 2**64 - 1
@@ -77,22 +78,6 @@ ACTS: dict[str, list[m.CommandBody]] = {
 }
 
 
-def describe(entity: m.Entity, tick: int) -> dict[str, Any]:
-    times = (tick, tick + 0.5, tick + 30)
-    return {
-        "player": entity.is_player,
-        "target": str(entity.target),
-        "names": [entity.archetype, entity.faction, entity.clip, *entity.effects],
-        "enums": [entity.type.name, entity.state.name, entity.rate.name, entity.stance.name],
-        "flags": [entity.detected, entity.aggression, entity.action_delay, entity.untargetable],
-        "health": [entity.health, entity.max_health],
-        "profile": [entity.sight_radius, entity.sight_angle, entity.turn_rate, entity.radius],
-        "velocity": entity.velocity,
-        "positions": [entity.position_at(time) for time in times],
-        "yaws": [entity.yaw_at(time) for time in times],
-    }
-
-
 class Driver:
     def __init__(self, client: m.Client) -> None:
         self._client = client
@@ -107,15 +92,11 @@ class Driver:
         self._targets.append(f"{mob.id} {what} {target}")
 
     def state(self) -> dict[str, Any]:
-        replica, tick = self._client.replica, self._client.tick
-        held = {
-            "tick": tick,
-            "entities": {n: describe(entity, tick) for n, entity in replica.entities.items()},
-            "doors": {n: [d.open, d.min, d.max] for n, d in replica.doors.items()},
-            "lamps": {n: [v.on, v.at, v.radius, v.intensity] for n, v in replica.lamps.items()},
-            "things": {n: [t.tag, t.at] for n, t in replica.things.items()},
+        return {
+            "replica": held_by(self._client),
+            "resumed": self._resumed,
+            "targets": self._targets,
         }
-        return {"replica": held, "resumed": self._resumed, "targets": self._targets}
 
     async def play(self, act: str, tick: str) -> Any:
         sent = [self._client.send(command) for command in ACTS[act]]
@@ -173,9 +154,7 @@ async def main(role: str, server: str, world: str, token: str, ca_file: str) -> 
             while words := (await asyncio.to_thread(sys.stdin.readline)).split():
                 say(await getattr(driver, words[0])(*words[1:]))
     except m.ConnectionFailedError as error:
-        kinds: dict[type, str] = {m.TokenRefusedError: "token", m.VersionMismatchError: "version"}
-        other = "closed" if isinstance(error, m.ClosedByServerError) else "connection"
-        say({"error": kinds.get(type(error), other), "message": error.message})
+        say({"error": error_kind(error), "message": error.message})
 
 
 if __name__ == "__main__":

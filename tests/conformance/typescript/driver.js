@@ -4,16 +4,15 @@ import { readFileSync } from 'node:fs';
 import process from 'node:process';
 import { createInterface } from 'node:readline';
 
-import { AuthError, Client, ClosedError, RefusedError, VersionError } from 'mobmind-client';
+import { Client, RefusedError } from 'mobmind-client';
+
+import { errorKind, heldBy, point, toJson } from './state.js';
 
 const [HERO, DUMMY, DOOR, LAMP, THING] = [1n, 3n, 7n, 9n, 11n].map((n) => 2n ** 53n + n);
 const [WOLF, FRIEND] = [2n ** 63n + 5n, 2n ** 64n - 1n];
 const [GUARD, PATROL, PUPPET, SEEKER, VICTIM, TURNCOAT, SPARE] = [1n, 2n, 3n, 4n, 5n, 6n, 7n];
 
 const at = (x, z, y = 0) => ({ x, y, z });
-const point = ({ x, y, z }) => [x, y, z];
-const byId = (pairs, describe) =>
-  Object.fromEntries([...pairs].map(([id, value]) => [id, describe(value)]));
 
 const beat = {
   stops: [{ at: at(14.5, 2.5), wait: 0.5 }, { at: at(20.5, 2.5) }],
@@ -103,31 +102,8 @@ client.on('added', (mob) => {
   }
 });
 
-function describe(e) {
-  const times = [0, 0.5, 30].map((ahead) => client.tick + ahead);
-  return {
-    player: e.kind === 'player',
-    target: e.target,
-    names: [e.archetype, e.faction, e.clip, ...e.effects],
-    enums: [e.type, e.state, e.rate, e.stance].map((name) => name.toUpperCase()),
-    flags: [e.detected, e.aggression, e.actionDelay, e.untargetable],
-    health: [e.health, e.maxHealth],
-    profile: [e.sightRadius, e.sightAngle, e.turnRate, e.radius],
-    velocity: point(e.velocity),
-    positions: times.map((time) => point(e.positionAt(time))),
-    yaws: times.map((time) => e.yawAt(time)),
-  };
-}
-
 function state() {
-  const replica = {
-    tick: client.tick,
-    entities: byId([...client.mobs, ...client.players], describe),
-    doors: byId(client.doors, (door) => [door.open, point(door.min), point(door.max)]),
-    lamps: byId(client.lamps, (lamp) => [lamp.on, point(lamp.at), lamp.radius, lamp.intensity]),
-    things: byId(client.things, (thing) => [thing.tag, point(thing.at)]),
-  };
-  return { replica, resumed, targets };
+  return { replica: heldBy(client), resumed, targets };
 }
 
 function resultOf(command) {
@@ -176,14 +152,7 @@ const verbs = {
 };
 
 function say(answer) {
-  const idsAsText = (_, value) => (typeof value === 'bigint' ? String(value) : value);
-  process.stdout.write(`${JSON.stringify(answer, idsAsText)}\n`);
-}
-
-function kindOf(error) {
-  if (error instanceof AuthError) return 'token';
-  if (error instanceof VersionError) return 'version';
-  return error instanceof ClosedError ? 'closed' : 'connection';
+  process.stdout.write(`${toJson(answer)}\n`);
 }
 
 try {
@@ -194,7 +163,7 @@ try {
     say(await verbs[verb](...words));
   }
 } catch (error) {
-  say({ error: kindOf(error), message: error.message });
+  say({ error: errorKind(error), message: error.message });
 } finally {
   client.close();
 }

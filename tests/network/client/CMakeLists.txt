@@ -1,5 +1,5 @@
-mobmind_test(client SOURCES client_test.cpp load_test.cpp session_test.cpp
-             LIBRARIES mobmind_client_sample mobmind_net mobmind_test_certificate)
+mobmind_test(client SOURCES load_test.cpp session_test.cpp ../frozen/v1_api.cpp
+             LIBRARIES mobmind_client_sample)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME client.program COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/program_test.py)

@@ -1,6 +1,6 @@
 #pragma once
 
-// Server messages, built by hand.
+// These build server messages by hand.
 
 #include <mobmind/client.h>
 
@@ -72,19 +72,6 @@ inline Frame snapshot(client::Tick tick, const Events& events = {}, bool reset =
 
 inline Frame batch(client::Tick tick, const Events& events = {}) {
   return message([&](Builder& b) { return wire::CreateBatch(b, tick, encoded(b, events)); });
-}
-
-inline Frame closing(wire::CloseReason reason, bool retry, const std::string& address = "") {
-  return message([&](Builder& b) {
-    return wire::CreateCloseDirect(b, reason, "because", retry, address.c_str());
-  });
-}
-
-inline Frame result(std::uint64_t sequence, std::uint64_t durable = 0) {
-  return message([&](Builder& b) {
-    const std::vector results{wire::CreateCommandResult(b, sequence, wire::Refusal::none, 0, 9)};
-    return wire::CreateResults(b, b.CreateVector(results), durable);
-  });
 }
 
 // A ghoul at the origin that faces +Z, sees 10 m in 90 degrees and turns 90 degrees a second.

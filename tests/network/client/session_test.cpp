@@ -1,4 +1,4 @@
-// The client library without a socket.
+// This tests what only the C++ library has. The transcripts in tests/conformance cover the rest.
 
 #include <gtest/gtest.h>
 
@@ -10,7 +10,6 @@ namespace mobmind::testing {
 namespace {
 
 using namespace client;
-using Numbers = std::vector<std::uint64_t>;
 
 class Protocol : public ::testing::Test {
  protected:
@@ -32,23 +31,11 @@ class Protocol : public ::testing::Test {
     return frames;
   }
 
-  Numbers sent_sequences() {
-    Numbers sequences;
-    for (const Frame& frame : sent()) {
-      for (const auto* each : *read_client(frame).body_as_Commands()->commands()) {
-        sequences.push_back(each->sequence());
-      }
-    }
-    return sequences;
-  }
-
-  // Returns the Hello.
-  const wire::Hello& connect(WelcomeFields fields = {}) {
+  void connect() {
     session.end(true);
     session.begin(time);
-    hello_ = sent().at(0);
-    feed(welcome(fields));
-    return *read_client(hello_).body_as_Hello();
+    EXPECT_TRUE(read_client(sent().at(0)).body_as_Hello());
+    feed(welcome());
   }
 
   const Entity& mob_after(const Events& events) {
@@ -65,68 +52,7 @@ class Protocol : public ::testing::Test {
   Clock::time_point time = Clock::now();
   Session session{{.max_pending = 2000}};
   std::vector<Result> results;
-
- private:
-  Frame hello_;
 };
-
-TEST_F(Protocol, AMobFollowsItsPathAndStaysAtTheEnd) {
-  const Entity& mob = mob_after({moving(1, {{0, 0, 4}, {0, 0, 4}, {3, 4, 4}})});
-  EXPECT_EQ(mob.position_at(90), (Vec3{0, 0, 0}));
-  EXPECT_EQ(mob.position_at(102.5), (Vec3{0, 0, 0.5F}));
-  EXPECT_EQ(mob.position_at(132.5), (Vec3{1.5F, 2, 4}));
-  EXPECT_EQ(mob.position_at(1e9), (Vec3{3, 4, 4}));
-}
-
-TEST_F(Protocol, AMobTurnsAlongEachLegAtItsRateAndKeepsItsYawOnArrival) {
-  const Entity& mob = mob_after({moving(1, {{0, 0, 4}, {-1, 0, 4}})});
-  EXPECT_FLOAT_EQ(mob.yaw_at(120), 0);
-  EXPECT_FLOAT_EQ(mob.yaw_at(125), 315);
-  EXPECT_FLOAT_EQ(mob.yaw_at(500), 270);
-  const wire::Vec3 end(-1, 0, 4);
-  feed(batch(125, {event(1, [&](Builder& b) { return wire::CreateArrived(b, &end); })}));
-  EXPECT_FLOAT_EQ(mob.yaw_at(500), 315);
-  EXPECT_EQ(mob.position_at(0), (Vec3{-1, 0, 4}));
-}
-
-TEST_F(Protocol, AStrafingMobKeepsToItsTurnWhichGoesUpwardWhenOpposite) {
-  const Entity& mob = mob_after({event(1, [](Builder& b) { return wire::CreateTurned(b, 0, 180); }),
-                                 moving(1, {{-9, 0, 0}}, true)});
-  EXPECT_FLOAT_EQ(mob.yaw_at(110), 90);
-  EXPECT_FLOAT_EQ(mob.yaw_at(500), 180);
-}
-
-TEST_F(Protocol, OnlyPlacedMovesAMobWhosePathIsAdvice) {
-  const Entity& mob = mob_after({moving(1, {{9, 0, 0}}, false, true)});
-  EXPECT_EQ(mob.position_at(500), Vec3{});
-  const wire::Vec3 at(1, 2, 3);
-  feed(batch(101, {event(1, [&](Builder& b) { return wire::CreatePlaced(b, &at, 45); })}));
-  EXPECT_EQ(mob.position_at(500), (Vec3{1, 2, 3}));
-  EXPECT_FLOAT_EQ(mob.yaw_at(500), 45);
-  EXPECT_TRUE(mob.motion);
-}
-
-TEST_F(Protocol, ZeroValuesAndEffectsAreApplied) {
-  const auto effect = [](const char* name, bool value) {
-    return event(1, [=](Builder& b) { return wire::CreateEffectDirect(b, name, {}, value); });
-  };
-  const Entity& mob = mob_after({effect("a", true), effect("b", true), effect("b", true),
-                                 effect("a", false), effect("c", false),
-                                 event(1, [](Builder& b) { return wire::CreateDamaged(b, 1); })});
-  EXPECT_EQ(mob.effects, std::vector<std::string>{"b"});
-  EXPECT_EQ(mob.health, 0);
-}
-
-TEST_F(Protocol, FixturesComeAndGo) {
-  mob_after({event(0, [](Builder& b) { return wire::CreateDoor(b, 7, true); }),
-             event(0, [](Builder& b) { return wire::CreateLamp(b, 7); }),
-             event(0, [](Builder& b) { return wire::CreateThing(b, 7); }), event(0, [](Builder& b) {
-               return wire::CreateFixtureLeft(b, wire::FixtureKind::lamp, 7);
-             })});
-  EXPECT_TRUE(session.replica().doors().at(7).open);
-  EXPECT_TRUE(session.replica().lamps().empty());
-  EXPECT_TRUE(session.replica().things().empty());
-}
 
 TEST_F(Protocol, CallbacksSeeTheEventAppliedAndEveryRemoval) {
   std::string log;
@@ -184,6 +110,7 @@ TEST_F(Protocol, DamagedFramesAreErrorsOrHarmless) {
   int errors = 0;
   for (int round = 0; round < 3000; ++round) {
     connect();
+    feed(snapshot(1));
     Frame frame = whole;
     frame[4 + random() % (frame.size() - 4)] = random();
     const std::optional<Error> error = session.receive(frame, time);
@@ -192,20 +119,6 @@ TEST_F(Protocol, DamagedFramesAreErrorsOrHarmless) {
   EXPECT_GT(errors, 300);
   connect();
   EXPECT_EQ(session.receive(Frame{'H', 'T', 'T', 'P'}, time).value().kind, ErrorKind::protocol);
-}
-
-TEST_F(Protocol, ResumesOnlyFromAWholeSnapshot) {
-  EXPECT_EQ(connect().resume(), nullptr);
-  feed(snapshot(5, {entered(1)}));
-  feed(batch(6));
-  const wire::Hello& hello = connect({.resumed = true});
-  EXPECT_EQ((Numbers{hello.resume()->epoch(), hello.resume()->tick(), hello.resume()->stream()}),
-            (Numbers{77, 6, 55}));
-  EXPECT_EQ(text_of(hello.host()), "h1");
-  EXPECT_EQ(text_of(hello.world()), "crypt");
-  EXPECT_TRUE(session.is_synced() && session.replica().find(1) != nullptr);
-  feed(snapshot(6, {}, false, false));
-  EXPECT_EQ(connect().resume(), nullptr);
 }
 
 TEST_F(Protocol, IsSyncedOnlyByTheLatestSubscriptionsEndMark) {
@@ -217,45 +130,6 @@ TEST_F(Protocol, IsSyncedOnlyByTheLatestSubscriptionsEndMark) {
   EXPECT_FALSE(session.is_synced());
   feed(snapshot(100, {}, false, true, 2));
   EXPECT_TRUE(session.is_synced());
-}
-
-TEST_F(Protocol, UnansweredCommandsAreResentUnderTheirOldNumbers) {
-  for (int i = 0; i < 3; ++i) session.send(command::remove(1), keep());
-  connect({.last_sequence = 40});
-  EXPECT_EQ(sent_sequences(), (Numbers{41, 42, 43}));
-  feed(result(42));
-  session.send(command::remove(1), keep());
-  connect({.host_known = true, .last_sequence = 42});
-  EXPECT_EQ(sent_sequences(), (Numbers{41, 43, 44}));
-  for (const int sequence : {41, 42, 43, 44}) feed(result(sequence));
-  EXPECT_EQ(results.size(), 4U);
-  EXPECT_EQ(session.pending(), 0U);
-}
-
-TEST_F(Protocol, SentCommandsAreLostWhenTheWorldHasForgottenTheHost) {
-  connect();
-  session.send(command::remove(1), keep());
-  sent();
-  session.send(command::remove(2), keep());
-  connect();
-  ASSERT_EQ(results.size(), 1U);
-  EXPECT_TRUE(results[0].lost);
-  EXPECT_EQ(sent_sequences(), Numbers{2});
-}
-
-TEST_F(Protocol, CommandsAreSplitToFitAndAnOversizedOneIsRefusedAlone) {
-  connect({.max_frame_bytes = 500});
-  for (int i = 0; i < 100; ++i) {
-    session.send(command::set_faction(1, std::string(i == 50 ? 600 : 5, 'f')), keep());
-  }
-  std::size_t count = 0;
-  for (const Frame& frame : sent()) {
-    EXPECT_LE(frame.size(), 504U);
-    count += read_client(frame).body_as_Commands()->commands()->size();
-  }
-  EXPECT_EQ(count, 99U);
-  session.settle();
-  EXPECT_EQ(results.at(0).refusal, wire::Refusal::limit);
 }
 
 TEST_F(Protocol, TheBacklogIsBounded) {
@@ -313,6 +187,23 @@ TEST_F(Protocol, TheDrawingClockRunsOnlyAFewTicksAhead) {
   EXPECT_DOUBLE_EQ(session.now(time + Duration(60'000)), 104);
 }
 
+TEST(ClientOptions, BadOnesThrow) {
+  Loop loop;
+  for (const char* address :
+       {"", ":1", "a:", "a:0", "a:65536", "a:1x", "::1", "[::1", "ws://a:1"}) {
+    EXPECT_THROW(Client(loop, {.servers = {address}}), std::invalid_argument) << address;
+  }
+  EXPECT_THROW(Client(loop, {.tls = TlsOptions{"missing.pem"}}), std::invalid_argument);
+}
+
+TEST(Errors, AreDescribedWithTheServersWords) {
+  const Error error{.kind = ErrorKind::closed_by_server,
+                    .message = "because",
+                    .reason = wire::CloseReason::token_expired,
+                    .server = "a:1"};
+  EXPECT_EQ(describe(error), "a:1 closed the connection (token_expired): because");
+}
+
 TEST(Axes, AnEnginesYawFacesTheConvertedDirection) {
   for (const float yaw : {0.0F, 30.0F, 90.0F, 200.0F}) {
     EXPECT_LT(distance(to_unity(direction_of(yaw)), direction_of(yaw_to_unity(yaw))), 1e-5);
@@ -324,28 +215,6 @@ TEST(Axes, AnEnginesYawFacesTheConvertedDirection) {
   }
   EXPECT_EQ(to_unreal({1, 2, 3}), (Vec3{100, 300, 200}));
   EXPECT_EQ(from_unreal({100, 300, 200}), (Vec3{1, 2, 3}));
-}
-
-TEST_F(Protocol, ANewEpochGetsWhatWasAppliedButNotDurable) {
-  connect({.journalled = true});
-  for (int i = 0; i < 4; ++i) session.send(command::recalculate(1), keep());
-  sent();
-  for (const std::uint64_t sequence : {1, 2, 3}) feed(result(sequence, 1));
-  connect({.host_known = true, .last_sequence = 3, .journalled = true});
-  EXPECT_EQ(sent_sequences(), Numbers{4});
-  connect({.host_known = true, .last_sequence = 2, .epoch = 78, .journalled = true});
-  EXPECT_EQ(sent_sequences(), (Numbers{3, 4}));
-  for (const std::uint64_t sequence : {3, 4}) feed(result(sequence));
-  EXPECT_EQ(results.size(), 4U);
-}
-
-TEST_F(Protocol, NeverGoesBackToAnOlderEpoch) {
-  connect();
-  session.end(true);
-  session.begin(time);
-  const std::optional<Error> error = session.receive(welcome({.epoch = 76}), time);
-  EXPECT_TRUE(error && error->will_retry);
-  EXPECT_FALSE(session.is_connected());
 }
 
 }  // namespace

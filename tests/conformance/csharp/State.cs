@@ -1,0 +1,60 @@
+using System.Globalization;
+using System.Numerics;
+using System.Text.Json;
+
+namespace Mobmind.Conformance;
+
+/// <summary>A replica and an error, as every library's driver and puppet print them.</summary>
+internal static class State
+{
+    public static float[] Point(Vector3 at) => [at.X, at.Y, at.Z];
+
+    public static string Id(ulong id) => id.ToString(CultureInfo.InvariantCulture);
+
+    public static string Name(Enum value) => JsonNamingPolicy.SnakeCaseUpper.ConvertName(value.ToString());
+
+    public static object[] List(params object[] items) => items;
+
+    public static object ById<T>(IReadOnlyDictionary<ulong, T> all, Func<T, object> describe) =>
+        all.ToDictionary(pair => pair.Key, pair => describe(pair.Value));
+
+    public static object HeldBy(Client client) => new
+    {
+        tick = client.Tick,
+        entities = ById(client.Replica.Entities, entity => Describe(entity, client.Tick)),
+        doors = ById(client.Replica.Doors, door => List(door.Open, Point(door.Min), Point(door.Max))),
+        lamps = ById(client.Replica.Lamps, lamp => List(lamp.On, Point(lamp.At), lamp.Radius, lamp.Intensity)),
+        things = ById(client.Replica.Things, thing => List(thing.Tag, Point(thing.At))),
+    };
+
+    public static string KindOf(ConnectionException error) => error switch
+    {
+        TokenRefusedException => "token",
+        VersionMismatchException => "version",
+        ClosedByServerException => "closed",
+        { Failure: ConnectionFailure.Protocol } => "protocol",
+        { Failure: ConnectionFailure.Tls } => "tls",
+        _ => "connection",
+    };
+
+    public static string MessageOf(ConnectionException error) =>
+        (error as ClosedByServerException)?.ServerMessage ?? error.Message;
+
+    private static object Describe(Entity e, double tick)
+    {
+        double[] times = [tick, tick + 0.5, tick + 30];
+        return new
+        {
+            player = e.IsPlayer,
+            target = Id(e.Target),
+            names = List([e.Archetype, e.Faction, e.Clip, .. e.Effects]),
+            enums = List(Name(e.Type), Name(e.State), Name(e.Rate), Name(e.Stance)),
+            flags = List(e.Detected, e.Aggression, e.ActionDelay, e.Untargetable),
+            health = List(e.Health, e.MaxHealth),
+            profile = List(e.SightRadius, e.SightAngle, e.TurnRate, e.Radius),
+            velocity = Point(e.Velocity),
+            positions = times.Select(e.PositionAt).Select(Point),
+            yaws = times.Select(e.YawAt),
+        };
+    }
+}

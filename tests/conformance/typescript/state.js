@@ -1,0 +1,43 @@
+// A replica and an error, as every library's driver and puppet print them.
+
+import { AuthError, ClosedError, ProtocolError, VersionError } from 'mobmind-client';
+
+export const point = ({ x, y, z }) => [x, y, z];
+const byId = (pairs, describe) =>
+  Object.fromEntries([...pairs].map(([id, value]) => [id, describe(value)]));
+
+function describe(e, tick) {
+  const times = [0, 0.5, 30].map((ahead) => tick + ahead);
+  return {
+    player: e.kind === 'player',
+    target: e.target,
+    names: [e.archetype, e.faction, e.clip, ...e.effects],
+    enums: [e.type, e.state, e.rate, e.stance].map((name) => name.toUpperCase()),
+    flags: [e.detected, e.aggression, e.actionDelay, e.untargetable],
+    health: [e.health, e.maxHealth],
+    profile: [e.sightRadius, e.sightAngle, e.turnRate, e.radius],
+    velocity: point(e.velocity),
+    positions: times.map((time) => point(e.positionAt(time))),
+    yaws: times.map((time) => e.yawAt(time)),
+  };
+}
+
+export function heldBy(client) {
+  return {
+    tick: client.tick,
+    entities: byId([...client.mobs, ...client.players], (e) => describe(e, client.tick)),
+    doors: byId(client.doors, (door) => [door.open, point(door.min), point(door.max)]),
+    lamps: byId(client.lamps, (lamp) => [lamp.on, point(lamp.at), lamp.radius, lamp.intensity]),
+    things: byId(client.things, (thing) => [thing.tag, point(thing.at)]),
+  };
+}
+
+export function errorKind(error) {
+  if (error instanceof AuthError) return 'token';
+  if (error instanceof VersionError) return 'version';
+  if (error instanceof ProtocolError) return 'protocol';
+  return error instanceof ClosedError ? 'closed' : 'connection';
+}
+
+export const toJson = (answer) =>
+  JSON.stringify(answer, (_, value) => (typeof value === 'bigint' ? String(value) : value));
