@@ -204,7 +204,7 @@ class _Reader:
             base = node.child(1).number(0, "b")
             if base != _UNION_TAG:
                 held = self._type(node.child(1), base, f"{owner.name()}.{node.name()}")
-                default = node.number(4, "q") or node.number(5, "d")
+                default = node.number(4, "q") or float(node.number(5, "d"))
                 fields.append(Field(node.name(), held, default, node.doc(10), node.attributes(9)))
         return fields
 
