@@ -108,8 +108,8 @@ class Replica(Transcript):
 
     async def test_a_player_moves_dies_and_lives_again(self) -> None:
         moved = m.PlayerMoved(Vec3(1, 2, 3), 90, Vec3(4, 0, 0), m.Stance.CROUCHING)
-        life: tuple[m.EventBody, ...]
-        life = m.PlayerJoined(health=9), moved, m.PlayerDied(), m.ProfileChanged(radius=5)
+        life: list[m.EventBody] = [m.PlayerJoined(health=9), moved, m.PlayerDied()]
+        life.append(m.ProfileChanged(radius=5))
         hero = (await self.play(*map(of_player, life)))["entities"]["2"]
         self.assert_pose(hero, [[1, 2, 3]] * 3, [90] * 3)
         self.assertEqual([hero["player"], hero["velocity"]], [True, [4, 0, 0]])

@@ -1,6 +1,6 @@
 #pragma once
 
-// The generated messages, and ways to read their fields, any of which may be absent.
+// These are the generated messages, and ways to read their fields, any of which may be absent.
 
 #include <cstdint>
 #include <span>
@@ -8,7 +8,26 @@
 #include <vector>
 
 #include "mobmind/space.h"
+
+// windows.h defines `far` and `near` as nothing, which would swallow two values of Rate. Its own
+// headers need only the capitals.
+#if defined(far) || defined(near)
+#undef far
+#undef near
+#undef FAR
+#undef NEAR
+#define FAR
+#define NEAR
+#endif
+
+// Its `min` and `max` may be in use, so they are only set aside.
+#pragma push_macro("min")
+#pragma push_macro("max")
+#undef min
+#undef max
 #include "mobmind_generated.h"
+#pragma pop_macro("min")
+#pragma pop_macro("max")
 
 namespace mobmind::client {
 
