@@ -175,7 +175,7 @@ TEST_F(Schema, ReadsTheFramesOfVersion1AsTheyWereMeant) {
     if (root != "ClientMessage") continue;
     const runtime::ClientMessage decoded = runtime::decode(frame);
     const auto* violation = std::get_if<runtime::Violation>(&decoded);
-    EXPECT_TRUE(violation == nullptr || violation->reason != runtime::CloseReason::malformed_frame);
+    EXPECT_EQ(violation, nullptr) << violation->message;
   }
   EXPECT_EQ(lines, 105);
 }
