@@ -1,4 +1,4 @@
-"""Writes the C++ library's plain structs, reducers, and helpers for commands and requests.
+"""This writes the C++ library's plain structs, reducers, and helpers for commands and requests.
 
 The .inc files are included by the library's own sources, which define the functions that they call.
 """
@@ -44,7 +44,7 @@ class Generator:
         self._written = self._tables(f.type for m in sent for f in self._parameters(m))
 
     def _tables(self, types: Iterable[Type]) -> dict[str, Message]:
-        """Gives the tables that these types hold, each after those that it holds itself."""
+        """This gives the tables that these types hold, each after those that it holds itself."""
         tables: dict[str, Message] = {}
         for held in (each.element or each for each in types):
             if held.kind == "table":
@@ -111,7 +111,9 @@ class Generator:
         return forms.get(held.kind, "{}").format(raw)
 
     def _writing(self, table: Message, prefix: str) -> str:
-        """Gives the call that writes the table from variables whose names start with `prefix`."""
+        """This gives the call that writes the table from variables whose names start with
+        `prefix`.
+        """
         arguments = ["builder"]
         for field in table.fields:
             value = prefix + field.name

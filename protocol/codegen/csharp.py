@@ -1,5 +1,5 @@
-"""Writes the C# that is not kept in the repository: flatc's accessors, typed messages over them,
-the reducers, and the FlatBuffers runtime from the folder in FLATBUFFERS_NET.
+"""This writes the C# that is not kept in the repository: flatc's accessors, typed messages over
+them, the reducers, and the FlatBuffers runtime from the folder in FLATBUFFERS_NET.
 """
 
 import os
@@ -25,7 +25,7 @@ _TYPES = {"ubyte": "byte", "vec3": "Vector3"}
 
 
 def make_internal(source: str) -> str:
-    """Hides the types, so that they cannot clash with a game's own copy of FlatBuffers."""
+    """This hides the types, so that they cannot clash with a game's own copy of FlatBuffers."""
     modifiers = r"(?:(?:static|sealed|abstract) )?"
     kinds = r"(?:class|struct|interface|enum|delegate) "
     declaration = rf"^([ \t]*{modifiers})public(?= {modifiers}{kinds})"
@@ -89,7 +89,7 @@ def default(schema: Schema, field: Field) -> str:
 
 
 class Member:
-    """The C# for one field."""
+    """This is the C# for one field."""
 
     def __init__(self, message: Message, field: Field, from_server: bool) -> None:
         self.field = field
@@ -127,7 +127,7 @@ class Member:
         return f"{raw}.HasValue ? {value} : null" if self.is_nullable else value
 
     def build(self, schema: Schema) -> Iterator[str]:
-        """Writes what lies outside the table, which must come first."""
+        """This writes what lies outside the table, which must come first."""
         held, value, built = self.type, f"message.{self.name}", f"var built{self.stem}"
         if held.kind == "string":
             yield f"{built} = {write_value(held, value)};"

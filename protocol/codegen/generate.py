@@ -1,4 +1,4 @@
-"""Writes the generated half of one client library.
+"""This writes the generated half of one client library.
 
 Usage: generate.py cpp|csharp|python|typescript OUTPUT_FOLDER
 

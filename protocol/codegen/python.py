@@ -1,4 +1,6 @@
-"""Writes flatc's accessors (wire/), typed messages over them, and the Python library's reducers."""
+"""This writes flatc's accessors (wire/), typed messages over them, and the Python library's
+reducers.
+"""
 
 import keyword
 import re

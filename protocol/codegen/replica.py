@@ -1,4 +1,5 @@
-"""What a replica holds and how each event changes it, read from the attributes in events.fbs.
+"""This is what a replica holds and how each event changes it, read from the attributes in
+events.fbs.
 
 Every library's reducers are written from this one description. It refuses an event that does not
 say how it is held, so that no library can ignore one by accident.

@@ -1,4 +1,4 @@
-"""The wire schema as plain data, read from the binary form that `flatc --schema` writes.
+"""This is the wire schema as plain data, read from the binary form that `flatc --schema` writes.
 
 This is the only reader of the schema. It needs nothing but flatc and Python's own library, because
 it also runs in the build of every game that uses the C++ client.
@@ -92,7 +92,7 @@ class Schema:
         return [union for union in self.unions if message in self.members(union)]
 
     def reachable_from(self, name: str) -> set[str]:
-        """Gives the names of a message or union, and of all that it can hold."""
+        """This gives the names of a message or union, and of all that it can hold."""
         if name in self.unions:
             parts = [value.name for value in self.unions[name].values]
         else:
@@ -101,7 +101,9 @@ class Schema:
         return {name}.union(*(self.reachable_from(part) for part in parts))
 
     def envelopes(self) -> set[str]:
-        """Gives the names of what only carries other messages, and so stays inside a library."""
+        """This gives the names of what only carries other messages, and so stays inside a
+        library.
+        """
         bodies = self.unions["ClientBody"].values + self.unions["ServerBody"].values
         names = {body.name for body in bodies} - {"Subscription", "Welcome", "Batch"}
         names |= {"ClientMessage", "ClientBody", "ServerMessage", "ServerBody"}
@@ -113,7 +115,7 @@ def flatc(*flags: str, output: str, schemas: Iterable[Path]) -> None:
 
 
 def flatc_files(pattern: str, *flags: str, schemas: Iterable[Path] = (SCHEMA,)) -> dict[str, str]:
-    """Gives the text of the matching files that flatc writes, by their relative paths."""
+    """This gives the text of the matching files that flatc writes, by their relative paths."""
     with tempfile.TemporaryDirectory() as folder:
         flatc(*flags, output=folder, schemas=schemas)
         paths = sorted(Path(folder).glob(pattern))
@@ -129,7 +131,7 @@ def snake_case(name: str) -> str:
 
 
 class _Node:
-    """A table of the reflection schema, whose fields are read by their number."""
+    """This is a table of the reflection schema, whose fields are read by their number."""
 
     def __init__(self, data: bytes, pointer: int) -> None:
         self._data = data

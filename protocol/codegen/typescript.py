@@ -1,5 +1,5 @@
-"""Writes the TypeScript library's plain types, their converters to and from flatc's accessors, the
-reducers, and a method for each command.
+"""This writes the TypeScript library's plain types, their converters to and from flatc's accessors,
+the reducers, and a method for each command.
 """
 
 import json
@@ -31,7 +31,9 @@ def camel_case(name: str) -> str:
 
 
 def tag_of(union: str) -> str:
-    """Gives the key that tells a union's members apart. `kind` and `type` are taken by fields."""
+    """This gives the key that tells a union's members apart. `kind` and `type` are taken
+    by fields.
+    """
     return "frame" if union in ("ClientBody", "ServerBody") else union.removesuffix("Body").lower()
 
 
@@ -55,7 +57,7 @@ def type_name(held: Type, suffix: str = "", module: str = "") -> str:
 
 
 def read_value(held: Type, get: str, index: str = "") -> str:
-    """Reads a field through the accessor `get`, or an item of it with `index`."""
+    """This reads a field through the accessor `get`, or an item of it with `index`."""
     raw = f"{get}({index})"
     match held.kind:
         case "string":
@@ -76,7 +78,7 @@ def read_value(held: Type, get: str, index: str = "") -> str:
 
 
 def write_value(held: Type, value: str, table: str, field: str) -> str:
-    """Checks `value`, and gives the scalar or the offset to store."""
+    """This checks `value`, and gives the scalar or the offset to store."""
     where = f"'{table}.{camel_case(field)}'"
     match held.kind:
         case "string":

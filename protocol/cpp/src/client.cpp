@@ -57,7 +57,7 @@ std::string Address::text() const {
          std::to_string(port);
 }
 
-// Decides when and where to connect, and carries bytes between the link and the session.
+// This decides when and where to connect, and carries bytes between the link and the session.
 struct Client::Driver final : Link::Owner {
   Driver(Client& owner, Loop& its_loop)
       : client(owner),
@@ -171,7 +171,7 @@ struct Client::Driver final : Link::Owner {
   std::size_t server_index = 0;
   Address current;
   std::shared_ptr<Link> link;
-  // For the next attempt, its deadline or the heartbeat: only one applies at a time.
+  // This is for the next attempt, its deadline or the heartbeat: only one applies at a time.
   Alarm alarm;
   Alarm output_alarm;
   std::vector<std::uint8_t> output;

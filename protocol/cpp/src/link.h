@@ -1,6 +1,6 @@
 #pragma once
 
-// The library's sockets and timers. asio stays behind this header.
+// These are the library's sockets and timers. asio stays behind this header.
 
 #include <memory>
 
@@ -9,7 +9,7 @@
 namespace mobmind::client {
 
 struct Address {
-  // Empty unless it is "host", "host:port" or "[address]:port".
+  // The result is empty unless it is "host", "host:port" or "[address]:port".
   static std::optional<Address> parse(std::string_view text);
   std::string text() const;
 
@@ -17,7 +17,8 @@ struct Address {
   std::uint16_t port = 7777;
 };
 
-// Runs one task in a later poll. Setting it again, cancelling or destroying it forgets that task.
+// This runs one task in a later poll. Setting it again, cancelling or destroying it forgets that
+// task.
 class Alarm {
  public:
   explicit Alarm(Loop& loop);
@@ -32,7 +33,7 @@ class Alarm {
   std::shared_ptr<State> state_;
 };
 
-// One connection. It calls its owner only from a poll, and never after finish() or abort().
+// This is one connection. It calls its owner only from a poll, and never after finish() or abort().
 class Link {
  public:
   struct Owner {
@@ -42,7 +43,7 @@ class Link {
     virtual void link_failed(Error error) = 0;
   };
 
-  // Throws std::invalid_argument if the certificates cannot be read.
+  // This throws std::invalid_argument if the certificates cannot be read.
   static void prepare_tls(Loop& loop, const TlsOptions& tls);
   static std::shared_ptr<Link> open(Loop& loop, const Address& address,
                                     const std::optional<TlsOptions>& tls, Owner& owner);
@@ -50,7 +51,7 @@ class Link {
 
   virtual void write(Bytes bytes) = 0;
   virtual void set_reading(bool reading) = 0;
-  // Sends what was written, then waits briefly for the server to close.
+  // This sends what was written, then waits briefly for the server to close.
   virtual void finish() = 0;
   virtual void abort() = 0;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+// The outbox numbers, frames and resends what a session sends.
+
 #include <deque>
 #include <map>
 #include <variant>
@@ -10,13 +12,13 @@ namespace mobmind::client {
 
 using ReplyCallback = std::function<void(const Result&, const void* body)>;
 
-// All that a session sends, and the commands and requests that await an answer.
+// This is all that a session sends, and the commands and requests that await an answer.
 class Outbox {
  public:
   struct PendingCommand {
     Command command;
     ResultCallback done;
-    // Given when it is first sent, because only a Welcome says which numbers are free.
+    // This is given when it is first sent, because only a Welcome says which numbers are free.
     std::uint64_t sequence = 0;
   };
   struct PendingRequest {
@@ -29,7 +31,7 @@ class Outbox {
 
   explicit Outbox(std::size_t max_pending) : max_pending_(max_pending) {}
 
-  // Frames a message at once. `write` returns its body.
+  // This frames a message at once. `write` returns its body.
   template <class Write>
   void put(Write write) {
     builder_.Clear();
@@ -37,16 +39,17 @@ class Outbox {
     keep_frame();
   }
   void add(Pending pending);
-  // Frames the commands and requests that wait, if there is a connection.
+  // This frames the commands and requests that wait, if there is a connection.
   void flush();
-  // Returns whether there was any.
+  // This returns whether there was any.
   bool take_frames(std::vector<std::uint8_t>& output);
 
   void connect(const wire::Welcome& welcome);
   void disconnect(bool will_retry);
   void resolve(const wire::Results& results);
   void resolve(const wire::Reply& reply);
-  // Calls back for what has failed. Failures are put off so that no callback runs inside add().
+  // This calls back for what has failed. Failures are put off so that no callback runs inside
+  // add().
   void settle();
 
   std::size_t pending() const { return unanswered() + failed_.size(); }
@@ -77,9 +80,9 @@ class Outbox {
   flatbuffers::FlatBufferBuilder builder_;
   std::vector<std::uint8_t> frames_;
   std::deque<Pending> waiting_;
-  // Sent, by number.
+  // These have been sent, and are kept by number.
   std::map<std::uint64_t, PendingCommand> commands_;
-  // Applied by a server with a journal, but not yet safe from a crash.
+  // These were applied by a server with a journal, but are not yet safe from a crash.
   std::deque<PendingCommand> undurable_;
   std::map<std::uint64_t, PendingRequest> requests_;
   std::vector<std::pair<Pending, Result>> failed_;

@@ -29,7 +29,7 @@ Error error_of(const wire::Close& close) {
           .redirect = std::string(is_redirect ? text_of(close.address()) : "")};
 }
 
-// With its prefix.
+// The size includes its prefix.
 std::size_t frame_size(const std::uint8_t* prefix) {
   flatbuffers::uoffset_t size = 0;
   std::memcpy(&size, prefix, sizeof size);
@@ -40,7 +40,7 @@ bool is_aligned(const std::uint8_t* at) {
   return reinterpret_cast<std::uintptr_t>(at) % sizeof(std::uint64_t) == 0;
 }
 
-// Null unless every offset in it stays inside the frame.
+// This gives null unless every offset in it stays inside the frame.
 const wire::ServerMessage* verified(Bytes frame) {
   constexpr flatbuffers::uoffset_t kDeepest = 16;
   // The default of a million tables would refuse a large and honest batch.
@@ -142,7 +142,7 @@ void Session::take_output(std::vector<std::uint8_t>& output, Clock::time_point t
 
 std::optional<Error> Session::check_heartbeat(Clock::time_point time) {
   if (!is_connected()) return {};
-  // Early, so that the next check is still in time.
+  // The ping goes early, so that the next check is still in time.
   if (heartbeat_ > Duration::zero() && time - spoke_at_ >= heartbeat_ / 2) {
     outbox_->put([](Builder& to) { return wire::CreatePing(to); });
     on_output();

@@ -1,4 +1,4 @@
-// Prints where the mobs are, and whom they target. Arguments: [HOST:PORT [SECONDS]]
+// This prints where the mobs are, and whom they target. Arguments: [HOST:PORT [SECONDS]]
 
 using System;
 using Mobmind;

@@ -11,7 +11,7 @@ public static class Axes
 {
     private const float DegreesPerRadian = 180 / MathF.PI;
 
-    /// <summary>Into 0 &lt;= yaw &lt; 360.</summary>
+    /// <summary>This brings a yaw into 0 &lt;= yaw &lt; 360.</summary>
     public static float WrapYaw(float yaw)
     {
         float wrapped = yaw - (360 * MathF.Floor(yaw / 360));
@@ -28,7 +28,7 @@ public static class Axes
 
     public static Vector3 FromUnity(Vector3 at) => ToUnity(at);
 
-    /// <summary>For <c>transform.eulerAngles.y</c>.</summary>
+    /// <summary>This is for <c>transform.eulerAngles.y</c>.</summary>
     public static float YawToUnity(float yaw) => WrapYaw(-yaw);
 
     public static float YawFromUnity(float yaw) => YawToUnity(yaw);
@@ -38,7 +38,7 @@ public static class Axes
 
     public static Vector3 FromUnreal(Vector3 at) => new Vector3(at.X, at.Z, at.Y) / 100;
 
-    /// <summary>For <c>FRotator::Yaw</c>, where 0 faces +X and 90 faces +Y.</summary>
+    /// <summary>This is for <c>FRotator::Yaw</c>, where 0 faces +X and 90 faces +Y.</summary>
     public static float YawToUnreal(float yaw) => WrapYaw(90 - yaw);
 
     public static float YawFromUnreal(float yaw) => YawToUnreal(yaw);

@@ -4,7 +4,7 @@ using System.Runtime.ExceptionServices;
 
 namespace Mobmind;
 
-/// <summary>Holds back what a game's handlers throw, so that a batch is never half applied.</summary>
+/// <summary>This holds back what a game's handlers throw, so that a batch is never half applied.</summary>
 internal sealed class Callbacks
 {
     private readonly List<Exception> _thrown = new();
@@ -13,7 +13,7 @@ internal sealed class Callbacks
 
     public void Call<T>(Action<T>? handler, T value) => Guard(handler, value, 0, static (call, a, _) => call(a));
 
-    /// <summary>Calls the handler that the event is for, if it is a target event.</summary>
+    /// <summary>This calls the handler that the event is for, if it is a target event.</summary>
     public void CallTarget(
         Entity mob, IEventBody body, Action<Entity, TargetChanged>? changed, Action<Entity, TargetFound>? found, Action<Entity, TargetLost>? lost)
     {

@@ -5,8 +5,8 @@ using System.Threading.Tasks;
 namespace Mobmind;
 
 /// <summary>
-/// A connection to one world, which follows redirects, and reconnects and resumes by itself. Call
-/// <see cref="Poll()"/> once a frame. Use a client from one thread at a time.
+/// This is a connection to one world, which follows redirects, and reconnects and resumes by itself. Call <see
+/// cref="Poll()"/> once a frame. Use a client from one thread at a time.
 /// </summary>
 public sealed class Client : Session, IDisposable
 {
@@ -18,7 +18,7 @@ public sealed class Client : Session, IDisposable
     private Link? _link;
     private bool _isPolling;
 
-    /// <summary>An observer of all of the server's first world.</summary>
+    /// <summary>This is an observer of all of the server's first world.</summary>
     public Client(string server)
         : this(new ClientOptions { Servers = new[] { server } })
     {
@@ -27,17 +27,19 @@ public sealed class Client : Session, IDisposable
     public Client(ClientOptions options)
         : base(options) => _dialler = new Dialler(Options);
 
-    /// <summary>After every failed attempt and every lost connection. See <see cref="IsStopped"/>.</summary>
+    /// <summary>This comes after every failed attempt and every lost connection. See <see cref="IsStopped"/>.</summary>
     public event Action<ConnectionException>? ConnectionFailed;
 
-    /// <summary>Disposed, or stopped by <see cref="Error"/>. It will not connect again.</summary>
+    /// <summary>
+    /// This is true when it is disposed, or stopped by <see cref="Error"/>. It will not connect again.
+    /// </summary>
     public bool IsStopped { get; private set; }
 
     public ConnectionException? Error { get; private set; }
 
     /// <summary>
-    /// Starts to connect. The task completes during the poll in which the replica becomes whole, or
-    /// fails with a <see cref="ConnectionException"/>.
+    /// This starts to connect. The task completes during the poll in which the replica becomes whole, or fails with a
+    /// <see cref="ConnectionException"/>.
     /// </summary>
     public Task ConnectAsync()
     {
@@ -52,13 +54,12 @@ public sealed class Client : Session, IDisposable
     }
 
     /// <summary>
-    /// Sends what is queued, applies what has come, raises events and completes tasks, all on the
-    /// caller's thread and without blocking. What a handler throws comes out of here once its whole
-    /// batch is applied.
+    /// This sends what is queued, applies what has come, raises events and completes tasks, all on the caller's thread
+    /// and without blocking. What a handler throws comes out of here once its whole batch is applied.
     /// </summary>
     public void Poll() => Poll(TimeSpan.Zero);
 
-    /// <summary>Like <see cref="Poll()"/>, but waits up to this long for something to come.</summary>
+    /// <summary>This is like <see cref="Poll()"/>, but waits up to this long for something to come.</summary>
     public void Poll(TimeSpan wait)
     {
         if (_isPolling)
@@ -80,12 +81,12 @@ public sealed class Client : Session, IDisposable
         }
     }
 
-    /// <summary>Sends what is queued now, and not in the next poll.</summary>
+    /// <summary>This sends what is queued now, and not in the next poll.</summary>
     public void Flush() => Outbox.Flush();
 
     /// <summary>
-    /// Polls until a task completes, for programs without a frame loop. Throws the task's exception, or
-    /// the error that stops the client.
+    /// This polls until a task completes, for programs without a frame loop. Throws the task's exception, or the error
+    /// that stops the client.
     /// </summary>
     public void Wait(Task task)
     {
@@ -100,7 +101,7 @@ public sealed class Client : Session, IDisposable
         return task.Result;
     }
 
-    /// <summary>Polls until the condition holds, or throws the error that stops the client.</summary>
+    /// <summary>This polls until the condition holds, or throws the error that stops the client.</summary>
     public void PollUntil(Func<bool> condition)
     {
         while (!condition())
@@ -114,8 +115,7 @@ public sealed class Client : Session, IDisposable
     }
 
     /// <summary>
-    /// Sends what is queued and says goodbye, which takes at most a second. What has no answer yet is
-    /// unanswered.
+    /// This sends what is queued and says goodbye, which takes at most a second. What has no answer yet is unanswered.
     /// </summary>
     public void Dispose()
     {
@@ -147,7 +147,7 @@ public sealed class Client : Session, IDisposable
             }
             return;
         }
-        // Only what has come so far, or a fast server could hold up a frame for ever.
+        // It takes only what has come so far, or a fast server could hold up a frame for ever.
         for (int count = link.Inbox.Wait(wait); count > 0 && link == _link; count--)
         {
             Handle(link, link.Inbox.Take());

@@ -7,7 +7,7 @@ namespace Mobmind;
 /// <summary>A client copies its options when it is made.</summary>
 public sealed class ClientOptions
 {
-    /// <summary><c>host</c>, <c>host:port</c> or <c>[::1]:port</c>, tried in turn.</summary>
+    /// <summary>Each is <c>host</c>, <c>host:port</c> or <c>[::1]:port</c>, tried in turn.</summary>
     public IReadOnlyList<string> Servers { get; set; } = new[] { "127.0.0.1:7777" };
 
     public Role Role { get; set; }
@@ -15,7 +15,7 @@ public sealed class ClientOptions
     /// <summary>Empty is the token's world, or else the server's first.</summary>
     public string World { get; set; } = "";
 
-    /// <summary>Joins no world, to list, create and destroy worlds.</summary>
+    /// <summary>This joins no world, to list, create and destroy worlds.</summary>
     public bool Lobby { get; set; }
 
     /// <summary>A lasting identity keeps a host's players across a restart of its process.</summary>
@@ -24,8 +24,8 @@ public sealed class ClientOptions
     public string Token { get; set; } = "";
 
     /// <summary>
-    /// In place of <see cref="Token"/>: asked before every handshake, since tokens expire. It runs on
-    /// the connection's own thread, and may block.
+    /// This takes the place of <see cref="Token"/>, and is asked before every handshake, since tokens expire. It runs
+    /// on the connection's own thread, and may block.
     /// </summary>
     public Func<string>? FreshToken { get; set; }
 
@@ -34,35 +34,35 @@ public sealed class ClientOptions
 
     public bool Tls { get; set; }
 
-    /// <summary>The one root to trust in place of the system's. It turns <see cref="Tls"/> on.</summary>
+    /// <summary>This is the one root to trust in place of the system's. It turns <see cref="Tls"/> on.</summary>
     public X509Certificate2? TrustedRoot { get; set; }
 
-    /// <summary>The name that the certificate must hold, if it is not the address's.</summary>
+    /// <summary>This is the name that the certificate must hold, if it is not the address's.</summary>
     public string? ServerName { get; set; }
 
-    /// <summary>For the server's log.</summary>
+    /// <summary>This goes into the server's log.</summary>
     public string ClientName { get; set; } = "mobmind-csharp";
 
     public bool Reconnect { get; set; } = true;
 
-    /// <summary>From the start of an attempt until the server's answer.</summary>
+    /// <summary>This runs from the start of an attempt until the server's answer.</summary>
     public TimeSpan ConnectTimeout { get; set; } = TimeSpan.FromSeconds(5);
 
-    /// <summary>How long the first connection is tried again while no server answers.</summary>
+    /// <summary>This is how long the first connection is tried again while no server answers.</summary>
     public TimeSpan WaitForServer { get; set; }
 
-    /// <summary>How long to try after losing a connection. Null is for ever.</summary>
+    /// <summary>This is how long to try after losing a connection. Null is for ever.</summary>
     public TimeSpan? GiveUpAfter { get; set; }
 
-    /// <summary>The wait after every server has failed. It doubles, less up to half at random.</summary>
+    /// <summary>This is the wait after every server has failed. It doubles, less up to half at random.</summary>
     public TimeSpan FirstBackoff { get; set; } = TimeSpan.FromMilliseconds(100);
 
     public TimeSpan LongestBackoff { get; set; } = TimeSpan.FromSeconds(5);
 
-    /// <summary>The largest frame to accept.</summary>
+    /// <summary>This is the largest frame to accept.</summary>
     public int MaxFrameBytes { get; set; } = 64 << 20;
 
-    /// <summary>Commands and requests without an answer. Further ones are refused as busy.</summary>
+    /// <summary>These are commands and requests without an answer. Further ones are refused as busy.</summary>
     public int MaxPending { get; set; } = 16_384;
 
     internal ClientOptions Copy() => (ClientOptions)MemberwiseClone();

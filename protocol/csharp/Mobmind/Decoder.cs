@@ -5,7 +5,7 @@ using W = mobmind.wire;
 
 namespace Mobmind;
 
-/// <summary>Reads a whole frame, so that a bad one is never half applied. The rest is generated.</summary>
+/// <summary>This reads a whole frame, so that a bad one is never half applied. The rest is generated.</summary>
 internal sealed partial class Decoder
 {
     // Offsets can share their targets, so a small frame can stand for a vast message.
@@ -20,7 +20,7 @@ internal sealed partial class Decoder
         _budget = (long)frameBytes * MostExpansion;
     }
 
-    /// <summary>Null for a kind that this release does not know.</summary>
+    /// <summary>This gives null for a kind that this release does not know.</summary>
     public static IServerBody? FromServer(byte[] frame, int start = 0) =>
         Decode(frame, start, static (self, bytes) => self.Read(W.ServerMessage.GetRootAsServerMessage(bytes)).Body);
 

@@ -4,7 +4,7 @@ using System.Linq;
 
 namespace Mobmind;
 
-/// <summary>Decides which server to try next, when, and when to give up.</summary>
+/// <summary>This decides which server to try next, when, and when to give up.</summary>
 internal sealed class Dialler
 {
     private const int MostRedirects = 8;
@@ -44,7 +44,7 @@ internal sealed class Dialler
 
     public void Connected() => (_connectedSince, _hasConnected) = (_clock.Elapsed, true);
 
-    /// <summary>Plans the next attempt. The error to report is null for a redirect that it follows.</summary>
+    /// <summary>This plans the next attempt. The error to report is null for a redirect that it follows.</summary>
     public (ConnectionException? Error, bool GoesOn) Failed(ConnectionException error)
     {
         bool wasConnected = NoteEnd();

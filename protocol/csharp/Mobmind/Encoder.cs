@@ -5,7 +5,7 @@ using W = mobmind.wire;
 
 namespace Mobmind;
 
-/// <summary>Makes frames, with their size prefix. The rest is generated.</summary>
+/// <summary>This makes frames, with their size prefix. The rest is generated.</summary>
 internal sealed partial class Encoder
 {
     public const int PrefixBytes = 4;
@@ -28,7 +28,7 @@ internal sealed partial class Encoder
         return encoder.Finish(encoder.Write(new ServerMessage { Body = body }).Value);
     }
 
-    /// <summary>A deep copy, for a message that is sent after its caller may have reused it.</summary>
+    /// <summary>This is a deep copy, for a message that is sent after its caller may have reused it.</summary>
     public static T Copy<T>(T body)
         where T : IClientBody => (T)Decoder.FromClient(ToServer(body), PrefixBytes)!;
 

@@ -3,7 +3,7 @@ using System.Numerics;
 
 namespace Mobmind;
 
-/// <summary>A mob or a player, which its replica keeps up to date.</summary>
+/// <summary>This is a mob or a player, which its replica keeps up to date.</summary>
 public sealed partial class Entity
 {
     // A leg with less ground than this under it has no direction to face.
@@ -29,13 +29,13 @@ public sealed partial class Entity
 
     public bool IsPlayer { get; }
 
-    /// <summary>For the game's own use, such as the object that draws it.</summary>
+    /// <summary>This is for the game's own use, such as the object that draws it.</summary>
     public object? Tag { get; set; }
 
-    /// <summary>Where it stands when it is not travelling. Draw it at <see cref="PositionAt"/>.</summary>
+    /// <summary>It stands here when it is not travelling. Draw it at <see cref="PositionAt"/>.</summary>
     public Vector3 At { get; private set; }
 
-    /// <summary>The move target in force.</summary>
+    /// <summary>This is the move target in force.</summary>
     public MoveTarget? Motion { get; private set; }
 
     public uint MotionStart { get; private set; }

@@ -2,7 +2,7 @@ using System;
 
 namespace Mobmind;
 
-/// <summary>The base of all that can go wrong between a client and a server.</summary>
+/// <summary>This is the base of all that can go wrong between a client and a server.</summary>
 public abstract class MobmindException : Exception
 {
     private protected MobmindException(string message, Exception? cause)
@@ -51,7 +51,7 @@ public class ConnectionException : MobmindException
 
     public string Server { get; }
 
-    /// <summary>Whether another attempt may succeed.</summary>
+    /// <summary>This says whether another attempt may succeed.</summary>
     public bool Retry { get; }
 }
 
@@ -68,7 +68,7 @@ public class ClosedByServerException : ConnectionException
 
     public CloseReason Reason { get; }
 
-    /// <summary>The server's own words.</summary>
+    /// <summary>These are the server's own words.</summary>
     public string ServerMessage { get; }
 
     internal string Redirect { get; }

@@ -8,8 +8,8 @@ using System.Threading;
 namespace Mobmind;
 
 /// <summary>
-/// One connection. Its two threads move frames and keep the heartbeat, also while a game is too busy
-/// to poll, and touch nothing of the session.
+/// This is one connection. Its two threads move frames and keep the heartbeat, also while a game is too busy to poll,
+/// and touch nothing of the session.
 /// </summary>
 internal sealed class Link : IDisposable
 {
@@ -40,12 +40,12 @@ internal sealed class Link : IDisposable
 
     public string Server => _address.ToString();
 
-    /// <summary>A Welcome, then other messages, and last a <see cref="ConnectionException"/>.</summary>
+    /// <summary>This holds a Welcome, then other messages, and last a <see cref="ConnectionException"/>.</summary>
     public Mailbox<object> Inbox { get; } = new(InboxBytes);
 
     public void Write(byte[] frame) => _outgoing.Put(frame, frame.Length);
 
-    /// <summary>Lets the server hang up, since closing first could lose what it has not read.</summary>
+    /// <summary>This lets the server hang up, since closing first could lose what it has not read.</summary>
     public void SayGoodbye(TimeSpan patience)
     {
         _outgoing.Close(Encoder.ToServer(new Close { Reason = CloseReason.Normal }));

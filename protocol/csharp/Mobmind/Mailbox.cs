@@ -4,7 +4,7 @@ using System.Threading;
 
 namespace Mobmind;
 
-/// <summary>A queue between two threads, whose writer waits while it holds too many bytes.</summary>
+/// <summary>This is a queue between two threads, whose writer waits while it holds too many bytes.</summary>
 internal sealed class Mailbox<T>(long capacityBytes)
     where T : class
 {
@@ -40,7 +40,7 @@ internal sealed class Mailbox<T>(long capacityBytes)
         }
     }
 
-    /// <summary>Takes nothing more but a last item, for which there is always room.</summary>
+    /// <summary>This takes nothing more but a last item, for which there is always room.</summary>
     public void Close(T? last = null)
     {
         lock (_items)
@@ -54,7 +54,7 @@ internal sealed class Mailbox<T>(long capacityBytes)
         }
     }
 
-    /// <summary>Waits for an item, and says how many there are.</summary>
+    /// <summary>This waits for an item, and says how many there are.</summary>
     public int Wait(TimeSpan timeout)
     {
         lock (_items)

@@ -5,7 +5,9 @@ using System.Threading.Tasks;
 
 namespace Mobmind;
 
-/// <summary>Commands and requests, from the call until the answer. A command is applied at most once.</summary>
+/// <summary>
+/// These are commands and requests, from the call until the answer. A command is applied at most once.
+/// </summary>
 internal sealed class Outbox(int maxPending)
 {
     private const int CommandsPerFrame = 1024;
@@ -13,7 +15,7 @@ internal sealed class Outbox(int maxPending)
 
     private readonly Queue<Pending> _waiting = new();
     private readonly SortedDictionary<ulong, Pending> _commands = new();
-    // Applied by a server with a journal, but not yet safe from a crash.
+    // These were applied by a server with a journal, but are not yet safe from a crash.
     private readonly SortedDictionary<ulong, Pending> _undurable = new();
     private readonly SortedDictionary<ulong, Pending> _requests = new();
     // An awaiting caller runs inside the completion of its task, and may call back in here.
@@ -34,7 +36,7 @@ internal sealed class Outbox(int maxPending)
 
     public Task<TAnswer> Ask<TAnswer>(IRequestBody body) => Add<TAnswer>(new Request { Body = body });
 
-    /// <summary>Sends again what the last connection left without a result.</summary>
+    /// <summary>This sends again what the last connection left without a result.</summary>
     public void Connect(Welcome welcome, Action<byte[]> write)
     {
         if (welcome.World?.Epoch != _welcome.World?.Epoch || !welcome.HostKnown)
@@ -126,7 +128,7 @@ internal sealed class Outbox(int maxPending)
         }
     }
 
-    /// <summary>Completes the tasks whose answers have come.</summary>
+    /// <summary>This completes the tasks whose answers have come.</summary>
     public void Settle()
     {
         while (_answered.TryDequeue(out var answer))
@@ -178,7 +180,7 @@ internal sealed class Outbox(int maxPending)
         }
     }
 
-    /// <summary>Halves what does not fit in a frame, until the command at fault is refused alone.</summary>
+    /// <summary>This halves what does not fit in a frame, until the command at fault is refused alone.</summary>
     private void WriteCommands(List<Pending> commands)
     {
         if (commands.Count == 0)
@@ -235,7 +237,7 @@ internal sealed class Outbox(int maxPending)
 
     private sealed class Pending(object message, Action<object?> complete)
     {
-        /// <summary>A Command or a Request.</summary>
+        /// <summary>This is a Command or a Request.</summary>
         public object Message { get; } = message;
 
         public Action<object?> Complete { get; } = complete;

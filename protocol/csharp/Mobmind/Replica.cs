@@ -5,8 +5,8 @@ using System.Linq;
 namespace Mobmind;
 
 /// <summary>
-/// The entities and fixtures in a client's interest, by id. It changes only during
-/// <see cref="Client.Poll()"/>, and raises each event after applying it.
+/// A replica holds the entities and fixtures in a client's interest, by id. It changes only during <see
+/// cref="Client.Poll()"/>, and raises each event after applying it.
 /// </summary>
 public sealed partial class Replica
 {
@@ -19,7 +19,9 @@ public sealed partial class Replica
 
     public event Action<Entity>? Added;
 
-    /// <summary>For whatever cause: it died, went out of the interest, or the replica was reset.</summary>
+    /// <summary>
+    /// This comes for whatever cause: the entity died, went out of the interest, or the replica was reset.
+    /// </summary>
     public event Action<Entity>? Removed;
 
     public event Action<Entity, TargetChanged>? TargetChanged;
@@ -45,7 +47,7 @@ public sealed partial class Replica
         ClearFixtures();
     }
 
-    /// <summary>Passes over events of unknown kinds, and those of entities that it does not hold.</summary>
+    /// <summary>This passes over events of unknown kinds, and those of entities that it does not hold.</summary>
     internal void Apply(uint tick, Event next)
     {
         if (next.Body is not { } body)

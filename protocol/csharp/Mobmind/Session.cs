@@ -7,19 +7,19 @@ using System.Threading.Tasks;
 namespace Mobmind;
 
 /// <summary>
-/// The half of a <see cref="Client"/> that outlives its connections. Commands and queries are queued
-/// in order by the call itself. Their tasks complete during <see cref="Client.Poll()"/>, or fail
-/// with <see cref="RefusedException"/> or <see cref="UnansweredException"/>.
+/// This is the half of a <see cref="Client"/> that outlives its connections. Commands and queries are queued in order
+/// by the call itself. Their tasks complete during <see cref="Client.Poll()"/>, or fail with <see
+/// cref="RefusedException"/> or <see cref="UnansweredException"/>.
 /// </summary>
 public abstract class Session
 {
-    // How far the drawing clock runs on when no batch follows.
+    // This is how far the drawing clock runs on when no batch follows.
     private const double MostTicksAhead = 4;
 
     private readonly Stopwatch _sinceTick = Stopwatch.StartNew();
     private Subscription? _subscription;
     private Link? _link;
-    // Null while a snapshot is incomplete, which cannot be resumed.
+    // This is null while a snapshot is incomplete, which cannot be resumed.
     private ulong? _stream;
     private uint? _syncedId;
 
@@ -31,24 +31,26 @@ public abstract class Session
         Replica = new Replica(Callbacks);
     }
 
-    /// <summary>After every handshake. A host that is not <c>HostKnown</c> adds its players (again).</summary>
+    /// <summary>
+    /// This comes after every handshake. A host that is not <c>HostKnown</c> adds its players (again).
+    /// </summary>
     public event Action<Welcome>? Connected;
 
     /// <summary>A snapshot has ended.</summary>
     public event Action? Synced;
 
-    /// <summary>After a tick's events.</summary>
+    /// <summary>This comes after a tick's events.</summary>
     public event Action<Batch>? Ticked;
 
     public Replica Replica { get; }
 
-    /// <summary>From the latest handshake.</summary>
+    /// <summary>This comes from the latest handshake.</summary>
     public Welcome? Welcome { get; private set; }
 
-    /// <summary>Of the latest batch or snapshot.</summary>
+    /// <summary>This is the tick of the latest batch or snapshot.</summary>
     public uint Tick { get; private set; }
 
-    /// <summary>The tick to draw at, with a fraction.</summary>
+    /// <summary>This is the tick to draw at, with a fraction.</summary>
     public double Now => Welcome?.World is { Stepped: false } world && !IsPaused
         ? Tick + Math.Min(_sinceTick.Elapsed.TotalSeconds * world.TickRate, MostTicksAhead)
         : Tick;
@@ -57,10 +59,12 @@ public abstract class Session
 
     public bool IsConnected => _link != null;
 
-    /// <summary>Connected, and the replica holds the whole of the latest subscription.</summary>
+    /// <summary>
+    /// This is true when it is connected, and the replica holds the whole of the latest subscription.
+    /// </summary>
     public bool IsSynced => IsConnected && (Options.Lobby || _syncedId == SubscriptionId);
 
-    /// <summary>How many commands and requests await an answer.</summary>
+    /// <summary>This counts how many commands and requests await an answer.</summary>
     public int Pending => Outbox.Count;
 
     private protected ClientOptions Options { get; }
@@ -71,7 +75,7 @@ public abstract class Session
 
     private uint SubscriptionId => _subscription?.Id ?? 0;
 
-    /// <summary>Replaces the subscription, now and for later connections.</summary>
+    /// <summary>This replaces the subscription, now and for later connections.</summary>
     public void Subscribe(Subscription subscription)
     {
         Subscription numbered = Encoder.Copy(subscription);
@@ -81,8 +85,8 @@ public abstract class Session
     }
 
     /// <summary>
-    /// For hosts. The command is copied, so its object may be reused. After a cut it is sent again, and
-    /// still applied at most once.
+    /// This is for hosts. The command is copied, so its object may be reused. After a cut it is sent again, and still
+    /// applied at most once.
     /// </summary>
     public Task<CommandResult> SendAsync(ICommandBody command) => Options is { Role: Role.Host, Lobby: false }
         ? Outbox.Send(command)
@@ -96,7 +100,7 @@ public abstract class Session
     public Task<PathAnswer> PathAsync(Vector3 start, Vector3 goal, float radius = 0) =>
         Outbox.Ask<PathAnswer>(new PathQuery { Start = start, Goal = goal, Radius = radius });
 
-    /// <summary>Tests this exact segment, so add the height of the eyes.</summary>
+    /// <summary>This tests this exact segment, so add the height of the eyes.</summary>
     public Task<LineOfSightAnswer> LineOfSightAsync(Vector3 start, Vector3 goal) =>
         Outbox.Ask<LineOfSightAnswer>(new LineOfSightQuery { Start = start, Goal = goal });
 
@@ -115,14 +119,14 @@ public abstract class Session
 
     public Task DestroyWorldAsync(string name) => Outbox.Ask<object>(new DestroyWorld { Name = name });
 
-    /// <summary>Takes a mob, with its state, into another world. The move outlasts a cut connection.</summary>
+    /// <summary>This takes a mob, with its state, into another world. The move outlasts a cut connection.</summary>
     public Task<MovedMob> MoveMobAsync(ulong mob, string world, Vector3 at, float? yaw = null, ulong newId = 0) =>
         Outbox.Ask<MovedMob>(new MoveMob { Mob = mob, World = world, At = at, Yaw = yaw, Id = newId });
 
-    /// <summary>Runs a stepped or paused world. The commands sent before go into the first tick.</summary>
+    /// <summary>This runs a stepped or paused world. The commands sent before go into the first tick.</summary>
     public Task StepAsync(uint ticks = 1) => Outbox.Ask<object>(new Step { Ticks = ticks });
 
-    /// <summary>Like <see cref="StepAsync"/>, but safe to repeat when it goes unanswered.</summary>
+    /// <summary>This is like <see cref="StepAsync"/>, but safe to repeat when it goes unanswered.</summary>
     public Task StepToAsync(uint tick) => tick > 0
         ? Outbox.Ask<object>(new Step { ToTick = tick })
         : throw new ArgumentOutOfRangeException(nameof(tick), "the first tick to step to is 1");
@@ -143,7 +147,7 @@ public abstract class Session
             : null,
     };
 
-    /// <summary>Throws a <see cref="ConnectionException"/> if the connection cannot go on.</summary>
+    /// <summary>This throws a <see cref="ConnectionException"/> if the connection cannot go on.</summary>
     private protected void Take(Link link, IServerBody body)
     {
         switch (body)

@@ -6,21 +6,21 @@ namespace Mobmind;
 
 public sealed partial class Subscription
 {
-    /// <summary>For a host that only commands.</summary>
+    /// <summary>This is for a host that only commands.</summary>
     public static Subscription Nothing() => new() { Interest = Interest.None };
 
     public static Subscription World() => new() { Interest = Interest.World };
 
-    /// <summary>A rectangle on the ground, at any height.</summary>
+    /// <summary>This is a rectangle on the ground, at any height.</summary>
     public static Subscription Area(Vector3 min, Vector3 max) => new() { Interest = Interest.Area, Min = min, Max = max };
 
-    /// <summary>A player and what is around it.</summary>
+    /// <summary>This is a player and what is around it.</summary>
     public static Subscription Follow(ulong player, float radius) =>
         new() { Interest = Interest.Follow, Player = player, Radius = radius };
 
     /// <summary>
-    /// A copy that is limited to these classes of event, and to those that add or remove something.
-    /// What the others would have changed in the replica goes stale.
+    /// This is a copy that is limited to these classes of event, and to those that add or remove something. What the
+    /// others would have changed in the replica goes stale.
     /// </summary>
     public Subscription Only(params Type[] events)
     {

@@ -1,6 +1,6 @@
 namespace Mobmind;
 
-/// <summary>An event as a game receives it. Match on the class of its body.</summary>
+/// <summary>This is an event as a game receives it. Match on the class of its body.</summary>
 public readonly struct WorldEvent
 {
     internal WorldEvent(uint tick, Entity? entity, IEventBody body)
@@ -12,7 +12,7 @@ public readonly struct WorldEvent
 
     public uint Tick { get; }
 
-    /// <summary>Whom it belongs to, or null for a door, lamp, thing or noise.</summary>
+    /// <summary>This is whom it belongs to, or null for a door, lamp, thing or noise.</summary>
     public Entity? Entity { get; }
 
     public IEventBody Body { get; }

@@ -3,7 +3,7 @@ using static Mobmind.Tests.Check;
 
 namespace Mobmind.Tests;
 
-/// <summary>What needs no server. The transcripts in tests/conformance cover the rest.</summary>
+/// <summary>This tests what needs no server. The transcripts in tests/conformance cover the rest.</summary>
 internal static class LibraryTests
 {
     private static readonly Vector3[] Corner = [new(0, 0, 2), new(4, 0, 2)];

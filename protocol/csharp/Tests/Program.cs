@@ -1,5 +1,5 @@
-// Runs every public static method of the classes named ...Tests. The project restores no packages,
-// so it has no test framework.
+// This runs every public static method of the classes named ...Tests. The project restores no packages, so it has no
+// test framework.
 
 using System.Reflection;
 

@@ -1,4 +1,6 @@
-"""Prints where the mobs are, and whom they target. Usage: follow_mobs.py [HOST:PORT [SECONDS]]"""
+"""This prints where the mobs are, and whom they target. Usage: follow_mobs.py [HOST:PORT
+[SECONDS]]
+"""
 
 import asyncio
 import sys

@@ -1,4 +1,4 @@
-"""An asyncio client for the Mobmind game-AI server. Start with `Client`."""
+"""This is an asyncio client for the Mobmind game-AI server. Start with `Client`."""
 
 from . import space as space
 from . import subscriptions as subscriptions

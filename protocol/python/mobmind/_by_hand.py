@@ -1,4 +1,6 @@
-"""The rules for the events that events.fbs marks `by_hand`. docs/protocol.md gives them."""
+"""These are the rules for the events that events.fbs marks `by_hand`. docs/protocol.md
+gives them.
+"""
 
 from __future__ import annotations
 

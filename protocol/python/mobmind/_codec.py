@@ -1,4 +1,4 @@
-"""Turns the dataclasses of `messages` into FlatBuffers and back, through flatc's accessors.
+"""This turns the dataclasses of `messages` into FlatBuffers and back, through flatc's accessors.
 
 `messages` registers each dataclass with one `Kind` for each of its fields.
 """
@@ -23,11 +23,11 @@ _VALUE_ERRORS = (TypeError, ValueError, OverflowError, struct.error)
 
 
 class CodecError(ValueError):
-    """A value that its field cannot hold, or bytes that are not a message."""
+    """This is a value that its field cannot hold, or bytes that are not a message."""
 
 
 class OpenEnum(enum.IntEnum):
-    """Keeps a value from a newer server, under the name `UNKNOWN_n`."""
+    """This keeps a value from a newer server, under the name `UNKNOWN_n`."""
 
     @classmethod
     def _missing_(cls, value: object) -> Self | None:
@@ -40,7 +40,7 @@ class OpenEnum(enum.IntEnum):
 
 
 class Budget:
-    """How many more elements and bytes of text one frame may decode to."""
+    """This is how many more elements and bytes of text one frame may decode to."""
 
     def __init__(self, frame_bytes: int) -> None:
         self._left = frame_bytes * _MOST_EXPANSION
@@ -57,20 +57,20 @@ def _wire_module(name: str) -> Any:
 
 
 class Kind:
-    """How one type of value is read and written."""
+    """This is how one type of value is read and written."""
 
-    # Its size as an element of a vector.
+    # This is its size as an element of a vector.
     size = 4
 
     def decode(self, raw: Any, budget: Budget) -> Any:
         return raw
 
     def build(self, builder: Any, value: Any) -> Any:
-        """Writes what lies outside the table or vector, before that is begun."""
+        """This writes what lies outside the table or vector, before that is begun."""
         return value
 
     def inline(self, builder: Any, built: Any) -> Any:
-        """Writes a struct, which must come just before its slot."""
+        """This writes a struct, which must come just before its slot."""
         return built
 
     def prepend(self, builder: Any, built: Any) -> None:
@@ -145,7 +145,7 @@ class Point(Kind):
 
 
 class Wrapped(Kind):
-    """A scalar in a struct, which tells absent from 0."""
+    """This is a scalar in a struct, which tells absent from 0."""
 
     def __init__(self, name: str, scalar: Kind) -> None:
         self._create = getattr(_wire_module(name), f"Create{name}")
@@ -216,7 +216,7 @@ class Union(Kind):
 
 
 class Field:
-    """A dataclass's attribute, and flatc's functions for it."""
+    """This is a dataclass's attribute, and flatc's functions for it."""
 
     def __init__(self, table: str, name: str, kind: Kind) -> None:
         self._table = table
@@ -282,14 +282,14 @@ def register(message: type, kinds: dict[str, Kind]) -> None:
 
 
 def encode(message: object) -> bytes:
-    """A whole frame, with its size prefix."""
+    """This is a whole frame, with its size prefix."""
     builder = flatbuffers.Builder(256)
     builder.FinishSizePrefixed(_LAYOUTS[type(message)].write(builder, message))
     return bytes(builder.Output())
 
 
 def decode(message: type[T], data: bytes) -> T:
-    """Reads all of a frame that has no prefix, so that a bad one is never half applied."""
+    """This reads all of a frame that has no prefix, so that a bad one is never half applied."""
     try:
         (root,) = struct.unpack_from("<I", data)
         decoded: T = _LAYOUTS[message].read_at(data, root, Budget(len(data)))

@@ -1,4 +1,4 @@
-"""One connection: frames over TCP or TLS, and its heartbeat."""
+"""This is one connection: frames over TCP or TLS, and its heartbeat."""
 
 import asyncio
 import ssl
@@ -74,7 +74,7 @@ class Link:
             self._writer.write(frame)
 
     async def receive(self) -> m.ServerBody:
-        """The next message for the session. A Close is raised."""
+        """This is the next message for the session. A Close is raised."""
         while True:
             body = await self._read_message()
             if isinstance(body, m.Close):

@@ -1,4 +1,6 @@
-"""Commands and requests, from the call until the answer. A command is applied at most once."""
+"""These are commands and requests, from the call until the answer. A command is applied at most
+once.
+"""
 
 import asyncio
 import itertools
@@ -27,7 +29,7 @@ class _Command:
 class _Request:
     body: m.RequestBody
     future: asyncio.Future[Any]
-    # The class of the reply's body: NoneType where it has none.
+    # This is the class of the reply's body: NoneType where it has none.
     answer: type
 
 
@@ -48,7 +50,7 @@ class Outbox:
         self._max_pending = max_pending
         self._waiting: deque[_Command | _Request] = deque()
         self._commands: dict[int, _Command] = {}
-        # Applied by a server with a journal, but not yet safe from a crash.
+        # These were applied by a server with a journal, but are not yet safe from a crash.
         self._undurable: deque[_Command] = deque(maxlen=_MOST_UNDURABLE)
         self._requests: dict[int, _Request] = {}
         self._request_ids = itertools.count(1)
@@ -72,7 +74,7 @@ class Outbox:
         return request.future
 
     def connect(self, welcome: m.Welcome, write: Callable[[bytes], None]) -> None:
-        """Sends again what the last connection left without a result."""
+        """This sends again what the last connection left without a result."""
         is_new_epoch = _epoch_of(welcome) != _epoch_of(self._welcome)
         self._welcome, self._write = welcome, write
         self._last_sequence = max(self._last_sequence, welcome.last_sequence)
@@ -168,7 +170,7 @@ class Outbox:
             self._write_or_split(commands[start : start + _COMMANDS_PER_FRAME])
 
     def _write_or_split(self, commands: list[_Command]) -> None:
-        """Halves what cannot be sent, until the command at fault is refused alone."""
+        """This halves what cannot be sent, until the command at fault is refused alone."""
         try:
             self._write_body(m.Commands([m.Command(item.sequence, item.body) for item in commands]))
         except RefusedError as error:

@@ -1,4 +1,4 @@
-"""A session that connects, follows redirects, and reconnects and resumes by itself."""
+"""This is a session that connects, follows redirects, and reconnects and resumes by itself."""
 
 import asyncio
 import random
@@ -21,7 +21,7 @@ _STEADY_SECONDS = 1.0
 
 
 class Client(Session):
-    """A connection to one world. Use it in `async with`, or call `connect` and `close`.
+    """This is a connection to one world. Use it in `async with`, or call `connect` and `close`.
 
     It belongs to one event loop and is not safe to share between threads. Durations are seconds.
 
@@ -79,7 +79,7 @@ class Client(Session):
         frame_of(hello)
         super().__init__(hello, max_pending)
         self.on_error: Signal[[errors.ConnectionFailedError]] = Signal()
-        """After every failed attempt and every lost connection."""
+        """This comes after every failed attempt and every lost connection."""
 
         addresses = [servers] if isinstance(servers, str) else servers
         self._servers = [Address.parse(address) for address in addresses]
@@ -108,7 +108,7 @@ class Client(Session):
         await self.close()
 
     async def connect(self) -> None:
-        """Returns once the replica is whole, or raises a `ConnectionFailedError`."""
+        """This returns once the replica is whole, or raises a `ConnectionFailedError`."""
         if self._task is not None or self._has_stopped:
             raise RuntimeError("a client connects only once: make another")
         self._task = asyncio.create_task(self._run(), name="mobmind.Client")
@@ -119,7 +119,7 @@ class Client(Session):
             raise
 
     async def close(self) -> None:
-        """Sends what is queued and says goodbye. What has no answer by then is unanswered."""
+        """This sends what is queued and says goodbye. What has no answer by then is unanswered."""
         was_closing, self._is_closing = self._is_closing, True
         try:
             if self._task and self._link:
@@ -136,7 +136,7 @@ class Client(Session):
             await asyncio.wait([self._task])
 
     async def wait_closed(self) -> None:
-        """Returns when the client is closed, or raises the error that stops it."""
+        """This returns when the client is closed, or raises the error that stops it."""
         await self._wait_until(lambda: self._has_stopped and self.error is None)
 
     async def _run(self) -> None:
@@ -148,7 +148,7 @@ class Client(Session):
             self._stop(None if self._is_closing else error)
 
     async def _listen(self, link: Link) -> None:
-        """Returns when the connection has ended and another should follow."""
+        """This returns when the connection has ended and another should follow."""
         since = time.monotonic()
         try:
             while True:

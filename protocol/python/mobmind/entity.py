@@ -1,4 +1,4 @@
-"""A mob or a player, and where it is at any time."""
+"""This is a mob or a player, and where it is at any time."""
 
 import math
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ class Entity(EntityState):
     """The replica keeps its fields up to date. See `Entered` for their meaning."""
 
     at: Vec3 = field(default_factory=Vec3)
-    """Where it stands when it is not travelling. Draw it at `position_at`."""
+    """It stands here when it is not travelling. Draw it at `position_at`."""
     motion: m.MoveTarget | None = None
     motion_start: int = 0
     turn_from: float = 0.0

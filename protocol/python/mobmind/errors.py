@@ -1,4 +1,4 @@
-"""What can go wrong. Catch `MobmindError` for all of it."""
+"""These classes say what can go wrong. Catch `MobmindError` for all of it."""
 
 from .messages import Close, CloseReason, Refusal
 
@@ -31,7 +31,7 @@ class ConnectionFailedError(MobmindError):
         self.server = server
         self.message = message
         self.retry = retry
-        """Whether another attempt may succeed."""
+        """This says whether another attempt may succeed."""
 
     def __str__(self) -> str:
         return f"{self.server}: {self.message}"

@@ -1,4 +1,4 @@
-"""Events as a game receives them."""
+"""These are events as a game receives them."""
 
 import asyncio
 from collections import deque
@@ -14,13 +14,14 @@ from .messages import EventBody
 class WorldEvent:
     tick: int
     entity: Entity | None
-    """Whom it belongs to, or None for a door, lamp, thing or noise. It is the replica's own
-    object, so it shows the latest tick, which may be later than this event."""
+    """This is whom it belongs to, or None for a door, lamp, thing or noise. It is the replica's own
+    object, so it shows the latest tick, which may be later than this event.
+    """
     body: EventBody
 
 
 class EventStream:
-    """The events since `Client.events` was called, for `async for`.
+    """These are the events since `Client.events` was called, for `async for`.
 
     It ends when the client is closed, and raises the error that stops the client.
     """

@@ -1,4 +1,4 @@
-"""What a client knows of a world. docs/protocol.md gives the rule for each event."""
+"""This is what a client knows of a world. docs/protocol.md gives the rule for each event."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from .signals import Signal
 
 
 class Replica(Fixtures):
-    """The entities and fixtures in a client's interest, by id.
+    """A replica holds the entities and fixtures in a client's interest, by id.
 
     Callbacks come after their event is applied.
     """
@@ -23,7 +23,9 @@ class Replica(Fixtures):
         self.on_event: Signal[[WorldEvent]] = Signal()
         self.on_added: Signal[[Entity]] = Signal()
         self.on_removed: Signal[[Entity]] = Signal()
-        """For whatever cause: it died, went out of the interest, or the replica was reset."""
+        """This comes for whatever cause: the entity died, went out of the interest, or the replica
+        was reset.
+        """
         self.on_target_changed: Signal[[Entity, m.TargetChanged]] = Signal()
         self.on_target_found: Signal[[Entity, m.TargetFound]] = Signal()
         self.on_target_lost: Signal[[Entity, m.TargetLost]] = Signal()
@@ -35,13 +37,13 @@ class Replica(Fixtures):
         return (entity for entity in list(self.entities.values()) if entity.is_player)
 
     def reset(self) -> None:
-        """Forgets everything."""
+        """This forgets everything."""
         for entity_id in list(self.entities):
             self._remove(entity_id)
         self._clear_fixtures()
 
     def apply(self, tick: int, event: m.Event) -> None:
-        """Passes over events of unknown kinds, and those of entities that it does not hold."""
+        """This passes over events of unknown kinds, and those of entities that it does not hold."""
         body = event.body
         if body is None:
             return

@@ -1,4 +1,4 @@
-"""The half of a client that outlives its connections: the replica, commands and queries."""
+"""This is the half of a client that outlives its connections: the replica, commands and queries."""
 
 import asyncio
 import time
@@ -16,12 +16,12 @@ from .replica import Replica
 from .signals import Signal
 from .space import Vec3
 
-# How far the drawing clock runs on when no batch follows.
+# This is how far the drawing clock runs on when no batch follows.
 _MOST_TICKS_AHEAD = 4
 
 
 class Session:
-    """The base of `Client`.
+    """This is the base of `Client`.
 
     Commands and queries are queued by the call itself, in order, and return a future that need not
     be awaited at once. It fails with `RefusedError` or `UnansweredError`.
@@ -30,24 +30,26 @@ class Session:
     def __init__(self, hello: m.Hello, max_pending: int) -> None:
         self.replica = Replica()
         self.welcome: m.Welcome | None = None
-        """From the latest handshake."""
+        """This comes from the latest handshake."""
         self.tick = 0
-        """Of the latest batch or snapshot."""
+        """This is the tick of the latest batch or snapshot."""
         self.is_paused = False
         self.error: BaseException | None = None
-        """What stopped the client, unless it was closed."""
+        """This is what stopped the client, unless it was closed."""
 
         self.on_connected: Signal[[m.Welcome]] = Signal()
-        """After every handshake. A host that is not `host_known` adds its players (again)."""
+        """This comes after every handshake. A host that is not `host_known` adds its players
+        (again).
+        """
         self.on_synced: Signal[[]] = Signal()
         """A snapshot has ended."""
         self.on_tick: Signal[[m.Batch]] = Signal()
-        """After a tick's events."""
+        """This comes after a tick's events."""
 
         self._hello = hello
         self._outbox = Outbox(max_pending)
         self._link: Link | None = None
-        # None while a snapshot is incomplete, which cannot be resumed.
+        # This is None while a snapshot is incomplete, which cannot be resumed.
         self._stream: int | None = None
         self._synced_id: int | None = None
         self._tick_time = time.monotonic()
@@ -62,17 +64,19 @@ class Session:
 
     @property
     def is_synced(self) -> bool:
-        """Connected, and the replica holds the whole of the latest subscription."""
+        """This is true when it is connected, and the replica holds the whole of the latest
+        subscription.
+        """
         is_whole = self._hello.lobby or self._synced_id == self._subscription_id
         return self.is_connected and is_whole
 
     @property
     def pending(self) -> int:
-        """How many commands and requests await an answer."""
+        """This counts how many commands and requests await an answer."""
         return len(self._outbox)
 
     def now(self) -> float:
-        """The tick to draw at, with a fraction."""
+        """This is the tick to draw at, with a fraction."""
         world = self.welcome.world if self.welcome else None
         if world is None or world.stepped or self.is_paused:
             return self.tick
@@ -80,7 +84,9 @@ class Session:
         return self.tick + min(ahead, _MOST_TICKS_AHEAD)
 
     def events(self, limit: int = 262_144) -> EventStream:
-        """Every event from now on. Past `limit` unread ones, the stream ends with an error."""
+        """This gives every event from now on. Past `limit` unread ones, the stream ends with an
+        error.
+        """
         stream = EventStream(limit)
         self._streams.add(stream)
         if self._has_stopped:
@@ -88,7 +94,7 @@ class Session:
         return stream
 
     def subscribe(self, subscription: m.Subscription) -> None:
-        """Replaces the subscription, now and for later connections."""
+        """This replaces the subscription, now and for later connections."""
         numbered = replace(subscription, id=self._subscription_id + 1)
         frame = frame_of(numbered)
         self._hello = replace(self._hello, subscription=numbered)
@@ -102,7 +108,9 @@ class Session:
         await self._wait_until(lambda: self.is_synced and self.tick >= tick)
 
     def send(self, command: m.CommandBody) -> asyncio.Future[m.CommandResult]:
-        """For hosts. After a cut it is sent again, and still applied at most once."""
+        """This is for hosts. After a cut the command is sent again, and still applied at
+        most once.
+        """
         if self._hello.role != m.Role.HOST or self._hello.lobby:
             raise RuntimeError("only a client with role=Role.HOST, in a world, can send commands")
         return self._outbox.send(command)
@@ -117,7 +125,7 @@ class Session:
         return self._outbox.ask(m.PathQuery(start, goal, radius), m.PathAnswer)
 
     def line_of_sight(self, start: Vec3, goal: Vec3) -> asyncio.Future[m.LineOfSightAnswer]:
-        """Tests this exact segment, so add the height of the eyes."""
+        """This tests this exact segment, so add the height of the eyes."""
         return self._outbox.ask(m.LineOfSightQuery(start, goal), m.LineOfSightAnswer)
 
     def why(self, mob: int, candidate: int = 0) -> asyncio.Future[m.WhyAnswer]:
@@ -143,15 +151,17 @@ class Session:
     def move_mob(
         self, mob: int, world: str, at: Vec3, *, yaw: float | None = None, new_id: int = 0
     ) -> asyncio.Future[m.MovedMob]:
-        """Takes a mob, with its state, into another world. The move outlasts a cut connection."""
+        """This takes a mob, with its state, into another world. The move outlasts a cut
+        connection.
+        """
         return self._outbox.ask(m.MoveMob(mob, world, at, yaw, new_id), m.MovedMob)
 
     def step(self, ticks: int = 1) -> asyncio.Future[None]:
-        """Runs a stepped or paused world. The commands sent before go into the first tick."""
+        """This runs a stepped or paused world. The commands sent before go into the first tick."""
         return self._outbox.ask(m.Step(ticks), NoneType)
 
     def step_to(self, tick: int) -> asyncio.Future[None]:
-        """Like `step`, but safe to repeat after an `UnansweredError`."""
+        """This is like `step`, but safe to repeat after an `UnansweredError`."""
         if tick < 1:
             raise ValueError("the first tick to step to is 1")
         return self._outbox.ask(m.Step(to_tick=tick), NoneType)

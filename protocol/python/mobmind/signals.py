@@ -1,4 +1,4 @@
-"""Lists of callbacks."""
+"""These are lists of callbacks."""
 
 import inspect
 import logging
@@ -28,7 +28,7 @@ class Signal(Generic[P]):
         self._callbacks = tuple(other for other in self._callbacks if other != callback)
 
     def emit(self, *args: P.args, **kwargs: P.kwargs) -> None:
-        """Logs what a callback raises, so that the rest of a batch is still applied."""
+        """This logs what a callback raises, so that the rest of a batch is still applied."""
         for callback in self._callbacks:
             try:
                 callback(*args, **kwargs)

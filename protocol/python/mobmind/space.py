@@ -1,4 +1,4 @@
-"""Mobmind's space, and the engines'.
+"""This is Mobmind's space, and the engines'.
 
 It is in metres and right-handed, with Y up. A yaw is in degrees: 0 faces +Z and 90 faces +X.
 """
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 
 class Vec3(NamedTuple):
-    """A point or a direction. Its operators are a vector's, not a tuple's."""
+    """This is a point or a direction. Its operators are a vector's, not a tuple's."""
 
     x: float = 0.0
     y: float = 0.0
@@ -28,7 +28,7 @@ class Vec3(NamedTuple):
 
 
 def wrap_yaw(yaw: float) -> float:
-    """Into 0 <= yaw < 360."""
+    """This brings a yaw into 0 <= yaw < 360."""
     wrapped = yaw % 360.0
     # The remainder of a tiny negative number rounds up to 360.
     return wrapped if wrapped < 360.0 else 0.0
@@ -52,7 +52,7 @@ def from_unity(at: Vec3) -> Vec3:
 
 
 def yaw_to_unity(yaw: float) -> float:
-    """For `transform.eulerAngles.y`."""
+    """This is for `transform.eulerAngles.y`."""
     return wrap_yaw(-yaw)
 
 
@@ -70,7 +70,7 @@ def from_unreal(at: Vec3) -> Vec3:
 
 
 def yaw_to_unreal(yaw: float) -> float:
-    """For `FRotator::Yaw`, where 0 faces +X and 90 faces +Y."""
+    """This is for `FRotator::Yaw`, where 0 faces +X and 90 faces +Y."""
     return wrap_yaw(90 - yaw)
 
 

@@ -1,4 +1,4 @@
-"""What to be told about.
+"""These functions choose what a client is told about.
 
 `kinds` limits the events to the listed classes, such as `[mobmind.Died]`. What the others would
 have changed in the replica goes stale. The kinds that add or remove something always come.
@@ -13,7 +13,7 @@ Kinds = Iterable[type[EventBody]]
 
 
 def nothing() -> Subscription:
-    """For a host that only commands."""
+    """This is for a host that only commands."""
     return Subscription(interest=Interest.NONE)
 
 
@@ -22,12 +22,12 @@ def world(kinds: Kinds = ()) -> Subscription:
 
 
 def area(low: Vec3, high: Vec3, kinds: Kinds = ()) -> Subscription:
-    """A rectangle on the ground, at any height."""
+    """This is a rectangle on the ground, at any height."""
     return Subscription(interest=Interest.AREA, min=low, max=high, kinds=_numbers(kinds))
 
 
 def follow(player: int, radius: float, kinds: Kinds = ()) -> Subscription:
-    """A player and what is around it."""
+    """This is a player and what is around it."""
     numbers = _numbers(kinds)
     return Subscription(interest=Interest.FOLLOW, player=player, radius=radius, kinds=numbers)
 

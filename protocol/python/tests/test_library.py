@@ -1,4 +1,4 @@
-"""What needs no server. The transcripts in tests/conformance cover the rest."""
+"""This tests what needs no server. The transcripts in tests/conformance cover the rest."""
 
 import random
 import unittest

@@ -1,4 +1,4 @@
-// Follows a world's mobs: node follow.js [HOST:PORT] [SECONDS]
+// This follows a world's mobs: node follow.js [HOST:PORT] [SECONDS]
 import { connect } from 'mobmind-client';
 
 const [server = '127.0.0.1:7777', seconds = '10'] = process.argv.slice(2);

@@ -1,4 +1,4 @@
-// Puts a player in front of a mob, and asks the mob why it reacts: node host.js [HOST:PORT]
+// This puts a player in front of a mob, and asks the mob why it reacts: node host.js [HOST:PORT]
 import { connect } from 'mobmind-client';
 
 const server = process.argv[2] ?? '127.0.0.1:7777';

@@ -7,14 +7,14 @@ import type { Vec3 } from './space.js';
 
 type Answer<Name> = Extract<wire.ReplyBody, { reply: Name }>;
 
-/** A connection to one world: its replica, its events, queries, and a host's commands. */
+/** This is a connection to one world: its replica, its events, queries, and a host's commands. */
 export class Client extends Commands {
-  /** What a mob sees now. */
+  /** This is what a mob sees now. */
   sight(mob: bigint): Promise<wire.SightAnswer> {
     return this.#answer({ request: 'sight_query', mob }, 'sight_answer');
   }
 
-  /** The hostile mobs within whose largest sense range the player stands. */
+  /** These are the hostile mobs within whose largest sense range the player stands. */
   async nearbyEnemies(player: bigint): Promise<bigint[]> {
     return (
       await this.#answer({ request: 'nearby_enemies_query', player }, 'nearby_enemies_answer')
@@ -25,19 +25,22 @@ export class Client extends Commands {
     return this.#answer({ request: 'path_query', start, goal, radius }, 'path_answer');
   }
 
-  /** Tests this exact segment, so add the height of the eyes. */
+  /** This tests this exact segment, so add the height of the eyes. */
   async lineOfSight(start: Vec3, goal: Vec3): Promise<boolean> {
     return (
       await this.#answer({ request: 'line_of_sight_query', start, goal }, 'line_of_sight_answer')
     ).clear;
   }
 
-  /** Explains a mob's state, and why the candidate, or each of the nearest few, is not its target. */
+  /**
+   * This explains a mob's state, and why the candidate, or each of the nearest few, is not its
+   * target.
+   */
   why(mob: bigint, candidate?: bigint): Promise<wire.WhyAnswer> {
     return this.#answer({ request: 'why_query', mob, candidate }, 'why_answer');
   }
 
-  /** Points on walkable ground. The same query always gives the same points. */
+  /** These are points on walkable ground. The same query always gives the same points. */
   async randomPoints(query: wire.RandomPointsQueryInit = {}): Promise<Vec3[]> {
     return (
       await this.#answer({ ...query, request: 'random_points_query' }, 'random_points_answer')
@@ -57,17 +60,20 @@ export class Client extends Commands {
     await this.ask({ request: 'destroy_world', name });
   }
 
-  /** Takes a mob, with its state, into another world. Resolves with its id there. */
+  /** This takes a mob, with its state, into another world. Resolves with its id there. */
   async moveMob(move: With<wire.MoveMobInit, 'mob' | 'world' | 'at'>): Promise<bigint> {
     return (await this.#answer({ ...move, request: 'move_mob' }, 'moved_mob')).id;
   }
 
-  /** Runs a stepped or paused world on. Resolves with the last tick, once that has been applied. */
+  /**
+   * This runs a stepped or paused world on. Resolves with the last tick, once that has been
+   * applied.
+   */
   async step(ticks = 1): Promise<number> {
     return (await this.ask({ request: 'step', ticks })).tick;
   }
 
-  /** As `step`, but safe to repeat after a cut connection. */
+  /** This is like `step`, but safe to repeat after a cut connection. */
   async stepTo(tick: number): Promise<number> {
     // On the wire, a tick of 0 means one step.
     if (tick === 0) return this.tick;
@@ -88,7 +94,7 @@ export class Client extends Commands {
   }
 }
 
-/** Makes a client, and resolves once its replica holds its whole interest. */
+/** This makes a client, and resolves once its replica holds its whole interest. */
 export async function connect(options?: ClientOptions): Promise<Client> {
   return new Client(options).connect();
 }

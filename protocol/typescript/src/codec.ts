@@ -8,7 +8,7 @@ export const PROTOCOL_VERSION = 1;
 export const PREFIX_BYTES = 4;
 export const MAX_SERVER_FRAME_BYTES = 256 * 1024 * 1024;
 
-// A root offset, and the table's offset to its vtable.
+// This is a root offset, and the table's offset to its vtable.
 const LEAST_BODY_BYTES = 8;
 
 function encode(write: (builder: Builder) => number): Uint8Array {
@@ -33,7 +33,9 @@ function decode<T>(frame: Uint8Array, read: (buffer: ByteBuffer) => T): T {
   }
 }
 
-/** A whole frame, with its size prefix. A bad value throws a `RefusedError` that names it. */
+/**
+ * This is a whole frame, with its size prefix. A bad value throws a `RefusedError` that names it.
+ */
 export function encodeClientMessage(body: messages.ClientBodyInit): Uint8Array {
   return encode((builder) => messages.writeClientMessage(builder, { body }));
 }
@@ -42,7 +44,7 @@ export function encodeServerMessage(body: messages.ServerBodyInit): Uint8Array {
   return encode((builder) => messages.writeServerMessage(builder, { body }));
 }
 
-/** Gives `undefined` for a message of a kind that is newer than this library. */
+/** This gives `undefined` for a message of a kind that is newer than this library. */
 export function decodeServerMessage(frame: Uint8Array): messages.ServerBody | undefined {
   return decode(frame, (buffer) =>
     messages.readServerMessage(ServerMessage.getSizePrefixedRootAsServerMessage(buffer)),

@@ -21,7 +21,9 @@ export interface DiallerListener {
   gaveUp(error: MobmindError): void;
 }
 
-/** Keeps a link open: picks the address, follows redirects, backs off, and knows when to stop. */
+/**
+ * This keeps a link open: picks the address, follows redirects, backs off, and knows when to stop.
+ */
 export class Dialler {
   link?: Link;
 

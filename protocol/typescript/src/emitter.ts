@@ -1,12 +1,12 @@
 type Listener<T> = (value: T) => void;
 
-/** Typed callbacks. `Events` maps each name to the value that its listeners get. */
+/** These are typed callbacks. `Events` maps each name to the value that its listeners get. */
 export class Emitter<Events> {
-  // Made on demand, since most of a world's mobs have no listener. Each list is replaced rather
-  // than changed, so that a listener may add or remove others.
+  // This is made on demand, since most of a world's mobs have no listener. Each list is replaced
+  // rather than changed, so that a listener may add or remove others.
   #listeners?: Map<keyof Events, readonly Listener<never>[]>;
 
-  /** Returns a function that removes the listener. */
+  /** This returns a function that removes the listener. */
   on<Name extends keyof Events>(name: Name, listener: Listener<Events[Name]>): () => void {
     this.#listeners ??= new Map();
     this.#listeners.set(name, [...(this.#listeners.get(name) ?? []), listener]);
@@ -26,7 +26,8 @@ export class Emitter<Events> {
       try {
         listener(value as never);
       } catch (error) {
-        // Reported as uncaught, but later, so that it cannot leave a batch half applied.
+        // The error is reported as uncaught, but later, so that it cannot leave a batch half
+        // applied.
         queueMicrotask(() => {
           throw error;
         });

@@ -8,7 +8,7 @@ const LEAST_LEG_METRES = 0.0001;
 
 export interface Clock {
   readonly tickRate: number;
-  /** The present, in ticks with a fraction. */
+  /** This is the present, in ticks with a fraction. */
   now(): number;
 }
 
@@ -18,9 +18,12 @@ export interface TargetEvents {
   lost: EventOf<'target_lost'>;
 }
 
-/** The replica of a mob or a player. The library keeps its fields up to date: only read them. */
+/**
+ * This is the replica of a mob or a player. The library keeps its fields up to date: only read
+ * them.
+ */
 export class Entity extends EntityState<TargetEvents> {
-  /** Where it stands when it is not travelling. To draw it, use `positionAt`. */
+  /** It stands here when it is not travelling. To draw it, use `positionAt`. */
   at: Vec3 = { x: 0, y: 0, z: 0 };
   motion: MoveTarget | undefined = undefined;
   motionStart = 0;
@@ -39,17 +42,19 @@ export class Entity extends EntityState<TargetEvents> {
     this.#clock = clock;
   }
 
-  /** Whether it is moving along `motion`. */
+  /** This says whether it is moving along `motion`. */
   get travelling(): boolean {
     return this.motion !== undefined && !this.motion.advisory;
   }
 
-  /** Whether it also faces the way that it goes. */
+  /** This says whether it also faces the way that it goes. */
   get steering(): boolean {
     return this.travelling && !this.motion?.strafing;
   }
 
-  /** Where it is at a tick, which may have a fraction. Pass `into` to save an allocation. */
+  /**
+   * This is where it is at a tick, which may have a fraction. Pass `into` to save an allocation.
+   */
   positionAt(tick = this.#clock.now(), into: Vec3 = { x: 0, y: 0, z: 0 }): Vec3 {
     const { motion } = this;
     if (!motion || motion.advisory) return between(this.at, this.at, 0, into);
@@ -65,7 +70,7 @@ export class Entity extends EntityState<TargetEvents> {
     return between(from, from, 0, into);
   }
 
-  /** Which way it faces at a tick, from 0 up to 360 degrees. */
+  /** This is which way it faces at a tick, from 0 up to 360 degrees. */
   yawAt(tick = this.#clock.now()): number {
     const { motion, turnRate } = this;
     if (!motion || !this.steering) {

@@ -1,6 +1,6 @@
 import type { Close, CloseReason, Refusal } from './generated/messages.js';
 
-/** The base of every error that this library reports. */
+/** This is the base of every error that this library reports. */
 export class MobmindError extends Error {
   override name = 'MobmindError';
 }
@@ -22,7 +22,7 @@ export class ClosedError extends MobmindError {
   constructor(
     readonly reason: CloseReason,
     message: string,
-    /** Whether the same connection may succeed later. */
+    /** This says whether the same connection may succeed later. */
     readonly retry = false,
   ) {
     super(message || reason);

@@ -1,12 +1,12 @@
 import type { EventBody, Subject } from './generated/messages.js';
 
-/** An event's table in the schema, in snake_case: `target_found`. */
+/** This is an event's table in the schema, in snake_case: `target_found`. */
 export type EventName = EventBody['event'];
 
-/** Something that happened in a world. `event` says which kind. */
+/** This is something that happened in a world. `event` says which kind. */
 export type WorldEvent = EventBody & {
   tick: number;
-  /** The mob or player that it belongs to, or 0 when the subject is the world. */
+  /** This is the mob or player that it belongs to, or 0 when the subject is the world. */
   entity: bigint;
   subject: Subject;
 };

@@ -1,5 +1,5 @@
-// What the generated converters call. The FlatBuffers runtime wraps or drops a value of the wrong
-// type in silence, so every value is checked on its way out.
+// This is what the generated converters call. The FlatBuffers runtime wraps or drops a value of the
+// wrong type in silence, so every value is checked on its way out.
 
 import type { Builder, ByteBuffer } from 'flatbuffers';
 

@@ -14,9 +14,12 @@ import type { Address, TlsOptions, Transport } from './transport/transport.js';
 import { dialWebSocket } from './transport/websocket.js';
 
 export interface LinkListener {
-  /** Everything but heartbeats and `Close`, starting with `Welcome`. */
+  /** This gets everything but heartbeats and `Close`, starting with `Welcome`. */
   received(message: ServerBody): void;
-  /** Called once, unless `close` came first. `redirect` is where the server said to go instead. */
+  /**
+   * This is called once, unless `close` came first. `redirect` is where the server said to go
+   * instead.
+   */
   ended(error: MobmindError, redirect?: string): void;
 }
 
@@ -29,7 +32,7 @@ export interface LinkOptions {
   leastEpoch: bigint;
 }
 
-/** One connection, from its handshake to its end, with its heartbeats. */
+/** This is one connection, from its handshake to its end, with its heartbeats. */
 export class Link {
   readonly #transport: Transport;
   readonly #listener: LinkListener;
@@ -64,7 +67,10 @@ export class Link {
     if (this.#open) this.#transport.send(frame);
   }
 
-  /** Keeps what arrives until the next turn of the event loop, so that awaiting code runs first. */
+  /**
+   * This keeps what arrives until the next turn of the event loop, so that awaiting code runs
+   * first.
+   */
   hold(): void {
     const held: (() => void)[] = (this.#held = []);
     setTimeout(() => {
@@ -73,7 +79,7 @@ export class Link {
     });
   }
 
-  /** Says goodbye, which also gives up the right to resume. */
+  /** This says goodbye, which also gives up the right to resume. */
   close(): void {
     if (this.#welcome) this.send(encodeClientMessage({ frame: 'close', reason: 'normal' }));
     this.#hangUp();

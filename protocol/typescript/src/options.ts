@@ -5,45 +5,48 @@ import { EventBodyNames, type SubscriptionInit } from './generated/messages.js';
 import type { Vec3 } from './space.js';
 import type { TlsOptions } from './transport/transport.js';
 
-/** What a client wants to be told about. */
+/** This is what a client wants to be told about. */
 export type Subscription = (
   | { interest: 'none' | 'world' }
   | { interest: 'area'; min: Vec3; max: Vec3 }
   | { interest: 'follow'; player: bigint; radius: number }
 ) & {
-  /** Only these events, and those that add or remove something. The default is every kind. */
+  /** Only these events come, and those that add or remove something. The default is every kind. */
   kinds?: readonly EventName[];
 };
 
 export interface ReconnectOptions {
-  /** The first wait, which doubles after each failure. The default is 100. */
+  /** This is the first wait, which doubles after each failure. The default is 100. */
   minDelayMs?: number;
   /** The default is 3,000. */
   maxDelayMs?: number;
-  /** Closes the client after this long without a connection. The default is 60,000. */
+  /** This closes the client after this long without a connection. The default is 60,000. */
   giveUpAfterMs?: number;
 }
 
 export interface ClientOptions {
-  /** `HOST:PORT`, or several to try in turn. The default is `127.0.0.1:7777`. */
+  /** This is `HOST:PORT`, or several to try in turn. The default is `127.0.0.1:7777`. */
   server?: string | readonly string[];
-  /** Uses TLS for addresses that have no scheme. */
+  /** This uses TLS for addresses that have no scheme. */
   tls?: boolean | TlsOptions;
   /** A function is called before every connection, so that it can renew the token. */
   token?: string | (() => string | Promise<string>);
   /** The default is the world that the token names, or else the server's first. */
   world?: string;
-  /** Joins no world: for listing, creating and destroying worlds. */
+  /** This joins no world: for listing, creating and destroying worlds. */
   lobby?: boolean;
   /** The default is `observer`. */
   role?: 'observer' | 'host';
-  /** A host's identity, which owns its players. The default is a new one. */
+  /** This is a host's identity, which owns its players. The default is a new one. */
   host?: string;
   /** The default is all that the token allows. */
   subscription?: Subscription;
-  /** For the server's log. */
+  /** This goes into the server's log. */
   name?: string;
-  /** For each handshake, and for waiting on a server that is not ready. The default is 10,000. */
+  /**
+   * This is the time for each handshake, and for waiting on a server that is not ready. The default
+   * is 10,000.
+   */
   connectTimeoutMs?: number;
   /** `false` closes the client when its connection ends. */
   reconnect?: ReconnectOptions | false;

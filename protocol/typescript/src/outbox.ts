@@ -11,7 +11,7 @@ import type {
 
 const MOST_WAITING = 100_000;
 const MOST_NOT_DURABLE = 65_536;
-// Keeps a frame of small commands well inside the server's limits.
+// This keeps a frame of small commands well inside the server's limits.
 const MOST_COMMANDS_IN_FRAME = 1024;
 
 interface Waiting<Result> {
@@ -21,9 +21,11 @@ interface Waiting<Result> {
 
 interface WaitingCommand extends Waiting<CommandResult> {
   body: CommandBodyInit;
-  /** Of a frame that holds it alone, which is more than it adds to a shared one. */
+  /**
+   * This is the size of a frame that holds it alone, which is more than it adds to a shared one.
+   */
   bytes: number;
-  /** 0 until it is first sent. */
+  /** This is 0 until it is first sent. */
   sequence: bigint;
 }
 
@@ -32,12 +34,14 @@ interface WaitingRequest extends Waiting<Reply> {
   frame: Uint8Array;
 }
 
-/** Commands and requests, from the call to the answer, in order and across connections. */
+/**
+ * These are commands and requests, from the call to the answer, in order and across connections.
+ */
 export class Outbox {
   #unsent: (WaitingCommand | WaitingRequest)[] = [];
   readonly #commands = new Map<bigint, WaitingCommand>();
   readonly #requests = new Map<bigint, WaitingRequest>();
-  /** Applied, but a crash of a journalling server could still undo them. */
+  /** These were applied, but a crash of a journalling server could still undo them. */
   #notDurable: WaitingCommand[] = [];
   #lastSequence = 0n;
   #lastRequest = 0n;
@@ -49,7 +53,7 @@ export class Outbox {
     return new Promise((resolve, reject) => {
       const alone = encodeClientMessage({ frame: 'commands', commands: [{ sequence: 1n, body }] });
       const bytes = alone.length - PREFIX_BYTES;
-      // A copy, since the caller may reuse its vectors before this is sent, or sent again.
+      // This is a copy, since the caller may reuse its vectors before this is sent, or sent again.
       this.#queue({ body: structuredClone(body), bytes, sequence: 0n, resolve, reject });
     });
   }
@@ -122,7 +126,7 @@ export class Outbox {
     else request?.reject(new RefusedError(reply.refusal, reply.message));
   }
 
-  /** Sends what is waiting. Commands that follow one another share a frame, and so a tick. */
+  /** This sends what is waiting. Commands that follow one another share a frame, and so a tick. */
   flush(): void {
     const send = this.#send;
     if (!send) return;

@@ -4,11 +4,11 @@ import type { EventName, EventOf, WorldEvent } from './events.js';
 import type { Batch, Event, Snapshot } from './generated/messages.js';
 import { addsEntity, applyToEntity, Fixtures, removesEntity } from './generated/state.js';
 
-// How far the clock runs on when batches stop coming.
+// This is how far the clock runs on when batches stop coming.
 const MOST_TICKS_AHEAD = 4;
 
 export type ReplicaEvents = { [Name in EventName]: EventOf<Name> } & {
-  /** Every event, after the listeners of its own name. */
+  /** This gets every event, after the listeners of its own name. */
   event: WorldEvent;
   /** A mob or a player is now held: it spawned, joined, or came into the interest. */
   added: Entity;
@@ -22,17 +22,20 @@ export type ReplicaEvents = { [Name in EventName]: EventOf<Name> } & {
   synced: undefined;
 };
 
-/** A copy of the part of a world that a client is subscribed to. */
+/** This is a copy of the part of a world that a client is subscribed to. */
 export class Replica<More = unknown> extends Fixtures<ReplicaEvents & More> implements Clock {
   readonly mobs = new Map<bigint, Entity>();
   readonly players = new Map<bigint, Entity>();
 
-  /** The last tick that was applied. */
+  /** This is the last tick that was applied. */
   tick = 0;
   tickRate = 20;
-  /** False while a snapshot is still arriving. */
+  /** This is false while a snapshot is still arriving. */
   synced = false;
-  /** Whether time passes between batches, as it does unless the world is paused or stepped. */
+  /**
+   * This says whether time passes between batches, as it does unless the world is paused or
+   * stepped.
+   */
   protected running = true;
 
   #tickArrivedMs = performance.now();
@@ -42,7 +45,7 @@ export class Replica<More = unknown> extends Fixtures<ReplicaEvents & More> impl
     return this.mobs.get(id) ?? this.players.get(id);
   }
 
-  /** The time to draw, in ticks with a fraction. */
+  /** This is the time to draw, in ticks with a fraction. */
   now(): number {
     if (!this.running) return this.tick;
     const ahead = ((performance.now() - this.#tickArrivedMs) / 1000) * this.tickRate;
@@ -96,7 +99,7 @@ export class Replica<More = unknown> extends Fixtures<ReplicaEvents & More> impl
     else if (event.event === 'target_lost') entity.emit('lost', event);
     this.#announce(event);
 
-    // Removed last, so that the listeners of its final event can still look it up.
+    // The entity is removed last, so that the listeners of its final event can still look it up.
     if (removesEntity(event)) {
       (entity.kind === 'mob' ? this.mobs : this.players).delete(entity.id);
       this.#events.emit('removed', entity);

@@ -9,7 +9,7 @@ import { Replica } from './replica.js';
 export type Status = 'new' | 'connecting' | 'connected' | 'reconnecting' | 'closed';
 
 export interface SessionEvents {
-  /** After every handshake. A host adds its players again unless `hostKnown`. */
+  /** This comes after every handshake. A host adds its players again unless `hostKnown`. */
   connected: wire.Welcome;
   /** The connection was lost or an attempt has failed. The client will try again. */
   reconnecting: MobmindError;
@@ -25,10 +25,10 @@ interface SyncWaiter {
   reject(error: MobmindError): void;
 }
 
-/** A replica that is fed by a server, across as many connections as it takes. */
+/** This is a replica that is fed by a server, across as many connections as it takes. */
 export class Session extends Replica<SessionEvents> {
   status: Status = 'new';
-  /** From the latest handshake. */
+  /** This comes from the latest handshake. */
   welcome?: wire.Welcome;
   paused = false;
 
@@ -41,7 +41,7 @@ export class Session extends Replica<SessionEvents> {
   #stream?: bigint;
   #failure?: MobmindError;
 
-  /** Does not connect yet, so that listeners can be added first. */
+  /** This does not connect yet, so that listeners can be added first. */
   constructor(options: ClientOptions = {}) {
     super();
     this.#options = { ...options };
@@ -54,7 +54,7 @@ export class Session extends Replica<SessionEvents> {
     });
   }
 
-  /** Resolves once the replica holds its whole interest. */
+  /** This resolves once the replica holds its whole interest. */
   async connect(): Promise<this> {
     if (this.status === 'new') {
       this.status = 'connecting';
@@ -64,7 +64,7 @@ export class Session extends Replica<SessionEvents> {
     return this;
   }
 
-  /** Replaces the subscription. Resolves once the replica holds this one, or a later one. */
+  /** This replaces the subscription. Resolves once the replica holds this one, or a later one. */
   async subscribe(subscription: Subscription): Promise<void> {
     if (this.#options.lobby) throw new RefusedError('forbidden', 'the lobby has no world to watch');
     const id = (this.#subscription?.id ?? 0) + 1;
@@ -75,7 +75,7 @@ export class Session extends Replica<SessionEvents> {
     await this.#untilSynced(id);
   }
 
-  /** Sends any command. It is applied at most once, also across a reconnect. */
+  /** This sends any command. It is applied at most once, also across a reconnect. */
   send(command: wire.CommandBodyInit): Promise<wire.CommandResult> {
     if (this.#options.role !== 'host' || this.#options.lobby) {
       // The server would close the connection.
@@ -85,12 +85,12 @@ export class Session extends Replica<SessionEvents> {
     return this.#outbox.command(command);
   }
 
-  /** Sends any request. It fails if the connection ends before the reply. */
+  /** This sends any request. It fails if the connection ends before the reply. */
   ask(request: wire.RequestBodyInit): Promise<wire.Reply> {
     return this.#outbox.request(request);
   }
 
-  /** Sends what is waiting and hangs up. Whatever has no answer yet is rejected. */
+  /** This sends what is waiting and hangs up. Whatever has no answer yet is rejected. */
   close(): void {
     this.#outbox.flush();
     this.#finish(undefined);

@@ -1,4 +1,4 @@
-// The raw protocol, for proxies, recorders and fake servers.
+// This is the raw protocol, for proxies, recorders and fake servers.
 
 export * from './codec.js';
 export * from './generated/messages.js';

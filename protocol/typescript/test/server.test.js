@@ -1,4 +1,4 @@
-// Against build/bin/mobmind.
+// These tests run against build/bin/mobmind.
 
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
@@ -24,7 +24,7 @@ async function client(t, options) {
   return made;
 }
 
-/** Forwards to a port. While `deaf`, it drops what the server sends. */
+/** This forwards to a port. While `deaf`, it drops what the server sends. */
 async function proxy(t, port) {
   const sockets = [];
   const state = { deaf: false, cut: () => sockets.splice(0).forEach((socket) => socket.destroy()) };

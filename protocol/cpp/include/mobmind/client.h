@@ -1,6 +1,6 @@
 #pragma once
 
-// The one header that a game includes. docs/cpp-client.md is its manual.
+// This is the one header that a game includes. docs/cpp-client.md is its manual.
 
 #include <memory>
 
@@ -8,19 +8,19 @@
 
 namespace mobmind::client {
 
-// Runs any number of clients on the caller's thread, and must outlive them. Nothing here is safe to
-// share between threads: give each thread its own loop.
+// This runs any number of clients on the caller's thread, and must outlive them. Nothing here is
+// safe to share between threads: give each thread its own loop.
 class Loop {
  public:
   Loop();
-  // Lets closed clients finish their goodbyes, for at most a second.
+  // This lets closed clients finish their goodbyes, for at most a second.
   ~Loop();
   Loop(const Loop&) = delete;
   Loop& operator=(const Loop&) = delete;
 
-  // Sends, receives and calls the callbacks. It waits up to `wait` for something to do.
+  // This sends, receives and calls the callbacks. It waits up to `wait` for something to do.
   void poll(Clock::duration wait = {});
-  // Polls until `done`, and returns false if `timeout` passes first.
+  // This polls until `done`, and returns false if `timeout` passes first.
   bool poll_until(const std::function<bool()>& done, Clock::duration timeout);
 
   struct Impl;
@@ -30,25 +30,25 @@ class Loop {
   std::unique_ptr<Impl> impl_;
 };
 
-// A session over TCP or TLS that reconnects and resumes by itself. It starts to connect in the next
-// poll, so there is time to set its callbacks.
+// This is a session over TCP or TLS that reconnects and resumes by itself. It starts to connect in
+// the next poll, so there is time to set its callbacks.
 class Client final : public Session {
  public:
-  // Throws std::invalid_argument for a bad address or an unreadable CA file.
+  // This throws std::invalid_argument for a bad address or an unreadable CA file.
   Client(Loop& loop, Options options);
-  // Closes, without calling any callback.
+  // This closes, without calling any callback.
   ~Client() override;
 
-  // Sends what is queued now, and not in the next poll.
+  // This sends what is queued now, and not in the next poll.
   void flush();
-  // Says goodbye and stops. What is pending is reported as lost.
+  // This says goodbye and stops. What is pending is reported as lost.
   void close();
-  // Starts again after it has stopped, as it does for an expired token.
+  // This starts again after it has stopped, as it does for an expired token.
   void restart();
-  // Closed, or stopped by an error without a retry.
+  // This is true when it is closed, or stopped by an error without a retry.
   bool is_stopped() const;
 
-  // For testing a server or a game. The first cuts the connection as a bad network would.
+  // These are for testing a server or a game. The first cuts the connection as a bad network would.
   void cut();
   void set_reading(bool reading);
 

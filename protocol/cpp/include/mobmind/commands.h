@@ -1,6 +1,6 @@
 #pragma once
 
-// What to pass to Session::send() and Session::ask(). The schema documents each field.
+// This is what to pass to Session::send() and Session::ask(). The schema documents each field.
 
 #include <functional>
 #include <optional>
@@ -12,7 +12,7 @@
 
 namespace mobmind::client {
 
-// Writes a table. It may run more than once, and later, so it must own what it captures.
+// This writes a table. It may run more than once, and later, so it must own what it captures.
 using TableWriter = std::function<flatbuffers::Offset<void>(flatbuffers::FlatBufferBuilder&)>;
 
 struct Command {
@@ -38,7 +38,7 @@ Request<void> step_to(Tick tick);
 
 }  // namespace request
 
-// The fate of a command or a request.
+// This is the fate of a command or a request.
 struct Result {
   bool ok() const { return refusal == wire::Refusal::none && !lost; }
 
@@ -48,7 +48,7 @@ struct Result {
   bool lost = false;
   std::string message;
   Tick tick = 0;
-  // The mob that a spawn made.
+  // This is the mob that a spawn made.
   EntityId id = 0;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// These are a client's options, and the errors that it reports.
+
 #include <chrono>
 #include <functional>
 #include <optional>
@@ -37,45 +39,47 @@ struct Subscription {
 };
 
 struct TlsOptions {
-  // PEM certificates to trust in place of the system's.
+  // These are PEM certificates to trust in place of the system's.
   std::string ca_file;
-  // The name that the certificate must hold, if it is not the address's.
+  // This is the name that the certificate must hold, if it is not the address's.
   std::string server_name;
 };
 
 struct Options {
-  // "host", "host:port" or "[::1]:port", tried in turn.
+  // Each is "host", "host:port" or "[::1]:port", tried in turn.
   std::vector<std::string> servers{"127.0.0.1:7777"};
   std::optional<TlsOptions> tls;
 
   wire::Role role = wire::Role::observer;
   // Empty is the token's world, or else the server's first.
   std::string world;
-  // Joins no world, to list, create and destroy worlds.
+  // This joins no world, to list, create and destroy worlds.
   bool lobby = false;
-  // A host's identity. Give a lasting one to keep your players across a restart of your process.
+  // This is a host's identity. Give a lasting one to keep your players across a restart of your
+  // process.
   std::string host;
   std::string token;
-  // In place of `token`: asked before every handshake, since tokens expire.
+  // This takes the place of `token`, and is asked before every handshake, since tokens expire.
   std::function<std::string()> fresh_token;
   // Absent is all that the token allows.
   std::optional<Subscription> subscription;
-  // For the server's log.
+  // This goes into the server's log.
   std::string client_name = "mobmind-cpp";
   // Without it, only the callbacks that take no Entity are called.
   bool keep_replica = true;
 
   bool reconnect = true;
-  // The wait after every server has failed. It doubles each round, less up to half at random.
+  // This is the wait after every server has failed. It doubles each round, less up to half at
+  // random.
   Duration first_backoff{100};
   Duration longest_backoff{5000};
-  // From the start of an attempt until the Welcome.
+  // This runs from the start of an attempt until the Welcome.
   Duration connect_timeout{5000};
   // It gives up at the first failure this long after it last had a connection. Zero never does.
   Duration give_up_after{0};
 
   std::size_t max_frame_bytes = std::size_t{64} << 20U;
-  // Commands and requests without an answer. Further ones are refused as busy.
+  // These are commands and requests without an answer. Further ones are refused as busy.
   std::size_t max_pending = 16'384;
 };
 
@@ -96,19 +100,20 @@ enum class ErrorKind {
 
 struct Error {
   ErrorKind kind = ErrorKind::connection_lost;
-  // For people. With closed_by_server, these are the server's words.
+  // This is for people. With closed_by_server, these are the server's words.
   std::string message;
   // If false, the client has stopped.
   bool will_retry = false;
-  // With closed_by_server.
+  // This is set with closed_by_server.
   wire::CloseReason reason = wire::CloseReason::normal;
-  // The address that was tried.
+  // This is the address that was tried.
   std::string server;
-  // Where the server sent the client, with the reason `redirect`.
+  // This is where the server sent the client, with the reason `redirect`.
   std::string redirect;
 };
 
-// Such as "127.0.0.1:7777 closed the connection (bad_token): the token's signature is wrong".
+// This gives a line such as "127.0.0.1:7777 closed the connection (bad_token): the token's
+// signature is wrong".
 std::string describe(const Error& error);
 
 }  // namespace mobmind::client

@@ -11,7 +11,7 @@
 
 namespace mobmind::client {
 
-// A move target in force. See MoveTarget in the schema.
+// This is a move target in force. See MoveTarget in the schema.
 struct Motion {
   Tick start = 0;
   Vec3 at;
@@ -34,7 +34,7 @@ struct Turn {
   bool operator==(const Turn&) const = default;
 };
 
-// A mob or a player. See Entered in the schema.
+// This is a mob or a player. See Entered in the schema.
 struct Entity {
   // `tick` may have a fraction; Session::now() gives the one to draw.
   Vec3 position_at(double tick) const;
@@ -49,17 +49,17 @@ struct Entity {
 #include "mobmind_entity_members.inc"
 };
 
-// What a client knows of a world. It needs no connection: give it verified events in order.
+// This is what a client knows of a world. It needs no connection: give it verified events in order.
 class Replica : public Fixtures {
  public:
   explicit Replica(std::uint32_t tick_rate = 20) { reset(tick_rate); }
 
-  // Forgets everything.
+  // This forgets everything.
   void reset(std::uint32_t tick_rate);
-  // Passes over events of unknown kinds, and those of entities that it does not hold.
+  // This passes over events of unknown kinds, and those of entities that it does not hold.
   void apply(Tick tick, const wire::Event& event);
 
-  // Null if it is not held. Valid until that entity leaves.
+  // This gives null if it is not held. The pointer is valid until that entity leaves.
   const Entity* find(EntityId id) const;
   const std::unordered_map<EntityId, Entity>& entities() const { return entities_; }
 
@@ -68,9 +68,9 @@ class Replica : public Fixtures {
   std::unordered_map<EntityId, Entity> entities_;
 };
 
-// Entered, Spawned and PlayerJoined.
+// This is true of Entered, Spawned and PlayerJoined.
 bool adds_entity(wire::EventBody kind);
-// Left, Despawned and PlayerLeft.
+// This is true of Left, Despawned and PlayerLeft.
 bool removes_entity(wire::EventBody kind);
 
 }  // namespace mobmind::client

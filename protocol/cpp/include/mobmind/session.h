@@ -1,5 +1,7 @@
 #pragma once
 
+// A session speaks the protocol and keeps the replica, over any transport.
+
 #include <array>
 #include <memory>
 #include <type_traits>
@@ -12,9 +14,9 @@ namespace mobmind::client {
 
 class Outbox;
 
-// The protocol without a socket. Client adds one; to bring your own, see the last group of calls.
-// Tables and entities passed to a callback are valid during the call. A callback may use every
-// call above that group, but must not throw or destroy the session.
+// This is the protocol without a socket. Client adds one; to bring your own, see the last group of
+// calls. Tables and entities passed to a callback are valid during the call. A callback may use
+// every call above that group, but must not throw or destroy the session.
 class Session {
  public:
   explicit Session(Options options);
@@ -22,15 +24,16 @@ class Session {
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
 
-  // After every handshake. A host whose Welcome is not `host_known` adds its players (again).
+  // This comes after every handshake. A host whose Welcome is not `host_known` adds its players
+  // (again).
   std::function<void(const wire::Welcome&)> on_connected;
-  // After every failed attempt and every lost connection.
+  // This comes after every failed attempt and every lost connection.
   std::function<void(const Error&)> on_error;
   // A snapshot has ended: the replica holds the whole interest.
   std::function<void()> on_synced;
-  // After a tick's events.
+  // This comes after a tick's events.
   std::function<void(const wire::Batch&)> on_tick;
-  // Every verified message, before it is applied, with the size of its frame.
+  // This gets every verified message, before it is applied, with the size of its frame.
   std::function<void(const wire::ServerMessage&, std::size_t)> on_message;
 
   // These come after the event is applied, or just before if it removes the entity.
@@ -42,8 +45,8 @@ class Session {
   std::function<void(const Entity&)> on_added;
   std::function<void(const Entity&)> on_removed;
 
-  // Sets the callback for one kind of event, such as on<wire::Died>(...). The id is 0 for an event
-  // that belongs to no entity.
+  // This sets the callback for one kind of event, such as on<wire::Died>(...). The id is 0 for an
+  // event that belongs to no entity.
   template <class Body>
   void on(std::function<void(EntityId, const Body&)> callback) {
     constexpr wire::EventBody kKind = wire::EventBodyTraits<Body>::enum_value;
@@ -57,19 +60,19 @@ class Session {
   }
 
   const Replica& replica() const { return replica_; }
-  // Of the latest batch or snapshot.
+  // This is the tick of the latest batch or snapshot.
   Tick tick() const { return tick_; }
-  // The tick to draw at, with a fraction. It stops a few ticks on when no batch follows.
+  // This is the tick to draw at, with a fraction. It stops a few ticks on when no batch follows.
   double now(Clock::time_point time = Clock::now()) const;
   std::uint32_t tick_rate() const { return tick_rate_; }
   const std::string& world() const { return options_.world; }
   bool is_connected() const { return state_ == State::connected; }
-  // Connected, and the replica holds the whole of the latest subscription.
+  // This is true when it is connected, and the replica holds the whole of the latest subscription.
   bool is_synced() const { return is_connected() && synced_id_ == subscription_id_; }
   bool is_paused() const { return is_paused_; }
   const Options& options() const { return options_; }
 
-  // Replaces the subscription, now and for later connections.
+  // This replaces the subscription, now and for later connections.
   void subscribe(Subscription subscription);
   void set_token(std::string token) { options_.token = std::move(token); }
 
@@ -93,22 +96,22 @@ class Session {
               }
             });
   }
-  // Commands and requests whose callbacks are still to come.
+  // These are commands and requests whose callbacks are still to come.
   std::size_t pending() const;
 
-  // For a transport of your own.
+  // The calls below are for a transport of your own.
 
-  // A new connection is open: queues the Hello.
+  // A new connection is open, so this queues the Hello.
   void begin(Clock::time_point time);
-  // Takes the server's bytes, cut anywhere. After an error, end the connection and call end().
+  // This takes the server's bytes, cut anywhere. After an error, end the connection and call end().
   std::optional<Error> receive(Bytes bytes, Clock::time_point time);
-  // Appends the frames to send.
+  // This appends the frames to send.
   void take_output(std::vector<std::uint8_t>& output, Clock::time_point time);
   // Call it about once a second. It queues a ping when one is due, and reports a silent server.
   std::optional<Error> check_heartbeat(Clock::time_point time);
-  // Calls back for what was refused before it could be sent. receive() does this too.
+  // This calls back for what was refused before it could be sent. receive() does this too.
   void settle();
-  // Queues what is unsent and then a Close. Send the output, then call end(false).
+  // This queues what is unsent and then a Close. Send the output, then call end(false).
   void say_goodbye();
   // The connection is gone. If no other will follow, everything pending is lost.
   void end(bool will_retry);
@@ -134,7 +137,7 @@ class Session {
   Options options_;
   State state_ = State::apart;
   std::unique_ptr<Outbox> outbox_;
-  // The start of a frame whose end has not come.
+  // This is the start of a frame whose end has not come.
   std::vector<std::uint8_t> partial_;
   Replica replica_;
   std::array<std::function<void(const wire::Event&)>,
@@ -142,7 +145,7 @@ class Session {
       typed_callbacks_;
 
   std::uint64_t epoch_ = 0;
-  // Empty while a snapshot is incomplete, which cannot be resumed.
+  // This is empty while a snapshot is incomplete, which cannot be resumed.
   std::optional<std::uint64_t> stream_;
   Tick tick_ = 0;
   std::uint32_t tick_rate_ = 20;

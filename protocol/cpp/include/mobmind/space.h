@@ -23,7 +23,7 @@ inline float distance(Vec3 a, Vec3 b) { return length(b - a); }
 
 inline constexpr float kDegreesPerRadian = 180 / std::numbers::pi_v<float>;
 
-// Into 0 <= yaw < 360.
+// This brings a yaw into 0 <= yaw < 360.
 inline float wrap_yaw(float yaw) {
   const float wrapped = yaw - 360 * std::floor(yaw / 360);
   return wrapped >= 0 && wrapped < 360 ? wrapped : 0;
@@ -40,14 +40,14 @@ inline Vec3 direction_of(float yaw) {
 // Unity is left-handed with Y up. X is mirrored, as its OBJ importer and glTFast do.
 inline Vec3 to_unity(Vec3 at) { return {-at.x, at.y, at.z}; }
 inline Vec3 from_unity(Vec3 at) { return to_unity(at); }
-// For transform.eulerAngles.y.
+// This is for transform.eulerAngles.y.
 inline float yaw_to_unity(float yaw) { return wrap_yaw(-yaw); }
 inline float yaw_from_unity(float yaw) { return yaw_to_unity(yaw); }
 
 // Unreal is left-handed with Z up, in centimetres. Y and Z are swapped, as its glTF importer does.
 inline Vec3 to_unreal(Vec3 at) { return {at.x * 100, at.z * 100, at.y * 100}; }
 inline Vec3 from_unreal(Vec3 at) { return {at.x / 100, at.z / 100, at.y / 100}; }
-// For FRotator::Yaw, where 0 faces +X and 90 faces +Y.
+// This is for FRotator::Yaw, where 0 faces +X and 90 faces +Y.
 inline float yaw_to_unreal(float yaw) { return wrap_yaw(90 - yaw); }
 inline float yaw_from_unreal(float yaw) { return yaw_to_unreal(yaw); }
 

@@ -31,7 +31,7 @@
 
 namespace mobmind::client {
 
-// A mob or a player; 0 is none.
+// This is a mob or a player; 0 is none.
 using EntityId = std::uint64_t;
 using Tick = std::uint32_t;
 using Bytes = std::span<const std::uint8_t>;
@@ -52,7 +52,7 @@ inline std::vector<Vec3> points_of(const flatbuffers::Vector<const wire::Vec3*>*
   return result;
 }
 
-// Whether the event has a body of a kind that this build knows.
+// This says whether the event has a body of a kind that this build knows.
 inline bool is_known(const wire::Event& event) {
   return event.body() != nullptr && event.body_type() != wire::EventBody::NONE &&
          event.body_type() <= wire::EventBody::MAX;

@@ -5,7 +5,7 @@ const DEFAULT_PORT = 7777;
 const WSS_PORT = 443;
 const ADDRESS = /^(?:(tcp|tls|wss?):\/\/)?(\[[\da-f:.]+\]|[\w.-]+)(?::(\d+))?(\/\S*)?$/i;
 
-/** Reads `[scheme://]host[:port][/path]`. */
+/** This reads `[scheme://]host[:port][/path]`. */
 export function parseAddress(text: string, defaultScheme: Address['scheme']): Address {
   const parts: (string | undefined)[] = ADDRESS.exec(text.trim()) ?? [];
   const [, scheme = defaultScheme, host, digits, path = '/'] = parts;

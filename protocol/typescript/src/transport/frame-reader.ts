@@ -1,14 +1,14 @@
 import { MAX_SERVER_FRAME_BYTES, PREFIX_BYTES } from '../codec.js';
 import { ProtocolError } from '../errors.js';
 
-/** Cuts a byte stream into frames, copying each byte once. */
+/** This cuts a byte stream into frames, copying each byte once. */
 export class FrameReader {
   readonly #prefix = new Uint8Array(PREFIX_BYTES);
-  /** The prefix until that is whole, and then the frame. */
+  /** This is the prefix until that is whole, and then the frame. */
   #target = this.#prefix;
   #filled = 0;
 
-  /** The frames that these bytes complete, each with its size prefix. */
+  /** These are the frames that these bytes complete, each with its size prefix. */
   *read(bytes: Uint8Array): Generator<Uint8Array> {
     for (let used = 0; used < bytes.length;) {
       const part = bytes.subarray(used, used + this.#target.length - this.#filled);

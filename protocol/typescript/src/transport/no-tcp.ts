@@ -1,4 +1,4 @@
-// Takes the place of tcp.ts outside Node.
+// This takes the place of tcp.ts outside Node.
 
 import type { Dial } from './transport.js';
 

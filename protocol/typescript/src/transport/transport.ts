@@ -5,28 +5,28 @@ export interface Address {
   /** An IPv6 address keeps its brackets. */
   host: string;
   port: number;
-  /** For a WebSocket behind a proxy. */
+  /** This is for a WebSocket behind a proxy. */
   path: string;
 }
 
-/** Passed to Node's `tls.connect`. */
+/** These are passed to Node's `tls.connect`. */
 export interface TlsOptions {
-  /** The authorities to trust, as PEM, in place of the system's. */
+  /** These are the authorities to trust, as PEM, in place of the system's. */
   ca?: string | string[];
   servername?: string;
 }
 
 export interface TransportListener {
   opened(): void;
-  /** A whole frame, with its size prefix. */
+  /** This is a whole frame, with its size prefix. */
   received(frame: Uint8Array): void;
   ended(error: MobmindError): void;
 }
 
-/** Carries frames over one connection. */
+/** This carries frames over one connection. */
 export interface Transport {
   send(frame: Uint8Array): void;
-  /** Sends what is waiting, if it can, and hangs up. */
+  /** This sends what is waiting, if it can, and hangs up. */
   close(): void;
 }
 

@@ -22,7 +22,7 @@ export function temporaryFile(t, name, text) {
   return path;
 }
 
-/** The flags that give a server a secret, and a function that mints tokens for it. */
+/** These are the flags that give a server a secret, and a function that mints tokens for it. */
 export function secret(t) {
   const flags = ['--secret-file', temporaryFile(t, 'secret', 'a secret for one test '.repeat(3))];
   const mint = (...claims) =>
@@ -30,7 +30,7 @@ export function secret(t) {
   return { flags, mint };
 }
 
-/** Runs `mobmind serve` on free ports, or on the given ones, until the test ends. */
+/** This runs `mobmind serve` on free ports, or on the given ones, until the test ends. */
 export async function serve(t, args, { port = 0, httpPort = 0 } = {}) {
   const ports = ['--port', String(port), '--http-port', String(httpPort)];
   const child = spawn(MOBMIND, ['serve', ...args, ...ports, '--threads', '1']);

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 export const DEADLINE_MS = 60_000;
 
-/** Resolves with the condition's first truthy value. */
+/** This resolves with the condition's first truthy value. */
 export async function until(condition) {
   const deadline = Date.now() + DEADLINE_MS;
   for (;;) {
@@ -13,7 +13,7 @@ export async function until(condition) {
   }
 }
 
-/** Resolves with the value of an emitter's next event of this name. */
+/** This resolves with the value of an emitter's next event of this name. */
 export function next(emitter, name) {
   const values = [];
   const stop = emitter.on(name, (value) => values.push(value));
