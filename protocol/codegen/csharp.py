@@ -260,6 +260,8 @@ def state(schema: Schema, replica: Replica) -> Iterator[str]:
 
 def files(schema: Schema, replica: Replica) -> dict[str, str]:
     (accessors,) = flatc_files("*.cs", "--csharp", "--gen-all", "--gen-onefile").values()
+    # flatc 23 names verifiers for unions that it does not write. The library calls no verifier.
+    accessors = re.sub(r".*verifier\.VerifyUnion\(.*\n", "", accessors)
     # The runtime's namespace depends on its release.
     namespace = re.findall(r"using global::(\S*FlatBuffers);", accessors)[0]
     return {
