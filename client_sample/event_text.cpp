@@ -33,7 +33,8 @@ const TypeTable& body_type_of(const wire::Event& event) {
   return *type_of(kinds, kinds.type_codes[static_cast<std::size_t>(event.body_type())]);
 }
 
-// Writes the types that events use. A null `at` is an absent field, whose value is zero or empty.
+// This writes the types that events use. A null `at` is an absent field, whose value is zero or
+// empty.
 class Writer {
  public:
   Writer(std::string& out, Style style) : out_(out), is_json_(style == Style::json) {}

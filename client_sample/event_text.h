@@ -1,6 +1,7 @@
 #pragma once
 
-// Events as text, read through the schema's reflection tables, so a new event needs no code here.
+// This writes events as text. They are read through the schema's reflection tables, so a new event
+// needs no code here.
 
 #include <mobmind/wire.h>
 
@@ -9,7 +10,7 @@
 
 namespace mobmind::sample {
 
-// Such as "target_found". Entered is "snapshot".
+// This gives a name such as "target_found". Entered is "snapshot".
 const std::string& name_of(wire::EventBody kind);
 
 // Each appends one line for an event that is_known().
@@ -19,9 +20,9 @@ void write_json_line(std::string& out, client::Tick tick, std::uint32_t tick_rat
 void write_readable_line(std::string& out, double seconds, const wire::Event& event,
                          std::string_view archetype);
 
-// As a JSON string.
+// This gives the text as a JSON string.
 std::string json_quoted(std::string_view text);
-// With the characters that could steer a terminal written as \u00NN.
+// This gives the text with the characters that could steer a terminal written as \u00NN.
 std::string printable(std::string_view text);
 
 }  // namespace mobmind::sample

@@ -151,7 +151,7 @@ void Party::send_updates(std::vector<PlayerUpdate> updates) {
   });
 }
 
-// Returns the bot's velocity.
+// This returns the bot's velocity.
 Vec3 Party::act(Bot& bot, Clock::time_point now, float seconds) {
   if (bot.activity == Activity::walking) return walk(bot, seconds);
   if (now < bot.wait_until) return {};
@@ -207,7 +207,7 @@ void Party::ask_path(Bot& bot, Vec3 goal) {
               if (result.refusal != wire::Refusal::none) ++counts_.refusals;
               if (answer == nullptr || answer->length() < 0.5F) {
                 rest(bot, 0.2);
-                // Shut in, perhaps by a door: it starts again elsewhere.
+                // It is shut in, perhaps by a door: it starts again elsewhere.
                 if (answer != nullptr && ++bot.dead_ends >= kMostDeadEnds)
                   bot.activity = Activity::homeless;
                 return;

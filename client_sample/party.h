@@ -7,12 +7,13 @@
 
 namespace mobmind::sample {
 
-// Bot players on one host connection. Each walks a real path to the front of a mob, trades a few
-// blows if it is attacked, and goes on to another. They have no health, so they never die.
+// These are bot players on one host connection. Each walks a real path to the front of a mob,
+// trades a few blows if it is attacked, and goes on to another. They have no health, so they never
+// die.
 class Party {
  public:
-  // Where an enemy was first seen. Following every mob's moves would cost too much in a large
-  // world.
+  // This is where an enemy was first seen. Following every mob's moves would cost too much in a
+  // large world.
   struct Lair {
     EntityId mob = 0;
     Vec3 at;
@@ -28,29 +29,29 @@ class Party {
     std::uint64_t refusals = 0;
   };
 
-  // What its connection needs.
+  // This is what its connection needs.
   static Options host_options(Options options);
 
-  // Takes over the host's on_event. The party must outlive the last poll.
+  // This takes over the host's on_event. The party must outlive the last poll.
   Party(Client& host, const PartyFlags& flags);
 
   // Call it once the host is synced. Ids from id_of(flags.players) on are free for other uses.
   void choose_ids();
   EntityId id_of(std::size_t index) const { return first_id_ + index; }
-  // Lets bots join until there are so many.
+  // This lets bots join until there are so many.
   void grow_to(std::size_t count);
-  // Moves the bots if an update is due, and returns how late it was. Throws Failure if the server
-  // refuses the players.
+  // This moves the bots if an update is due, and returns how late it was. Throws Failure if the
+  // server refuses the players.
   std::optional<Clock::duration> update(Clock::time_point now);
   Clock::time_point next_update() const { return next_update_; }
-  // Removes the bots, and polls until the server has done so.
+  // This removes the bots, and polls until the server has done so.
   void leave(Loop& loop);
 
   std::size_t walking() const;
   const Counts& counts() const { return counts_; }
-  // Null in a world without enemies.
+  // This gives null in a world without enemies.
   const Lair* random_lair();
-  // One whose mob has no target, if a few draws find one.
+  // This is one whose mob has no target, if a few draws find one.
   const Lair* quiet_lair();
 
  private:
@@ -62,12 +63,12 @@ class Party {
     bool is_placed = false;
     Vec3 at;
     float yaw = 0;
-    // In reverse, so that the next corner is last.
+    // These are in reverse, so that the next corner is last.
     std::vector<Vec3> corners;
     int dead_ends = 0;
     EntityId foe = 0;
     int blows_left = 0;
-    // Of the rest, or until the next blow.
+    // This is the time of the rest, or until the next blow.
     Clock::time_point wait_until;
     Clock::time_point peace_until;
   };
@@ -93,7 +94,7 @@ class Party {
   std::mt19937_64 random_;
   EntityId first_id_ = 0;
   EntityId greatest_id_seen_ = 0;
-  // Reserved in full, so that callbacks can hold references.
+  // This is reserved in full, so that callbacks can hold references.
   std::vector<Bot> bots_;
   std::vector<Lair> lairs_;
   std::unordered_map<EntityId, std::size_t> lair_of_;

@@ -12,7 +12,7 @@ namespace {
 
 volatile std::sig_atomic_t interrupted = 0;
 
-// Whether the cure is another flag, and not a healthier server.
+// This says whether the cure is another flag, and not a healthier server.
 bool is_bad_input(const Error& error) {
   using Reason = wire::CloseReason;
   if (error.kind == ErrorKind::tls) return !error.will_retry;

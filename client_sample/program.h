@@ -1,6 +1,6 @@
 #pragma once
 
-// What the subcommands share.
+// This is what the subcommands share.
 
 #include <mobmind/client.h>
 
@@ -18,7 +18,7 @@ inline double to_seconds(Clock::duration time) {
   return std::chrono::duration<double>(time).count();
 }
 
-// When a run of `seconds` from now ends, where 0 is never.
+// This is when a run of `seconds` from now ends, where 0 is never.
 Clock::time_point end_of_run(double seconds);
 
 // From now on, the first SIGINT or SIGTERM only sets is_interrupted().
@@ -27,20 +27,21 @@ bool is_interrupted();
 
 Options options_of(const ServerFlags& flags, std::string_view subcommand);
 
-// The connection that a subcommand cannot do without. It reports its troubles on standard error.
+// This is the connection that a subcommand cannot do without. It reports its troubles on standard
+// error.
 class MainConnection {
  public:
   MainConnection(Loop& loop, Options options);
 
   Client& client() { return client_; }
-  // Polls until it is connected. Throws Failure if it takes too long, unless the
-  // server says that it is loading.
+  // This polls until it is connected. Throws Failure if it takes too long, unless the server says
+  // that it is loading.
   void wait_for_welcome(double seconds);
   void wait_for_snapshot();
-  // Throws Failure if the client has given up.
+  // This throws Failure if the client has given up.
   void check() const;
 
-  // In place of the client's own on_error.
+  // This takes the place of the client's own on_error.
   std::function<void(const Error&)> on_error;
 
  private:

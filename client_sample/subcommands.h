@@ -1,6 +1,6 @@
 #pragma once
 
-// The subcommands and their flags. Each returns an exit code, or throws Failure.
+// These are the subcommands and their flags. Each returns an exit code, or throws Failure.
 
 #include <cstdint>
 #include <optional>

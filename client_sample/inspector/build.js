@@ -1,4 +1,4 @@
-// Builds the inspector into static files: node build.js [FOLDER]
+// This builds the inspector into static files: node build.js [FOLDER]
 
 import { cpSync } from 'node:fs';
 import { resolve } from 'node:path';

@@ -9,7 +9,7 @@
 
 namespace mobmind::sample {
 
-// The report in the making, which all connections write to.
+// This is the report in the making, which all connections write to.
 struct Tally {
   // What counts is what happens between the ramp and the end.
   bool is_measuring = false;
@@ -24,7 +24,7 @@ struct Tally {
   } second;
 };
 
-// Checks and counts all that one client receives.
+// This checks and counts all that one client receives.
 class Meter {
  public:
   Meter(Tally& tally, std::string name);
@@ -45,16 +45,17 @@ class Meter {
   std::uint64_t measured_bytes_ = 0;
 };
 
-// The thin clients. They keep no replica, so that the tester stays lighter than the server.
+// These are the thin clients. They keep no replica, so that the tester stays lighter than the
+// server.
 class Audience {
  public:
   Audience(Loop& loop, Options options, const LoadFlags& flags, Tally& tally);
 
-  // Adds one that follows this player.
+  // This adds one that follows this player.
   void add(EntityId player);
-  // Pauses and wakes the slow readers, and raises the storms.
+  // This pauses and wakes the slow readers, and raises the storms.
   void update(Clock::time_point now);
-  // Writes each client's totals to the report, and closes it.
+  // This writes each client's totals to the report, and closes it.
   void finish();
 
   std::size_t size() const { return observers_.size(); }

@@ -1,4 +1,5 @@
-// The report as one page, with inline SVG and no script, so that it can be mailed or archived.
+// This is the report as one page, with inline SVG and no script, so that it can be mailed or
+// archived.
 
 #include <fmt/core.h>
 
@@ -76,7 +77,7 @@ std::string escaped(std::string_view text) {
   return out;
 }
 
-// 1, 2 or 5 times a power of ten, giving at most five steps up to `most`.
+// This is 1, 2 or 5 times a power of ten, giving at most five steps up to `most`.
 double step_for(double most) {
   const double power = std::pow(10, std::floor(std::log10(most / 5)));
   for (const double factor : {1, 2, 5}) {

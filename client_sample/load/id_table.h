@@ -8,20 +8,20 @@
 
 namespace mobmind::sample {
 
-// A map from ids other than 0, in one array with linear probing. A thousand clients' tables do not
-// fit in the cache, and unlike std::unordered_map, this one can be prefetched.
+// This is a map from ids other than 0, in one array with linear probing. A thousand clients' tables
+// do not fit in the cache, and unlike std::unordered_map, this one can be prefetched.
 template <class Value>
 class IdTable {
  public:
   void prefetch(std::uint64_t id) const { __builtin_prefetch(&slots_[home_of(id)]); }
 
-  // Null if it is absent. Valid until the next change.
+  // This gives null if it is absent. The pointer is valid until the next change.
   Value* find(std::uint64_t id) {
     Slot& slot = slots_[place_of(id)];
     return slot.id != 0 ? &slot.value : nullptr;
   }
 
-  // Returns whether the id is new.
+  // This returns whether the id is new.
   bool assign(std::uint64_t id, Value value) {
     if (count_ >= slots_.size() / 8 * 5) grow();
     Slot& slot = slots_[place_of(id)];
@@ -56,7 +56,7 @@ class IdTable {
     return id * kGoldenRatio >> shift_;
   }
 
-  // Where it is, or else where it would go.
+  // This is where it is, or else where it would go.
   std::size_t place_of(std::uint64_t id) const {
     std::size_t at = home_of(id);
     while (slots_[at].id != 0 && slots_[at].id != id) at = wrap(at + 1);

@@ -44,7 +44,7 @@ void write_file(const std::string& name, const char* mode, std::string_view text
   }
 }
 
-// Far from the ids that people choose, and from those of other testers in the same world.
+// These are far from the ids that people choose, and from those of other testers in the same world.
 PartyFlags with_unlikely_ids(PartyFlags flags) {
   constexpr EntityId kBlock = 100'000;
   if (flags.first_id == 0)
@@ -77,7 +77,7 @@ class LoadTest {
   Meter host_meter_{tally_, "host"};
   MainConnection host_;
   Party party_;
-  // Made once the world's name is known, so that every client joins the same one.
+  // This is made once the world's name is known, so that every client joins the same one.
   std::optional<Audience> audience_;
   std::optional<Probes> probes_;
 
@@ -239,7 +239,7 @@ ExitCode load(const ServerFlags& server, const LoadFlags& flags) {
     throw Failure(kBadInput, "--slow-readers cannot be more than --clients");
   }
   make_room_for(flags.clients + probes_of(flags) + 1);
-  // Better to learn now than after ten minutes that it cannot be written.
+  // It is better to learn now than after ten minutes that it cannot be written.
   if (!flags.html_file.empty()) write_file(flags.html_file, "a", "");
   catch_interrupts();
   const Report report = LoadTest(server, flags).run();

@@ -77,7 +77,7 @@ void Probes::advance(Probe& probe, Clock::time_point now) {
   if (probe.stage == Stage::away) {
     if (now >= probe.due && host_.is_connected()) travel(probe, now);
   } else if (now - probe.due >= timeout_) {
-    // Also when the server never let it get as far as the step.
+    // This also holds when the server never let it get as far as the step.
     conclude(probe, &ProbeCounts::unanswered);
   } else if (probe.stage == Stage::looking) {
     const bool has_arrived = probe.client.is_synced() && probe.client.tick() > probe.arrival_tick;
@@ -93,7 +93,7 @@ void Probes::travel(Probe& probe, Clock::time_point now) {
   if (lair == nullptr) return conclude(probe, &ProbeCounts::skipped);
   probe.stage = Stage::travelling;
   probe.mobs_tried.clear();
-  // In full light, so that a dark level does not shorten the mob's sight.
+  // The probe is in full light, so that a dark level does not shorten the mob's sight.
   host_.send(command::set_player({.id = probe.player, .at = lair->at, .light = 1.0F}));
   host_.send(command::set_untargetable(probe.player),
              [this, &probe, round = probe.round](const Result& result) {
@@ -104,7 +104,7 @@ void Probes::travel(Probe& probe, Clock::time_point now) {
              });
 }
 
-// The free mob nearest to the probe, preferring one that stands still.
+// This is the free mob nearest to the probe, preferring one that stands still.
 void Probes::choose_mob(Probe& probe, Clock::time_point now) {
   const Replica& replica = probe.client.replica();
   const Entity* self = replica.find(probe.player);

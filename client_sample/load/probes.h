@@ -8,21 +8,22 @@
 
 namespace mobmind::sample {
 
-// Whether a point lies in the mob's sight cone at that tick, walls aside.
+// This says whether a point lies in the mob's sight cone at that tick, walls aside.
 bool is_in_cone(const Entity& mob, double tick, Vec3 point);
 
-// Extra players that measure reaction time. Each waits untargetable near some mobs, with its own
-// thin client. At a time fixed in advance it steps into the cone of one that has no target, and the
-// clock runs from that time, however late the tester or the server is, until target_found comes.
+// These are extra players that measure reaction time. Each waits untargetable near some mobs, with
+// its own thin client. At a time fixed in advance it steps into the cone of one that has no target,
+// and the clock runs from that time, however late the tester or the server is, until target_found
+// comes.
 class Probes {
  public:
   Probes(Loop& loop, Options options, Client& host, Party& party, Tally& tally,
          double timeout_seconds);
 
   void add(EntityId player);
-  // Returns when it next needs a call.
+  // This returns when it next needs a call.
   Clock::time_point update(Clock::time_point now);
-  // Counts the probes that are still waiting too long, and removes the players.
+  // This counts the probes that are still waiting too long, and removes the players.
   void finish(Clock::time_point now);
 
  private:

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t kViolationsShown = 20;
 
-// Builds one JSON object from values that are JSON already.
+// This builds one JSON object from values that are JSON already.
 class Object {
  public:
   Object& add(std::string_view key, std::string_view json) {

@@ -15,7 +15,8 @@ class Samples {
  public:
   void add(double value);
   std::size_t count() const { return values_.size(); }
-  // By nearest rank, so it is a value that was seen; 100 is the greatest. Empty without samples.
+  // This goes by nearest rank, so it is a value that was seen; 100 is the greatest. Empty without
+  // samples.
   std::optional<double> percentile(double percent) const;
 
  private:
@@ -23,7 +24,7 @@ class Samples {
   mutable bool is_sorted_ = true;
 };
 
-// One second of the run, the ramp included.
+// This is one second of the run, the ramp included.
 struct Second {
   double time = 0;
   std::size_t players = 0;
@@ -65,11 +66,11 @@ struct Report {
   Samples reaction_ms;
   Samples tick_ms;
   Samples tick_interval_ms;
-  // One for each client.
+  // There is one for each client.
   Samples client_bytes_per_second;
-  // From a storm's cut until the client is whole again.
+  // This is the time from a storm's cut until the client is whole again.
   Samples recovery_ms;
-  // How late this program sent its updates.
+  // This is how late this program sent its updates.
   Samples tester_lag_ms;
   double tester_cores = 0;
   ProbeCounts probe_counts;
@@ -91,16 +92,16 @@ struct Report {
   std::uint64_t refusals = 0;
 
   std::vector<Second> timeline;
-  // The time limits that it was held to, in words.
+  // These are the time limits that it was held to, in words.
   std::string thresholds;
-  // Why the run fails; empty if it passes.
+  // This is why the run fails; empty if it passes.
   std::vector<std::string> failures;
 };
 
-// Adds to `failures` the violations and the thresholds that were missed.
+// This adds to `failures` the violations and the thresholds that were missed.
 void judge(Report& report, const LoadFlags& flags);
 
-// The parts that the table, the JSON and the page share.
+// These are the parts that the table, the JSON and the page share.
 struct Distribution {
   const char* key;
   const char* label;
@@ -115,9 +116,9 @@ struct Percentile {
 inline constexpr Percentile kPercentiles[] = {{"p50", 50}, {"p90", 90}, {"p99", 99}, {"max", 100}};
 
 std::string headline_of(const Report& report);
-// Label and text.
+// These are label and text.
 std::vector<std::pair<std::string, std::string>> facts_of(const Report& report);
-// To about three digits, or "-".
+// This rounds to about three digits, or "-".
 std::string rounded(std::optional<double> value);
 
 std::string table_of(const Report& report);

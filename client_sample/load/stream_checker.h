@@ -10,9 +10,9 @@
 
 namespace mobmind::sample {
 
-// Holds one client's messages, across its reconnects, to the order that docs/protocol.md promises:
-// ticks without gaps, no event of an entity that is not held, and for each mob
-// (changed found changed* lost)*. The subscription must include the three target events.
+// This holds one client's messages, across its reconnects, to the order that docs/protocol.md
+// promises: ticks without gaps, no event of an entity that is not held, and for each mob (changed
+// found changed* lost)*. The subscription must include the three target events.
 class StreamChecker {
  public:
   explicit StreamChecker(std::function<void(std::string)> on_violation)
@@ -23,7 +23,7 @@ class StreamChecker {
  private:
   struct Held {
     client::EntityId target = 0;
-    // Between the first target_changed and its target_found.
+    // This is true between the first target_changed and its target_found.
     bool awaits_found = false;
   };
   using Events = flatbuffers::Vector<flatbuffers::Offset<wire::Event>>;
@@ -33,7 +33,7 @@ class StreamChecker {
   void check_batch(const wire::Batch& batch);
   void check_events(const Events* events);
   void check_event(const wire::Event& event);
-  // Returns what is wrong, or null.
+  // This returns what is wrong, or null.
   const char* follow_target(Held& mob, const wire::Event& event);
   void report(const wire::Event& event, const char* complaint);
 
@@ -42,7 +42,7 @@ class StreamChecker {
   client::Tick tick_ = 0;
   bool needs_reset_ = true;
   IdTable<Held> held_;
-  // The mobs that got a first target in this message.
+  // These are the mobs that got a first target in this message.
   std::vector<client::EntityId> newly_aimed_;
 };
 

@@ -1,4 +1,4 @@
-"""Compares answers. Some libraries compute in single precision, and some in double."""
+"""This compares answers. Some libraries compute in single precision, and some in double."""
 
 from collections.abc import Iterator
 from typing import Any

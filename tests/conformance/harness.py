@@ -1,4 +1,4 @@
-"""Starts the real server and the libraries' drivers, and ends them with the test."""
+"""This starts the real server and the libraries' drivers, and ends them with the test."""
 
 import asyncio
 import contextlib
@@ -71,7 +71,7 @@ class Driver:
         return await self.answer()
 
     async def finish(self) -> None:
-        """Ends its input, on which it closes its client and leaves nothing running."""
+        """This ends its input, on which it closes its client and leaves nothing running."""
         assert self._process.stdin is not None
         self._process.stdin.close()
         status = await asyncio.wait_for(self._process.wait(), DEADLINE_SECONDS)
@@ -84,7 +84,9 @@ class ServerCase(unittest.IsolatedAsyncioTestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
     async def serve(self, *flags: str | Path, world: Path = HERE / "arena.toml") -> int:
-        """Gives the port. No heartbeat comes, since a driver may not poll between two lines."""
+        """This gives the port. No heartbeat comes, since a driver may not poll between
+        two lines.
+        """
         patience = (
             "--heartbeat",
             "500",
@@ -129,7 +131,7 @@ class ServerCase(unittest.IsolatedAsyncioTestCase):
         return Driver(f"the {library} {role}", world, process)
 
     async def output_of(self, *command: str | Path, **variables: str) -> str:
-        """Runs it in the test's own folder, where Python cannot see the checkout."""
+        """This runs it in the test's own folder, where Python cannot see the checkout."""
         environment = {**os.environ, "PYTHONPATH": "", **variables}
         process = await asyncio.create_subprocess_exec(
             *command, cwd=self.folder, env=environment, stdout=PIPE, stderr=STDOUT

@@ -1,4 +1,4 @@
-"""A loopback proxy that loses bytes and cuts connections, as a bad network does."""
+"""This is a loopback proxy that loses bytes and cuts connections, as a bad network does."""
 
 import asyncio
 import contextlib
@@ -36,7 +36,9 @@ class Proxy:
         await self._has_lost.wait()
 
     async def cut(self) -> None:
-        """Lets clients back in only once the server has seen the end, so that runs are alike."""
+        """This lets clients back in only once the server has seen the end, so that runs
+        are alike.
+        """
         self._is_open.clear()
         await self._hang_up()
         self._losing = None

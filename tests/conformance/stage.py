@@ -1,4 +1,5 @@
-"""A server on loopback that says only what a transcript tells it to, and a library's puppet.
+"""This is a server on loopback that says only what a transcript tells it to, and a library's
+puppet.
 
 README.md describes the lines that a puppet reads and prints.
 """
@@ -36,7 +37,7 @@ def batch(tick: int, *events: m.Event | m.EventBody) -> m.Batch:
 
 
 class Peer:
-    """The server's end of one connection."""
+    """This is the server's end of one connection."""
 
     hello: m.Hello
 
@@ -62,7 +63,7 @@ class Peer:
             return _codec.decode(root, await self._reader.readexactly(size)).body
 
     async def commands(self, count: int) -> list[tuple[int, int]]:
-        """Gives the number and the id of the next commands, however they are framed."""
+        """This gives the number and the id of the next commands, however they are framed."""
         received: list[tuple[int, int]] = []
         while len(received) < count:
             received += [(each.sequence, each.body.id) for each in (await self.read()).commands]
@@ -112,7 +113,7 @@ class Puppet:
         return self._channels[channel].pop(0)
 
     async def calls(self, *expected: str) -> None:
-        """Checks that exactly these callbacks come next."""
+        """This checks that exactly these callbacks come next."""
         for number, wanted in enumerate(expected):
             called = await self.next("call")
             assert called == wanted, f"after {expected[:number]} came {called!r}, not {wanted!r}"
@@ -126,7 +127,7 @@ class Puppet:
         return json.loads(await self.next("state"))
 
     async def finish(self) -> int:
-        """Ends its input, on which it disposes of its client."""
+        """This ends its input, on which it disposes of its client."""
         assert self._process.stdin is not None
         self._process.stdin.close()
         return await asyncio.wait_for(self._process.wait(), DEADLINE_SECONDS)
@@ -161,7 +162,9 @@ class Transcript(unittest.IsolatedAsyncioTestCase):
 
 
 def for_each_library(scope: dict[str, Any], *suites: type[Transcript]) -> None:
-    """Puts a copy of each suite for each library into a module, in place of the suite itself."""
+    """This puts a copy of each suite for each library into a module, in place of the
+    suite itself.
+    """
     for suite in suites:
         for library in PUPPETS:
             name = f"{suite.__name__}_{library}"

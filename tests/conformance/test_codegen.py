@@ -1,4 +1,6 @@
-"""The generator, on a copy of the schema that has grown as docs/protocol.md says it may."""
+"""These tests run the generator on a copy of the schema that has grown as docs/protocol.md says it
+may.
+"""
 
 import re
 import shutil
@@ -21,7 +23,7 @@ print(replica.puddles)
 
 class Codegen(ServerCase):
     def grow(self, file: str, *, table: str = "", **ends: str) -> None:
-        """Adds a table, and some text at the end of each named declaration."""
+        """This adds a table, and some text at the end of each named declaration."""
         path = self.folder / "schema" / file
         text = path.read_text()
         for name, end in ends.items():

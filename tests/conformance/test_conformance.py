@@ -1,4 +1,4 @@
-"""All four libraries against the real server. See README.md."""
+"""These tests run all four libraries against the real server. See README.md."""
 
 import asyncio
 import socket
@@ -25,7 +25,7 @@ class LibraryCase(ServerCase):
         return [await self.drive(library, role, server, **options) for library in DRIVERS]
 
     def agreed(self, by_name: dict[str, Any], key: str = "") -> Any:
-        """Checks that all gave the same answer, or the same part of one, and returns it."""
+        """This checks that all gave the same answer, or the same part of one, and returns it."""
         parts = {name: answer[key] if key else answer for name, answer in by_name.items()}
         (first_name, first), *others = parts.items()
         for name, part in others:

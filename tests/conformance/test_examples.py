@@ -36,7 +36,9 @@ def blocks(language: str) -> list[str]:
 
 class Examples(ServerCase):
     async def each(self, language: str, name: str) -> AsyncIterator[None]:
-        """Writes each program in turn to a file of that name, with the address of a new server."""
+        """This writes each program in turn to a file of that name, with the address of a new
+        server.
+        """
         # Only Unity itself could run its example.
         programs = [
             b for b in blocks(language) if not FILE_NAME.match(b) and "MonoBehaviour" not in b

@@ -1,4 +1,4 @@
-"""The Python library's event streams, which no other library has."""
+"""These tests cover the Python library's event streams, which no other library has."""
 
 import asyncio
 

@@ -1,4 +1,4 @@
-"""The promise that a program written against release 0.1.0 keeps working.
+"""These tests hold the promise that a program written against release 0.1.0 keeps working.
 
 The files in released/ and ../network/frozen were written by that release. Never edit them.
 """
@@ -19,7 +19,7 @@ FROZEN = ROOT / "tests/network/frozen"
 
 
 async def answer_to(frame: bytes, peer: Peer) -> str:
-    """Sends one frame to a stepped world, steps it, and says what became of the frame."""
+    """This sends one frame to a stepped world, steps it, and says what became of the frame."""
     body = _codec.decode(m.ClientMessage, frame[4:]).body
     peer.send(frame, _codec.encode(m.ClientMessage(m.Request(0, m.Step(3)))))
     while True:

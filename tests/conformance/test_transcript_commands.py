@@ -1,4 +1,6 @@
-"""How commands and requests are numbered, answered and sent again, in every library."""
+"""These transcripts show how commands and requests are numbered, answered and sent again, in every
+library.
+"""
 
 import asyncio
 from dataclasses import replace

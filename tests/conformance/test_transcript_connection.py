@@ -1,4 +1,6 @@
-"""Handshakes, cuts, gaps, resumes, redirects and epochs, in every library."""
+"""These transcripts show handshakes, cuts, gaps, resumes, redirects and epochs, in every
+library.
+"""
 
 import socket
 import ssl
@@ -26,7 +28,7 @@ def make_certificate(folder: Path, name: str) -> str:
 
 class Handshake(Transcript):
     def dead_address(self) -> str:
-        """Gives a port that is ours, and on which nothing listens."""
+        """This gives a port that is ours, and on which nothing listens."""
         held = self.enterContext(socket.socket())
         held.bind(("127.0.0.1", 0))
         return f"127.0.0.1:{held.getsockname()[1]}"

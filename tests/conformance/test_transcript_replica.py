@@ -1,4 +1,6 @@
-"""What each event does to the replica, and which callbacks it causes, in every library."""
+"""These transcripts show what each event does to the replica, and which callbacks it causes, in
+every library.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -37,7 +39,7 @@ class Replica(Transcript):
         self.tick = 10
 
     async def play(self, *events: m.Event | m.EventBody, after: int = 1) -> Any:
-        """Sends the events that many ticks later, and gives the replica."""
+        """This sends the events that many ticks later, and gives the replica."""
         empty = [batch(self.tick + n) for n in range(1, after)]
         self.tick += after
         self.peer.send(*empty, batch(self.tick, *events))

@@ -9,7 +9,7 @@ import type { Watch } from './world/watch.js';
 
 const LEAST_SCALE_TO_PLAY = 12;
 
-/** What the user can do, whether by key, button or click. */
+/** This is what the user can do, whether by key, button or click. */
 export class Actions {
   constructor(
     readonly map: WorldMap,
@@ -28,7 +28,7 @@ export class Actions {
     watch.refreshExplanations();
   }
 
-  /** Selects an entity that was named in a panel, and brings it into view. */
+  /** This selects an entity that was named in a panel, and brings it into view. */
   reveal(id: bigint): void {
     const { scene, camera } = this.map;
     const entity = this.watch?.client.entity(id);
@@ -93,7 +93,7 @@ export class Actions {
     }
   }
 
-  /** Opens or closes the door under the pointer, or switches the lamp. */
+  /** This opens or closes the door under the pointer, or switches the lamp. */
   usePointed(): void {
     const { door, lamp } = this.watch?.pointed ?? {};
     if (door) this.#asHost(({ client }) => client.setDoor({ id: door.id, open: !door.open }));

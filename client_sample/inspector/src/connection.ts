@@ -12,12 +12,12 @@ const TOKEN_KEY = 'mobmind.token';
 const RETRY_MS = 3000;
 const LIST_WORLDS_MS = 3000;
 
-/** Joins a world and keeps the user told of how the connection stands. */
+/** This joins a world and keeps the user told of how the connection stands. */
 export class Connection {
   #watch?: Watch;
   #world = new URLSearchParams(location.search).get('world') ?? '';
   #token = sessionStorage.getItem(TOKEN_KEY) ?? '';
-  /** Rises with each try, so that a slow one cannot undo a later one. */
+  /** This rises with each try, so that a slow one cannot undo a later one. */
   #attempt = 0;
   #retryTimer?: ReturnType<typeof setTimeout>;
 
@@ -32,7 +32,7 @@ export class Connection {
     setInterval(() => this.#listWorlds(), LIST_WORLDS_MS);
   }
 
-  /** What to say in the middle of the map, when there is nothing else to see. */
+  /** This is what to say in the middle of the map, when there is nothing else to see. */
   get placeholder(): string | undefined {
     if (!this.#watch) return byId('banner').hidden ? 'Connecting…' : undefined;
     const { client, placing } = this.#watch;

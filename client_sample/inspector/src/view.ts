@@ -13,7 +13,7 @@ export const LAYERS = {
 
 export type Layer = keyof typeof LAYERS;
 
-/** How the user has chosen to see the map. */
+/** This is how the user has chosen to see the map. */
 export class View {
   colourBy: 'state' | 'rate' = 'state';
   readonly layers = new Set<Layer>(['cones', 'targets', 'paths', 'speech', 'noises', 'lamps']);

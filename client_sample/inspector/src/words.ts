@@ -34,7 +34,7 @@ export function duration(ms: number): string {
   return ms < 1 ? `${Math.round(ms * 1000)} µs` : `${figure(ms)} ms`;
 }
 
-/** A world's time, as `12:03.4`. */
+/** This is a world's time, as `12:03.4`. */
 export function clockTime(seconds: number): string {
   const tenths = Math.floor(seconds * 10);
   return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, '0')}`;

@@ -1,4 +1,4 @@
-// The C++ library's part in the transcripts. See ../README.md.
+// This is the C++ library's part in the transcripts. See ../README.md.
 
 #include <poll.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// A replica and an error, as every library's driver and puppet print them.
+// This describes a replica and an error, as every library's driver and puppet print them.
 
 #include <nlohmann/json.hpp>
 

@@ -2,7 +2,7 @@ using System.Reflection;
 
 namespace Mobmind.Conformance;
 
-/// <summary>Lists the facts about the C# library that a program may rely on, one to a line.</summary>
+/// <summary>This lists the facts about the C# library that a program may rely on, one to a line.</summary>
 internal static class Api
 {
     public static IEnumerable<string> Facts(Assembly library) =>

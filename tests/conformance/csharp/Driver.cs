@@ -1,4 +1,4 @@
-// The C# library's part in the conformance test. See ../README.md.
+// This is the C# library's part in the conformance test. See ../README.md.
 
 using System.Globalization;
 using System.Numerics;

@@ -4,7 +4,7 @@ using System.Text.Json.Nodes;
 
 namespace Mobmind.Conformance;
 
-/// <summary>The C# library's part in the transcripts. See ../README.md.</summary>
+/// <summary>This is the C# library's part in the transcripts. See ../README.md.</summary>
 internal static class Puppet
 {
     private static int s_pollingThread;

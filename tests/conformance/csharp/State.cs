@@ -4,7 +4,7 @@ using System.Text.Json;
 
 namespace Mobmind.Conformance;
 
-/// <summary>A replica and an error, as every library's driver and puppet print them.</summary>
+/// <summary>This describes a replica and an error, as every library's driver and puppet print them.</summary>
 internal static class State
 {
     public static float[] Point(Vector3 at) => [at.X, at.Y, at.Z];

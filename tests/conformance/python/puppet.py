@@ -1,4 +1,4 @@
-"""The Python library's part in the transcripts. See ../README.md."""
+"""This is the Python library's part in the transcripts. See ../README.md."""
 
 import asyncio
 import itertools

@@ -1,4 +1,4 @@
-"""A replica and an error, as every library's driver and puppet print them."""
+"""This describes a replica and an error, as every library's driver and puppet print them."""
 
 from typing import Any
 

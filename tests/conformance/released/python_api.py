@@ -1,4 +1,4 @@
-"""Prints the facts about the Python library that a program may rely on, one to a line."""
+"""This prints the facts about the Python library that a program may rely on, one to a line."""
 
 import inspect
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-// Prints the facts about the TypeScript library that a program may rely on, one to a line.
+// This prints the facts about the TypeScript library that a program may rely on, one to a line.
 
 import { fileURLToPath } from 'node:url';
 

@@ -1,4 +1,4 @@
-// The TypeScript library's part in the conformance test. See ../README.md.
+// This is the TypeScript library's part in the conformance test. See ../README.md.
 
 import { readFileSync } from 'node:fs';
 import process from 'node:process';

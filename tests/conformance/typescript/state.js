@@ -1,4 +1,4 @@
-// A replica and an error, as every library's driver and puppet print them.
+// This describes a replica and an error, as every library's driver and puppet print them.
 
 import { AuthError, ClosedError, ProtocolError, VersionError } from 'mobmind-client';
 

@@ -1,4 +1,4 @@
-// The parts of mobmind-client that need no server.
+// This tests the parts of mobmind-client that need no server.
 
 #include <gtest/gtest.h>
 
@@ -16,7 +16,7 @@ namespace {
 using namespace sample;
 using Strings = std::vector<std::string>;
 
-// After a snapshot of tick 10, in which mob 1 has no target and mob 2 has the target 8.
+// This starts after a snapshot of tick 10, in which mob 1 has no target and mob 2 has the target 8.
 Strings violations_in(const std::vector<Frame>& frames) {
   Strings violations;
   StreamChecker checker([&](const std::string& each) { violations.push_back(each); });

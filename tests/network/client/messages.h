@@ -25,7 +25,7 @@ Frame message(Write write) {
   return {builder.GetBufferPointer(), builder.GetBufferPointer() + builder.GetSize()};
 }
 
-// An event of a mob, or of the world when the id is 0.
+// This is an event of a mob, or of the world when the id is 0.
 template <class Write>
 AnyEvent event(client::EntityId id, Write write, wire::Subject subject = wire::Subject::mob) {
   return [=](Builder& builder) {
@@ -51,7 +51,8 @@ struct WelcomeFields {
   bool journalled = false;
 };
 
-// To the world "crypt" at 10 Hz, as the host "h1", with a heartbeat of 1,000 s.
+// This welcomes a client to the world "crypt" at 10 Hz, as the host "h1", with a heartbeat of 1,000
+// s.
 inline Frame welcome(WelcomeFields fields = {}) {
   return message([&](Builder& b) {
     return wire::CreateWelcomeDirect(
@@ -74,7 +75,8 @@ inline Frame batch(client::Tick tick, const Events& events = {}) {
   return message([&](Builder& b) { return wire::CreateBatch(b, tick, encoded(b, events)); });
 }
 
-// A ghoul at the origin that faces +Z, sees 10 m in 90 degrees and turns 90 degrees a second.
+// This is a ghoul at the origin that faces +Z, sees 10 m in 90 degrees and turns 90 degrees a
+// second.
 inline AnyEvent entered(client::EntityId id, client::EntityId target = 0) {
   return event(id, [=](Builder& b) {
     const auto name = b.CreateString("ghoul");
@@ -104,7 +106,7 @@ inline AnyEvent lost(client::EntityId id, client::EntityId target) {
   return event(id, [=](Builder& b) { return wire::CreateTargetLost(b, target); });
 }
 
-// From the origin at 2 m/s.
+// The mob goes from the origin at 2 m/s.
 inline AnyEvent moving(client::EntityId id, const std::vector<wire::Vec3>& points,
                        bool strafing = false, bool advisory = false) {
   return event(id, [=](Builder& b) {

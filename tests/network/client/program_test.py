@@ -1,4 +1,4 @@
-"""Runs $MOBMIND_CLIENT against a real server, $MOBMIND."""
+"""This runs $MOBMIND_CLIENT against a real server, $MOBMIND."""
 
 import json
 import os
@@ -16,7 +16,7 @@ PATIENCE = 120
 
 
 def field(sight: str) -> str:
-    """Guards that stand far apart on open ground, so that most are free for a probe."""
+    """These are guards that stand far apart on open ground, so that most are free for a probe."""
     rows = "\n".join(["." * 80] * 80)
     mobs = ", ".join(
         f'{{ id = {x * 100 + z}, archetype = "guard", at = [{x}, 0, {z}], yaw = {x * z % 360} }}'

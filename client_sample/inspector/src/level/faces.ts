@@ -2,7 +2,7 @@
 
 import type { Level, Patch, Wall } from './level.js';
 
-/** A part of a wall, in metres from its first end. */
+/** This is a part of a wall, in metres from its first end. */
 export type Span = [from: number, to: number];
 
 // The navmesh may stop this much further from a wall than the agent's radius.
@@ -28,7 +28,7 @@ function spanInside({ corners }: Patch, { x, z, dx, dz }: Line, length: number):
   return [from, to];
 }
 
-/** The parts of a wall that have walkable ground beside them, in order. */
+/** These are the parts of a wall that have walkable ground beside them, in order. */
 export function exposedSpans({ patches, agentRadius }: Level, wall: Wall): Span[] {
   const length = Math.hypot(wall.x2 - wall.x1, wall.z2 - wall.z1);
   const [dx, dz] = [(wall.x2 - wall.x1) / length, (wall.z2 - wall.z1) / length];

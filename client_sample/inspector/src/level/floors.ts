@@ -1,4 +1,6 @@
-/** A storey: the height of most of its ground, and the band of heights that belong to it. */
+/**
+ * This is a storey: the height of most of its ground, and the band of heights that belong to it.
+ */
 export interface Floor {
   height: number;
   bottom: number;
@@ -11,7 +13,10 @@ const LEAST_SHARE = 0.02;
 // The last steps of a stair belong to the floor that they lead to.
 const BELOW_METRES = 0.75;
 
-/** The heights at which much of the ground lies, lowest first. Their bands cover every height. */
+/**
+ * These are the heights at which much of the ground lies, lowest first. Their bands cover every
+ * height.
+ */
 export function findFloors(ground: readonly { height: number; area: number }[]): Floor[] {
   const areas = new Map<number, number>();
   let total = 0;

@@ -1,11 +1,12 @@
-// Keeps the inspector's player on the ground. The server takes a host's word for where a player is.
+// This keeps the inspector's player on the ground. The server takes a host's word for where a
+// player is.
 
 import type { Door, Vec3 } from 'mobmind-client';
 
 import type { Level, Patch } from './level.js';
 import { around } from './plan-index.js';
 
-// Bridges the cracks that rounding leaves between patches.
+// This bridges the cracks that rounding leaves between patches.
 const SLACK_METRES = 0.02;
 const CLIMB_METRES = 1;
 const STRIDE_METRES = 0.1;
@@ -34,7 +35,10 @@ function nearestOnPatch({ corners }: Patch, x: number, z: number): Vec3 {
     .reduce((best, point) => (gap(point) < gap(best) ? point : best));
 }
 
-/** The walkable point nearest to `near` within `reach` on the plan, among the allowed heights. */
+/**
+ * This is the walkable point nearest to `near` within `reach` on the plan, among the allowed
+ * heights.
+ */
 export function findGround(
   level: Level,
   near: Vec3,
@@ -53,7 +57,9 @@ export function findGround(
   return best;
 }
 
-/** How far a point is from a door on the plan. A door on another floor is infinitely far. */
+/**
+ * This is how far a point is from a door on the plan. A door on another floor is infinitely far.
+ */
 export function distanceToDoor({ min, max }: Door, { x, y, z }: Vec3): number {
   if (y < min.y - CLIMB_METRES || y >= max.y) return Infinity;
   return Math.hypot(Math.max(min.x - x, 0, x - max.x), Math.max(min.z - z, 0, z - max.z));
@@ -75,7 +81,7 @@ function stride(level: Level, closed: Door[], from: Vec3, heading: number, metre
   return from;
 }
 
-/** Where a walk towards `yaw` ends, sliding along walls and stopping at closed doors. */
+/** This is where a walk towards `yaw` ends, sliding along walls and stopping at closed doors. */
 export function walk(
   level: Level,
   doors: Iterable<Door>,

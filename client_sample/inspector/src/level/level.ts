@@ -4,7 +4,7 @@ import type { Span } from './faces.js';
 import { findFloors, type Floor } from './floors.js';
 import { PlanIndex, type Bounds } from './plan-index.js';
 
-/** The body of `GET /worlds/NAME/level`. */
+/** This is the body of `GET /worlds/NAME/level`. */
 export interface Outline {
   version: number;
   min: number[];
@@ -16,12 +16,12 @@ export interface Outline {
   walls: number[][];
 }
 
-/** A convex piece of walkable ground. Its corners always go the same way round. */
+/** This is a convex piece of walkable ground. Its corners always go the same way round. */
 export interface Patch extends Bounds {
   corners: Vec3[];
   height: number;
   area: number;
-  /** Part of a scrap of ground that is cut off from the rest, such as the top of a wall. */
+  /** This is part of a scrap of ground that is cut off from the rest, such as the top of a wall. */
   stray: boolean;
 }
 
@@ -32,7 +32,7 @@ export interface Wall extends Bounds {
   z2: number;
   bottom: number;
   top: number;
-  /** Worked out when the wall is first drawn. */
+  /** This is worked out when the wall is first drawn. */
   exposed?: Span[];
 }
 

@@ -1,4 +1,4 @@
-/** A rectangle on the ground plane. */
+/** This is a rectangle on the ground plane. */
 export interface Bounds {
   minX: number;
   minZ: number;
@@ -17,7 +17,7 @@ export function overlap(a: Bounds, b: Bounds): boolean {
   return a.minX <= b.maxX && a.maxX >= b.minX && a.minZ <= b.maxZ && a.maxZ >= b.minZ;
 }
 
-/** Finds the items that touch a rectangle. */
+/** This finds the items that touch a rectangle. */
 export class PlanIndex<Item extends Bounds> {
   readonly #cells = new Map<number, Item[]>();
   readonly #bounds: Bounds;

@@ -1,4 +1,5 @@
-// The shape of a cone among walls, for drawing. What a mob really sees is the server's to say.
+// This is the shape of a cone among walls, for drawing. What a mob really sees is the server's to
+// say.
 
 import type { Door, Vec3 } from 'mobmind-client';
 
@@ -6,7 +7,7 @@ import { makeWall, type Wall } from './level.js';
 
 const TURN = 2 * Math.PI;
 
-/** Evenly spread rays. Angles are radians, measured as yaws are. */
+/** These are evenly spread rays. Angles are radians, measured as yaws are. */
 export interface Fan {
   first: number;
   step: number;
@@ -31,7 +32,7 @@ export function openFan(yaw: number, angle: number, radius: number, degreesApart
   };
 }
 
-/** Ends each ray at the first wall that stands at the height of the eye. */
+/** This ends each ray at the first wall that stands at the height of the eye. */
 export function cutFan({ first, step, lengths }: Fan, eye: Vec3, walls: Iterable<Wall>): void {
   for (const wall of walls) {
     if (eye.y < wall.bottom || eye.y > wall.top) continue;

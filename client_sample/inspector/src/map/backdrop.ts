@@ -81,7 +81,10 @@ function paintWalls(pen: Pen, camera: Camera, level: Level, floor?: Floor): void
   inBatches(pen, faces, trace, 'stroke');
 }
 
-/** The level, painted once into a picture a little larger than the screen and then only copied. */
+/**
+ * This is the level, painted once into a picture a little larger than the screen and then only
+ * copied.
+ */
 export class Backdrop {
   readonly #canvas = document.createElement('canvas');
   readonly #painted = new Camera();

@@ -4,11 +4,11 @@ const LEAST_SCALE = 0.02;
 const MOST_SCALE = 200;
 const FIT = { marginPixels: 28, mostScale: 40 };
 
-/** Looks straight down, with X to the right and Z down the screen. Pixels are CSS pixels. */
+/** This looks straight down, with X to the right and Z down the screen. Pixels are CSS pixels. */
 export class Camera {
   x = 0;
   z = 0;
-  /** Pixels a metre. */
+  /** The scale is in pixels a metre. */
   scale = 16;
   width = 1;
   height = 1;
@@ -58,7 +58,7 @@ export class Camera {
     this.scale = Math.max(LEAST_SCALE, Math.min(across, down, FIT.mostScale));
   }
 
-  /** The greatest of 1, 2, 5, 10, 20... metres that fits in so many pixels. */
+  /** This is the greatest of 1, 2, 5, 10, 20... metres that fits in so many pixels. */
   roundMetres(pixels: number): number {
     const metres = pixels / this.scale;
     const power = 10 ** Math.floor(Math.log10(metres));

@@ -7,7 +7,10 @@ function packed(colour: string): number {
   return new Uint32Array(Uint8Array.of(...rgb, 255).buffer)[0];
 }
 
-/** Draws a crowd as one picture, whose pixels it sets itself: a call for each mob costs far more. */
+/**
+ * This draws a crowd as one picture, whose pixels it sets itself: a call for each mob costs far
+ * more.
+ */
 export class Dots {
   readonly #canvas = document.createElement('canvas');
   #image = new ImageData(1, 1);

@@ -6,7 +6,7 @@ import type { Dots } from './dots.js';
 import { caption, captionWidth, disc, faded, inBatches, ring, type Pen } from './pen.js';
 import type { Scene, Sprite } from './scene.js';
 
-// Corners as [ahead, to the side], for a mark of radius 1.
+// These are corners as [ahead, to the side], for a mark of radius 1.
 const ARROW = [
   [1.35, 0],
   [-0.95, 1],

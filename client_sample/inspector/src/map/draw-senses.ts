@@ -1,4 +1,4 @@
-// What mobs see, whom they want, and where they are going.
+// This is what mobs see, whom they want, and where they are going.
 
 import { distance, type Vec3 } from 'mobmind-client';
 
@@ -13,7 +13,9 @@ const MOST_CONES = 80;
 const MOST_TARGET_LINES = 600;
 const RIM_PIXELS_APART = 4;
 
-/** Adds to the path what an eye sees within a radius and an angle, as far as the walls let it. */
+/**
+ * This adds to the path what an eye sees within a radius and an angle, as far as the walls let it.
+ */
 export function traceFan(
   pen: Pen,
   scene: Scene,
@@ -63,13 +65,15 @@ function drawCone(pen: Pen, scene: Scene, { entity, at, colour }: Sprite, bold: 
   const strength = bold ? 1.8 : Math.min(1, (110 / sightAngle) ** 1.5);
   pen.fillStyle = faded(colour, 0.085 * strength);
   pen.fill();
-  // One pixel of the screen, which is much cheaper to draw than any thicker line.
+  // This is one pixel of the screen, which is much cheaper to draw than any thicker line.
   pen.lineWidth = 1 / devicePixelRatio;
   pen.strokeStyle = faded(colour, bold ? 0.8 : 0.08 + 0.2 * strength);
   pen.stroke();
 }
 
-/** The selected mob and the one under the pointer, which keep their detail in any crowd. */
+/**
+ * These are the selected mob and the one under the pointer, which keep their detail in any crowd.
+ */
 function featured(scene: Scene): Sprite[] {
   const { selected, pointed } = scene.watch;
   return [...new Set([selected, pointed.entity])]
@@ -127,7 +131,7 @@ function drawLines(pen: Pen, lines: [Sprite, Sprite][], colour: string, dash: nu
   pen.setLineDash([]);
 }
 
-/** Solid while the mob senses its target, and dashed while it only remembers it. */
+/** The line is solid while the mob senses its target, and dashed while it only remembers it. */
 export function drawTargetLines(pen: Pen, scene: Scene): void {
   const sensed: [Sprite, Sprite][] = [];
   const remembered: [Sprite, Sprite][] = [];
@@ -143,7 +147,7 @@ export function drawTargetLines(pen: Pen, scene: Scene): void {
   drawLines(pen, remembered, faded(STATE_COLOURS.search, full ? 0.6 : 0.3), full ? [6, 5] : []);
 }
 
-/** From the player under the pointer to each mob that the tooltip speaks of. */
+/** A line runs from the player under the pointer to each mob that the tooltip speaks of. */
 export function drawVerdictLines(pen: Pen, scene: Scene): void {
   const player = scene.spriteOf(scene.watch.pointed.entity);
   if (!player) return;

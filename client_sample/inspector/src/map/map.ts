@@ -41,15 +41,15 @@ function boundsOfEntities({ client }: Watch): Bounds {
   );
 }
 
-/** The canvas: its camera, and the order in which a frame is drawn. */
+/** This is the canvas: its camera, and the order in which a frame is drawn. */
 export class WorldMap {
   readonly camera = new Camera();
   scene?: Scene;
-  /** Where the pointer is, while it is over the map. */
+  /** This is where the pointer is, while it is over the map. */
   pointer?: Point;
-  /** The script's time for a frame, smoothed. */
+  /** This is the script's time for a frame, smoothed. */
   drawMs = 0;
-  /** From one frame to the next, smoothed. */
+  /** This is the time from one frame to the next, smoothed. */
   frameSeconds = 1 / 60;
 
   readonly #backdrop = new Backdrop();
@@ -77,7 +77,10 @@ export class WorldMap {
     this.camera.fit(watch.level?.bounds ?? boundsOfEntities(watch));
   }
 
-  /** The ground nearest to the pointer, or else to the middle of the map, on the floor shown. */
+  /**
+   * This is the ground nearest to the pointer, or else to the middle of the map, on the floor
+   * shown.
+   */
   groundAtPointer(): Vec3 | undefined {
     const { camera, pointer, view } = this;
     const watch = this.scene?.watch;
@@ -90,7 +93,7 @@ export class WorldMap {
     return findGround(watch.level, near, SNAP_METRES, (y, { stray }) => !stray && view.shows(y));
   }
 
-  /** Whether a place is on the floor shown, and well inside the edges of the map. */
+  /** This says whether a place is on the floor shown, and well inside the edges of the map. */
   comfortablyShows({ x, y, z }: Vec3): boolean {
     const inside = overlap(this.camera.bounds(-EDGE_PIXELS), around(x, z, 0));
     return inside && this.view.shows(y);

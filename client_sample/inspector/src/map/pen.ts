@@ -24,7 +24,7 @@ export function inBatches<Item>(
   }
 }
 
-/** A `#rrggbb` colour, with an opacity from 0 to 1. */
+/** This is a `#rrggbb` colour, with an opacity from 0 to 1. */
 export function faded(colour: string, opacity: number): string {
   const alpha = Math.round(Math.max(0, Math.min(1, opacity)) * 255);
   return colour + alpha.toString(16).padStart(2, '0');
@@ -37,7 +37,7 @@ export function disc(pen: Pen, x: number, y: number, radius: number, colour: str
   pen.fill();
 }
 
-/** Clockwise from the top, through a `share` of the circle. */
+/** The arc runs clockwise from the top, through a `share` of the circle. */
 export function ring(pen: Pen, x: number, y: number, radius: number, colour: string, share = 1) {
   pen.strokeStyle = colour;
   pen.beginPath();
@@ -50,7 +50,7 @@ export function captionWidth(pen: Pen, text: string): number {
   return pen.measureText(text).width;
 }
 
-/** Centred text with a dark rim, to be read over anything. */
+/** This is centred text with a dark rim, to be read over anything. */
 export function caption(pen: Pen, text: string, x: number, y: number, colour: string): void {
   pen.font = CAPTION_FONT;
   pen.textAlign = 'center';

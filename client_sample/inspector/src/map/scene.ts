@@ -5,7 +5,7 @@ import type { View } from '../view.js';
 import type { Pointed, Watch } from '../world/watch.js';
 import type { Camera } from './camera.js';
 
-/** How much is drawn of each mob: everything, its shape and facing, or a dot. */
+/** This is how much is drawn of each mob: everything, its shape and facing, or a dot. */
 export type Detail = 'full' | 'shapes' | 'dots';
 
 const MOST_IN_FULL = 200;
@@ -21,7 +21,7 @@ const CLOCK_EASE_SECONDS = 0.15;
 const PLAYER_EASE_SECONDS = 0.06;
 const TELEPORT_METRES = 5;
 
-/** An entity as one frame shows it. */
+/** This is an entity as one frame shows it. */
 export interface Sprite {
   entity: Entity;
   at: Vec3;
@@ -40,16 +40,16 @@ export function chooseDetail(mobs: number, scale: number, before: Detail): Detai
 export const easing = (seconds: number, easeSeconds: number) =>
   1 - Math.exp(-seconds / easeSeconds);
 
-/** Where everything in view is at one moment. */
+/** This is where everything in view is at one moment. */
 export class Scene {
-  /** In ticks. It follows the client's clock, without the jitter of the network. */
+  /** This time is in ticks. It follows the client's clock, without the jitter of the network. */
   time: number;
   detail: Detail = 'full';
   readonly mobs: Sprite[] = [];
   readonly players: Sprite[] = [];
   readonly mobsByColour = new Map<string, Sprite[]>();
 
-  // Reused, so that a frame of 10,000 mobs makes no garbage.
+  // These are reused, so that a frame of 10,000 mobs makes no garbage.
   readonly #pool: Sprite[] = [];
   readonly #playersAt = new WeakMap<Entity, Vec3>();
 
@@ -70,7 +70,7 @@ export class Scene {
     for (const player of client.players.values()) this.#easePlayer(player, seconds);
   }
 
-  /** Finds what is in view. Call it once the camera is in place. */
+  /** This finds what is in view. Call it once the camera is in place. */
   layOut(): void {
     const { client } = this.watch;
     this.mobs.length = this.players.length = 0;
@@ -98,13 +98,13 @@ export class Scene {
     return entity.id === avatar?.id ? avatar.yaw : entity.yawAt(this.time);
   }
 
-  /** The radius of its mark in pixels. */
+  /** This is the radius of its mark in pixels. */
   sizeOf(entity: Entity): number {
     const least = this.detail === 'full' || entity.kind === 'player' ? 5.5 : 3.2;
     return Math.max(least, Math.max(0.4, entity.radius) * this.camera.scale);
   }
 
-  /** For an entity that is held and on the floor that is shown, in view or not. */
+  /** This works for an entity that is held and on the floor that is shown, in view or not. */
   spriteOf(entity: Entity | undefined): Sprite | undefined {
     if (!entity || !this.watch.holds(entity)) return undefined;
     const at = this.positionOf(entity);

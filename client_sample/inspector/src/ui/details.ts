@@ -201,7 +201,7 @@ function rosterPage({ client }: Watch, query: string): Child[] {
   ];
 }
 
-/** The right-hand panel: the selected entity, or a list to pick one from. */
+/** This is the right-hand panel: the selected entity, or a list to pick one from. */
 export class Details {
   readonly #root = byId('details');
   readonly #find = byId<HTMLInputElement>('find');

@@ -15,7 +15,7 @@ function setAttribute(element: HTMLElement, name: string, value: string): void {
   else element.setAttribute(name, value);
 }
 
-/** `h('p.muted', {title: 'Why'}, 'text')`. The attributes may be left out. */
+/** A call looks like `h('p.muted', {title: 'Why'}, 'text')`. The attributes may be left out. */
 export function h(selector: string, first?: Attributes | Child, ...rest: Child[]): HTMLElement {
   const [tag, ...classes] = selector.split('.');
   const element = document.createElement(tag);
@@ -45,7 +45,7 @@ function patch(old: ChildNode, fresh: Node): void {
   fill(old, ...fresh.childNodes);
 }
 
-/** Sets an element's children, keeping those that it can, so that focus and clicks survive. */
+/** This sets an element's children, keeping those that it can, so that focus and clicks survive. */
 export function fill(parent: HTMLElement, ...children: Child[]): void {
   const fresh = children.flatMap((child) => {
     if (!child) return [];
@@ -56,7 +56,7 @@ export function fill(parent: HTMLElement, ...children: Child[]): void {
   for (const extra of old.slice(fresh.length)) extra.remove();
 }
 
-/** Calls back with the value of `data-NAME` on whatever was clicked within an element. */
+/** This calls back with the value of `data-NAME` on whatever was clicked within an element. */
 export function onClickOf(parent: HTMLElement, name: string, act: (value: string) => void): void {
   parent.addEventListener('click', ({ target }) => {
     const value = (target as Element).closest<HTMLElement>(`[data-${name}]`)?.dataset[name];

@@ -5,10 +5,13 @@ import { byId, h } from './dom.js';
 export const ZOOM_STEP = 1.4;
 
 interface Binding {
-  /** As the help shows it. */
+  /** This is the key as the help shows it. */
   label: string;
   does: string;
-  /** Values of `KeyboardEvent.key` in lower case, or of `code` for keys chosen by their place. */
+  /**
+   * These are values of `KeyboardEvent.key` in lower case, or of `code` for keys chosen by their
+   * place.
+   */
   keys?: string[];
   act?(actions: Actions, key: string): void;
   repeats?: boolean;
@@ -129,7 +132,7 @@ function helpGroup([title, bindings]: [string, Binding[]]): HTMLElement {
   return h('section', h('h3', title), h('dl', ...rows));
 }
 
-/** Whether the focused control has its own use for this key. */
+/** This says whether the focused control has its own use for this key. */
 function belongsToControl({ target, code }: KeyboardEvent): boolean {
   const element = target as Element;
   if (element.closest('dialog, select, input:not([type=checkbox])')) return true;

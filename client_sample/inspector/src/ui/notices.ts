@@ -10,7 +10,7 @@ export interface Trouble {
   act(): void;
 }
 
-/** Everything that tells the user of trouble, or asks for something. */
+/** This is everything that tells the user of trouble, or asks for something. */
 export class Notices {
   #toastTimer?: ReturnType<typeof setTimeout>;
 
@@ -24,7 +24,7 @@ export class Notices {
     byId('banner-action').onclick = () => trouble?.act();
   }
 
-  /** A line in the middle of a map that has nothing to show. */
+  /** This is a line in the middle of a map that has nothing to show. */
   placeholder(text: string | undefined): void {
     byId('empty').hidden = !text;
     fill(byId('empty'), text);

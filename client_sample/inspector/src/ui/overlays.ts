@@ -1,4 +1,4 @@
-// What floats over the map: the tooltip, the player's HUD and the footer.
+// This is what floats over the map: the tooltip, the player's HUD and the footer.
 
 import type { WorldMap } from '../map/map.js';
 import { healthColour, healthShare } from '../palette.js';

@@ -1,4 +1,4 @@
-// Small pieces that several panels share.
+// These are small pieces that several panels share.
 
 import type { Entity } from 'mobmind-client';
 
@@ -18,7 +18,7 @@ export function meter(share: number, colour: string): HTMLElement {
   return h('i.meter', { style: `--colour: ${colour}; --share: ${Math.ceil(share * 100)}%` });
 }
 
-/** Selects the entity when it is clicked. */
+/** This selects the entity when it is clicked. */
 export function nameButton(entity: Entity): HTMLElement {
   return h(`button.name.${entity.kind}`, { 'data-entity': String(entity.id) }, nameOf(entity));
 }

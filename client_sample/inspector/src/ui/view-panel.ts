@@ -6,7 +6,7 @@ import type { Watch } from '../world/watch.js';
 import { byId, fill, h } from './dom.js';
 import { dot, meter } from './parts.js';
 
-/** The left-hand panel: the legend with its counts, the layers and the floor filter. */
+/** This is the left-hand panel: the legend with its counts, the layers and the floor filter. */
 export class ViewPanel {
   readonly #modes = byId('colour-by').querySelectorAll('button');
   readonly #floor = byId<HTMLSelectElement>('floor');

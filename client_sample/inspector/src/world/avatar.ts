@@ -21,7 +21,7 @@ const THROW_METRES = 6;
 const EYE_METRES = 1.6;
 const STILL: Vec3 = { x: 0, y: 0, z: 0 };
 
-/** What the keys ask for: a direction on the plan, of any length. */
+/** This is what the keys ask for: a direction on the plan, of any length. */
 export interface Steering {
   x: number;
   z: number;
@@ -29,7 +29,7 @@ export interface Steering {
 }
 
 function freeId(client: Client): bigint {
-  // Random, so that two people who start at once are unlikely to pick the same.
+  // The id is random, so that two people who start at once are unlikely to pick the same.
   let id = 9000n + BigInt(Math.floor(Math.random() * 1000));
   while (client.entity(id)) id++;
   return id;
@@ -37,7 +37,7 @@ function freeId(client: Client): bigint {
 
 const eyes = ({ x, y, z }: Vec3): Vec3 => ({ x, y: y + EYE_METRES, z });
 
-/** The player that the user walks. The inspector is its host. */
+/** This is the player that the user walks. The inspector is its host. */
 export class Avatar {
   readonly id: bigint;
   yaw = 0;
@@ -66,7 +66,7 @@ export class Avatar {
     ];
   }
 
-  /** Unset until the server has added it. */
+  /** This is unset until the server has added it. */
   get entity(): Entity | undefined {
     return this.client.players.get(this.id);
   }
@@ -89,7 +89,7 @@ export class Avatar {
     this.#velocity = { x: (this.at.x - from.x) / seconds, y: 0, z: (this.at.z - from.z) / seconds };
   }
 
-  /** Strikes the nearest mob. With one of the world's skills, the server decides the range. */
+  /** This strikes the nearest mob. With one of the world's skills, the server decides the range. */
   async attack(skill: string, chosen?: Entity): Promise<void> {
     const { client, id } = this;
     if (client.tick < this.#nextBlowTick || this.dead) return;

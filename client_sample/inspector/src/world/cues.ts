@@ -2,13 +2,13 @@ import type { Entity, Replica, Vec3 } from 'mobmind-client';
 
 const MOST_OF_A_KIND = 400;
 
-/** Timed in ticks, so that it stands still while the world is paused. */
+/** A mark is timed in ticks, so that it stands still while the world is paused. */
 interface Timed {
   start: number;
   end: number;
 }
 
-/** Short-lived marks of one kind. The oldest give way. */
+/** These are short-lived marks of one kind. The oldest give way. */
 class Marks<Mark> {
   #marks: (Mark & Timed)[] = [];
 
@@ -20,7 +20,7 @@ class Marks<Mark> {
     if (this.#marks.length > 2 * MOST_OF_A_KIND) this.#marks.splice(0, MOST_OF_A_KIND);
   }
 
-  /** Those that last at this time, each with its age from 0 to 1, newest first. */
+  /** These are those that last at this time, each with its age from 0 to 1, newest first. */
   at(tick: number): [Mark, number][] {
     this.#marks = this.#marks.filter(({ end }) => end > tick).slice(-MOST_OF_A_KIND);
     const age = ({ start, end }: Timed) => Math.max(0, tick - start) / (end - start);
@@ -32,13 +32,13 @@ class Marks<Mark> {
   }
 }
 
-/** What the map shows for a moment, which the replica does not keep. */
+/** This is what the map shows for a moment, which the replica does not keep. */
 export class Cues {
   readonly speech: Marks<{ speaker: Entity; text: string }>;
   readonly noises: Marks<{ at: Vec3; loudness: number; thrown: boolean }>;
   readonly windups: Marks<{ attacker: Entity; target: bigint }>;
   readonly amounts: Marks<{ entity: Entity; amount: number; drift: number }>;
-  /** How far each mob has got in noticing someone. */
+  /** This is how far each mob has got in noticing someone. */
   readonly awareness = new WeakMap<Entity, number>();
 
   constructor(replica: Replica) {

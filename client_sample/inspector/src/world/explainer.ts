@@ -2,7 +2,7 @@ import { distance, RefusedError, type Client, type Entity, type WhyAnswer } from
 
 import { withShortIds } from '../words.js';
 
-/** What one mob makes of a player. */
+/** This is what one mob makes of a player. */
 export interface Verdict {
   mob: Entity;
   why: string;
@@ -21,11 +21,13 @@ export function nearestMobs(client: Client, to: Entity, count: number): Entity[]
   return ranked.map(([, mob]) => mob);
 }
 
-/** Keeps the server's explanation of one entity fresh, with one question in flight at a time. */
+/**
+ * This keeps the server's explanation of one entity fresh, with one question in flight at a time.
+ */
 export class Explainer {
-  /** For a mob. */
+  /** This is for a mob. */
   why?: WhyAnswer;
-  /** For a player. */
+  /** This is for a player. */
   verdicts?: Verdict[];
   problem?: string;
 

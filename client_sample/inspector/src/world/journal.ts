@@ -36,7 +36,7 @@ export interface Entry {
   other?: Entity;
 }
 
-/** Words, and the entities to name among them. */
+/** These are words, and the entities to name among them. */
 export type Sentence = (string | Entity)[];
 
 function otherId(event: WorldEvent): bigint {
@@ -50,7 +50,7 @@ function keep(entries: Entry[], entry: Entry, most: number): Entry[] {
   return entries;
 }
 
-/** The recent events that are worth reading: of the world, and of each entity. */
+/** These are the recent events that are worth reading: of the world, and of each entity. */
 export class Journal {
   readonly #ofTopic = new Map<Topic, Entry[]>();
   readonly #ofEntity = new WeakMap<Entity, Entry[]>();
@@ -75,19 +75,19 @@ export class Journal {
     });
   }
 
-  /** Newest first. */
+  /** The newest comes first. */
   latest(topics: Iterable<Topic>): Entry[] {
     const entries = [...topics].flatMap((topic) => this.#ofTopic.get(topic) ?? []);
     return entries.sort((a, b) => b.order - a.order).slice(0, KEPT_OF_TOPIC);
   }
 
-  /** Newest first. */
+  /** The newest comes first. */
   about(entity: Entity): Entry[] {
     return [...(this.#ofEntity.get(entity) ?? [])].reverse();
   }
 }
 
-/** What happened, without the name of the one that it happened to. */
+/** This is what happened, without the name of the one that it happened to. */
 export function tell({ event, other }: Entry): Sentence {
   const id = otherId(event);
   const whom = other ?? shortId(id);

@@ -2,9 +2,9 @@ import type { Replica } from 'mobmind-client';
 
 export const KEPT_TICKS = 120;
 
-/** How hard the server has worked on the latest ticks. */
+/** This is how hard the server has worked on the latest ticks. */
 export class Pulse {
-  /** Oldest first. */
+  /** The oldest comes first. */
   readonly ticks: { ms: number; events: number }[] = [];
   overload = 0;
 
@@ -16,7 +16,7 @@ export class Pulse {
     });
   }
 
-  /** The mean over the world's last second. */
+  /** This is the mean over the world's last second. */
   get tickMs(): number {
     return this.#mean('ms');
   }

@@ -1,4 +1,4 @@
-// The server that served this page: its HTTP routes, and the way to its WebSocket.
+// This is the server that served this page: its HTTP routes, and the way to its WebSocket.
 
 import { AuthError, Client, ClosedError, type ClientOptions } from 'mobmind-client';
 
@@ -33,7 +33,7 @@ export async function fetchLevel(world: string, token: string): Promise<Level> {
   return new Level(outline);
 }
 
-/** Joins as a host if that is allowed, and otherwise as an observer. */
+/** This joins as a host if that is allowed, and otherwise as an observer. */
 export async function join(config: Config, world: string, token: string): Promise<Client> {
   const options: ClientOptions = {
     server: `${location.hostname}:${config.port}`,

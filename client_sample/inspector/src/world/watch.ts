@@ -7,7 +7,7 @@ import { Explainer } from './explainer.js';
 import { Journal } from './journal.js';
 import { Pulse } from './pulse.js';
 
-/** Whatever is under the pointer. */
+/** This is whatever is under the pointer. */
 export interface Pointed {
   entity?: Entity;
   door?: Door;
@@ -15,7 +15,7 @@ export interface Pointed {
   thing?: Thing;
 }
 
-/** All that the inspector knows of the world that it has joined. */
+/** This is all that the inspector knows of the world that it has joined. */
 export class Watch {
   readonly journal: Journal;
   readonly cues: Cues;
@@ -23,11 +23,11 @@ export class Watch {
   readonly aboutSelected: Explainer;
   readonly aboutPointed: Explainer;
 
-  /** Unset until it has loaded, or if the token may not see it. */
+  /** This is unset until it has loaded, or if the token may not see it. */
   level?: Level;
   worlds: WorldInfo[] = [];
   selected?: Entity;
-  /** The id of the entity that the camera stays on. */
+  /** This is the id of the entity that the camera stays on. */
   followed?: bigint;
   pointed: Pointed = {};
   avatar?: Avatar;
