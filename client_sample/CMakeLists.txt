@@ -13,5 +13,3 @@ target_link_libraries(mobmind_client_sample PUBLIC mobmind::client fmt::fmt)
 
 add_executable(mobmind-client main.cpp)
 target_link_libraries(mobmind-client PRIVATE mobmind_client_sample CLI11::CLI11)
-# It only reads the command line, and CLI11 is slow to optimise.
-target_compile_options(mobmind-client PRIVATE -O0)
