@@ -9,8 +9,8 @@
 #include "content/scenarios/clock.h"
 #include "core/limits.h"
 #include "core/text.h"
-#include "runtime/rerun.h"
 #include "runtime/server.h"
+#include "runtime/tick/journal_player.h"
 #include "store/folder.h"
 
 namespace mobmind::app {

@@ -7,10 +7,10 @@
 #include "core/limits.h"
 #include "core/text.h"
 #include "net/listener.h"
-#include "runtime/http.h"
-#include "runtime/member.h"
-#include "runtime/rerun.h"
-#include "runtime/session.h"
+#include "runtime/clients/session.h"
+#include "runtime/http/http_server.h"
+#include "runtime/tick/journal_player.h"
+#include "runtime/worlds/cluster_placement.h"
 
 namespace mobmind::runtime {
 

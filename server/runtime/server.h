@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/foundry.h"
+#include "runtime/worlds/world_builder.h"
 
 namespace mobmind::runtime {
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "cluster/stats.h"
-#include "runtime/messages.h"
+#include "runtime/wire/messages.h"
 #include "sim/api/world.h"
 #include "store/limits.h"
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "rig.h"
-#include "runtime/pacing.h"
+#include "runtime/tick/pacing.h"
 
 namespace mobmind::testing {
 namespace {

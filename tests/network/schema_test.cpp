@@ -8,7 +8,7 @@
 
 #include "replication/encoding.h"
 #include "replication/wire_kinds.h"
-#include "runtime/decoding.h"
+#include "runtime/wire/decoding.h"
 #include "support/files.h"
 
 namespace mobmind::testing {

@@ -5,8 +5,8 @@
 #include "net/frame_reader.h"
 #include "replication/replicator.h"
 #include "require.h"
-#include "runtime/decoding.h"
-#include "runtime/queries.h"
+#include "runtime/tick/queries.h"
+#include "runtime/wire/decoding.h"
 
 namespace mobmind::runtime {
 namespace {

@@ -1,0 +1,261 @@
+#include "runtime/clients/session.h"
+
+#include <fmt/core.h>
+
+namespace mobmind::runtime {
+
+namespace {
+
+// Tags for Connection::drop_unsent().
+constexpr std::uint64_t kKept = 0;
+constexpr std::uint64_t kDroppable = 1;
+
+constexpr std::size_t kResultsInAMessage = 1024;
+
+CloseReason reason_for(net::Fault fault) {
+  switch (fault) {
+    case net::Fault::frame_too_large:
+      return CloseReason::frame_too_large;
+    case net::Fault::malformed_frame:
+      return CloseReason::malformed_frame;
+    case net::Fault::handshake_timeout:
+      return CloseReason::handshake_timeout;
+    case net::Fault::idle_timeout:
+      return CloseReason::heartbeat_timeout;
+    case net::Fault::too_many_connections:
+      return CloseReason::server_full;
+  }
+  return CloseReason::internal_error;
+}
+
+}  // namespace
+
+Session::Session(Hub& hub, net::Connection& connection)
+    : hub_(hub),
+      connection_(connection),
+      settings_(hub.context().settings),
+      stats_(hub.context().stats),
+      id_(hub.enrol(*this)),
+      name_(connection.peer()),
+      work_(settings_.message_rate),
+      chatter_(settings_.message_rate),
+      reading_timer_(hub.loop()) {}
+
+void Session::on_frame(Bytes frame) {
+  has_heard_ = true;
+  ClientMessage message = decode(frame);
+  const bool may_come_first = std::holds_alternative<Hello>(message) ||
+                              std::holds_alternative<Violation>(message) ||
+                              std::holds_alternative<Goodbye>(message);
+  if (stage_ == Stage::greeting && !may_come_first) {
+    return close(CloseReason::bad_message, "the first message must be a Hello");
+  }
+  std::visit([this](auto& body) { this->take(body); }, message);
+  pace_reading();
+}
+
+void Session::take(Violation& violation) { close(violation.reason, std::move(violation.message)); }
+
+void Session::take(Goodbye&) { close(CloseReason::normal, ""); }
+
+void Session::take(Ping& ping) {
+  if (allow_chatter()) send_message(Pong{ping.value});
+}
+
+void Session::take(Pong&) { allow_chatter(); }
+
+void Session::take(Subscription& subscription) {
+  if (channel_ == nullptr) return close(CloseReason::bad_message, "the lobby has no subscriptions");
+  if (!allow_chatter() || !allow(subscription)) return;
+  channel_->replicator.subscribe(*view_, subscription);
+  hub_.send_pieces_soon(*channel_);
+}
+
+void Session::take(Commands& commands) {
+  if (host_ == nullptr) return close(CloseReason::forbidden, "only a host in a world may command");
+  // A world that keeps time never gets here with a full queue, since reading stops first.
+  const bool busy = is_queue_full() && (channel_->info.stepped || channel_->info.paused);
+  std::vector<Input> inputs;
+  std::vector<Outcome> outcomes;
+  std::size_t work = 0;
+  for (NumberedCommand& next : commands.commands) {
+    if (channel_->is_replay) next.body = Refused{WireRefusal::forbidden, "the world is a replay"};
+    auto* command = std::get_if<Command>(&next.body);
+    const std::size_t weight = command != nullptr ? weight_of(*command) : 1;
+    work += weight;
+    if (!host_->ledger.is_new(next.sequence)) {
+      if (auto earlier = host_->ledger.recall(next.sequence)) outcomes.push_back(*earlier);
+    } else if (command != nullptr && !busy) {
+      host_->ledger.open(next.sequence);
+      host_->queued_weight += weight;
+      inputs.push_back({host_->id, next.sequence, std::move(*command)});
+    } else {
+      Refused refused = command == nullptr
+                            ? std::get<Refused>(std::move(next.body))
+                            : Refused{WireRefusal::busy, "too many commands wait for a Step"};
+      outcomes.push_back({next.sequence, refused.refusal, std::move(refused.message)});
+      host_->ledger.record(outcomes.back());
+      ++stats_.commands[refused.refusal];
+    }
+  }
+  work_.spend(static_cast<double>(std::max<std::size_t>(work, 1)), Clock::now());
+  if (!inputs.empty()) hub_.ticker().push(channel_->info.epoch, std::move(inputs));
+  send_results(std::move(outcomes));
+}
+
+bool Session::allow_chatter() {
+  const Clock::time_point now = Clock::now();
+  chatter_.spend(1, now);
+  if (!chatter_.is_overdrawn(now)) return true;
+  close(CloseReason::flooding,
+        fmt::format("more than {} messages a second (--message-rate)", settings_.message_rate));
+  return false;
+}
+
+bool Session::allow(const Subscription& subscription) {
+  if (!grant_.allows(subscription)) {
+    close(CloseReason::forbidden,
+          fmt::format("the token allows only following player {} within {} m", grant_.player,
+                      grant_.radius));
+  } else if (subscription.radius > static_cast<float>(settings_.max_follow_radius)) {
+    close(CloseReason::bad_message,
+          fmt::format("Subscription.radius: is more than {} m (--max-follow-radius)",
+                      settings_.max_follow_radius));
+  }
+  return stage_ != Stage::closed;
+}
+
+bool Session::is_queue_full() const {
+  return host_ != nullptr && host_->queued_weight >= settings_.max_queued_commands;
+}
+
+// A client that sends too much is slowed down by its own socket, and loses nothing.
+void Session::pace_reading() {
+  if (stage_ != Stage::open) return;
+  const bool overdrawn = work_.is_overdrawn(Clock::now());
+  if (overdrawn) reading_timer_.at(work_.paid_until(), [this] { pace_reading(); });
+  // Where only a Step empties the queue, the Step must still get through.
+  const bool awaits_ticks = is_queue_full() && !channel_->info.stepped && !channel_->info.paused;
+  const bool reading = !overdrawn && !awaits_ticks && open_requests_ < settings_.max_open_requests;
+  if (reading == std::exchange(reading_, reading)) return;
+  if (reading) {
+    connection_.resume_reading();
+  } else {
+    connection_.pause_reading();
+  }
+}
+
+void Session::write(Bytes frame, std::uint64_t tag) {
+  has_sent_ = true;
+  stats_.sent_bytes += frame.size();
+  connection_.send(frame, tag);
+}
+
+void Session::send(Bytes frame) {
+  stalled_since_.reset();
+  write(frame, kDroppable);
+}
+
+void Session::send_message(const ServerMessage& message) {
+  const auto is_full = [this] {
+    return stage_ != Stage::closed && queued_bytes() > settings_.replication.max_queue_bytes;
+  };
+  if (is_full() && view_ != nullptr) {
+    channel_->replicator.resync(*view_, replication::ResyncCause::slow_reader);
+  }
+  if (is_full()) close(CloseReason::slow_reader, "its results and replies fill its queue");
+  if (stage_ != Stage::closed) write(encode(message), kKept);
+}
+
+void Session::send_results(std::vector<Outcome> outcomes) {
+  const std::uint64_t durable = host_ != nullptr ? host_->durable : 0;
+  for (std::size_t first = 0; first < outcomes.size(); first += kResultsInAMessage) {
+    const auto part =
+        std::span(outcomes).subspan(first, std::min(kResultsInAMessage, outcomes.size() - first));
+    send_message(
+        Results{{std::move_iterator(part.begin()), std::move_iterator(part.end())}, durable});
+  }
+  pace_reading();
+}
+
+void Session::send_durable() { send_message(Results{.durable = host_->durable}); }
+
+void Session::send_status(const WorldStatus& status) {
+  send_message(status);
+  pace_reading();
+}
+
+void Session::on_resync(replication::ResyncCause cause) {
+  ++stats_.resyncs[cause];
+  connection_.drop_unsent();
+  if (cause == replication::ResyncCause::server_behind) {
+    return hub_.log_sparingly(name_ + " starts again from a snapshot: the server is behind");
+  }
+  const Clock::time_point now = Clock::now();
+  std::erase_if(overflows_, [&](auto when) { return now - when > std::chrono::minutes(1); });
+  overflows_.push_back(now);
+  stalled_since_ = stalled_since_.value_or(now);
+  if (overflows_.size() > settings_.max_resyncs) {
+    return close(CloseReason::slow_reader,
+                 fmt::format("its queue overflowed {} times in a minute", overflows_.size()));
+  }
+  hub_.log_sparingly(name_ + " starts again from a snapshot: its queue overflowed");
+  hub_.send_pieces_soon(*channel_);
+}
+
+void Session::on_replaced() {
+  view_ = nullptr;
+  close(CloseReason::replaced, "another connection resumed this stream");
+}
+
+void Session::on_drained() {
+  if (channel_ != nullptr) hub_.send_pieces_soon(*channel_);
+}
+
+void Session::check_health(Clock::time_point now) {
+  if (stage_ != Stage::open) return;
+  if (stalled_since_ && seconds_of(now - *stalled_since_) > settings_.heartbeat_timeout) {
+    return close(CloseReason::slow_reader, "it has stopped reading");
+  }
+  if (!has_heard_ || !has_sent_) send_message(Ping{});
+  has_heard_ = has_sent_ = false;
+}
+
+void Session::on_fault(net::Fault fault, std::string_view detail) {
+  close(reason_for(fault), std::string(detail));
+}
+
+void Session::close(CloseReason reason, std::string message, std::string address) {
+  if (stage_ == Stage::closed) return;
+  ++stats_.disconnects[reason];
+  if (reason != CloseReason::normal && reason != CloseReason::shutting_down &&
+      reason != CloseReason::redirect) {
+    hub_.log_sparingly(fmt::format("closed {}: {}: {}", name_, name_of(reason), message));
+  }
+  leave(is_worth_retrying(reason) || reason == CloseReason::replaced);
+  // The reason must not wait behind batches that the client is too slow to read.
+  if (queued_bytes() > settings_.replication.max_queue_bytes / 4) connection_.drop_unsent();
+  connection_.close(
+      encode(Close{reason, std::move(message), is_worth_retrying(reason), std::move(address)}));
+}
+
+void Session::on_closed(net::CloseCause, std::string_view) {
+  if (stage_ != Stage::closed) {
+    ++stats_.lost_connections;
+    leave(true);
+  }
+  hub_.forget(id_);
+}
+
+void Session::leave(bool resumable) {
+  if (std::exchange(stage_, Stage::closed) == Stage::open) --stats_.clients[role_];
+  Channel* channel = std::exchange(channel_, nullptr);
+  if (channel == nullptr) return;
+  channel->sessions.erase(this);
+  if (open_requests_ > 0) hub_.ticker().drop_queries(id_);
+  if (view_ != nullptr) channel->replicator.detach(*std::exchange(view_, nullptr), resumable);
+  Host* host = std::exchange(host_, nullptr);
+  if (host != nullptr && host->session == this) hub_.host_left(*channel, *host);
+}
+
+}  // namespace mobmind::runtime

@@ -1,0 +1,186 @@
+// A session's requests: who may ask what, and where each is answered.
+
+#include <fmt/core.h>
+
+#include "core/text.h"
+#include "runtime/clients/session.h"
+#include "runtime/worlds/cluster_placement.h"
+
+namespace mobmind::runtime {
+
+namespace {
+
+template <class... Kinds>
+bool is_one_of(const RequestBody& body) {
+  return (std::holds_alternative<Kinds>(body) || ...);
+}
+
+// Such a name is safe in a URL, a file name and a log.
+bool is_plain_name(std::string_view name) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '-' || c == '.';
+  };
+  return !name.empty() && name.front() != '.' && std::all_of(name.begin(), name.end(), is_plain);
+}
+
+}  // namespace
+
+void Session::take(Request& request) {
+  ++open_requests_;
+  ++stats_.requests;
+  work_.spend(1, Clock::now());
+  auto* body = std::get_if<RequestBody>(&request.body);
+  std::optional<Refused> refused =
+      body != nullptr ? check_rights(*body) : std::get<Refused>(request.body);
+  if (!refused) refused = start({id_, request.id}, *body);
+  if (!refused) return;
+  const Tick tick = channel_ != nullptr ? channel_->info.tick : 0;
+  send_reply({id_, {request.id, refused->refusal, std::move(refused->message), tick}});
+}
+
+std::optional<Refused> Session::check_rights(const RequestBody& body) const {
+  using namespace request;
+  const auto refuse = [&](WireRefusal refusal, std::string_view why) {
+    const std::string_view name = std::visit([](const auto& ask) { return ask.kName; }, body);
+    return Refused{refusal, fmt::format("{}: {}", name, why)};
+  };
+  if (is_one_of<CreateWorld, DestroyWorld, Step, SetPaused, MoveMob>(body) && role_ != Role::host) {
+    return refuse(WireRefusal::forbidden, "only a host may ask for this");
+  }
+  if (grant_.is_scoped()) {
+    const auto* nearby = std::get_if<NearbyEnemies>(&body);
+    const auto* sight = std::get_if<request::Sight>(&body);
+    const bool in_scope = is_one_of<ListWorlds>(body) ||
+                          (sight != nullptr && sight->mob != kNoEntity) ||
+                          (nearby != nullptr && nearby->player == grant_.player);
+    if (!in_scope) return refuse(WireRefusal::forbidden, "it is outside the token's scope");
+  }
+  if (channel_ == nullptr && !is_one_of<ListWorlds, CreateWorld, DestroyWorld>(body)) {
+    return refuse(WireRefusal::wrong_kind, "the lobby has no world to ask");
+  }
+  const auto* points = std::get_if<RandomPoints>(&body);
+  if (points != nullptr && points->count > settings_.max_random_points) {
+    return refuse(WireRefusal::limit, fmt::format("more than {} at once (--max-random-points)",
+                                                  settings_.max_random_points));
+  }
+  return std::nullopt;
+}
+
+// Unless it returns a refusal, a reply has been sent or will be.
+std::optional<Refused> Session::start(const Caller& caller, RequestBody& body) {
+  if (const auto* create = std::get_if<request::CreateWorld>(&body)) {
+    return create_world(caller, *create);
+  }
+  if (const auto* destroy = std::get_if<request::DestroyWorld>(&body)) {
+    return destroy_world(caller, destroy->name);
+  }
+  if (const auto* move = std::get_if<request::MoveMob>(&body)) return move_mob(caller, *move);
+  if (is_one_of<request::ListWorlds>(body)) {
+    WorldList list = list_worlds();
+    work_.spend(static_cast<double>(list.worlds.size()) / 16, Clock::now());
+    const Tick tick = channel_ != nullptr ? channel_->info.tick : 0;
+    send_reply({id_, {.id = caller.request, .tick = tick, .body = std::move(list)}});
+  } else if (const auto* step = std::get_if<request::Step>(&body)) {
+    hub_.ticker().step(channel_->info.epoch, caller, *step);
+  } else if (const auto* pause = std::get_if<request::SetPaused>(&body)) {
+    hub_.ticker().set_paused(channel_->info.epoch, caller, pause->paused);
+  } else {
+    hub_.ticker().ask({channel_->info.epoch, caller, std::move(body), grant_.is_scoped()});
+  }
+  return std::nullopt;
+}
+
+std::optional<Refused> Session::create_world(const Caller& caller,
+                                             const request::CreateWorld& wanted) {
+  if (!is_plain_name(wanted.name)) {
+    return Refused{WireRefusal::bad_value,
+                   "create_world.name: must be letters, digits, _, - and ., and not start with ."};
+  }
+  if (!grant_.allows_world(wanted.name)) {
+    return Refused{WireRefusal::forbidden, "create_world.name: the token does not allow it"};
+  }
+  if (Member* member = hub_.member()) return member->create_world(caller, wanted);
+  const auto done = [&hub = hub_, caller, name = wanted.name](const WorldInfo* made,
+                                                              const std::string& error) {
+    Reply reply{caller.request, WireRefusal::limit,
+                "create_world: it failed; see the server's log"};
+    if (made != nullptr) {
+      reply = {.id = caller.request, .tick = made->tick, .body = *made};
+    } else {
+      hub.context().log.warning(fmt::format("cannot make world {}: {}", quote(name), error));
+    }
+    hub.send_reply({caller.session, std::move(reply)});
+  };
+  return hub_.start_world({wanted}, done);
+}
+
+std::optional<Refused> Session::destroy_world(const Caller& caller, const std::string& name) {
+  if (!grant_.allows_world(name)) {
+    return Refused{WireRefusal::forbidden, "destroy_world.name: the token does not allow it"};
+  }
+  if (Member* member = hub_.member()) {
+    member->destroy_world(caller, name);
+    return std::nullopt;
+  }
+  Channel* doomed = name.empty() ? nullptr : hub_.find_world(name);
+  if (doomed == nullptr || doomed->is_leaving) {
+    return Refused{WireRefusal::unknown_name,
+                   "destroy_world.name: there is no world " + quote(name)};
+  }
+  // This session may be one of those that close with the world.
+  hub_.destroy_world(*doomed, [&hub = hub_, caller, tick = doomed->info.tick] {
+    hub.send_reply({caller.session, {.id = caller.request, .tick = tick}});
+  });
+  return std::nullopt;
+}
+
+std::optional<Refused> Session::move_mob(const Caller& caller, const request::MoveMob& wanted) {
+  if (channel_->is_replay)
+    return Refused{WireRefusal::forbidden, "move_mob: the world is a replay"};
+  if (!grant_.allows_world(wanted.world)) {
+    return Refused{WireRefusal::forbidden, "move_mob.world: the token does not allow it"};
+  }
+  return hub_.courier().move(*channel_, caller, wanted);
+}
+
+WorldList Session::list_worlds() const {
+  const Member* member = hub_.member();
+  WorldList list{member != nullptr ? member->list_worlds(grant_.world)
+                                   : hub_.directory().list(grant_.world)};
+  for (WorldInfo& info : list.worlds) info = as_granted(std::move(info));
+  if (grant_.may_host) list.templates = hub_.template_names();
+  return list;
+}
+
+WorldInfo Session::as_granted(WorldInfo info) const {
+  if (grant_.is_scoped()) info.mobs = info.players = 0;
+  return info;
+}
+
+// Answers come in order with the frames, so the view is at the tick that was asked.
+void Session::keep_to_scope(Answer& answer) const {
+  const auto is_outside = [&](EntityId id) {
+    const auto found = answer.slots.find(id);
+    return view_ == nullptr || found == answer.slots.end() ||
+           !channel_->replicator.holds(*view_, found->second, id);
+  };
+  Reply& reply = answer.reply;
+  if (answer.about != kNoEntity && is_outside(answer.about)) {
+    // The same whether or not there is such a mob.
+    reply = {reply.id, WireRefusal::forbidden, "sight.mob: it is not in your interest", reply.tick};
+  } else if (auto* sight = std::get_if<SightView>(&reply.body)) {
+    std::erase_if(sight->visible, is_outside);
+    sight->nearest = sight->visible.empty() ? kNoEntity : sight->visible.front();
+  } else if (auto* nearby = std::get_if<NearbyEnemiesAnswer>(&reply.body)) {
+    std::erase_if(nearby->mobs, is_outside);
+  }
+}
+
+void Session::send_reply(Answer answer) {
+  --open_requests_;
+  if (grant_.is_scoped()) keep_to_scope(answer);
+  send_message(std::move(answer.reply));
+  pace_reading();
+}
+
+}  // namespace mobmind::runtime

@@ -1,0 +1,253 @@
+#include "runtime/http/http_server.h"
+
+#include <fmt/core.h>
+#include <httplib.h>
+
+#include <filesystem>
+
+#include "content/json/json.h"
+#include "core/input_error.h"
+#include "net/listener.h"
+#include "net/websocket_handshake.h"
+#include "runtime/clients/access.h"
+#include "runtime/http/level_map.h"
+
+namespace mobmind::runtime {
+
+namespace {
+
+constexpr std::size_t kThreads = 8;
+constexpr const char* kJson = "application/json";
+constexpr const char* kText = "text/plain; charset=utf-8";
+constexpr const char* kNoInspector =
+    "Mobmind is running, but its inspector was not found.\n\n"
+    "Build it with scripts/build in the source tree, or name its folder with --inspector-dir,\n"
+    "and start the server again.\n\n"
+    "These work without it: /healthz /readyz /metrics /config /worlds\n";
+
+using httplib::Response;
+using HttpRequest = httplib::Request;
+
+void fail(Response& response, int status, std::string_view why) {
+  std::string body = "{";
+  json::write_member(body, "error", why);
+  response.status = status;
+  response.set_content(body + "}\n", kJson);
+}
+
+std::string_view bearer_of(std::string_view header) {
+  constexpr std::string_view kScheme = "bearer ";
+  const auto same = [](char wanted, unsigned char c) { return wanted == std::tolower(c); };
+  const bool matches = header.size() > kScheme.size() &&
+                       std::equal(kScheme.begin(), kScheme.end(), header.begin(), same);
+  return matches ? header.substr(kScheme.size()) : std::string_view();
+}
+
+std::unique_ptr<httplib::Server> make_server(const Settings& settings) {
+  if (settings.tls_certificate_file.empty()) return std::make_unique<httplib::Server>();
+  return std::make_unique<httplib::SSLServer>(settings.tls_certificate_file.c_str(),
+                                              settings.tls_key_file.c_str());
+}
+
+}  // namespace
+
+class HttpServer::Routes {
+ public:
+  Routes(const Settings& settings, HttpSources sources)
+      : settings_(settings), sources_(std::move(sources)), server_(make_server(settings)) {
+    configure();
+    add_routes();
+    port_ = settings.http_port;
+    if (port_ == 0) {
+      port_ = server_->bind_to_any_port(settings.address);
+    } else if (!server_->bind_to_port(settings.address, port_)) {
+      port_ = -1;
+    }
+    if (port_ < 0) {
+      throw InputError(fmt::format("cannot listen for HTTP on {}:{} (--http-port): {}",
+                                   settings.address, settings.http_port, std::strerror(errno)));
+    }
+    thread_ = std::thread([this] { server_->listen_after_bind(); });
+    // A stop that came before this would be lost.
+    while (!server_->is_running()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+
+  ~Routes() {
+    server_->stop();
+    thread_.join();
+  }
+
+  int port() const { return port_; }
+
+ private:
+  void configure() {
+    server_->new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
+    // An idle connection would hold one of the threads.
+    server_->set_keep_alive_max_count(1);
+    server_->set_keep_alive_timeout(2);
+    server_->set_payload_max_length(0);
+    // The library's own choice would let two servers share the port.
+    server_->set_socket_options([](socket_t socket) {
+      const int yes = 1;
+      setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+    });
+    server_->set_pre_routing_handler([this](const HttpRequest& request, Response& response) {
+      return screen(request, response) ? httplib::Server::HandlerResponse::Unhandled
+                                       : httplib::Server::HandlerResponse::Handled;
+    });
+    server_->set_error_handler([](const HttpRequest&, Response& response) {
+      if (response.body.empty()) {
+        fail(response, response.status, response.status == 404 ? "no such route" : "bad request");
+      }
+    });
+  }
+
+  bool allows_origin(const HttpRequest& request, const std::string& origin) const {
+    return net::is_origin_allowed(origin, request.get_header_value("Host"),
+                                  settings_.allowed_origins, net::is_loopback(settings_.address));
+  }
+
+  // Returns whether the request goes on to a route.
+  bool screen(const HttpRequest& request, Response& response) const {
+    // Compressing takes the cores from the tick, and each of many ranges would copy the body.
+    auto& own = const_cast<HttpRequest&>(request);
+    own.headers.erase("Accept-Encoding");
+    own.ranges.clear();
+    response.set_header("X-Content-Type-Options", "nosniff");
+    response.set_header("Cache-Control", "no-cache");
+    const std::string origin = request.get_header_value("Origin");
+    if (!origin.empty() && allows_origin(request, origin)) {
+      response.set_header("Access-Control-Allow-Origin", origin);
+      response.set_header("Access-Control-Allow-Headers", "Authorization");
+      response.set_header("Vary", "Origin");
+    }
+    if (request.method == "GET" || request.method == "HEAD") return true;
+    response.set_header("Allow", "GET, HEAD, OPTIONS");
+    if (request.method == "OPTIONS") {
+      response.status = 204;
+    } else {
+      fail(response, 405, "only GET is served");
+    }
+    return false;
+  }
+
+  void add_routes() {
+    const auto get = [this](const char* path,
+                            void (Routes::*route)(const HttpRequest&, Response&)) {
+      server_->Get(path, std::bind_front(route, this));
+    };
+    get("/healthz", &Routes::health);
+    get("/readyz", &Routes::readiness);
+    get("/config", &Routes::config);
+    get("/worlds", &Routes::worlds);
+    get("/worlds/(.{1,512})/level", &Routes::level);
+    if (sources_.metrics) get("/metrics", &Routes::metrics);
+    std::error_code missing;
+    const std::filesystem::path folder = settings_.inspector_dir;
+    if (!folder.empty() && std::filesystem::exists(folder / "index.html", missing)) {
+      server_->set_mount_point("/", folder.string());
+    } else {
+      get("/", &Routes::no_inspector);
+    }
+  }
+
+  std::optional<Grant> authorise(const HttpRequest& request, Response& response) const {
+    // Any site can point its own name at 127.0.0.1, and then counts as the same origin.
+    const std::string host = request.get_header_value("Host");
+    if (settings_.secret.empty() && !host.empty() && !allows_origin(request, "http://" + host) &&
+        !allows_origin(request, "https://" + host)) {
+      fail(response, 403, "the Host header names another site (--allow-origin)");
+      return std::nullopt;
+    }
+    const std::string header = request.get_header_value("Authorization");
+    const std::variant<Violation, Grant> access = check_access(settings_, bearer_of(header));
+    if (const auto* violation = std::get_if<Violation>(&access)) {
+      response.set_header("WWW-Authenticate", "Bearer");
+      fail(response, 401, violation->message);
+      return std::nullopt;
+    }
+    if (std::get<Grant>(access).is_scoped()) {
+      fail(response, 403, "the token allows only one player's surroundings");
+      return std::nullopt;
+    }
+    return std::get<Grant>(access);
+  }
+
+  void health(const HttpRequest&, Response& response) { response.set_content("ok\n", kText); }
+
+  void readiness(const HttpRequest&, Response& response) {
+    if (!sources_.is_ready()) return fail(response, 503, "the worlds are not ticking");
+    response.set_content("ready\n", kText);
+  }
+
+  void no_inspector(const HttpRequest&, Response& response) {
+    response.set_content(kNoInspector, kText);
+  }
+
+  void metrics(const HttpRequest&, Response& response) {
+    response.set_content(sources_.metrics(), "text/plain; version=0.0.4; charset=utf-8");
+  }
+
+  void config(const HttpRequest&, Response& response) {
+    std::string body = "{";
+    json::write_member(body, "version", std::string_view(MOBMIND_VERSION));
+    json::write_member(body, "protocol", kProtocolVersion);
+    json::write_member(body, "port", static_cast<std::uint32_t>(sources_.port));
+    json::write_member(body, "tls", !settings_.tls_certificate_file.empty());
+    json::write_member(body, "token_required", !settings_.secret.empty());
+    response.set_content(body + "}\n", kJson);
+  }
+
+  void worlds(const HttpRequest& request, Response& response) {
+    const std::optional<Grant> grant = authorise(request, response);
+    if (!grant) return;
+    std::string body = "[";
+    for (const WorldInfo& world : sources_.directory.list(grant->world)) {
+      body += body.size() == 1 ? "{" : ",{";
+      for_each_field(world, [&](std::string_view key, const auto& value) {
+        json::write_member(body, key == "template_name" ? "template" : key, value);
+      });
+      body += '}';
+    }
+    response.set_content(body + "]\n", kJson);
+  }
+
+  void level(const HttpRequest& request, Response& response) {
+    const std::optional<Grant> grant = authorise(request, response);
+    if (!grant) return;
+    const std::string name = request.matches[1];
+    if (!grant->allows_world(name)) return fail(response, 403, "the token is for another world");
+    const std::optional<Directory::Entry> world = sources_.directory.find(name);
+    if (!world) return fail(response, 404, "there is no such world");
+    const std::string& text = outline_of(world->level);
+    response.set_content_provider(
+        text.size(), kJson, [&text](std::size_t at, std::size_t size, httplib::DataSink& sink) {
+          return sink.write(text.data() + at, size);
+        });
+  }
+
+  const std::string& outline_of(const std::shared_ptr<const Level>& level) {
+    const std::lock_guard lock(outlines_mutex_);
+    std::string& text = outlines_[level];
+    if (text.empty()) text = outline_json(*level);
+    return text;
+  }
+
+  const Settings& settings_;
+  HttpSources sources_;
+  std::mutex outlines_mutex_;
+  // Levels are loaded only at the start, so this cannot grow without end.
+  std::map<std::shared_ptr<const Level>, std::string> outlines_;
+  std::unique_ptr<httplib::Server> server_;
+  int port_ = 0;
+  std::thread thread_;
+};
+
+HttpServer::HttpServer(const Settings& settings, HttpSources sources)
+    : routes_(std::make_unique<Routes>(settings, std::move(sources))) {}
+
+HttpServer::~HttpServer() = default;
+
+int HttpServer::port() const { return routes_->port(); }
+
+}  // namespace mobmind::runtime

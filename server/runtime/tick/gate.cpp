@@ -1,0 +1,244 @@
+#include "runtime/tick/gate.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace mobmind::runtime {
+
+namespace {
+
+std::span<const command::Player> players_in(const Command& command) {
+  if (const auto* one = std::get_if<command::Player>(&command)) return {one, 1};
+  if (const auto* many = std::get_if<command::Players>(&command)) return many->players;
+  return {};
+}
+
+// The entity of a command that only a player's owner may give.
+EntityId steered_by(const Command& command) {
+  if (const auto* walk = std::get_if<command::Walk>(&command)) return walk->id;
+  if (const auto* remove = std::get_if<command::Remove>(&command)) return remove->id;
+  if (const auto* faction = std::get_if<command::SetFaction>(&command)) return faction->id;
+  if (const auto* hide = std::get_if<command::SetUntargetable>(&command)) return hide->id;
+  return kNoEntity;
+}
+
+std::string_view name_of_command(const Command& command) {
+  return std::visit([](const auto& body) { return body.kName; }, command);
+}
+
+const store::MoveStep* move_in(const Input& input) {
+  const auto* step = std::get_if<std::shared_ptr<const store::MoveStep>>(&input.what);
+  return step != nullptr ? step->get() : nullptr;
+}
+
+store::Input record_of(const Input& input, Tick tick) {
+  if (const store::MoveStep* step = move_in(input)) {
+    return {.host = store::kMover, .sequence = tick + std::uint64_t{1}, .move = {*step}};
+  }
+  store::Input record{input.host, input.sequence};
+  if (const auto* command = std::get_if<Command>(&input.what)) record.command = *command;
+  if (const auto* presence = std::get_if<Presence>(&input.what)) record.presence = *presence;
+  if (const auto* reload = std::get_if<Reload>(&input.what)) record.reload = *reload->texts;
+  return record;
+}
+
+}  // namespace
+
+std::size_t weight_of(const Command& command) {
+  if (const auto* many = std::get_if<command::Players>(&command)) return 1 + many->players.size();
+  if (const auto* report = std::get_if<command::Report>(&command)) return 1 + report->mobs.size();
+  if (const auto* spawn = std::get_if<command::Spawn>(&command)) {
+    return 1 + spawn->route.stops.size();
+  }
+  return 1;
+}
+
+Input input_of(store::MoveStep step) {
+  return {.what = std::make_shared<const store::MoveStep>(std::move(step))};
+}
+
+void Gate::meet(const store::NewHost& host) {
+  hosts_.erase(host.replaces);
+  hosts_.try_emplace(host.id, KnownHost{host.name, Ledger(kept_results_)});
+}
+
+void Gate::save(store::Checkpoint& checkpoint) const {
+  for (const auto& [id, host] : hosts_) {
+    host.ledger.save(checkpoint.hosts.emplace_back(store::SavedHost{id, host.name}));
+  }
+  for (const auto& [player, owner] : owners_) {
+    checkpoint.owners.push_back({player, owner.host, owner.untargetable});
+  }
+  border_.save(checkpoint.moves);
+  if (reload_.texts) checkpoint.reloaded_texts = *reload_.texts;
+}
+
+void Gate::restore(const store::Checkpoint& checkpoint, const World& world, Reload reload) {
+  for (const store::SavedHost& host : checkpoint.hosts) {
+    hosts_.try_emplace(host.id, KnownHost{host.name, Ledger(kept_results_, host)});
+  }
+  for (const store::SavedOwner& owner : checkpoint.owners) {
+    if (world.view(owner.player)) owners_[owner.player] = {owner.host, owner.untargetable};
+  }
+  border_.restore(checkpoint.moves);
+  reload_ = std::move(reload);
+  script_.skip_to(world.next_tick());
+}
+
+std::span<const Command> Gate::seal(const World& world, std::uint64_t mark,
+                                    std::size_t most_weight) {
+  scripted_ = script_.take(world.next_tick(), sealed_);
+  for (const Command& command : sealed_) {
+    if (const auto* remove = std::get_if<command::Remove>(&command)) owners_.erase(remove->id);
+  }
+  // A mob is packed as it stands before the tick, so it cannot leave after another input.
+  for (Input& departure : std::exchange(put_off_, {})) take(world, departure);
+  bool may_depart = true;
+  for (std::size_t weight = 0; taken_ < mark && weight < most_weight; ++taken_) {
+    Input& input = queue_.front();
+    const bool departs = move_in(input) != nullptr && move_in(input)->depart;
+    may_depart = may_depart && departs;
+    if (departs && !may_depart) {
+      put_off_.push_back(std::move(input));
+    } else {
+      weight += take(world, input);
+    }
+    queue_.pop_front();
+  }
+  return sealed_;
+}
+
+std::size_t Gate::take(const World& world, Input& input) {
+  if (keeps_record_) settled_.inputs.push_back(record_of(input, world.next_tick()));
+  const store::MoveStep* step = move_in(input);
+  if (step == nullptr) return admit(world, input);
+  border_.take(world, *step, world.mob_count() + spawns_ + owners_.size() < max_entities_, sealed_);
+  if (step->arrive) ++spawns_;
+  return 1;
+}
+
+std::size_t Gate::admit(const World& world, Input& input) {
+  if (const auto* presence = std::get_if<Presence>(&input.what)) {
+    change_presence(input.host, *presence);
+    return 1;
+  }
+  if (const auto* reload = std::get_if<Reload>(&input.what)) {
+    reloads_.emplace_back(sealed_.size(), *reload);
+    sealed_.emplace_back(command::ReloadRules{reload->rules});
+    return 1;
+  }
+  auto& command = std::get<Command>(input.what);
+  const std::size_t weight = weight_of(command);
+  if (input.host != kNoHost) {
+    Receipt& receipt = receipts_.emplace_back(Receipt{{input.host, weight, {input.sequence}}});
+    if (std::optional<Refused> refused = check(world, input.host, command)) {
+      receipt.result.outcome.refusal = refused->refusal;
+      receipt.result.outcome.message = std::move(refused->message);
+      return weight;
+    }
+    receipt.place = sealed_.size();
+    note_owners(input.host, command);
+  }
+  sealed_.push_back(std::move(command));
+  return weight;
+}
+
+void Gate::change_presence(HostId host, Presence presence) {
+  for (const auto& [player, owner] : owners_) {
+    if (owner.host != host) continue;
+    if (presence == Presence::given_up) {
+      sealed_.emplace_back(command::Remove{player});
+    } else if (!owner.untargetable) {
+      sealed_.emplace_back(command::SetUntargetable{player, presence == Presence::vanished});
+    }
+  }
+  if (presence == Presence::given_up) {
+    std::erase_if(owners_, [&](const auto& entry) { return entry.second.host == host; });
+  }
+}
+
+std::optional<Refused> Gate::check(const World& world, HostId host, const Command& command) const {
+  const auto not_owner = [&](EntityId player) {
+    return Refused{WireRefusal::not_owner, fmt::format("{}.id: player {} belongs to another host",
+                                                       name_of_command(command), player)};
+  };
+  std::size_t newcomers = std::holds_alternative<command::Spawn>(command) ? 1 : 0;
+  for (const command::Player& player : players_in(command)) {
+    const auto found = owners_.find(player.id);
+    if (found == owners_.end()) {
+      ++newcomers;
+    } else if (found->second.host != host) {
+      return not_owner(player.id);
+    }
+  }
+  const auto steered = owners_.find(steered_by(command));
+  if (steered != owners_.end() && steered->second.host != host) return not_owner(steered->first);
+
+  const std::size_t most = max_entities_;
+  if (newcomers > 0 && world.mob_count() + spawns_ + owners_.size() + newcomers > most) {
+    return Refused{WireRefusal::limit,
+                   fmt::format("{}: the world would hold more than {} entities (--max-entities)",
+                               name_of_command(command), most)};
+  }
+  return std::nullopt;
+}
+
+void Gate::note_owners(HostId host, const Command& command) {
+  for (const command::Player& player : players_in(command)) {
+    if (owners_.try_emplace(player.id, Owner{host}).second) claims_.push_back(player.id);
+  }
+  if (std::holds_alternative<command::Spawn>(command)) ++spawns_;
+  if (const auto* remove = std::get_if<command::Remove>(&command)) owners_.erase(remove->id);
+  if (const auto* hide = std::get_if<command::SetUntargetable>(&command)) {
+    const auto found = owners_.find(hide->id);
+    if (found != owners_.end()) found->second.untargetable = hide->value;
+  }
+}
+
+Settled Gate::settle(const World& world, const Frame& frame) {
+  std::vector<HostOutcome>& outcomes = settled_.outcomes;
+  outcomes.reserve(receipts_.size());
+  for (Receipt& receipt : receipts_) {
+    Outcome& outcome = outcomes.emplace_back(std::move(receipt.result)).outcome;
+    outcome.tick = frame.tick;
+    if (!receipt.place) continue;
+    const CommandResult& result = frame.results[*receipt.place];
+    outcome.refusal = static_cast<WireRefusal>(result.refusal);
+    outcome.message = result.message;
+    outcome.id = result.id;
+  }
+  for (const HostOutcome& result : outcomes) {
+    const auto host = hosts_.find(result.host);
+    if (host != hosts_.end()) host->second.ledger.record(result.outcome);
+  }
+  // A claim holds only if the world took the player.
+  for (const EntityId id : claims_) {
+    const std::optional<EntityState> view = world.view(id);
+    if (!view || !view->is_player) owners_.erase(id);
+  }
+  settle_own_commands(frame);
+  settled_.border = border_.settle(frame);
+  sealed_.clear();
+  receipts_.clear();
+  claims_.clear();
+  spawns_ = 0;
+  return std::exchange(settled_, {});
+}
+
+void Gate::settle_own_commands(const Frame& frame) {
+  for (std::size_t i = 0; i < scripted_.size(); ++i) {
+    const CommandResult& result = frame.results[i];
+    if (result.refusal == Refusal::none) continue;
+    settled_.refused_script.push_back(scripted_[i].origin.describe(result.message));
+  }
+  for (const auto& [place, reload] : std::exchange(reloads_, {})) {
+    if (frame.results[place].refusal == Refusal::none) {
+      reload_ = reload;
+    } else {
+      settled_.refused_reloads.push_back(frame.results[place].message);
+    }
+  }
+}
+
+}  // namespace mobmind::runtime

@@ -1,0 +1,135 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "content/loading/loaded_world.h"
+#include "runtime/settings.h"
+#include "runtime/tick/ledger.h"
+#include "runtime/transfer/transfer_log.h"
+#include "sim/api/world.h"
+
+namespace mobmind::runtime {
+
+using store::HostId;
+using store::Presence;
+inline constexpr HostId kNoHost = 0;
+
+// What a command counts for against the limits: itself and the entries of its lists.
+std::size_t weight_of(const Command& command);
+
+// A template's rules, read again. Both are null for a template that has had no reload.
+struct Reload {
+  std::shared_ptr<const Rules> rules;
+  std::shared_ptr<const WorldTexts> texts;
+};
+
+struct Input {
+  // kNoHost for the runtime's own commands.
+  HostId host = kNoHost;
+  std::uint64_t sequence = 0;
+  std::variant<Command, Presence, Reload, std::shared_ptr<const store::MoveStep>> what;
+};
+
+Input input_of(store::MoveStep step);
+
+struct HostOutcome {
+  HostId host = kNoHost;
+  std::size_t weight = 0;
+  Outcome outcome;
+};
+
+// What became of a tick's commands.
+struct Settled {
+  // In the order of the hosts' commands.
+  std::vector<HostOutcome> outcomes;
+  // For the log.
+  std::vector<std::string> refused_script;
+  std::vector<std::string> refused_reloads;
+  BorderNews border;
+  // While the gate keeps a record.
+  std::vector<store::Input> inputs;
+};
+
+// The one way into a world. It turns the script and the queue into a tick's commands, keeping hosts
+// to their own players. The inputs that it takes are all that a replay of the tick needs.
+class Gate {
+ public:
+  Gate(const Settings& settings, const std::vector<ScriptCommand>& script)
+      : kept_results_(settings.kept_results),
+        max_entities_(settings.max_entities),
+        script_(script) {}
+
+  // From now on, Settled holds the inputs.
+  void keep_record() { keeps_record_ = true; }
+  // It keeps a ledger for each host that it has met, which unlike the network thread's is always
+  // at the same tick as the world.
+  void meet(const store::NewHost& host);
+  void save(store::Checkpoint& checkpoint) const;
+  // `reload` is the one whose rules the world was restored with.
+  void restore(const store::Checkpoint& checkpoint, const World& world, Reload reload);
+  // The latest that the world took.
+  const Reload& reload() const { return reload_; }
+  std::size_t max_entities() const { return max_entities_; }
+  void set_max_entities(std::size_t most) { max_entities_ = most; }
+
+  void push(Input input) { queue_.push_back(std::move(input)); }
+  std::size_t queued() const { return queue_.size(); }
+  // How many inputs have ever been pushed.
+  std::uint64_t mark() const { return taken_ + queue_.size(); }
+
+  // Takes inputs from before `mark`, until their weight reaches `most_weight`.
+  std::span<const Command> seal(const World& world, std::uint64_t mark, std::size_t most_weight);
+  // After the step.
+  Settled settle(const World& world, const Frame& frame);
+
+ private:
+  struct Owner {
+    HostId host = kNoHost;
+    // What its host last asked for, which a vanished host's return restores.
+    bool untargetable = false;
+  };
+  struct KnownHost {
+    std::string name;
+    Ledger ledger;
+  };
+  // A host's command in this tick.
+  struct Receipt {
+    HostOutcome result;
+    // Its place among the sealed commands; unset if the gate refused it.
+    std::optional<std::size_t> place;
+  };
+
+  std::size_t take(const World& world, Input& input);
+  std::size_t admit(const World& world, Input& input);
+  void change_presence(HostId host, Presence presence);
+  std::optional<Refused> check(const World& world, HostId host, const Command& command) const;
+  void note_owners(HostId host, const Command& command);
+  void settle_own_commands(const Frame& frame);
+
+  std::size_t kept_results_;
+  std::size_t max_entities_;
+  bool keeps_record_ = false;
+  ScriptPlayer script_;
+  std::deque<Input> queue_;
+  std::uint64_t taken_ = 0;
+  // Ordered, so that the commands made from it are the same in every run.
+  std::map<EntityId, Owner> owners_;
+  std::map<HostId, KnownHost> hosts_;
+  Reload reload_;
+  Border border_;
+  // Departures that wait for the start of the next tick.
+  std::vector<Input> put_off_;
+
+  // Of the tick in hand.
+  std::vector<Command> sealed_;
+  std::span<const ScriptCommand> scripted_;
+  std::vector<Receipt> receipts_;
+  std::vector<EntityId> claims_;
+  std::size_t spawns_ = 0;
+  // Each with its place among the sealed commands.
+  std::vector<std::pair<std::size_t, Reload>> reloads_;
+  Settled settled_;
+};
+
+}  // namespace mobmind::runtime

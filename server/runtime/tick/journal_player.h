@@ -1,0 +1,66 @@
+#pragma once
+
+#include "runtime/tick/simulation.h"
+#include "store/recording_reader.h"
+
+namespace mobmind::runtime {
+
+// The rules of a recorded reload. Null ones if there are no texts. Throws InputError.
+Reload read_reload(const WorldTexts& texts, const Level& level);
+
+// Runs a journal's ticks again, through the gate as when they were recorded, from the checkpoint
+// that the reader has just opened until the recording breaks or ends.
+class Rerun {
+ public:
+  struct Options {
+    // False where the world files are not those of the recording: its reloads are then left out,
+    // and its hashes mean nothing.
+    bool has_same_content = true;
+    // After a wrong hash, ends with the segment, so that the next checkpoint can put it right.
+    bool ends_when_astray = false;
+    Tick last_tick = kNever;
+    // Called with the tick of the first wrong hash.
+    std::function<void(Tick)> on_astray = [](Tick) {};
+    // Called when the journal cannot be read, which ends the run. Without it, has_tick() throws.
+    std::function<void(std::string_view)> on_error;
+    std::function<void()> on_end = [] {};
+  };
+
+  // The simulation stands at the checkpoint whose header this is. The reader must outlive it.
+  Rerun(store::Reader& reader, std::shared_ptr<Simulation> simulation, const store::Header& header,
+        Options options);
+
+  bool has_tick();
+  // After has_tick() has said yes.
+  void step(Frame& frame);
+
+  const std::shared_ptr<Simulation>& simulation() const { return simulation_; }
+  bool is_paused() const { return block_.header.paused; }
+  bool is_astray() const { return is_astray_; }
+  std::size_t checked_hashes() const { return checked_hashes_; }
+  // Of hosts.
+  std::size_t commands() const { return commands_; }
+  std::size_t refused_commands() const { return refused_commands_; }
+
+ private:
+  bool find_tick();
+  bool take_block();
+  void push(store::Input& input);
+  void check_hash();
+
+  store::Reader& reader_;
+  std::shared_ptr<Simulation> simulation_;
+  Options options_;
+  store::Block block_;
+  // By the recording's count, and its place in `block_.ticks`.
+  Tick next_tick_;
+  std::size_t next_inputs_ = 0;
+  bool is_tick_ready_ = false;
+  bool has_ended_ = false;
+  bool is_astray_ = false;
+  std::size_t checked_hashes_ = 0;
+  std::size_t commands_ = 0;
+  std::size_t refused_commands_ = 0;
+};
+
+}  // namespace mobmind::runtime

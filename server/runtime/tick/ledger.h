@@ -1,0 +1,49 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "runtime/wire/messages.h"
+#include "store/records.h"
+
+namespace mobmind::runtime {
+
+// The numbers that one host has used and what became of them, so that a command is applied at most
+// once however often it is sent.
+class Ledger {
+ public:
+  explicit Ledger(std::size_t kept_results) : kept_results_(kept_results) {}
+  Ledger(std::size_t kept_results, const store::SavedHost& saved);
+  // Fills in its number and results. No command may be open.
+  void save(store::SavedHost& saved) const;
+
+  std::uint64_t last_sequence() const { return last_sequence_; }
+  bool is_new(std::uint64_t sequence) const { return sequence > last_sequence_; }
+
+  // A new command is on its way to a tick.
+  void open(std::uint64_t sequence);
+  // For the oldest open command, or for a new one that was refused at once.
+  void record(const Outcome& outcome);
+  // For a number that is not new. Nothing while the command is still open.
+  std::optional<Outcome> recall(std::uint64_t sequence) const;
+
+ private:
+  // Commands with consecutive numbers and the same result.
+  struct Run {
+    std::uint64_t first = 0;
+    std::uint64_t last = 0;
+    EntityId id = kNoEntity;
+    Tick tick = 0;
+    WireRefusal refusal = WireRefusal::none;
+    std::unique_ptr<std::string> message;
+  };
+  std::deque<Run>::const_iterator run_after(std::uint64_t sequence) const;
+
+  std::size_t kept_results_;
+  std::uint64_t last_sequence_ = 0;
+  std::deque<std::uint64_t> open_;
+  // In order of number.
+  std::deque<Run> runs_;
+};
+
+}  // namespace mobmind::runtime

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "runtime/tick/running_world.h"
+
+namespace mobmind::runtime {
+
+struct Query {
+  Epoch world = 0;
+  Caller caller;
+  RequestBody question;
+  // The caller may learn only of what is in its interest.
+  bool scoped = false;
+};
+
+struct Answer {
+  SessionId session = 0;
+  Reply reply;
+  // For a scoped caller: the mob that was asked about, and where each entity named is kept, by
+  // which the network thread tells whether the caller holds it.
+  EntityId about = kNoEntity;
+  std::map<EntityId, Slot> slots;
+};
+
+// For the requests that only read a world.
+Answer answer(const World& world, const Query& query);
+
+}  // namespace mobmind::runtime

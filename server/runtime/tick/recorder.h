@@ -1,0 +1,37 @@
+#pragma once
+
+#include "runtime/tick/simulation.h"
+#include "store/writer.h"
+
+namespace mobmind::runtime {
+
+// The tick thread's side of a world's recording: it passes each tick to the writer, and decides
+// when to take a checkpoint.
+class Recorder {
+ public:
+  // It keeps all of the references.
+  Recorder(store::Writer& writer, std::shared_ptr<store::Tape> tape, const store::Limits& limits,
+           Simulation& simulation, const WorldInfo& info);
+
+  // `work` is how long it took.
+  void add_tick(std::vector<store::Input> inputs, Clock::duration work);
+  void meet(const store::NewHost& host);
+  void note_pause();
+  void take_checkpoint();
+  // With a last checkpoint.
+  void close(double patience, store::Writer::Done done);
+
+ private:
+  bool is_checkpoint_due();
+
+  store::Writer& writer_;
+  std::shared_ptr<store::Tape> tape_;
+  const store::Limits& limits_;
+  Simulation& simulation_;
+  const WorldInfo& info_;
+  Clock::time_point next_checkpoint_;
+  // Since the last checkpoint: about what a recovery would take to run its ticks again.
+  Clock::duration work_{};
+};
+
+}  // namespace mobmind::runtime

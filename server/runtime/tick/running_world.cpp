@@ -1,0 +1,151 @@
+#include "runtime/tick/running_world.h"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "core/text.h"
+#include "runtime/tick/journal_player.h"
+
+namespace mobmind::runtime {
+
+namespace {
+
+constexpr std::size_t kSpareFrames = 2;
+constexpr std::size_t kSmallFrameEvents = 32;
+
+}  // namespace
+
+std::unique_ptr<Frame> FramePipe::take_empty() {
+  const std::lock_guard lock(mutex_);
+  if (spares_.empty()) return std::make_unique<Frame>();
+  std::unique_ptr<Frame> frame = std::move(spares_.back());
+  spares_.pop_back();
+  return frame;
+}
+
+void FramePipe::count_in(const Frame& frame) {
+  ++frames_;
+  events_ += frame.events.size();
+}
+
+void FramePipe::count_out(const Frame& frame) {
+  --frames_;
+  events_ -= frame.events.size();
+}
+
+void FramePipe::give_back(std::unique_ptr<Frame> frame) {
+  // The room that a burst needed, such as the spawns of tick 0, goes back to the system.
+  const std::size_t usual = std::max(frame->events.size(), kSmallFrameEvents);
+  if (frame->tick == 0 || frame->events.capacity() > 8 * usual) return;
+  const std::lock_guard lock(mutex_);
+  if (spares_.size() < kSpareFrames) spares_.push_back(std::move(frame));
+}
+
+bool FramePipe::exceeds(const Settings& settings, std::size_t times) const {
+  return frames_ > times * settings.max_backlog_ticks ||
+         (frames_ > times && events_ > times * settings.max_backlog_events);
+}
+
+RunningWorld::RunningWorld(const Context& context, std::shared_ptr<Simulation> simulation,
+                           const WorldInfo& info, std::shared_ptr<Rerun> rerun)
+    : context_(context), info_(info), simulation_(std::move(simulation)), rerun_(std::move(rerun)) {
+  info_.tick_rate = static_cast<std::uint32_t>(world().tick_rate());
+  has_ended_ = rerun_ && !rerun_->has_tick();
+  info_.paused = info_.paused || has_ended_;
+  simulation_->on_phase_end = [this](Phase phase) {
+    const Clock::time_point now = Clock::now();
+    context_.stats.phase_seconds[phase] += seconds_of(now - std::exchange(phase_start_, now));
+  };
+}
+
+void RunningWorld::push(Input input) {
+  if (!rerun_) simulation_->gate().push(std::move(input));
+}
+
+void RunningWorld::record(store::Writer& writer, std::shared_ptr<store::Tape> tape) {
+  recorder_ = std::make_unique<Recorder>(writer, std::move(tape), context_.settings.recording,
+                                         *simulation_, info_);
+}
+
+void RunningWorld::set_paused(bool paused) {
+  info_.paused = paused;
+  if (recorder_) recorder_->note_pause();
+}
+
+void RunningWorld::set_overload(std::uint32_t level) {
+  if (level == overload_) return;
+  overload_ = static_cast<std::uint8_t>(level);
+  push({.what = command::SetOverload{level}});
+}
+
+void RunningWorld::request_step(const Caller& caller, const request::Step& step) {
+  const Tick planned = steps_.empty() ? last_tick() : steps_.back().last_tick;
+  const Tick last = step.to_tick != 0 ? std::max(step.to_tick, planned) : planned + step.ticks;
+  steps_.push_back({caller, last, simulation_->gate().mark()});
+}
+
+std::optional<Caller> RunningWorld::take_finished_step() {
+  if (steps_.empty() || (steps_.front().last_tick > last_tick() && !has_ended_))
+    return std::nullopt;
+  const Caller caller = steps_.front().caller;
+  steps_.pop_front();
+  return caller;
+}
+
+Settled RunningWorld::run_tick(Frame& frame) {
+  if (rerun_) {
+    rerun_->step(frame);
+    has_ended_ = !rerun_->has_tick();
+    return {};
+  }
+  if (!steps_.empty()) return simulation_->step(frame, steps_.front().mark);
+  // In real time, a burst of commands is spread over ticks.
+  const auto share =
+      static_cast<std::size_t>(2 * context_.settings.command_rate / world().tick_rate()) + 1;
+  return simulation_->step(frame, simulation_->gate().mark(), share);
+}
+
+void RunningWorld::report(const Settled& settled) const {
+  for (const std::string& refusal : settled.refused_script) context_.log.warning(refusal);
+  for (const std::string& refusal : settled.refused_reloads) {
+    ++context_.stats.failed_reloads;
+    context_.log.warning(
+        fmt::format("world {} keeps its old archetypes: {}", quote(info_.name), refusal));
+  }
+}
+
+TickOutput RunningWorld::full_state() {
+  FullState full = world().full_state();
+  TickOutput output{info_.epoch, pipe_, std::make_unique<Frame>(std::move(full.frame))};
+  output.restored = std::move(full.entities);
+  pipe_->count_in(*output.frame);
+  counts_ = output.frame->counts;
+  return output;
+}
+
+TickOutput RunningWorld::step() {
+  const Clock::time_point start = phase_start_ = Clock::now();
+  TickOutput output{info_.epoch, pipe_, pipe_->take_empty()};
+  output.on_request = !steps_.empty();
+
+  Settled settled = run_tick(*output.frame);
+  report(settled);
+  output.outcomes = std::move(settled.outcomes);
+  output.border = std::move(settled.border);
+  if (recorder_) recorder_->add_tick(std::move(settled.inputs), Clock::now() - start);
+
+  output.micros = static_cast<std::uint32_t>(seconds_of(Clock::now() - start) * 1e6);
+  output.overload = overload_;
+  pipe_->count_in(*output.frame);
+  counts_ = output.frame->counts;
+  Stats& stats = context_.stats;
+  ++stats.ticks;
+  stats.thinks += counts_.thinks;
+  stats.rays += counts_.rays;
+  stats.paths += counts_.paths;
+  stats.events += output.frame->events.size();
+  return output;
+}
+
+}  // namespace mobmind::runtime

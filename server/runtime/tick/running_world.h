@@ -1,0 +1,119 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "runtime/stats.h"
+#include "runtime/tick/recorder.h"
+
+namespace mobmind::runtime {
+
+class Rerun;
+
+using SessionId = std::uint64_t;
+// Also tells a world from an earlier one of the same name.
+using Epoch = std::uint64_t;
+
+// Where a reply goes.
+struct Caller {
+  SessionId session = 0;
+  std::uint64_t request = 0;
+};
+
+// A world's frames on their way from the tick thread to the network thread, and back for reuse.
+class FramePipe {
+ public:
+  std::unique_ptr<Frame> take_empty();
+  void count_in(const Frame& frame);
+  void count_out(const Frame& frame);
+  void give_back(std::unique_ptr<Frame> frame);
+
+  std::size_t frames() const { return frames_; }
+  // Whether more than `times` the limits of a backlog is waiting. One huge frame is no backlog.
+  bool exceeds(const Settings& settings, std::size_t times) const;
+
+ private:
+  std::atomic<std::size_t> frames_{0};
+  std::atomic<std::size_t> events_{0};
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Frame>> spares_;
+};
+
+struct TickOutput {
+  Epoch world = 0;
+  std::shared_ptr<FramePipe> pipe;
+  std::unique_ptr<Frame> frame;
+  std::uint32_t micros = 0;
+  std::uint8_t overload = 0;
+  // It was stepped by a host, who waits for the network thread and so never outruns it.
+  bool on_request = false;
+  std::vector<HostOutcome> outcomes;
+  BorderNews border;
+  // A world that has a past brings these with its first frame.
+  std::vector<EntityState> restored;
+};
+
+// A world with its way in and its place in time. It belongs to one thread at a time.
+class RunningWorld {
+ public:
+  // `info` gives the name, the epoch and whether it is stepped or paused. With a `rerun`, of the
+  // same simulation, the world plays a recording and takes no input.
+  RunningWorld(const Context& context, std::shared_ptr<Simulation> simulation,
+               const WorldInfo& info, std::shared_ptr<Rerun> rerun = nullptr);
+
+  const World& world() const { return simulation_->world(); }
+  const WorldInfo& info() const { return info_; }
+  const TickCounts& counts() const { return counts_; }
+  const FramePipe& pipe() const { return *pipe_; }
+  Tick last_tick() const { return world().next_tick() - 1; }
+  std::size_t queued() const { return simulation_->gate().queued(); }
+  void push(Input input);
+
+  // The tape has been opened with the world's present state.
+  void record(store::Writer& writer, std::shared_ptr<store::Tape> tape);
+  // Null unless it is recorded.
+  Recorder* recorder() { return recorder_.get(); }
+  // A replay has played its last tick.
+  bool has_ended() const { return has_ended_; }
+
+  bool keeps_time() const { return !info_.stepped && !info_.paused; }
+  void set_paused(bool paused);
+  void set_overload(std::uint32_t level);
+
+  void request_step(const Caller& caller, const request::Step& step);
+  bool has_step_to_run() const { return !steps_.empty(); }
+  // The oldest request, if its last tick has run.
+  std::optional<Caller> take_finished_step();
+
+  TickOutput step();
+  // A world that has a past starts with this in place of tick 0.
+  TickOutput full_state();
+
+  // When its next tick is due, while it keeps time.
+  Clock::time_point due;
+
+ private:
+  struct StepRequest {
+    Caller caller;
+    Tick last_tick = 0;
+    // The gate's mark when it came: later commands wait for a later request.
+    std::uint64_t mark = 0;
+  };
+
+  Settled run_tick(Frame& frame);
+  void report(const Settled& settled) const;
+
+  Context context_;
+  WorldInfo info_;
+  std::shared_ptr<Simulation> simulation_;
+  std::unique_ptr<Recorder> recorder_;
+  std::shared_ptr<Rerun> rerun_;
+  bool has_ended_ = false;
+  std::shared_ptr<FramePipe> pipe_ = std::make_shared<FramePipe>();
+  std::deque<StepRequest> steps_;
+  TickCounts counts_;
+  std::uint8_t overload_ = 0;
+  Clock::time_point phase_start_;
+};
+
+}  // namespace mobmind::runtime

@@ -1,0 +1,70 @@
+#include "runtime/tick/simulation.h"
+
+#include <algorithm>
+
+namespace mobmind::runtime {
+
+namespace {
+
+// A setup's mobs and spawners point into its rules. A restored world takes no mobs from there.
+WorldSetup setup_under(WorldSetup setup, const std::shared_ptr<const Rules>& rules) {
+  setup.mobs.clear();
+  if (!rules) return setup;
+  for (SpawnerSetup& spawner : std::exchange(setup.spawners, {})) {
+    const Name name = setup.rules->archetypes[spawner.archetype].name;
+    const auto found = std::ranges::find(rules->archetypes, name, &Archetype::name);
+    if (found == rules->archetypes.end()) continue;
+    spawner.archetype = static_cast<ArchetypeIndex>(found - rules->archetypes.begin());
+    setup.spawners.push_back(std::move(spawner));
+  }
+  setup.rules = rules;
+  return setup;
+}
+
+}  // namespace
+
+Simulation::Simulation(const Settings& settings, const Workers& workers,
+                       std::shared_ptr<const LoadedWorld> source, std::uint64_t seed)
+    : source_(std::move(source)), gate_(settings, source_->script) {
+  WorldSetup setup = source_->setup;
+  if (seed != 0) setup.seed = seed;
+  world_ = std::make_unique<World>(setup, options_with(workers));
+}
+
+Simulation::Simulation(const Settings& settings, const Workers& workers,
+                       std::shared_ptr<const LoadedWorld> source, const Reload& reload,
+                       store::Checkpoint checkpoint, std::vector<std::string>& losses)
+    : source_(std::move(source)), gate_(settings, source_->script) {
+  const SavedWorld saved{std::move(checkpoint.essentials), std::move(checkpoint.image)};
+  world_ = std::make_unique<World>(setup_under(source_->setup, reload.rules), saved, losses,
+                                   options_with(workers));
+  gate_.restore(checkpoint, *world_, reload);
+}
+
+WorldOptions Simulation::options_with(const Workers& workers) {
+  return {.workers = &workers, .on_phase_end = [this](Phase phase) { on_phase_end(phase); }};
+}
+
+Settled Simulation::step(Frame& frame, std::uint64_t mark, std::size_t most_weight) {
+  world_->step(gate_.seal(*world_, mark, most_weight), frame);
+  return gate_.settle(*world_, frame);
+}
+
+store::Checkpoint Simulation::save(const WorldInfo& info) const {
+  SavedWorld saved = world_->save();
+  store::Checkpoint checkpoint{.header = {.epoch = info.epoch,
+                                          .first_tick = world_->next_tick(),
+                                          .end_tick = world_->next_tick(),
+                                          .paused = info.paused,
+                                          .state_hash = world_->state_hash()},
+                               .template_name = info.template_name,
+                               .stepped = info.stepped,
+                               .fingerprint = store::fingerprint_with(source_->level_hash),
+                               .texts = source_->texts,
+                               .essentials = std::move(saved.essentials),
+                               .image = std::move(saved.image)};
+  gate_.save(checkpoint);
+  return checkpoint;
+}
+
+}  // namespace mobmind::runtime

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <limits>
+
+#include "runtime/tick/gate.h"
+
+namespace mobmind::runtime {
+
+// A world and its gate, without a clock: all that a checkpoint holds.
+class Simulation {
+ public:
+  // Before tick 0. A seed of 0 is the world file's.
+  Simulation(const Settings& settings, const Workers& workers,
+             std::shared_ptr<const LoadedWorld> source, std::uint64_t seed);
+  // It runs under the rules of `reload`, if that has any. Without the checkpoint's image, what is
+  // no longer valid is added to `losses`. Throws InputError.
+  Simulation(const Settings& settings, const Workers& workers,
+             std::shared_ptr<const LoadedWorld> source, const Reload& reload,
+             store::Checkpoint checkpoint, std::vector<std::string>& losses);
+
+  const LoadedWorld& source() const { return *source_; }
+  const World& world() const { return *world_; }
+  Gate& gate() { return gate_; }
+
+  // Takes inputs from before `mark`, until their weight reaches `most_weight`.
+  Settled step(Frame& frame, std::uint64_t mark,
+               std::size_t most_weight = std::numeric_limits<std::size_t>::max());
+  store::Checkpoint save(const WorldInfo& info) const;
+
+  std::function<void(Phase)> on_phase_end = [](Phase) {};
+
+ private:
+  WorldOptions options_with(const Workers& workers);
+
+  std::shared_ptr<const LoadedWorld> source_;
+  Gate gate_;
+  std::unique_ptr<World> world_;
+};
+
+}  // namespace mobmind::runtime

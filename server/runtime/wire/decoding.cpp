@@ -1,0 +1,262 @@
+#include "runtime/wire/decoding.h"
+
+#include <fmt/core.h>
+
+#include "core/limits.h"
+#include "core/text.h"
+#include "net/token.h"
+#include "replication/wire_kinds.h"
+
+namespace mobmind::runtime {
+
+namespace {
+
+using flatbuffers::Table;
+using flatbuffers::voffset_t;
+
+constexpr std::size_t kClientNameBytes = 1024;
+// An offset to it, and its own offset to a vtable.
+constexpr std::size_t kSmallestTableBytes = 8;
+constexpr flatbuffers::uoffset_t kDeepestTable = 16;
+
+// Fills a struct that lists its fields from the verified table that mirrors it. A field that is
+// absent keeps the struct's default, which is the schema's too. It keeps the first problem, and
+// does not throw, since one frame can hold thousands of bad commands.
+class Reader {
+ public:
+  // Such as "damage.amount: must be a finite number"; empty if there is none.
+  const std::string& problem() const { return problem_; }
+
+  template <HasFields T>
+  void read_table(const Table& table, std::string_view name, T& object) {
+    path_.push_back(name);
+    voffset_t index = 0;
+    for_each_field(object, [&](std::string_view field_name, auto& field) {
+      path_.push_back(field_name);
+      read(table, flatbuffers::FieldIndexToOffset(index++), field);
+      path_.pop_back();
+    });
+    path_.pop_back();
+  }
+
+  void read_text(const flatbuffers::String* text, std::string_view name, std::size_t most_bytes,
+                 std::string& value) {
+    if (text == nullptr) return;
+    if (text->size() > most_bytes) {
+      return fail(fmt::format("is longer than {} bytes", most_bytes), name);
+    }
+    value = text->str();
+    if (!is_valid_utf8(value)) fail("is not valid UTF-8", name);
+  }
+
+ private:
+  void fail(std::string_view cause, std::string_view name = {}) {
+    if (!problem_.empty()) return;
+    for (const std::string_view part : path_) {
+      if (!part.empty()) problem_.append(problem_.empty() ? "" : ".").append(part);
+    }
+    problem_.append(name).append(": ").append(cause);
+  }
+
+  // Also a struct that wraps one scalar, which has the same bytes.
+  template <class T>
+  void read_inline(const std::uint8_t* bytes, T& value) {
+    if constexpr (std::is_same_v<T, bool>) {
+      value = *bytes != 0;
+    } else if constexpr (NamedEnum<T>) {
+      if (*bytes >= kValueNames<T>.size()) return fail(fmt::format("unknown value {}", *bytes));
+      value = static_cast<T>(*bytes);
+    } else {
+      std::memcpy(&value, bytes, sizeof value);
+    }
+    if constexpr (std::is_same_v<T, float>) {
+      if (!std::isfinite(value)) fail("must be a finite number");
+    } else if constexpr (std::is_same_v<T, Vec3>) {
+      const auto is_near = [](float x) { return std::abs(x) <= limits::kCoordinate; };
+      if (!is_near(value.x) || !is_near(value.y) || !is_near(value.z)) {
+        fail(fmt::format("must be three finite numbers within {} of 0", limits::kCoordinate));
+      }
+    }
+  }
+
+  template <class T>
+  void read(const Table& table, voffset_t field, T& value) {
+    if constexpr (HasFields<T>) {
+      if (const auto* inner = table.GetPointer<const Table*>(field)) read_table(*inner, {}, value);
+    } else if (const std::uint8_t* bytes = table.GetAddressOf(field)) {
+      read_inline(bytes, value);
+    } else if (std::is_same_v<T, Vec3> && path_.back() != "velocity") {
+      fail("is missing");
+    }
+  }
+
+  template <class T>
+  void read(const Table& table, voffset_t field, std::optional<T>& value) {
+    if (table.CheckField(field)) read(table, field, value.emplace());
+  }
+
+  void read(const Table& table, voffset_t field, std::string& value) {
+    read_text(table.GetPointer<const flatbuffers::String*>(field), {}, limits::kNameBytes, value);
+  }
+
+  template <HasFields T>
+  void read(const Table& table, voffset_t field, std::vector<T>& list) {
+    using Tables = flatbuffers::Vector<flatbuffers::Offset<Table>>;
+    const auto* tables = table.GetPointer<const Tables*>(field);
+    if (tables == nullptr) return;
+    list.reserve(tables->size());
+    for (const Table* entry : *tables) {
+      read_table(*entry, {}, list.emplace_back());
+      if (problem_.empty()) continue;
+      problem_ += fmt::format(" (entry {})", list.size() - 1);
+      return;
+    }
+  }
+
+  std::vector<std::string_view> path_;
+  std::string problem_;
+};
+
+template <class Variant, class Body>
+std::variant<Refused, Variant> read_body(const void* table) {
+  if (table == nullptr) {
+    return Refused{WireRefusal::unsupported, std::string(Body::kName) + ": it has no body"};
+  }
+  Body value;
+  Reader reader;
+  reader.read_table(*static_cast<const Table*>(table), Body::kName, value);
+  if (!reader.problem().empty()) return Refused{WireRefusal::bad_value, reader.problem()};
+  return Variant(std::move(value));
+}
+
+// Commands find their kinds by name. Requests stand in the order of their union, from 1.
+template <class Variant, std::size_t Index>
+constexpr std::size_t kind_of_alternative() {
+  if constexpr (std::is_same_v<Variant, Command>) {
+    return static_cast<std::size_t>(replication::kCommandKinds[Index]);
+  }
+  return Index + 1;
+}
+
+template <class Variant, std::size_t Index = 0>
+std::variant<Refused, Variant> read_union(std::size_t kind, const void* body) {
+  if constexpr (Index == std::variant_size_v<Variant>) {
+    return Refused{WireRefusal::unsupported,
+                   kind == 0 ? "it has no body" : fmt::format("its kind, {}, is unknown", kind)};
+  } else {
+    if constexpr (constexpr std::size_t kOwn = kind_of_alternative<Variant, Index>(); kOwn != 0) {
+      using Body = std::variant_alternative_t<Index, Variant>;
+      if (kind == kOwn) return read_body<Variant, Body>(body);
+    }
+    return read_union<Variant, Index + 1>(kind, body);
+  }
+}
+
+ClientMessage read_commands(const wire::Commands& message) {
+  Commands read;
+  if (message.commands() == nullptr) return read;
+  read.commands.reserve(message.commands()->size());
+  for (const wire::Command* command : *message.commands()) {
+    if (command->sequence() == 0) return Violation{.message = "Command.sequence: must not be 0"};
+    auto body =
+        read_union<Command>(static_cast<std::size_t>(command->body_type()), command->body());
+    if (const auto* valid = std::get_if<Command>(&body)) {
+      CommandResult checked = check_values(*valid);
+      if (checked.refusal != Refusal::none) {
+        body = Refused{static_cast<WireRefusal>(checked.refusal), std::move(checked.message)};
+      }
+    }
+    read.commands.push_back({command->sequence(), std::move(body)});
+  }
+  return read;
+}
+
+std::optional<Vec2> read_corner(const wire::Vec3* corner) {
+  if (corner == nullptr) return std::nullopt;
+  if (!std::isfinite(corner->x()) || !std::isfinite(corner->z())) return std::nullopt;
+  return glm::clamp(Vec2(corner->x(), corner->z()), -limits::kCoordinate, limits::kCoordinate);
+}
+
+ClientMessage read_subscription(const wire::Subscription& message) {
+  using replication::InterestKind;
+  if (message.interest() > wire::Interest::MAX) {
+    return Violation{.message = "Subscription.interest: unknown value"};
+  }
+  Subscription read{.id = message.id(), .interest = static_cast<InterestKind>(message.interest())};
+  if (read.interest == InterestKind::area) {
+    const std::optional<Vec2> min = read_corner(message.min());
+    const std::optional<Vec2> max = read_corner(message.max());
+    if (!min || !max || min->x > max->x || min->y > max->y) {
+      return Violation{.message = "Subscription.min and max: must be finite, and in that order"};
+    }
+    read.min = *min;
+    read.max = *max;
+  } else if (read.interest == InterestKind::follow) {
+    read.player = message.player();
+    read.radius = message.radius();
+    if (read.player == kNoEntity) return Violation{.message = "Subscription.player: must not be 0"};
+    if (!std::isfinite(read.radius) || read.radius < 0) {
+      return Violation{.message = "Subscription.radius: must be finite, and not negative"};
+    }
+  }
+  if (message.kinds() != nullptr && message.kinds()->size() > 0) {
+    read.kinds.reset();
+    for (const std::uint8_t kind : *message.kinds()) read.kinds.set(kind);
+  }
+  return read;
+}
+
+ClientMessage read_hello(const wire::Hello& message) {
+  const std::uint32_t oldest =
+      message.min_version() != 0 ? message.min_version() : message.version();
+  if (message.version() < kProtocolVersion || oldest > kProtocolVersion) {
+    return Violation{CloseReason::unsupported_version,
+                     fmt::format("this server speaks version {}, and the client {} to {}",
+                                 kProtocolVersion, oldest, message.version())};
+  }
+  if (message.role() > wire::Role::MAX) return Violation{.message = "Hello.role: unknown value"};
+  Hello read{.role = static_cast<Role>(message.role()), .lobby = message.lobby()};
+  Reader reader;
+  reader.read_text(message.token(), "Hello.token", net::kMaxTokenBytes, read.token);
+  if (!reader.problem().empty()) return Violation{CloseReason::bad_token, reader.problem()};
+  reader.read_text(message.world(), "Hello.world", limits::kNameBytes, read.world);
+  reader.read_text(message.host(), "Hello.host", limits::kNameBytes, read.host);
+  reader.read_text(message.client(), "Hello.client", kClientNameBytes, read.client);
+  if (!reader.problem().empty()) return Violation{.message = reader.problem()};
+  if (message.subscription() != nullptr) {
+    ClientMessage subscription = read_subscription(*message.subscription());
+    if (std::holds_alternative<Violation>(subscription)) return subscription;
+    read.subscription = std::get<Subscription>(subscription);
+  }
+  if (const wire::Resume* resume = message.resume()) {
+    read.resume = {resume->epoch(), resume->tick(), resume->stream()};
+  }
+  return read;
+}
+
+Request read_request(const wire::Request& message) {
+  return {message.id(),
+          read_union<RequestBody>(static_cast<std::size_t>(message.body_type()), message.body())};
+}
+
+}  // namespace
+
+ClientMessage decode(Bytes frame) {
+  // Shared tables count each time that they are reached, so they cannot multiply the frame.
+  const auto most_tables = static_cast<flatbuffers::uoffset_t>(frame.size() / kSmallestTableBytes);
+  flatbuffers::Verifier verifier(frame.data(), frame.size(), kDeepestTable, most_tables);
+  if (!verifier.VerifySizePrefixedBuffer<wire::ClientMessage>(nullptr)) {
+    return Violation{CloseReason::malformed_frame, "the frame is not a valid ClientMessage"};
+  }
+  const auto& message = *flatbuffers::GetSizePrefixedRoot<wire::ClientMessage>(frame.data());
+  if (const auto* commands = message.body_as_Commands()) return read_commands(*commands);
+  if (const auto* request = message.body_as_Request()) return read_request(*request);
+  if (const auto* hello = message.body_as_Hello()) return read_hello(*hello);
+  if (const auto* wanted = message.body_as_Subscription()) return read_subscription(*wanted);
+  if (const auto* ping = message.body_as_Ping()) return Ping{ping->value()};
+  if (const auto* pong = message.body_as_Pong()) return Pong{pong->value()};
+  if (message.body_as_Close() != nullptr) return Goodbye{};
+  return Violation{.message = "ClientMessage.body: is absent, or of an unknown kind"};
+}
+
+}  // namespace mobmind::runtime

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "runtime/stats.h"
+#include "runtime/tick/simulation.h"
+#include "store/recording_reader.h"
+
+namespace mobmind::runtime {
+
+struct Recovered {
+  std::shared_ptr<Simulation> simulation;
+  bool paused = false;
+  // The segment whose last state it is exactly, or 0.
+  store::SegmentId follows = 0;
+};
+
+// Brings a world from the checkpoint that the reader has just opened to the end of its journal, and
+// onto its template as that is now: `source`, with `reload` if there has been one. The log says
+// what could not be kept. Throws InputError and store::ArchiveError.
+Recovered recover_world(const Context& context, const Workers& workers, const std::string& name,
+                        store::Reader& reader, store::Checkpoint checkpoint,
+                        const std::shared_ptr<const LoadedWorld>& source, const Reload& reload);
+
+}  // namespace mobmind::runtime

@@ -1,0 +1,209 @@
+#include "runtime/worlds/world_builder.h"
+
+#include <fmt/core.h>
+
+#include "content/loading/world_loader.h"
+#include "core/text.h"
+#include "runtime/worlds/recovery.h"
+
+namespace mobmind::runtime {
+
+namespace {
+
+constexpr std::chrono::milliseconds kWatchInterval{250};
+
+}  // namespace
+
+Foundry::Foundry(const Context& context, const Workers& workers, store::Archive* archive,
+                 OnReload on_reload)
+    : context_(context),
+      workers_(workers),
+      archive_(archive),
+      on_reload_(std::move(on_reload)),
+      thread_([this] { run(); }) {}
+
+void Foundry::stop() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  woken_.notify_one();
+  if (thread_.joinable()) thread_.join();
+}
+
+void Foundry::post(std::function<void()> task) {
+  {
+    const std::lock_guard lock(mutex_);
+    tasks_.push_back(std::move(task));
+  }
+  woken_.notify_one();
+}
+
+void Foundry::run() {
+  Clock::time_point next_look = Clock::now() + kWatchInterval;
+  while (true) {
+    std::function<void()> task;
+    {
+      std::unique_lock lock(mutex_);
+      woken_.wait_until(lock, next_look, [this] { return stopping_ || !tasks_.empty(); });
+      if (stopping_) return;
+      if (!tasks_.empty()) {
+        task = std::move(tasks_.front());
+        tasks_.pop_front();
+      }
+    }
+    if (task) task();
+    if (Clock::now() < next_look) continue;
+    if (context_.settings.watch_files) reload_changed();
+    next_look = Clock::now() + kWatchInterval;
+  }
+}
+
+void Foundry::add_template(std::shared_ptr<const LoadedWorld> source) {
+  post([this, source = std::move(source)] {
+    // A bare level has no archetypes to read again.
+    const bool has_rules = !source->files.empty() && !is_level_file(source->files.front());
+    Template& added = templates_[source->name] = {source};
+    if (has_rules) added.files = source->files;
+    added.loaded = added.seen = stamps_of(added.files);
+  });
+}
+
+void Foundry::make(const WorldOrder& order, std::function<void(std::shared_ptr<NewWorld>)> done) {
+  post([this, order, done = std::move(done)] {
+    const auto made = std::make_shared<NewWorld>();
+    try {
+      *made = create_or_recover(order);
+    } catch (const std::exception& error) {
+      made->error = error.what();
+    }
+    done(made);
+  });
+}
+
+const Foundry::Template& Foundry::template_named(const std::string& name) const {
+  const auto found = templates_.find(name);
+  if (found == templates_.end()) throw InputError("there is no template " + quote(name));
+  return found->second;
+}
+
+// The time in microseconds, which stays below 2^53 and rises across restarts.
+Epoch Foundry::next_epoch(Epoch above) {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  last_epoch_ =
+      std::max<Epoch>(std::max(last_epoch_, above) + 1, now / std::chrono::microseconds(1));
+  return last_epoch_;
+}
+
+NewWorld Foundry::create_or_recover(const WorldOrder& order) {
+  if (archive_ != nullptr) {
+    store::Reader reader(*archive_, order.wanted.name, context_.log.warning);
+    if (reader.last_segment() != 0 && order.opening == Opening::create) {
+      throw InputError(archive_->place_of(order.wanted.name), 0,
+                       "an earlier world of that name is still recorded here");
+    }
+    if (reader.last_segment() != 0) return recover(order, reader);
+  }
+  if (order.opening == Opening::recover) throw InputError("it has no recording");
+  return create(order);
+}
+
+NewWorld Foundry::create(const WorldOrder& order) {
+  const request::CreateWorld& wanted = order.wanted;
+  const Template& from = template_named(wanted.template_name);
+  const auto simulation =
+      std::make_shared<Simulation>(context_.settings, workers_, from.source, wanted.seed);
+  const WorldInfo info{.name = wanted.name,
+                       .template_name = wanted.template_name,
+                       .epoch = order.epoch != 0 ? order.epoch : next_epoch(0),
+                       .stepped = wanted.stepped};
+  NewWorld made{.world = std::make_shared<RunningWorld>(context_, simulation, info),
+                .level = from.source->setup.level,
+                .reload = from.reload};
+  // The setup's mobs point into the rules that were first loaded.
+  if (from.reload.rules) made.world->push({.what = from.reload});
+  made.first_tick = made.world->step();
+  if (archive_ != nullptr) {
+    made.checkpoint = simulation->save(info);
+    made.checkpoint->starting_seed = wanted.seed;
+  }
+  return made;
+}
+
+NewWorld Foundry::recover(const WorldOrder& order, store::Reader& reader) {
+  const std::string& name = order.wanted.name;
+  std::optional<store::Checkpoint> checkpoint = reader.open_before(kNever);
+  if (!checkpoint) {
+    throw InputError(archive_->place_of(name), 0,
+                     "no checkpoint is whole; move the recording away to start the world afresh");
+  }
+  WorldInfo info{.name = name, .template_name = checkpoint->template_name};
+  info.stepped = order.opening == Opening::recover ? checkpoint->stepped : order.wanted.stepped;
+  const Template& from = template_named(info.template_name);
+  const Recovered recovered = recover_world(context_, workers_, name, reader,
+                                            std::move(*checkpoint), from.source, from.reload);
+  info.paused = recovered.paused && !info.stepped;
+  info.epoch = order.epoch != 0 ? order.epoch : next_epoch(reader.newest_epoch());
+
+  NewWorld made{.world = std::make_shared<RunningWorld>(context_, recovered.simulation, info),
+                .level = from.source->setup.level,
+                .reload = from.reload,
+                .checkpoint = recovered.simulation->save(info),
+                .last_segment = reader.last_segment()};
+  made.checkpoint->header.follows = recovered.follows;
+  made.first_tick = made.world->full_state();
+  return made;
+}
+
+void Foundry::dispose(std::shared_ptr<RunningWorld> world) {
+  post([world = std::move(world)]() mutable { world.reset(); });
+}
+
+void Foundry::reload_all() {
+  post([this] {
+    for (auto& [name, source] : templates_) {
+      if (!source.files.empty()) reload(source);
+    }
+  });
+}
+
+Foundry::Stamps Foundry::stamps_of(const std::vector<std::filesystem::path>& files) {
+  Stamps stamps;
+  for (const std::filesystem::path& file : files) {
+    std::error_code missing;
+    const auto time = std::filesystem::last_write_time(file, missing);
+    const auto size = static_cast<std::int64_t>(std::filesystem::file_size(file, missing));
+    stamps.emplace_back(missing ? -1 : time.time_since_epoch().count(), size);
+  }
+  return stamps;
+}
+
+void Foundry::reload_changed() {
+  for (auto& [name, source] : templates_) {
+    // A file that is still changing may be half written.
+    const Stamps before = std::exchange(source.seen, stamps_of(source.files));
+    if (source.seen == before && source.seen != source.loaded) reload(source);
+  }
+}
+
+void Foundry::reload(Template& source) {
+  const std::string& name = source.source->name;
+  source.loaded = source.seen = stamps_of(source.files);
+  try {
+    ReloadedRules fresh = reload_rules(source.files.front(), *source.source->setup.level);
+    if (fresh.files != source.files) {
+      source.files = std::move(fresh.files);
+      source.loaded = source.seen = stamps_of(source.files);
+    }
+    source.reload = {fresh.rules, std::make_shared<const WorldTexts>(std::move(fresh.texts))};
+  } catch (const std::exception& error) {
+    ++context_.stats.failed_reloads;
+    context_.log.warning(fmt::format("{} keeps its old archetypes: {}", quote(name), error.what()));
+    return;
+  }
+  on_reload_(name, source.reload);
+  ++context_.stats.reloads;
+  context_.log.info(fmt::format("reloaded the archetypes of {}", quote(name)));
+}
+
+}  // namespace mobmind::runtime

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <condition_variable>
+#include <filesystem>
+#include <functional>
+#include <thread>
+
+#include "runtime/tick/running_world.h"
+#include "store/recording_reader.h"
+
+namespace mobmind::runtime {
+
+enum class Opening {
+  // Fails if the archive has a world of that name.
+  create,
+  // Needs only the name.
+  recover,
+  // A recovered world is stepped or not as the order says.
+  recover_or_create
+};
+
+struct WorldOrder {
+  request::CreateWorld wanted;
+  Opening opening = Opening::create;
+  // A cluster chooses it. 0 takes one above the clock and all of the world's recording.
+  Epoch epoch = 0;
+};
+
+// A world that has run its tick 0, or has been recovered.
+struct NewWorld {
+  // Null if it failed, and then `error` says why.
+  std::shared_ptr<RunningWorld> world;
+  std::string error;
+  std::shared_ptr<const Level> level;
+  TickOutput first_tick;
+  // The template's latest when the world was made.
+  Reload reload;
+
+  // Where there is an archive: the state with which its recording starts or goes on.
+  std::optional<store::Checkpoint> checkpoint;
+  store::SegmentId last_segment = 0;
+};
+
+// The thread for work that would hold up a tick or the network: making, recovering and destroying
+// worlds, and reading their files again. Any thread may call its functions.
+class Foundry {
+ public:
+  // Called on this thread with a template's name and its new rules.
+  using OnReload = std::function<void(const std::string&, const Reload&)>;
+
+  // The archive may be null.
+  Foundry(const Context& context, const Workers& workers, store::Archive* archive,
+          OnReload on_reload);
+  ~Foundry() { stop(); }
+  void stop();
+
+  void add_template(std::shared_ptr<const LoadedWorld> source);
+  // `done` is called on this thread.
+  void make(const WorldOrder& order, std::function<void(std::shared_ptr<NewWorld>)> done);
+  void dispose(std::shared_ptr<RunningWorld> world);
+  // Whether or not the files have changed.
+  void reload_all();
+
+ private:
+  // Each file's time and size, which are both -1 while it is missing.
+  using Stamps = std::vector<std::pair<std::int64_t, std::int64_t>>;
+  struct Template {
+    std::shared_ptr<const LoadedWorld> source;
+    Reload reload;
+    std::vector<std::filesystem::path> files;
+    Stamps loaded;
+    Stamps seen;
+  };
+
+  static Stamps stamps_of(const std::vector<std::filesystem::path>& files);
+  void post(std::function<void()> task);
+  void run();
+  const Template& template_named(const std::string& name) const;
+  Epoch next_epoch(Epoch above);
+  NewWorld create_or_recover(const WorldOrder& order);
+  NewWorld create(const WorldOrder& order);
+  NewWorld recover(const WorldOrder& order, store::Reader& reader);
+  void reload_changed();
+  void reload(Template& source);
+
+  Context context_;
+  const Workers& workers_;
+  store::Archive* archive_;
+  OnReload on_reload_;
+  // This thread's own.
+  std::map<std::string, Template> templates_;
+  Epoch last_epoch_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable woken_;
+  std::deque<std::function<void()>> tasks_;
+  bool stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace mobmind::runtime
