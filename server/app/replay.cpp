@@ -17,7 +17,7 @@ namespace mobmind::app {
 
 namespace {
 
-using runtime::Rerun;
+using runtime::JournalPlayer;
 using runtime::Simulation;
 
 constexpr std::size_t kReplayFlushBytes = 1 << 16;
@@ -53,7 +53,7 @@ std::string choose_world(store::Archive& archive, const ReplayFlags& flags) {
 class Replay {
  public:
   struct Stretch {
-    std::shared_ptr<Rerun> rerun;
+    std::shared_ptr<JournalPlayer> playback;
     // Of the very first stretch, which has no checkpoint before this tick.
     std::optional<Frame> tick_zero;
     runtime::WorldInfo info;
@@ -65,9 +65,9 @@ class Replay {
         name_(choose_world(*archive_, flags)),
         reader_(*archive_, name_, log_warning) {}
 
-  bool is_astray() const { return is_astray_; }
+  bool has_diverged() const { return has_diverged_; }
 
-  Stretch open_first(const Workers& workers, Rerun::Options options) {
+  Stretch open_first(const Workers& workers, JournalPlayer::Options options) {
     loader_.emplace(workers, flags_.server.load.load_options());
     std::optional<store::Checkpoint> checkpoint;
     if (flags_.from > 0) checkpoint = reader_.open_before(static_cast<Tick>(flags_.from));
@@ -91,7 +91,7 @@ class Replay {
     if (!checkpoint || resumes > flags_.until) return std::nullopt;
     log_info(
         fmt::format("going on at tick {} from the checkpoint in {}", resumes, reader_.place()));
-    return open(std::move(*checkpoint), workers, {.ends_when_astray = true});
+    return open(std::move(*checkpoint), workers, {.ends_when_diverged = true});
   }
 
   // For a viewer who has come to the end of a stretch.
@@ -115,7 +115,8 @@ class Replay {
     }
   }
 
-  Stretch open(store::Checkpoint checkpoint, const Workers& workers, Rerun::Options options) {
+  Stretch open(store::Checkpoint checkpoint, const Workers& workers,
+               JournalPlayer::Options options) {
     load(checkpoint.texts);
     const std::string change =
         describe_change(checkpoint.fingerprint, store::fingerprint_with(source_->level_hash));
@@ -141,14 +142,15 @@ class Replay {
       for (const std::string& loss : losses) log_warning(loss);
     }
     options.last_tick = static_cast<Tick>(flags_.until);
-    options.on_astray = [this](Tick tick) {
-      is_astray_ = true;
+    options.on_diverged = [this](Tick tick) {
+      has_diverged_ = true;
       log_error(
           fmt::format("the state hash at tick {} is not the recorded one: since the hash "
                       "before it, the events have not been those of the recording",
                       tick));
     };
-    stretch.rerun = std::make_shared<Rerun>(reader_, simulation, header, std::move(options));
+    stretch.playback =
+        std::make_shared<JournalPlayer>(reader_, simulation, header, std::move(options));
     return stretch;
   }
 
@@ -156,11 +158,11 @@ class Replay {
   const runtime::Settings settings_;
   std::unique_ptr<store::Archive> archive_;
   std::string name_;
-  store::Reader reader_;
+  store::RecordingReader reader_;
   std::optional<WorldLoader> loader_;
   std::shared_ptr<const LoadedWorld> source_;
   std::string change_;
-  bool is_astray_ = false;
+  bool has_diverged_ = false;
 };
 
 // Prints ticks, and answers each question at its time or else at the last tick.
@@ -209,23 +211,23 @@ int print_replay(const ReplayFlags& flags) {
   Printer printer(flags);
   const Workers workers(flags.server.load.threads);
   Replay replay(flags);
-  std::shared_ptr<Rerun> rerun;
+  std::shared_ptr<JournalPlayer> playback;
   std::size_t hashes = 0;
   Tick next_tick = 0;
-  for (std::optional stretch = replay.open_first(workers, {.ends_when_astray = true}); stretch;
+  for (std::optional stretch = replay.open_first(workers, {.ends_when_diverged = true}); stretch;
        stretch = replay.open_next(workers, next_tick)) {
-    rerun = stretch->rerun;
-    const World& world = rerun->simulation()->world();
+    playback = stretch->playback;
+    const World& world = playback->simulation()->world();
     if (stretch->tick_zero) printer.print_tick(*stretch->tick_zero, world);
-    for (Frame frame; rerun->has_tick();) {
-      rerun->step(frame);
+    for (Frame frame; playback->has_tick();) {
+      playback->step(frame);
       printer.print_tick(frame, world);
     }
-    hashes += rerun->checked_hashes();
+    hashes += playback->checked_hashes();
     next_tick = world.next_tick();
   }
-  const bool has_answered = printer.finish(rerun->simulation()->world());
-  if (replay.is_astray()) return kFailedCheck;
+  const bool has_answered = printer.finish(playback->simulation()->world());
+  if (replay.has_diverged()) return kFailedCheck;
   log_info(fmt::format("replayed to tick {}; all {} state hashes match", next_tick - 1, hashes));
   if (flags.from >= next_tick || (flags.until != kNever && flags.until >= next_tick)) {
     log_warning(fmt::format("the replay ends at tick {}, before the one asked for", next_tick - 1));
@@ -239,13 +241,13 @@ int serve_replay(const ReplayFlags& flags) {
   return run_server(flags.server, [&](runtime::Server& server, const Workers& workers) {
     Replay::Stretch stretch = replay.open_first(
         workers, {.on_error = log_error, .on_end = [&] { log_info(replay.describe_end()); }});
-    Rerun& rerun = *stretch.rerun;
+    JournalPlayer& playback = *stretch.playback;
     Frame unseen;
-    while (rerun.simulation()->world().next_tick() < flags.from && rerun.has_tick()) {
-      rerun.step(unseen);
+    while (playback.simulation()->world().next_tick() < flags.from && playback.has_tick()) {
+      playback.step(unseen);
     }
     stretch.info.paused = flags.paused;
-    server.start_replay(stretch.rerun, stretch.info);
+    server.start_replay(stretch.playback, stretch.info);
   });
 }
 

@@ -25,13 +25,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(NodeRecord, name, term, state, a
                                                 overload, keeps_worlds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WorldFacts, tick, tick_rate, mobs, players, paused)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WorldRecord, name, template_name, seed, stepped,
-                                                birth, state, epoch, node, term, failed_terms,
-                                                facts)
+                                                state, epoch, node, term, failed_terms, facts)
 
 namespace {
 
 // It rises only for a change that an older node must not pass over.
 constexpr int kVersion = 1;
+constexpr const char* kIncarnationKey = "birth";
 
 std::string with_version(Json record) {
   record["version"] = kVersion;
@@ -46,6 +46,9 @@ void decode_record(std::string_view key, std::string_view text, Record& record) 
       throw InputError(fmt::format("the broker's key {} is of a newer release", quote(key)));
     }
     json.get_to(record);
+    if constexpr (std::is_same_v<Record, WorldRecord>) {
+      record.incarnation = json.value(kIncarnationKey, std::uint64_t{0});
+    }
   } catch (const Json::exception& error) {
     throw InputError(
         fmt::format("the broker's key {} is malformed: {}", quote(key), quote(error.what())));
@@ -60,7 +63,11 @@ std::string refusal_of(const Json& answer) {
 
 std::string encode(const NodeRecord& record) { return with_version(record); }
 
-std::string encode(const WorldRecord& record) { return with_version(record); }
+std::string encode(const WorldRecord& record) {
+  Json json = record;
+  json[kIncarnationKey] = record.incarnation;
+  return with_version(json);
+}
 
 void decode(std::string_view key, std::string_view text, NodeRecord& record) {
   decode_record(key, text, record);

@@ -40,7 +40,7 @@ Node::Node(Settings settings, Hooks hooks, NodeStats& stats)
     if (from != settings_.node) hurry();
   });
   broker_.listen("letters." + as_token(settings_.node),
-                 [this](std::string_view letter) { hooks_.letter(std::string(letter)); });
+                 [this](std::string_view message) { hooks_.message(std::string(message)); });
 }
 
 Node::~Node() { leave(); }
@@ -96,12 +96,16 @@ void Node::report(const std::string& world, Phase phase) {
 }
 
 void Node::create(WorldRecord world, Done done) {
-  post({[this, world = std::move(world)](std::uint64_t& birth) { return add_world(world, birth); },
+  post({[this, world = std::move(world)](std::uint64_t& incarnation) {
+          return add_world(world, incarnation);
+        },
         std::move(done)});
 }
 
 void Node::destroy(std::string world, Done done) {
-  post({[this, name = std::move(world)](std::uint64_t& birth) { return end_world(name, birth); },
+  post({[this, name = std::move(world)](std::uint64_t& incarnation) {
+          return end_world(name, incarnation);
+        },
         std::move(done)});
 }
 
@@ -109,17 +113,17 @@ void Node::post(Errand errand) {
   std::unique_lock lock(mutex_);
   if (errands_.size() >= kMostErrands || has_left_) {
     lock.unlock();
-    return errand.done(Answer::no_broker, 0);
+    return errand.done(Change::no_broker, 0);
   }
   errands_.push_back(std::move(errand));
   is_hurried_ = true;
   woken_.notify_all();
 }
 
-void Node::send(const std::string& world, std::string letter) {
+void Node::send(const std::string& world, std::string message) {
   const std::lock_guard lock(mutex_);
-  if (letters_.size() >= kMostErrands) return;
-  letters_.emplace_back(world, std::move(letter));
+  if (messages_.size() >= kMostErrands) return;
+  messages_.emplace_back(world, std::move(message));
   is_hurried_ = true;
   woken_.notify_all();
 }
@@ -175,7 +179,7 @@ void Node::go_round(Clock::duration rest) {
     run_errands();
     claim_worlds();
     shed_load();
-    send_letters();
+    send_messages();
     keep_house();
   }
   if (!stats_.broker_up.exchange(1)) hooks_.info("the broker answers");
@@ -200,13 +204,13 @@ void Node::note_trouble(const std::string& why) {
   registry_.forgive();
   std::unique_lock lock(mutex_);
   const std::deque<Errand> errands = std::exchange(errands_, {});
-  letters_.clear();
+  messages_.clear();
   if (must_leave_) return;
   // With nothing to hand over, its lease may as well lapse.
   has_left_ = is_draining_ && held_.empty();
   woken_.notify_all();
   lock.unlock();
-  for (const Errand& errand : errands) errand.done(Answer::no_broker, 0);
+  for (const Errand& errand : errands) errand.done(Change::no_broker, 0);
   if (last_warning_ != Clock::time_point() && Clock::now() - last_warning_ < kWarningInterval)
     return;
   last_warning_ = Clock::now();
@@ -248,7 +252,7 @@ void Node::end_lapsed_leases() {
 // Returns whether it is still held.
 bool Node::tend(const std::string& name, Held& held) {
   const Stored<WorldRecord>* world = registry_.roster().find_world(name);
-  const bool is_alive = world != nullptr && world->birth == held.birth;
+  const bool is_alive = world != nullptr && world->incarnation == held.incarnation;
   const bool is_mine = is_alive && owns(*world) && world->epoch == held.epoch;
   if (held.phase == Phase::starting || held.phase == Phase::stopping) {
     // Its writes then fail, which ends whatever waits for them.
@@ -264,7 +268,7 @@ bool Node::tend(const std::string& name, Held& held) {
   } else if (has_time_left()) {
     archive_.close(name);
     if (is_mine) release(*world, held.phase == Phase::failed);
-    if (!is_alive) unwanted_.push_back(held.birth);
+    if (!is_alive) unwanted_.push_back(held.incarnation);
     if (is_alive && !is_mine) ++stats_.fenced;
     return false;
   }
@@ -309,9 +313,9 @@ void Node::release(WorldRecord world, bool failed) {
 }
 
 void Node::run_errands() {
-  std::uint64_t birth = 0;
+  std::uint64_t incarnation = 0;
   while (!worlds_to_add_.empty() && has_time_left()) {
-    add_world(worlds_to_add_.back(), birth);
+    add_world(worlds_to_add_.back(), incarnation);
     worlds_to_add_.pop_back();
   }
   while (has_time_left()) {
@@ -320,35 +324,35 @@ void Node::run_errands() {
     // It stays in the queue meanwhile, so that it is answered if the broker fails.
     const Errand errand = errands_.front();
     lock.unlock();
-    const Answer answer = errand.run(birth);
+    const Change answer = errand.run(incarnation);
     lock.lock();
     errands_.pop_front();
     lock.unlock();
     publish_roster();
-    errand.done(answer, birth);
+    errand.done(answer, incarnation);
   }
 }
 
-Node::Answer Node::add_world(WorldRecord world, std::uint64_t& birth) {
-  birth = world.birth = random_id();
+Node::Change Node::add_world(WorldRecord world, std::uint64_t& incarnation) {
+  incarnation = world.incarnation = random_id();
   world.epoch = registry_.next_epoch();
   while (registry_.roster().find_world(world.name) == nullptr) {
-    if (put(world)) return Answer::done;
+    if (put(world)) return Change::done;
   }
-  return Answer::refused;
+  return Change::refused;
 }
 
-Node::Answer Node::end_world(const std::string& name, std::uint64_t& birth) {
+Node::Change Node::end_world(const std::string& name, std::uint64_t& incarnation) {
   while (const Stored<WorldRecord>* found = registry_.roster().find_world(name)) {
     WorldRecord world = *found;
     world.state = WorldState::destroyed;
-    birth = world.birth;
+    incarnation = world.incarnation;
     if (!put(world)) continue;
     // Erasing its recording fences its owner, which could close the connection before the answer.
-    unwanted_.push_back(birth);
-    return Answer::done;
+    unwanted_.push_back(incarnation);
+    return Change::done;
   }
-  return Answer::refused;
+  return Change::refused;
 }
 
 void Node::claim_worlds() {
@@ -365,7 +369,8 @@ void Node::claim_worlds() {
     put(world);
   }
   for (const auto& [name, world] : roster.worlds) {
-    if (!owns(world) || !held_.try_emplace(name, Held{world.epoch, world.birth}).second) continue;
+    if (!owns(world) || !held_.try_emplace(name, Held{world.epoch, world.incarnation}).second)
+      continue;
     ++stats_.claims;
     archive_.open(world);
     hooks_.start(world);
@@ -379,14 +384,14 @@ void Node::shed_load() {
   if (held != held_.end()) part_with(held->first, held->second, Parting::hand_over);
 }
 
-void Node::send_letters() {
+void Node::send_messages() {
   std::unique_lock lock(mutex_);
-  const auto letters = std::exchange(letters_, {});
+  const auto messages = std::exchange(messages_, {});
   lock.unlock();
-  for (const auto& [name, letter] : letters) {
+  for (const auto& [name, message] : messages) {
     const Stored<WorldRecord>* world = registry_.roster().find_world(name);
     if (world != nullptr && !world->node.empty()) {
-      broker_.tell("letters." + as_token(world->node), letter);
+      broker_.tell("letters." + as_token(world->node), message);
     }
   }
 }
@@ -414,7 +419,7 @@ void Node::sweep() {
     const Stored<WorldRecord>& world = (next++)->second;
     if (world.state != WorldState::destroyed || world.quiet < tombstone_time) continue;
     // Whoever destroyed it may have died before it could.
-    archive_.erase(world.birth);
+    archive_.erase(world.incarnation);
     registry_.erase(world);
   }
   for (auto next = roster.nodes.begin(); next != roster.nodes.end() && has_time_left();) {

@@ -36,11 +36,11 @@ class Node {
     std::function<std::uint32_t()> overload;
     // There is a newer roster.
     std::function<void()> changed;
-    std::function<void(std::string letter)> letter;
+    std::function<void(std::string message)> message;
     std::function<void(std::string_view)> info;
     std::function<void(std::string_view)> warning;
   };
-  enum class Answer { done, refused, no_broker };
+  enum class Change { done, refused, no_broker };
 
   Node(Settings settings, Hooks hooks, NodeStats& stats);
   ~Node();
@@ -60,12 +60,12 @@ class Node {
   void stopped(const std::string& world, bool failed = false);
 
   // `refused` means that the name is taken, or for destroy() that it is not. After `no_broker` the
-  // change may or may not have been made. `done` gets a world's birth.
-  using Done = std::function<void(Answer, std::uint64_t birth)>;
+  // change may or may not have been made. `done` gets a world's incarnation.
+  using Done = std::function<void(Change, std::uint64_t incarnation)>;
   void create(WorldRecord world, Done done);
   void destroy(std::string world, Done done);
-  // To the `letter` hook of the node that runs the world. It may be lost.
-  void send(const std::string& world, std::string letter);
+  // To the `message` hook of the node that runs the world. It may be lost.
+  void send(const std::string& world, std::string message);
 
   std::shared_ptr<const Roster> roster() const;
   // Somebody waits for a newer roster.
@@ -77,11 +77,11 @@ class Node {
   // A world that this process has been told to run.
   struct Held {
     Epoch epoch = 0;
-    std::uint64_t birth = 0;
+    std::uint64_t incarnation = 0;
     Phase phase = Phase::starting;
   };
   struct Errand {
-    std::function<Answer(std::uint64_t& birth)> run;
+    std::function<Change(std::uint64_t& incarnation)> run;
     Done done;
   };
 
@@ -92,15 +92,15 @@ class Node {
   bool keep_lease();
   void end_lapsed_leases();
   void run_errands();
-  Answer add_world(WorldRecord world, std::uint64_t& birth);
-  Answer end_world(const std::string& name, std::uint64_t& birth);
+  Change add_world(WorldRecord world, std::uint64_t& incarnation);
+  Change end_world(const std::string& name, std::uint64_t& incarnation);
   bool tend(const std::string& name, Held& held);
   void part_with(const std::string& name, Held& held, Parting why);
   void note_facts(WorldRecord world);
   void release(WorldRecord world, bool failed);
   void claim_worlds();
   void shed_load();
-  void send_letters();
+  void send_messages();
   void keep_house();
   void sweep();
   void finish_round();
@@ -122,7 +122,7 @@ class Node {
   Lease lease_{registry_};
   std::vector<WorldRecord> worlds_to_add_;
   std::map<std::string, Held> held_;
-  // The births of destroyed worlds whose recordings are still to be erased.
+  // The incarnations of destroyed worlds whose recordings are still to be erased.
   std::vector<std::uint64_t> unwanted_;
   // Worlds that could not start here, and when to try again.
   std::map<std::string, Clock::time_point> shunned_;
@@ -139,7 +139,7 @@ class Node {
   std::shared_ptr<const Roster> published_ = std::make_shared<Roster>();
   std::vector<std::pair<std::string, Phase>> reports_;
   std::deque<Errand> errands_;
-  std::vector<std::pair<std::string, std::string>> letters_;
+  std::vector<std::pair<std::string, std::string>> messages_;
   std::exception_ptr fatal_;
   bool is_hurried_ = false;
   bool has_joined_ = false;

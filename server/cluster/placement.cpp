@@ -75,7 +75,7 @@ std::uint64_t weight_of(const WorldFacts& facts) {
   return kWorldWeight + facts.mobs + facts.players;
 }
 
-std::vector<Placement> place_orphans(const Roster& roster) {
+std::vector<Assignment> place_orphans(const Roster& roster) {
   std::vector<const WorldRecord*> orphans;
   for (const auto& [name, world] : roster.worlds) {
     if (world.state != WorldState::destroyed && roster.owner_of(world) == nullptr) {
@@ -86,7 +86,7 @@ std::vector<Placement> place_orphans(const Roster& roster) {
     return weight_of(a->facts) > weight_of(b->facts);
   });
   Loads loads = loads_of(roster);
-  std::vector<Placement> placements;
+  std::vector<Assignment> placements;
   for (const WorldRecord* world : orphans) {
     if (Load* load = best_for(*world, loads)) {
       load->add(*world);

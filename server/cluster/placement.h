@@ -11,14 +11,14 @@ namespace mobmind::cluster {
 
 std::uint64_t weight_of(const WorldFacts& facts);
 
-struct Placement {
+struct Assignment {
   std::string world;
   std::string node;
-  bool operator==(const Placement&) const = default;
+  bool operator==(const Assignment&) const = default;
 };
 
 // A node for each world that has none, heaviest first. It leaves out those that no node can take.
-std::vector<Placement> place_orphans(const Roster& roster);
+std::vector<Assignment> place_orphans(const Roster& roster);
 
 // A world whose owner should let go of it, because another node has clearly less to do. Nothing
 // while any world is on the move.

@@ -49,7 +49,7 @@ struct WorldRecord {
   std::uint64_t seed = 0;
   bool stepped = false;
   // Tells it from an earlier world of the same name, and names its recording.
-  std::uint64_t birth = 0;
+  std::uint64_t incarnation = 0;
 
   WorldState state = WorldState::waiting;
   // It grows with every claim.

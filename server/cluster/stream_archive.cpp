@@ -29,7 +29,7 @@ auto as_archive(Work work) {
 }  // namespace
 
 struct StreamArchive::Recording {
-  const std::uint64_t birth;
+  const std::uint64_t incarnation;
   const Epoch epoch;
 
   std::mutex mutex;
@@ -56,7 +56,7 @@ struct StreamArchive::Appending {
 
 void StreamArchive::open(const WorldRecord& world) {
   const std::lock_guard lock(mutex_);
-  recordings_[world.name].reset(new Recording{world.birth, world.epoch});
+  recordings_[world.name].reset(new Recording{world.incarnation, world.epoch});
 }
 
 void StreamArchive::close(const std::string& world) {
@@ -64,8 +64,8 @@ void StreamArchive::close(const std::string& world) {
   recordings_.erase(world);
 }
 
-void StreamArchive::erase(std::uint64_t birth) {
-  broker_.erase_before(broker_.recording_stream(), subject_of(birth, "*"), 0);
+void StreamArchive::erase(std::uint64_t incarnation) {
+  broker_.erase_before(broker_.recording_stream(), subject_of(incarnation, "*"), 0);
 }
 
 std::shared_ptr<StreamArchive::Recording> StreamArchive::find(const std::string& world) const {
@@ -75,8 +75,8 @@ std::shared_ptr<StreamArchive::Recording> StreamArchive::find(const std::string&
   return found->second;
 }
 
-std::string StreamArchive::subject_of(std::uint64_t birth, std::string_view part) const {
-  return fmt::format("{}{}.{}", broker_.recording_prefix(), birth, part);
+std::string StreamArchive::subject_of(std::uint64_t incarnation, std::string_view part) const {
+  return fmt::format("{}{}.{}", broker_.recording_prefix(), incarnation, part);
 }
 
 std::string StreamArchive::place_of(const std::string& world) const {
@@ -93,7 +93,7 @@ std::vector<std::string> StreamArchive::worlds() {
 void StreamArchive::learn_head(Recording& recording) {
   if (recording.knows_head) return;
   const std::optional<Message> last =
-      broker_.read_last(broker_.recording_stream(), subject_of(recording.birth, "log"));
+      broker_.read_last(broker_.recording_stream(), subject_of(recording.incarnation, "log"));
   if (!last && recording.has_fenced_others) {
     throw ArchiveError(Fault::fenced, "its recording has been erased");
   }
@@ -114,9 +114,10 @@ void StreamArchive::make_sure(Recording& recording) {
 
 Write StreamArchive::write_of(const Recording& recording, const LogEntry& entry,
                               std::string_view bytes) const {
-  Write write{subject_of(recording.birth, "log"), encode(entry), bytes, recording.head_sequence};
+  Write write{subject_of(recording.incarnation, "log"), encode(entry), bytes,
+              recording.head_sequence};
   // The same for a repeat, but not for another entry in the same place.
-  write.id = fmt::format("{}-{}-{:x}", recording.birth, recording.head_sequence,
+  write.id = fmt::format("{}-{}-{:x}", recording.incarnation, recording.head_sequence,
                          std::hash<std::string>()(write.header));
   return write;
 }
@@ -252,7 +253,7 @@ void StreamArchive::put_checkpoint(const std::string& world, store::SegmentId se
     Chain chain;
     while (chain.bytes < bytes.size()) {
       const std::string_view piece = bytes.substr(chain.bytes, kPieceBytes);
-      const Write write{subject_of(recording->birth, "checkpoint"),
+      const Write write{subject_of(recording->incarnation, "checkpoint"),
                         encode(LogEntry{recording->epoch, chain.last}), piece};
       chain = {chain.bytes + piece.size(), broker_.write(write).value_or(0)};
     }
@@ -276,12 +277,13 @@ void StreamArchive::prune(const std::string& world, store::SegmentId first_kept)
     for (const auto& [id, place] : recording->head.segments) needed = std::min(needed, place.since);
     lock.unlock();
     if (needed <= 1) return;
-    broker_.erase_before(broker_.recording_stream(), subject_of(recording->birth, "*"), needed);
+    broker_.erase_before(broker_.recording_stream(), subject_of(recording->incarnation, "*"),
+                         needed);
   });
 }
 
 void StreamArchive::forget(const std::string& world) {
-  as_archive([&] { erase(find(world)->birth); });
+  as_archive([&] { erase(find(world)->incarnation); });
 }
 
 }  // namespace mobmind::cluster

@@ -22,7 +22,7 @@ class StreamArchive final : public store::Archive {
   // Calls about the world are `fenced` from now on. Neither of these waits for the broker.
   void close(const std::string& world);
   // All of a destroyed world. Throws BrokerError.
-  void erase(std::uint64_t birth);
+  void erase(std::uint64_t incarnation);
 
   std::string place_of(const std::string& world) const override;
   std::vector<std::string> worlds() override;
@@ -41,7 +41,7 @@ class StreamArchive final : public store::Archive {
   struct Appending;
 
   std::shared_ptr<Recording> find(const std::string& world) const;
-  std::string subject_of(std::uint64_t birth, std::string_view part) const;
+  std::string subject_of(std::uint64_t incarnation, std::string_view part) const;
   // These want the recording's lock.
   void learn_head(Recording& recording);
   void make_sure(Recording& recording);

@@ -66,19 +66,20 @@ struct Server::Parts {
       : settings(std::move(given)),
         log(std::move(given_log)),
         threads(workers.threads()),
-        member(settings.cluster.is_on() ? std::make_shared<Member>(context, loop, hub, directory)
-                                        : nullptr),
+        member(settings.cluster.is_on()
+                   ? std::make_shared<ClusterPlacement>(context, loop, hub, directory)
+                   : nullptr),
         archive(member ? std::shared_ptr<store::Archive>(member, &member->archive())
                        : std::move(given_archive)),
         writer(archive ? std::make_unique<store::Writer>(*archive, settings.recording,
                                                          stats.recording, log.info, log.error)
                        : nullptr),
-        foundry(context, workers, archive.get(), std::bind_front(&Parts::pass_on_rules, this)),
-        ticker(
-            context, workers,
-            {std::bind_front(&Parts::deliver, this), std::bind_front(&Foundry::dispose, &foundry),
-             [this](Clock::time_point now) { return !member || member->may_tick(now); }}),
-        hub(context, loop, ticker, foundry, directory, writer.get(), member.get()),
+        builder(context, workers, archive.get(), std::bind_front(&Parts::pass_on_rules, this)),
+        ticker(context, workers,
+               {std::bind_front(&Parts::deliver, this),
+                std::bind_front(&WorldBuilder::dispose, &builder),
+                [this](Clock::time_point now) { return !member || member->may_tick(now); }}),
+        hub(context, loop, ticker, builder, directory, writer.get(), member.get()),
         listener(loop, listener_options(settings, hub),
                  [this](net::Connection& peer) { return std::make_unique<Session>(hub, peer); }),
         http(settings, http_sources(metrics)),
@@ -87,7 +88,7 @@ struct Server::Parts {
   ~Parts() {
     stop_worlds();
     ticker.stop();
-    foundry.stop();
+    builder.stop();
     if (writer) writer->stop();
     net::Timer timer(loop);
     loop.post([&] {
@@ -147,10 +148,10 @@ struct Server::Parts {
   Directory directory;
   net::EventLoop loop;
   const int threads;
-  std::shared_ptr<Member> member;
+  std::shared_ptr<ClusterPlacement> member;
   std::shared_ptr<store::Archive> archive;
   std::unique_ptr<store::Writer> writer;
-  Foundry foundry;
+  WorldBuilder builder;
   Ticker ticker;
   Hub hub;
   net::Listener listener;
@@ -223,12 +224,13 @@ void Server::join_cluster(std::vector<LoadedWorld> all, std::size_t running) {
   parts_->ready = true;
 }
 
-void Server::start_replay(const std::shared_ptr<Rerun>& rerun, WorldInfo info) {
+void Server::start_replay(const std::shared_ptr<JournalPlayer>& playback, WorldInfo info) {
   info.epoch = static_cast<Epoch>(std::chrono::system_clock::now().time_since_epoch() /
                                   std::chrono::microseconds(1));
   const auto made = std::make_shared<NewWorld>();
-  made->world = std::make_shared<RunningWorld>(parts_->context, rerun->simulation(), info, rerun);
-  made->level = rerun->simulation()->source().setup.level;
+  made->world =
+      std::make_shared<RunningWorld>(parts_->context, playback->simulation(), info, playback);
+  made->level = playback->simulation()->source().setup.level;
   made->first_tick = made->world->full_state();
   parts_->loop.post([this, made] { parts_->hub.start_replay(*made); });
   open_doors(info.name);
@@ -260,7 +262,7 @@ void Server::start_world(const WorldOrder& order, Hub::Started done) {
   });
 }
 
-void Server::reload() { parts_->foundry.reload_all(); }
+void Server::reload() { parts_->builder.reload_all(); }
 
 int Server::port() const { return parts_->listener.port(); }
 
@@ -271,7 +273,7 @@ const Stats& Server::stats() const { return parts_->stats; }
 bool Server::inspect(const std::string& world, const std::function<void(const World&)>& visit) {
   // By way of the network thread, which orders it with the world's creation and destruction.
   return parts_->await([&](const auto& finish) {
-    const Channel* channel = parts_->hub.find_world(world);
+    const WorldStream* channel = parts_->hub.find_world(world);
     if (channel == nullptr || channel->is_leaving) return finish(false);
     parts_->ticker.visit(channel->info.epoch, [&visit, finish](RunningWorld& running) {
       visit(running.world());

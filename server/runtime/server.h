@@ -13,10 +13,10 @@ namespace mobmind::runtime {
 //
 //   network (Hub, Session)  -- commands, queries -->  tick (Ticker, RunningWorld, Gate)
 //                           <-- frames, answers ----
-//   and the Foundry, which makes, recovers and destroys worlds and reads their files again.
+//   and the WorldBuilder, which makes, recovers and destroys worlds and reads their files again.
 //
 // With an archive, the tick thread also feeds a store::Writer, which has two threads of its own.
-// In a cluster the archive is the broker, and a Member decides which worlds run here.
+// In a cluster the archive is the broker, and a ClusterPlacement decides which worlds run here.
 class Server {
  public:
   using Metrics = std::function<std::string(const Stats&)>;
@@ -32,8 +32,8 @@ class Server {
   // tick, and whatever else the archive holds; or in a cluster, this node's share. Throws
   // InputError.
   void start(std::vector<LoadedWorld> worlds, std::vector<LoadedWorld> templates = {});
-  // Plays a recording from where `rerun` stands, as the only world.
-  void start_replay(const std::shared_ptr<Rerun>& rerun, WorldInfo info);
+  // Plays a recording from where `playback` stands, as the only world.
+  void start_replay(const std::shared_ptr<JournalPlayer>& playback, WorldInfo info);
   // Stops every recorded world and waits. Returns whether all that they did has been stored.
   // A cluster's node hands them over, and may do so before start() has returned.
   bool stop_worlds();

@@ -13,7 +13,7 @@ namespace mobmind::store {
 // Random, so that no world needs to know another's.
 using MoveId = std::uint64_t;
 
-struct Parcel {
+struct MobTransfer {
   MoveId move = 0;
   std::string from;
   std::string to;
@@ -25,8 +25,8 @@ struct Parcel {
   MOBMIND_FIELDS(move, from, to, arrival, mob, left_at)
 };
 
-// What the other world made of a parcel.
-struct Verdict {
+// What the other world made of a transfer.
+struct TransferResult {
   MoveId move = 0;
   // The protocol's number for it.
   std::uint32_t refusal = 0;
@@ -37,17 +37,17 @@ struct Verdict {
 
 // One of the three, as an input of a world.
 struct MoveStep {
-  std::optional<Parcel> depart;
-  std::optional<Parcel> arrive;
-  std::optional<Verdict> settle;
+  std::optional<MobTransfer> depart;
+  std::optional<MobTransfer> arrive;
+  std::optional<TransferResult> settle;
   MOBMIND_FIELDS(depart, arrive, settle)
 };
 
 struct SavedMoves {
-  // Mobs that have left, and have no verdict yet.
-  std::vector<Parcel> departed;
+  // Mobs that have left, and have no result yet.
+  std::vector<MobTransfer> departed;
   // Of the latest arrivals, oldest first.
-  std::vector<Verdict> verdicts;
+  std::vector<TransferResult> verdicts;
   MOBMIND_FIELDS(departed, verdicts)
 };
 

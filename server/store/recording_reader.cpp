@@ -6,31 +6,31 @@
 
 namespace mobmind::store {
 
-Reader::Reader(Archive& archive, std::string world, Report report)
+RecordingReader::RecordingReader(Archive& archive, std::string world, Report report)
     : archive_(archive),
       world_(std::move(world)),
       report_(std::move(report)),
       segments_(archive.segments(world_)) {}
 
-std::string Reader::place_of(SegmentId segment) const {
+std::string RecordingReader::place_of(SegmentId segment) const {
   return fmt::format("{}, segment {}", archive_.place_of(world_), segment);
 }
 
-std::optional<Checkpoint> Reader::open_before(Tick tick) {
+std::optional<Checkpoint> RecordingReader::open_before(Tick tick) {
   for (std::size_t index = segments_.size(); index-- > 0;) {
     if (std::optional<Checkpoint> checkpoint = open(index, tick)) return checkpoint;
   }
   return std::nullopt;
 }
 
-std::optional<Checkpoint> Reader::open_next() {
+std::optional<Checkpoint> RecordingReader::open_next() {
   for (std::size_t index = index_ ? *index_ + 1 : 0; index < segments_.size(); ++index) {
     if (std::optional<Checkpoint> checkpoint = open(index, kNever)) return checkpoint;
   }
   return std::nullopt;
 }
 
-std::optional<Checkpoint> Reader::open(std::size_t index, Tick latest) {
+std::optional<Checkpoint> RecordingReader::open(std::size_t index, Tick latest) {
   Segment& segment = segments_[index];
   if (segment.checkpoint_bytes == 0) return std::nullopt;
   const std::string place = place_of(segment.id);
@@ -48,13 +48,13 @@ std::optional<Checkpoint> Reader::open(std::size_t index, Tick latest) {
   return decode_checkpoint(*sealed, place);
 }
 
-void Reader::take_journal(std::size_t index, std::string journal) {
+void RecordingReader::take_journal(std::size_t index, std::string journal) {
   index_ = index;
   journal_ = std::move(journal);
   read_bytes_ = 0;
 }
 
-std::optional<Block> Reader::next_block() {
+std::optional<Block> RecordingReader::next_block() {
   std::string_view rest = std::string_view(journal_).substr(read_bytes_);
   if (rest.empty()) return std::nullopt;
   const std::optional<Sealed> sealed = unseal_block(rest, place());
@@ -69,7 +69,7 @@ std::optional<Block> Reader::next_block() {
   return decode_block(*sealed, place());
 }
 
-void Reader::report_rest() {
+void RecordingReader::report_rest() {
   const std::string_view rest = std::string_view(journal_).substr(read_bytes_);
   if (holds_a_block(rest)) {
     return report_(fmt::format(
@@ -81,7 +81,7 @@ void Reader::report_rest() {
   torn_ends_.emplace_back(segment(), read_bytes_);
 }
 
-bool Reader::follow() {
+bool RecordingReader::follow() {
   for (std::size_t index = index_.value() + 1; index < segments_.size(); ++index) {
     const std::string place = place_of(segments_[index].id);
     std::string journal = archive_.read_journal(world_, segments_[index].id);
@@ -96,12 +96,12 @@ bool Reader::follow() {
   return false;
 }
 
-void Reader::note(const Header& header) {
+void RecordingReader::note(const Header& header) {
   newest_epoch_ = std::max(newest_epoch_, header.epoch);
   furthest_tick_ = std::max(furthest_tick_, header.end_tick);
 }
 
-void Reader::cut_torn_ends() {
+void RecordingReader::cut_torn_ends() {
   for (const auto& [segment, size] : std::exchange(torn_ends_, {})) {
     archive_.cut_journal(world_, segment, size);
   }

@@ -8,11 +8,11 @@ namespace mobmind::store {
 
 // Reads one world's recording: a checkpoint, and then the blocks that carry it on without a break.
 // It passes over what is damaged and reports it. Throws InputError and ArchiveError.
-class Reader {
+class RecordingReader {
  public:
   using Report = std::function<void(const std::string&)>;
 
-  Reader(Archive& archive, std::string world, Report report);
+  RecordingReader(Archive& archive, std::string world, Report report);
 
   // The newest whole checkpoint from which `tick` is still to run.
   std::optional<Checkpoint> open_before(Tick tick);

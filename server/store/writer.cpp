@@ -29,7 +29,7 @@ struct QueuedSegment {
   SegmentId follows = 0;
   // Null once it has been passed on to be stored.
   std::unique_ptr<Checkpoint> checkpoint;
-  // No stored journal of this tape leads up to it, so its own is of no use without it.
+  // No stored journal of this recording leads up to it, so its own is of no use without it.
   bool is_base = false;
   std::vector<Block> blocks;
   std::size_t queued_bytes = 0;
@@ -106,7 +106,7 @@ std::optional<ArchiveError> attempt(std::unique_lock<std::mutex>& lock, Action a
 
 }  // namespace
 
-struct Tape {
+struct Recording {
   std::string world;
   Writer::Listener listener;
   Stage stage = Stage::recording;
@@ -165,144 +165,145 @@ void Writer::wake() {
   journal_woken_.notify_one();
 }
 
-std::shared_ptr<Tape> Writer::open(std::string world, SegmentId last_segment, Checkpoint first,
-                                   Listener listener) {
-  auto tape = std::make_shared<Tape>();
-  tape->world = std::move(world);
-  tape->listener = std::move(listener);
-  tape->last_segment = last_segment;
+std::shared_ptr<Recording> Writer::open(std::string world, SegmentId last_segment, Checkpoint first,
+                                        Listener listener) {
+  auto recording = std::make_shared<Recording>();
+  recording->world = std::move(world);
+  recording->listener = std::move(listener);
+  recording->last_segment = last_segment;
   const Lock lock(mutex_);
-  queue_checkpoint(*tape, std::move(first));
-  tapes_.push_back(tape);
-  return tape;
+  queue_checkpoint(*recording, std::move(first));
+  recordings_.push_back(recording);
+  return recording;
 }
 
 // Null while nothing is being recorded.
-Block* Writer::open_block(Tape& tape) {
-  if (tape.queue.empty() || tape.stage != Stage::recording) return nullptr;
-  QueuedSegment& segment = tape.queue.back();
+Block* Writer::open_block(Recording& recording) {
+  if (recording.queue.empty() || recording.stage != Stage::recording) return nullptr;
+  QueuedSegment& segment = recording.queue.back();
   if (segment.blocks.empty() || segment.blocks.back().header.state_hash) {
-    segment.blocks.push_back(
-        {{tape.epoch, segment.follows, tape.next_tick, tape.next_tick, tape.paused}});
-    count_in(tape, sizeof(Block));
+    segment.blocks.push_back({{recording.epoch, segment.follows, recording.next_tick,
+                               recording.next_tick, recording.paused}});
+    count_in(recording, sizeof(Block));
   }
   return &segment.blocks.back();
 }
 
-void Writer::count_in(Tape& tape, std::size_t bytes) {
-  tape.queue.back().queued_bytes += bytes;
-  tape.segment_bytes += bytes;
+void Writer::count_in(Recording& recording, std::size_t bytes) {
+  recording.queue.back().queued_bytes += bytes;
+  recording.segment_bytes += bytes;
   counters_.queued_bytes += bytes;
 }
 
-void Writer::drop_queue(Tape& tape) {
-  for (const QueuedSegment& segment : tape.queue) counters_.queued_bytes -= segment.queued_bytes;
+void Writer::drop_queue(Recording& recording) {
+  for (const QueuedSegment& segment : recording.queue)
+    counters_.queued_bytes -= segment.queued_bytes;
   // Freeing it takes time, which a tick does not have.
-  calls_.emplace_back(
-      [dropped = std::make_shared<std::deque<QueuedSegment>>(std::exchange(tape.queue, {}))] {});
+  calls_.emplace_back([dropped = std::make_shared<std::deque<QueuedSegment>>(
+                           std::exchange(recording.queue, {}))] {});
 }
 
-void Writer::add_tick(Tape& tape, std::vector<Input> inputs, std::uint64_t max_entities,
+void Writer::add_tick(Recording& recording, std::vector<Input> inputs, std::uint64_t max_entities,
                       std::optional<std::uint64_t> state_hash) {
   std::size_t bytes = 0;
   for (const Input& input : inputs) bytes += bytes_of(input);
   const Lock lock(mutex_);
-  Block* block = open_block(tape);
+  Block* block = open_block(recording);
   if (block == nullptr) return;
-  if (!inputs.empty()) block->ticks.push_back({tape.next_tick, std::move(inputs)});
+  if (!inputs.empty()) block->ticks.push_back({recording.next_tick, std::move(inputs)});
   block->max_entities = max_entities;
-  block->header.end_tick = ++tape.next_tick;
+  block->header.end_tick = ++recording.next_tick;
   block->header.state_hash = state_hash;
-  count_in(tape, bytes);
+  count_in(recording, bytes);
 
   if (counters_.queued_bytes <= limits_.max_queue_bytes) return;
   // A quiet world does not pay for a busy one.
   std::size_t own_bytes = 0;
-  for (const QueuedSegment& segment : tape.queue) own_bytes += segment.queued_bytes;
-  if (own_bytes < limits_.max_queue_bytes / tapes_.size()) return;
-  drop_queue(tape);
+  for (const QueuedSegment& segment : recording.queue) own_bytes += segment.queued_bytes;
+  if (own_bytes < limits_.max_queue_bytes / recordings_.size()) return;
+  drop_queue(recording);
   ++counters_.gaps;
   complain(fmt::format(
       "RECORDING HAS A GAP: more than {} bytes wait to be written (--max-journal-queue-bytes), so "
       "world {} drops its ticks until it can store a checkpoint",
-      limits_.max_queue_bytes, quote(tape.world)));
+      limits_.max_queue_bytes, quote(recording.world)));
 }
 
-void Writer::add_host(Tape& tape, NewHost host) {
+void Writer::add_host(Recording& recording, NewHost host) {
   const Lock lock(mutex_);
-  Block* block = open_block(tape);
+  Block* block = open_block(recording);
   if (block == nullptr) return;
-  count_in(tape, sizeof(host) + host.name.size());
+  count_in(recording, sizeof(host) + host.name.size());
   block->hosts.push_back(std::move(host));
   // A host that a recovered world does not know cannot send its commands again.
-  tape.is_urgent = true;
+  recording.is_urgent = true;
   wake();
 }
 
-void Writer::set_paused(Tape& tape, bool paused) {
+void Writer::set_paused(Recording& recording, bool paused) {
   const Lock lock(mutex_);
-  tape.paused = paused;
-  if (Block* block = open_block(tape)) block->header.paused = paused;
+  recording.paused = paused;
+  if (Block* block = open_block(recording)) block->header.paused = paused;
 }
 
-void Writer::add_checkpoint(Tape& tape, Checkpoint checkpoint) {
+void Writer::add_checkpoint(Recording& recording, Checkpoint checkpoint) {
   const Lock lock(mutex_);
-  if (tape.stage != Stage::recording) return;
-  Block* last = open_block(tape);
+  if (recording.stage != Stage::recording) return;
+  Block* last = open_block(recording);
   if (last != nullptr) last->header.state_hash = checkpoint.header.state_hash;
-  checkpoint.header.follows = last != nullptr ? tape.last_segment : 0;
-  queue_checkpoint(tape, std::move(checkpoint));
+  checkpoint.header.follows = last != nullptr ? recording.last_segment : 0;
+  queue_checkpoint(recording, std::move(checkpoint));
 }
 
-void Writer::queue_checkpoint(Tape& tape, Checkpoint checkpoint) {
+void Writer::queue_checkpoint(Recording& recording, Checkpoint checkpoint) {
   const Header header = checkpoint.header;
-  tape.epoch = header.epoch;
-  tape.next_tick = header.end_tick;
-  tape.paused = header.paused;
-  tape.segment_bytes = 0;
-  tape.has_asked_for_checkpoint = false;
-  tape.queue.push_back({.id = ++tape.last_segment,
-                        .follows = header.follows,
-                        .checkpoint = std::make_unique<Checkpoint>(std::move(checkpoint)),
-                        .is_base = tape.queue.empty()});
+  recording.epoch = header.epoch;
+  recording.next_tick = header.end_tick;
+  recording.paused = header.paused;
+  recording.segment_bytes = 0;
+  recording.has_asked_for_checkpoint = false;
+  recording.queue.push_back({.id = ++recording.last_segment,
+                             .follows = header.follows,
+                             .checkpoint = std::make_unique<Checkpoint>(std::move(checkpoint)),
+                             .is_base = recording.queue.empty()});
   // Even without a tick, the journal must say which segment it follows.
-  open_block(tape);
-  if (tape.queue.back().is_base) wake();
+  open_block(recording);
+  if (recording.queue.back().is_base) wake();
 }
 
-bool Writer::is_ready_for_checkpoint(const Tape& tape) {
+bool Writer::is_ready_for_checkpoint(const Recording& recording) {
   const Lock lock(mutex_);
-  return tape.queue.size() == 1 && !tape.queue.front().checkpoint && !tape.checkpoint &&
-         !tape.is_failing();
+  return recording.queue.size() == 1 && !recording.queue.front().checkpoint &&
+         !recording.checkpoint && !recording.is_failing();
 }
 
-std::size_t Writer::segment_bytes(const Tape& tape) {
+std::size_t Writer::segment_bytes(const Recording& recording) {
   const Lock lock(mutex_);
-  return tape.segment_bytes;
+  return recording.segment_bytes;
 }
 
-void Writer::close(Tape& tape, double patience, Done done) {
+void Writer::close(Recording& recording, double patience, Done done) {
   const Lock lock(mutex_);
-  if (tape.stage == Stage::recording) tape.stage = Stage::closing;
-  tape.deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(patience * 1.0s);
-  tape.done = std::move(done);
+  if (recording.stage == Stage::recording) recording.stage = Stage::closing;
+  recording.deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(patience * 1.0s);
+  recording.done = std::move(done);
   wake();
 }
 
-void Writer::forget(Tape& tape, std::function<void()> delayed, Done done) {
+void Writer::forget(Recording& recording, std::function<void()> delayed, Done done) {
   const Lock lock(mutex_);
-  if (tape.stage == Stage::recording) tape.stage = Stage::forgetting;
-  drop_queue(tape);
-  tape.next_chore = {};
-  tape.delayed = std::move(delayed);
-  tape.done = std::move(done);
+  if (recording.stage == Stage::recording) recording.stage = Stage::forgetting;
+  drop_queue(recording);
+  recording.next_chore = {};
+  recording.delayed = std::move(delayed);
+  recording.done = std::move(done);
   wake();
 }
 
-void Writer::abandon(Tape& tape, Done done) {
+void Writer::abandon(Recording& recording, Done done) {
   const Lock lock(mutex_);
-  tape.stage = Stage::ended;
-  tape.done = std::move(done);
+  recording.stage = Stage::ended;
+  recording.done = std::move(done);
   wake();
 }
 
@@ -317,11 +318,12 @@ void Writer::run_journal() {
     const bool is_time = now >= next_sync;
     if (is_time) next_sync = now + interval;
 
-    std::erase_if(tapes_, [&](const auto& tape) { return finish_if_ended(*tape, now); });
-    std::vector<std::shared_ptr<Tape>> appending;
-    for (const std::shared_ptr<Tape>& tape : tapes_) {
-      plan_chore(tape, now);
-      if (prepare_append(*tape, is_time)) appending.push_back(tape);
+    std::erase_if(recordings_,
+                  [&](const auto& recording) { return finish_if_ended(*recording, now); });
+    std::vector<std::shared_ptr<Recording>> appending;
+    for (const std::shared_ptr<Recording>& recording : recordings_) {
+      plan_chore(recording, now);
+      if (prepare_append(*recording, is_time)) appending.push_back(recording);
     }
     if (!appending.empty()) append(appending, lock);
     note_health();
@@ -335,94 +337,99 @@ void Writer::run_journal() {
   }
 }
 
-bool Writer::finish_if_ended(Tape& tape, Time now) {
-  if (tape.has_chore) return false;
-  if (tape.stage == Stage::closing) {
-    tape.has_succeeded = !tape.append && !tape.checkpoint && tape.queue.size() == 1 &&
-                         tape.queue.front().blocks.empty();
-    const bool is_hopeless = tape.queue.empty() || (tape.is_failing() && now > tape.deadline);
-    if (tape.has_succeeded || is_hopeless) tape.stage = Stage::ended;
+bool Writer::finish_if_ended(Recording& recording, Time now) {
+  if (recording.has_chore) return false;
+  if (recording.stage == Stage::closing) {
+    recording.has_succeeded = !recording.append && !recording.checkpoint &&
+                              recording.queue.size() == 1 && recording.queue.front().blocks.empty();
+    const bool is_hopeless =
+        recording.queue.empty() || (recording.is_failing() && now > recording.deadline);
+    if (recording.has_succeeded || is_hopeless) recording.stage = Stage::ended;
   }
-  if (tape.stage != Stage::ended || !tape.done) return false;
-  drop_queue(tape);
-  calls_.emplace_back(std::bind_front(std::move(tape.done), tape.has_succeeded));
+  if (recording.stage != Stage::ended || !recording.done) return false;
+  drop_queue(recording);
+  calls_.emplace_back(std::bind_front(std::move(recording.done), recording.has_succeeded));
   return true;
 }
 
-void Writer::plan_chore(const std::shared_ptr<Tape>& shared, Time now) {
-  Tape& tape = *shared;
+void Writer::plan_chore(const std::shared_ptr<Recording>& shared, Time now) {
+  Recording& recording = *shared;
   // From here on, no append is under way that could overlap the removal.
-  if (tape.stage == Stage::forgetting) tape.append.reset();
-  if (tape.is_writing() && !tape.append && !tape.checkpoint) {
+  if (recording.stage == Stage::forgetting) recording.append.reset();
+  if (recording.is_writing() && !recording.append && !recording.checkpoint) {
     // A checkpoint goes after the journal before it, so that a replay finds no hole.
-    while (tape.queue.size() > 1 && tape.queue.front().blocks.empty()) tape.queue.pop_front();
-    if (tape.queue.empty()) {
-      if (!std::exchange(tape.has_asked_for_checkpoint, true)) {
-        calls_.push_back(tape.listener.wants_checkpoint);
+    while (recording.queue.size() > 1 && recording.queue.front().blocks.empty())
+      recording.queue.pop_front();
+    if (recording.queue.empty()) {
+      if (!std::exchange(recording.has_asked_for_checkpoint, true)) {
+        calls_.push_back(recording.listener.wants_checkpoint);
       }
-    } else if (QueuedSegment& segment = tape.queue.front(); segment.checkpoint) {
-      tape.checkpoint = {segment.id, segment.is_base, std::move(segment.checkpoint)};
-      tape.is_urgent = tape.is_urgent || !segment.is_base;
+    } else if (QueuedSegment& segment = recording.queue.front(); segment.checkpoint) {
+      recording.checkpoint = {segment.id, segment.is_base, std::move(segment.checkpoint)};
+      recording.is_urgent = recording.is_urgent || !segment.is_base;
     }
   }
-  const bool has_work = tape.stage == Stage::forgetting || (tape.is_writing() && tape.checkpoint);
-  if (!has_work || tape.has_chore || now < tape.next_chore) return;
-  tape.has_chore = true;
+  const bool has_work =
+      recording.stage == Stage::forgetting || (recording.is_writing() && recording.checkpoint);
+  if (!has_work || recording.has_chore || now < recording.next_chore) return;
+  recording.has_chore = true;
   chores_.push_back(shared);
   chores_woken_.notify_one();
 }
 
-bool Writer::prepare_append(Tape& tape, bool is_time) {
-  if (!tape.is_writing()) return false;
-  if (tape.append) return is_time;
-  if (tape.queue.empty() || (tape.checkpoint && tape.checkpoint->is_base)) return false;
-  QueuedSegment& segment = tape.queue.front();
-  const bool is_due = is_time || tape.is_urgent || tape.stage == Stage::closing;
+bool Writer::prepare_append(Recording& recording, bool is_time) {
+  if (!recording.is_writing()) return false;
+  if (recording.append) return is_time;
+  if (recording.queue.empty() || (recording.checkpoint && recording.checkpoint->is_base))
+    return false;
+  QueuedSegment& segment = recording.queue.front();
+  const bool is_due = is_time || recording.is_urgent || recording.stage == Stage::closing;
   if (!is_due || segment.checkpoint || segment.blocks.empty()) return false;
-  tape.is_urgent = false;
-  tape.append = {segment.id, segment.offset, std::exchange(segment.blocks, {})};
+  recording.is_urgent = false;
+  recording.append = {segment.id, segment.offset, std::exchange(segment.blocks, {})};
   counters_.queued_bytes -= std::exchange(segment.queued_bytes, 0);
   return true;
 }
 
-void Writer::append(const std::vector<std::shared_ptr<Tape>>& tapes, Lock& lock) {
+void Writer::append(const std::vector<std::shared_ptr<Recording>>& recordings, Lock& lock) {
   lock.unlock();
   const Time start = Clock::now();
   std::vector<Append> appends;
-  for (const std::shared_ptr<Tape>& tape : tapes) {
-    PendingAppend& pending = *tape->append;
+  for (const std::shared_ptr<Recording>& recording : recordings) {
+    PendingAppend& pending = *recording->append;
     encode_once(pending);
-    appends.push_back({tape->world, pending.segment, pending.offset, pending.bytes});
+    appends.push_back({recording->world, pending.segment, pending.offset, pending.bytes});
   }
   archive_.append(appends);
   const Clock::duration taken = Clock::now() - start;
   lock.lock();
-  for (std::size_t i = 0; i < tapes.size(); ++i) settle_append(*tapes[i], appends[i].failure);
+  for (std::size_t i = 0; i < recordings.size(); ++i)
+    settle_append(*recordings[i], appends[i].failure);
   if (taken > kSlowAppend) {
     complain(fmt::format("recording is slow: a write took {:.1f} s, which a crash could lose",
                          taken / 1.0s));
   }
 }
 
-void Writer::settle_append(Tape& tape, const std::optional<ArchiveError>& failure) {
-  tape.is_append_failing = failure.has_value();
-  if (failure) return note_failure(tape, *failure);
-  PendingAppend done = *std::exchange(tape.append, std::nullopt);
+void Writer::settle_append(Recording& recording, const std::optional<ArchiveError>& failure) {
+  recording.is_append_failing = failure.has_value();
+  if (failure) return note_failure(recording, *failure);
+  PendingAppend done = *std::exchange(recording.append, std::nullopt);
   counters_.journal_bytes += done.bytes.size();
-  if (!tape.queue.empty() && tape.queue.front().id == done.segment) {
-    tape.queue.front().offset += done.bytes.size();
+  if (!recording.queue.empty() && recording.queue.front().id == done.segment) {
+    recording.queue.front().offset += done.bytes.size();
   }
   if (!done.marks.empty()) {
-    calls_.emplace_back(std::bind_front(tape.listener.durable, std::move(done.marks)));
+    calls_.emplace_back(std::bind_front(recording.listener.durable, std::move(done.marks)));
   }
-  if (tape.queue.size() != 1 || tape.stage == Stage::closing) wake();
+  if (recording.queue.size() != 1 || recording.stage == Stage::closing) wake();
 }
 
-void Writer::note_failure(Tape& tape, const ArchiveError& error) {
-  if (tape.stage == Stage::ended) return;
+void Writer::note_failure(Recording& recording, const ArchiveError& error) {
+  if (recording.stage == Stage::ended) return;
   if (error.fault() == Fault::fenced) {
-    tape.stage = Stage::ended;
-    calls_.emplace_back(std::bind_front(tape.listener.fenced, std::string(error.what())));
+    recording.stage = Stage::ended;
+    calls_.emplace_back(std::bind_front(recording.listener.fenced, std::string(error.what())));
     return wake();
   }
   ++counters_.failures;
@@ -430,15 +437,16 @@ void Writer::note_failure(Tape& tape, const ArchiveError& error) {
   complain(
       fmt::format("RECORDING HAS STOPPED: {}. World {} keeps running, but a crash would lose "
                   "all that happens until this is mended",
-                  error.what(), quote(tape.world)));
+                  error.what(), quote(recording.world)));
 }
 
 void Writer::note_health() {
-  const auto count = std::count_if(tapes_.begin(), tapes_.end(), [](const auto& tape) {
-    return tape->is_writing() && (tape->is_failing() || tape->queue.empty());
-  });
+  const auto count =
+      std::count_if(recordings_.begin(), recordings_.end(), [](const auto& recording) {
+        return recording->is_writing() && (recording->is_failing() || recording->queue.empty());
+      });
   counters_.unrecorded_worlds = static_cast<std::uint64_t>(count);
-  if (std::exchange(has_trouble_, count > 0) && count == 0 && !tapes_.empty()) {
+  if (std::exchange(has_trouble_, count > 0) && count == 0 && !recordings_.empty()) {
     calls_.emplace_back(std::bind_front(info_, "every world is being recorded again"));
   }
 }
@@ -455,43 +463,43 @@ void Writer::run_chores() {
   while (true) {
     chores_woken_.wait(lock, [this] { return stopping_ || !chores_.empty(); });
     if (stopping_) return;
-    const std::shared_ptr<Tape> tape = std::move(chores_.front());
+    const std::shared_ptr<Recording> recording = std::move(chores_.front());
     chores_.pop_front();
-    if (tape->is_writing()) {
-      store_checkpoint(*tape, lock);
-    } else if (tape->stage == Stage::forgetting && !tape->append) {
-      remove_recording(*tape, lock);
+    if (recording->is_writing()) {
+      store_checkpoint(*recording, lock);
+    } else if (recording->stage == Stage::forgetting && !recording->append) {
+      remove_recording(*recording, lock);
     }
-    tape->has_chore = false;
+    recording->has_chore = false;
     wake();
   }
 }
 
-void Writer::store_checkpoint(Tape& tape, Lock& lock) {
-  PendingCheckpoint& pending = *tape.checkpoint;
+void Writer::store_checkpoint(Recording& recording, Lock& lock) {
+  PendingCheckpoint& pending = *recording.checkpoint;
   std::optional<ArchiveError> failure = attempt(lock, [&] {
     encode_once(pending);
-    archive_.put_checkpoint(tape.world, pending.segment, pending.bytes);
+    archive_.put_checkpoint(recording.world, pending.segment, pending.bytes);
   });
-  tape.is_chore_failing = failure.has_value();
-  if (failure) note_failure(tape, *failure);
-  if (tape.listener.opened && tape.is_writing()) {
-    calls_.push_back(std::exchange(tape.listener.opened, nullptr));
+  recording.is_chore_failing = failure.has_value();
+  if (failure) note_failure(recording, *failure);
+  if (recording.listener.opened && recording.is_writing()) {
+    calls_.push_back(std::exchange(recording.listener.opened, nullptr));
   }
   if (failure) {
-    tape.next_chore = Clock::now() + kRetryInterval;
+    recording.next_chore = Clock::now() + kRetryInterval;
     return;
   }
   ++counters_.checkpoints;
   counters_.checkpoint_bytes += pending.bytes.size();
-  calls_.emplace_back(std::bind_front(tape.listener.durable, std::move(pending.marks)));
-  tape.checkpoint.reset();
-  tape.is_urgent = true;
+  calls_.emplace_back(std::bind_front(recording.listener.durable, std::move(pending.marks)));
+  recording.checkpoint.reset();
+  recording.is_urgent = true;
   wake();
   // What is not pruned now will be after the next checkpoint.
-  failure = attempt(lock, [&] { prune(tape.world); });
+  failure = attempt(lock, [&] { prune(recording.world); });
   if (failure && failure->fault() == Fault::fenced) {
-    note_failure(tape, *failure);
+    note_failure(recording, *failure);
   } else if (failure) {
     complain(fmt::format("old recordings are piling up: {}", failure->what()));
   }
@@ -512,18 +520,19 @@ void Writer::prune(const std::string& world) {
   }
 }
 
-void Writer::remove_recording(Tape& tape, Lock& lock) {
-  const std::optional<ArchiveError> failure = attempt(lock, [&] { archive_.forget(tape.world); });
+void Writer::remove_recording(Recording& recording, Lock& lock) {
+  const std::optional<ArchiveError> failure =
+      attempt(lock, [&] { archive_.forget(recording.world); });
   if (!failure || failure->fault() == Fault::fenced) {
-    tape.stage = Stage::ended;
-    tape.has_succeeded = !failure;
+    recording.stage = Stage::ended;
+    recording.has_succeeded = !failure;
     return;
   }
   ++counters_.failures;
-  complain(fmt::format("destroyed world {} would come back after a restart: {}", quote(tape.world),
-                       failure->what()));
-  if (tape.delayed) calls_.push_back(std::exchange(tape.delayed, nullptr));
-  tape.next_chore = Clock::now() + kRetryInterval;
+  complain(fmt::format("destroyed world {} would come back after a restart: {}",
+                       quote(recording.world), failure->what()));
+  if (recording.delayed) calls_.push_back(std::exchange(recording.delayed, nullptr));
+  recording.next_chore = Clock::now() + kRetryInterval;
 }
 
 }  // namespace mobmind::store

@@ -15,7 +15,7 @@
 namespace mobmind::store {
 
 // One world's recording, from its start or recovery until it stops.
-struct Tape;
+struct Recording;
 
 // For each host, the greatest number among some commands.
 using Marks = std::map<HostId, std::uint64_t>;
@@ -45,30 +45,30 @@ class Writer {
 
   // Its segments come after `last_segment`. The header of `first` gives the epoch, and says which
   // segment it carries on.
-  std::shared_ptr<Tape> open(std::string world, SegmentId last_segment, Checkpoint first,
-                             Listener listener);
+  std::shared_ptr<Recording> open(std::string world, SegmentId last_segment, Checkpoint first,
+                                  Listener listener);
 
   // The next tick has run.
-  void add_tick(Tape& tape, std::vector<Input> inputs, std::uint64_t max_entities,
+  void add_tick(Recording& recording, std::vector<Input> inputs, std::uint64_t max_entities,
                 std::optional<std::uint64_t> state_hash);
-  void add_host(Tape& tape, NewHost host);
-  void set_paused(Tape& tape, bool paused);
+  void add_host(Recording& recording, NewHost host);
+  void set_paused(Recording& recording, bool paused);
   // Starts a segment.
-  void add_checkpoint(Tape& tape, Checkpoint checkpoint);
+  void add_checkpoint(Recording& recording, Checkpoint checkpoint);
   // False while an earlier one waits or the archive fails, since another would only take memory.
-  bool is_ready_for_checkpoint(const Tape& tape);
+  bool is_ready_for_checkpoint(const Recording& recording);
   // Roughly what the segment in hand takes in memory when it is read back.
-  std::size_t segment_bytes(const Tape& tape);
+  std::size_t segment_bytes(const Recording& recording);
 
-  // A tape ends in one of these ways, or is fenced. `done` is called once the writer has let go of
-  // the world, with whether it did all that was asked.
+  // A recording ends in one of these ways, or is fenced. `done` is called once the writer has let
+  // go of the world, with whether it did all that was asked.
   using Done = std::function<void(bool)>;
   // Stores what is left. After `patience` seconds, a failure is final.
-  void close(Tape& tape, double patience, Done done);
+  void close(Recording& recording, double patience, Done done);
   // Removes the recording. `delayed` is called first if that does not work at once.
-  void forget(Tape& tape, std::function<void()> delayed, Done done);
+  void forget(Recording& recording, std::function<void()> delayed, Done done);
   // Writes nothing more.
-  void abandon(Tape& tape, Done done);
+  void abandon(Recording& recording, Done done);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -76,24 +76,24 @@ class Writer {
   using Calls = std::vector<std::function<void()>>;
 
   // These need the lock.
-  Block* open_block(Tape& tape);
-  void queue_checkpoint(Tape& tape, Checkpoint checkpoint);
-  void count_in(Tape& tape, std::size_t bytes);
-  void drop_queue(Tape& tape);
+  Block* open_block(Recording& recording);
+  void queue_checkpoint(Recording& recording, Checkpoint checkpoint);
+  void count_in(Recording& recording, std::size_t bytes);
+  void drop_queue(Recording& recording);
   void wake();
-  bool finish_if_ended(Tape& tape, Clock::time_point now);
-  void plan_chore(const std::shared_ptr<Tape>& tape, Clock::time_point now);
-  bool prepare_append(Tape& tape, bool is_time);
-  void settle_append(Tape& tape, const std::optional<ArchiveError>& failure);
-  void note_failure(Tape& tape, const ArchiveError& error);
+  bool finish_if_ended(Recording& recording, Clock::time_point now);
+  void plan_chore(const std::shared_ptr<Recording>& recording, Clock::time_point now);
+  bool prepare_append(Recording& recording, bool is_time);
+  void settle_append(Recording& recording, const std::optional<ArchiveError>& failure);
+  void note_failure(Recording& recording, const ArchiveError& error);
   void note_health();
   void complain(std::string text);
 
   void run_journal();
-  void append(const std::vector<std::shared_ptr<Tape>>& tapes, Lock& lock);
+  void append(const std::vector<std::shared_ptr<Recording>>& recordings, Lock& lock);
   void run_chores();
-  void store_checkpoint(Tape& tape, Lock& lock);
-  void remove_recording(Tape& tape, Lock& lock);
+  void store_checkpoint(Recording& recording, Lock& lock);
+  void remove_recording(Recording& recording, Lock& lock);
   void prune(const std::string& world);
 
   Archive& archive_;
@@ -107,8 +107,8 @@ class Writer {
   std::condition_variable chores_woken_;
   bool is_woken_ = false;
   bool stopping_ = false;
-  std::vector<std::shared_ptr<Tape>> tapes_;
-  std::deque<std::shared_ptr<Tape>> chores_;
+  std::vector<std::shared_ptr<Recording>> recordings_;
+  std::deque<std::shared_ptr<Recording>> chores_;
   // What the journal's thread will call once it has let go of the lock, in order.
   Calls calls_;
   std::optional<Clock::time_point> last_complaint_;

@@ -12,7 +12,7 @@
 namespace mobmind::cluster {
 namespace {
 
-using Placements = std::vector<Placement>;
+using Placements = std::vector<Assignment>;
 
 class Placing : public ::testing::Test {
  protected:
@@ -31,7 +31,7 @@ class Placing : public ::testing::Test {
     return roster.worlds[name];
   }
 
-  void run(const Placement& placement) {
+  void run(const Assignment& placement) {
     WorldRecord& world = roster.worlds.at(placement.world);
     world.state = WorldState::running;
     world.node = placement.node;
@@ -101,7 +101,7 @@ TEST_F(Placing, SheddingComesToRest) {
     for (; const std::optional<std::string> shed = world_to_shed(roster); ++moves) {
       ASSERT_LT(moves, 40) << "seed " << seed;
       const std::string owner = std::exchange(roster.worlds.at(*shed).node, "");
-      const Placement placement = place_orphans(roster).at(0);
+      const Assignment placement = place_orphans(roster).at(0);
       ASSERT_NE(placement.node, owner) << "seed " << seed;
       run(placement);
     }
@@ -113,7 +113,7 @@ TEST_F(Placing, SheddingComesToRest) {
 TEST(StoredForms, OfVersion1) {
   WorldRecord world;
   decode("key",
-         R"({"version":1,"name":"w","template_name":"t","seed":18446744073709551615,"birth":3,
+         R"({"version":1,"name":"w","template_name":"t","seed":18446744073709551615,"incarnation":3,
              "stepped":true,"state":"running","epoch":4,"node":"a","term":5,"failed_terms":[6],
              "facts":{"tick":7,"tick_rate":8,"mobs":9,"players":10,"paused":true},"later":1})",
          world);

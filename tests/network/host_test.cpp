@@ -378,13 +378,13 @@ TEST(Clock, MakesUpForOneLateTickAndSkipsTheRest) {
 }
 
 TEST(Clock, OverloadRisesQuicklyAndFallsSlowly) {
-  runtime::Governor governor;
+  runtime::OverloadControl control;
   runtime::Clock::time_point now(100s);
   const auto level_after = [&](auto time, auto busy_each_tick, bool backlog = false) {
     for (const auto end = now + time; now < end;) {
-      governor.observe(now += 50ms, busy_each_tick, backlog);
+      control.observe(now += 50ms, busy_each_tick, backlog);
     }
-    return governor.level();
+    return control.level();
   };
   EXPECT_EQ(level_after(500ms, 50ms), 0U);
   EXPECT_EQ(level_after(10s, 40ms), 0U);

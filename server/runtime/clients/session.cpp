@@ -38,7 +38,7 @@ Session::Session(Hub& hub, net::Connection& connection)
       id_(hub.enrol(*this)),
       name_(connection.peer()),
       work_(settings_.message_rate),
-      chatter_(settings_.message_rate),
+      control_rate_(settings_.message_rate),
       reading_timer_(hub.loop()) {}
 
 void Session::on_frame(Bytes frame) {
@@ -59,14 +59,14 @@ void Session::take(Violation& violation) { close(violation.reason, std::move(vio
 void Session::take(Goodbye&) { close(CloseReason::normal, ""); }
 
 void Session::take(Ping& ping) {
-  if (allow_chatter()) send_message(Pong{ping.value});
+  if (allow_control_message()) send_message(Pong{ping.value});
 }
 
-void Session::take(Pong&) { allow_chatter(); }
+void Session::take(Pong&) { allow_control_message(); }
 
 void Session::take(Subscription& subscription) {
   if (channel_ == nullptr) return close(CloseReason::bad_message, "the lobby has no subscriptions");
-  if (!allow_chatter() || !allow(subscription)) return;
+  if (!allow_control_message() || !allow(subscription)) return;
   channel_->replicator.subscribe(*view_, subscription);
   hub_.send_pieces_soon(*channel_);
 }
@@ -76,7 +76,7 @@ void Session::take(Commands& commands) {
   // A world that keeps time never gets here with a full queue, since reading stops first.
   const bool busy = is_queue_full() && (channel_->info.stepped || channel_->info.paused);
   std::vector<Input> inputs;
-  std::vector<Outcome> outcomes;
+  std::vector<NumberedResult> results;
   std::size_t work = 0;
   for (NumberedCommand& next : commands.commands) {
     if (channel_->is_replay) next.body = Refused{WireRefusal::forbidden, "the world is a replay"};
@@ -84,7 +84,7 @@ void Session::take(Commands& commands) {
     const std::size_t weight = command != nullptr ? weight_of(*command) : 1;
     work += weight;
     if (!host_->ledger.is_new(next.sequence)) {
-      if (auto earlier = host_->ledger.recall(next.sequence)) outcomes.push_back(*earlier);
+      if (auto earlier = host_->ledger.recall(next.sequence)) results.push_back(*earlier);
     } else if (command != nullptr && !busy) {
       host_->ledger.open(next.sequence);
       host_->queued_weight += weight;
@@ -93,20 +93,20 @@ void Session::take(Commands& commands) {
       Refused refused = command == nullptr
                             ? std::get<Refused>(std::move(next.body))
                             : Refused{WireRefusal::busy, "too many commands wait for a Step"};
-      outcomes.push_back({next.sequence, refused.refusal, std::move(refused.message)});
-      host_->ledger.record(outcomes.back());
+      results.push_back({next.sequence, refused.refusal, std::move(refused.message)});
+      host_->ledger.record(results.back());
       ++stats_.commands[refused.refusal];
     }
   }
   work_.spend(static_cast<double>(std::max<std::size_t>(work, 1)), Clock::now());
   if (!inputs.empty()) hub_.ticker().push(channel_->info.epoch, std::move(inputs));
-  send_results(std::move(outcomes));
+  send_results(std::move(results));
 }
 
-bool Session::allow_chatter() {
+bool Session::allow_control_message() {
   const Clock::time_point now = Clock::now();
-  chatter_.spend(1, now);
-  if (!chatter_.is_overdrawn(now)) return true;
+  control_rate_.spend(1, now);
+  if (!control_rate_.is_overdrawn(now)) return true;
   close(CloseReason::flooding,
         fmt::format("more than {} messages a second (--message-rate)", settings_.message_rate));
   return false;
@@ -167,11 +167,11 @@ void Session::send_message(const ServerMessage& message) {
   if (stage_ != Stage::closed) write(encode(message), kKept);
 }
 
-void Session::send_results(std::vector<Outcome> outcomes) {
+void Session::send_results(std::vector<NumberedResult> results) {
   const std::uint64_t durable = host_ != nullptr ? host_->durable : 0;
-  for (std::size_t first = 0; first < outcomes.size(); first += kResultsInAMessage) {
+  for (std::size_t first = 0; first < results.size(); first += kResultsInAMessage) {
     const auto part =
-        std::span(outcomes).subspan(first, std::min(kResultsInAMessage, outcomes.size() - first));
+        std::span(results).subspan(first, std::min(kResultsInAMessage, results.size() - first));
     send_message(
         Results{{std::move_iterator(part.begin()), std::move_iterator(part.end())}, durable});
   }
@@ -249,7 +249,7 @@ void Session::on_closed(net::CloseCause, std::string_view) {
 
 void Session::leave(bool resumable) {
   if (std::exchange(stage_, Stage::closed) == Stage::open) --stats_.clients[role_];
-  Channel* channel = std::exchange(channel_, nullptr);
+  WorldStream* channel = std::exchange(channel_, nullptr);
   if (channel == nullptr) return;
   channel->sessions.erase(this);
   if (open_requests_ > 0) hub_.ticker().drop_queries(id_);

@@ -18,10 +18,10 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
   // What a session that waits can be told, besides a Close.
   void world_is_here();
   void world_is_missing(const std::string& name);
-  void send_results(std::vector<Outcome> outcomes);
+  void send_results(std::vector<NumberedResult> results);
   // The host's durable mark has risen.
   void send_durable();
-  void send_reply(Answer answer);
+  void send_reply(AddressedReply answer);
   void send_status(const WorldStatus& status);
   // Called twice in each heartbeat interval.
   void check_health(Clock::time_point now);
@@ -46,7 +46,7 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
   void take(Ping& ping);
   void take(Pong& pong);
   void take(Goodbye& goodbye);
-  bool allow_chatter();
+  bool allow_control_message();
   bool allow(const Subscription& subscription);
   void write(Bytes frame, std::uint64_t tag);
   void send_message(const ServerMessage& message);
@@ -57,9 +57,9 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
   // In session_hello.cpp.
   void take(Hello& hello);
   void enter(Hello& hello);
-  Channel* admit_to_world(const Hello& hello);
+  WorldStream* admit_to_world(const Hello& hello);
   void wait_for_world(const std::string& name);
-  void join(Channel& channel, const Hello& hello, Welcome& welcome);
+  void join(WorldStream& channel, const Hello& hello, Welcome& welcome);
   replication::Replicator::Resumable find_stream(const Resume& resume) const;
   void open(const Welcome& welcome);
 
@@ -72,7 +72,7 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
   std::optional<Refused> move_mob(const Caller& caller, const request::MoveMob& wanted);
   WorldList list_worlds() const;
   WorldInfo as_granted(WorldInfo info) const;
-  void keep_to_scope(Answer& answer) const;
+  void keep_to_scope(AddressedReply& answer) const;
 
   Hub& hub_;
   net::Connection& connection_;
@@ -88,14 +88,14 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
   std::unique_ptr<Hello> hello_;
 
   // Null in the lobby, and once it has left.
-  Channel* channel_ = nullptr;
+  WorldStream* channel_ = nullptr;
   replication::View* view_ = nullptr;
   Host* host_ = nullptr;
 
   // Commands and requests beyond this wait in the client's socket.
-  Allowance work_;
+  TokenBucket work_;
   // Other messages beyond this end the connection.
-  Allowance chatter_;
+  TokenBucket control_rate_;
   std::size_t open_requests_ = 0;
   bool reading_ = true;
   net::Timer reading_timer_;

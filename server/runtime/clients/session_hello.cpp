@@ -36,18 +36,18 @@ void Session::enter(Hello& hello) {
       .scope_radius = grant_.radius};
   if (hello.lobby) return open(welcome);
   if (!hello.subscription) hello.subscription = grant_.widest();
-  if (Channel* channel = admit_to_world(hello)) join(*channel, hello, welcome);
+  if (WorldStream* channel = admit_to_world(hello)) join(*channel, hello, welcome);
 }
 
 // Closes the session if it may not join. In a cluster, it may have to wait instead.
-Channel* Session::admit_to_world(const Hello& hello) {
+WorldStream* Session::admit_to_world(const Hello& hello) {
   // The token comes first, so that it learns nothing of which other worlds there are.
   if (!hello.world.empty() && !grant_.allows_world(hello.world)) {
     close(CloseReason::forbidden, "the token does not allow world " + quote(hello.world));
     return nullptr;
   }
   const std::string name = grant_.world.value_or(hello.world);
-  Channel* channel = hub_.find_world(name);
+  WorldStream* channel = hub_.find_world(name);
   const std::string& full_name = name.empty() ? hub_.first_world() : name;
   if (hub_.member() != nullptr && (channel == nullptr || channel->is_leaving) &&
       grant_.allows_world(full_name)) {
@@ -92,7 +92,7 @@ void Session::world_is_missing(const std::string& name) {
   close(CloseReason::unknown_world, "there is no world " + quote(name));
 }
 
-void Session::join(Channel& channel, const Hello& hello, Welcome& welcome) {
+void Session::join(WorldStream& channel, const Hello& hello, Welcome& welcome) {
   if (role_ == Role::host) {
     host_ = hub_.find_host(channel, hello.host);
     if (host_ == nullptr) {
@@ -105,7 +105,7 @@ void Session::join(Channel& channel, const Hello& hello, Welcome& welcome) {
     welcome.last_sequence = host_->ledger.last_sequence();
     welcome.durable = host_->durable;
   }
-  welcome.journalled = channel.tape != nullptr;
+  welcome.journalled = channel.recording != nullptr;
   channel_ = &channel;
   channel.sessions.insert(this);
   welcome.world = as_granted(channel.info);
@@ -143,7 +143,7 @@ replication::Replicator::Resumable Session::find_stream(const Resume& resume) co
 void Session::open(const Welcome& welcome) {
   stage_ = Stage::open;
   ++stats_.clients[role_];
-  if (role_ == Role::host) work_ = Allowance(settings_.command_rate);
+  if (role_ == Role::host) work_ = TokenBucket(settings_.command_rate);
   connection_.finish_handshake();
   connection_.set_max_frame_bytes(welcome.max_frame_bytes);
   connection_.set_idle_timeout(milliseconds_of(settings_.heartbeat_timeout));

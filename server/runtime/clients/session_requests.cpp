@@ -99,7 +99,7 @@ std::optional<Refused> Session::create_world(const Caller& caller,
   if (!grant_.allows_world(wanted.name)) {
     return Refused{WireRefusal::forbidden, "create_world.name: the token does not allow it"};
   }
-  if (Member* member = hub_.member()) return member->create_world(caller, wanted);
+  if (ClusterPlacement* member = hub_.member()) return member->create_world(caller, wanted);
   const auto done = [&hub = hub_, caller, name = wanted.name](const WorldInfo* made,
                                                               const std::string& error) {
     Reply reply{caller.request, WireRefusal::limit,
@@ -118,11 +118,11 @@ std::optional<Refused> Session::destroy_world(const Caller& caller, const std::s
   if (!grant_.allows_world(name)) {
     return Refused{WireRefusal::forbidden, "destroy_world.name: the token does not allow it"};
   }
-  if (Member* member = hub_.member()) {
+  if (ClusterPlacement* member = hub_.member()) {
     member->destroy_world(caller, name);
     return std::nullopt;
   }
-  Channel* doomed = name.empty() ? nullptr : hub_.find_world(name);
+  WorldStream* doomed = name.empty() ? nullptr : hub_.find_world(name);
   if (doomed == nullptr || doomed->is_leaving) {
     return Refused{WireRefusal::unknown_name,
                    "destroy_world.name: there is no world " + quote(name)};
@@ -144,7 +144,7 @@ std::optional<Refused> Session::move_mob(const Caller& caller, const request::Mo
 }
 
 WorldList Session::list_worlds() const {
-  const Member* member = hub_.member();
+  const ClusterPlacement* member = hub_.member();
   WorldList list{member != nullptr ? member->list_worlds(grant_.world)
                                    : hub_.directory().list(grant_.world)};
   for (WorldInfo& info : list.worlds) info = as_granted(std::move(info));
@@ -158,7 +158,7 @@ WorldInfo Session::as_granted(WorldInfo info) const {
 }
 
 // Answers come in order with the frames, so the view is at the tick that was asked.
-void Session::keep_to_scope(Answer& answer) const {
+void Session::keep_to_scope(AddressedReply& answer) const {
   const auto is_outside = [&](EntityId id) {
     const auto found = answer.slots.find(id);
     return view_ == nullptr || found == answer.slots.end() ||
@@ -176,7 +176,7 @@ void Session::keep_to_scope(Answer& answer) const {
   }
 }
 
-void Session::send_reply(Answer answer) {
+void Session::send_reply(AddressedReply answer) {
   --open_requests_;
   if (grant_.is_scoped()) keep_to_scope(answer);
   send_message(std::move(answer.reply));

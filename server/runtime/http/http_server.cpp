@@ -219,25 +219,25 @@ class HttpServer::Routes {
     if (!grant->allows_world(name)) return fail(response, 403, "the token is for another world");
     const std::optional<Directory::Entry> world = sources_.directory.find(name);
     if (!world) return fail(response, 404, "there is no such world");
-    const std::string& text = outline_of(world->level);
+    const std::string& text = map_of(world->level);
     response.set_content_provider(
         text.size(), kJson, [&text](std::size_t at, std::size_t size, httplib::DataSink& sink) {
           return sink.write(text.data() + at, size);
         });
   }
 
-  const std::string& outline_of(const std::shared_ptr<const Level>& level) {
-    const std::lock_guard lock(outlines_mutex_);
-    std::string& text = outlines_[level];
-    if (text.empty()) text = outline_json(*level);
+  const std::string& map_of(const std::shared_ptr<const Level>& level) {
+    const std::lock_guard lock(maps_mutex_);
+    std::string& text = maps_[level];
+    if (text.empty()) text = level_map_json(*level);
     return text;
   }
 
   const Settings& settings_;
   HttpSources sources_;
-  std::mutex outlines_mutex_;
+  std::mutex maps_mutex_;
   // Levels are loaded only at the start, so this cannot grow without end.
-  std::map<std::shared_ptr<const Level>, std::string> outlines_;
+  std::map<std::shared_ptr<const Level>, std::string> maps_;
   std::unique_ptr<httplib::Server> server_;
   int port_ = 0;
   std::thread thread_;

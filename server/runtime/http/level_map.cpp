@@ -25,7 +25,7 @@ struct Polygon {
   MOBMIND_FIELDS(island, points)
 };
 
-struct Outline {
+struct LevelMap {
   std::uint32_t version = 1;
   Vec3 min{0};
   Vec3 max{0};
@@ -113,21 +113,21 @@ bool keep_largest(std::vector<Shape>& shapes, std::size_t count, Size size) {
 
 }  // namespace
 
-std::string outline_json(const Level& level, std::size_t most_shapes) {
+std::string level_map_json(const Level& level, std::size_t most_shapes) {
   const NavMesh& navmesh = level.navmesh();
-  Outline outline{.min = level.bounds().min,
-                  .max = level.bounds().max,
-                  .agent_radius = navmesh.agent_radius(),
-                  .polygons = polygons_of(navmesh),
-                  .walls = walls_of(level)};
-  for (const float area : navmesh.island_areas()) outline.islands.push_back(to_centimetres(area));
-  outline.truncated = keep_largest(outline.polygons, most_shapes,
-                                   [](const Polygon& polygon) { return polygon.area; });
-  outline.truncated |= keep_largest(outline.walls, most_shapes, [](const Wall& wall) {
+  LevelMap map{.min = level.bounds().min,
+               .max = level.bounds().max,
+               .agent_radius = navmesh.agent_radius(),
+               .polygons = polygons_of(navmesh),
+               .walls = walls_of(level)};
+  for (const float area : navmesh.island_areas()) map.islands.push_back(to_centimetres(area));
+  map.truncated =
+      keep_largest(map.polygons, most_shapes, [](const Polygon& polygon) { return polygon.area; });
+  map.truncated |= keep_largest(map.walls, most_shapes, [](const Wall& wall) {
     return std::hypot(wall[2] - wall[0], wall[3] - wall[1]) * (wall[5] - wall[4]);
   });
   std::string text;
-  json::write(text, outline);
+  json::write(text, map);
   return text;
 }
 

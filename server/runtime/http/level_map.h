@@ -6,9 +6,9 @@
 
 namespace mobmind::runtime {
 
-inline constexpr std::size_t kMaxOutlineShapes = 200'000;
+inline constexpr std::size_t kMaxMapShapes = 200'000;
 
 // The JSON of GET /worlds/NAME/level. Past `most_shapes` polygons or walls, it keeps the largest.
-std::string outline_json(const Level& level, std::size_t most_shapes = kMaxOutlineShapes);
+std::string level_map_json(const Level& level, std::size_t most_shapes = kMaxMapShapes);
 
 }  // namespace mobmind::runtime

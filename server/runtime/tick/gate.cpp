@@ -70,7 +70,7 @@ void Gate::save(store::Checkpoint& checkpoint) const {
   for (const auto& [player, owner] : owners_) {
     checkpoint.owners.push_back({player, owner.host, owner.untargetable});
   }
-  border_.save(checkpoint.moves);
+  transfers_.save(checkpoint.moves);
   if (reload_.texts) checkpoint.reloaded_texts = *reload_.texts;
 }
 
@@ -81,7 +81,7 @@ void Gate::restore(const store::Checkpoint& checkpoint, const World& world, Relo
   for (const store::SavedOwner& owner : checkpoint.owners) {
     if (world.view(owner.player)) owners_[owner.player] = {owner.host, owner.untargetable};
   }
-  border_.restore(checkpoint.moves);
+  transfers_.restore(checkpoint.moves);
   reload_ = std::move(reload);
   script_.skip_to(world.next_tick());
 }
@@ -113,7 +113,8 @@ std::size_t Gate::take(const World& world, Input& input) {
   if (keeps_record_) settled_.inputs.push_back(record_of(input, world.next_tick()));
   const store::MoveStep* step = move_in(input);
   if (step == nullptr) return admit(world, input);
-  border_.take(world, *step, world.mob_count() + spawns_ + owners_.size() < max_entities_, sealed_);
+  transfers_.take(world, *step, world.mob_count() + spawns_ + owners_.size() < max_entities_,
+                  sealed_);
   if (step->arrive) ++spawns_;
   return 1;
 }
@@ -131,13 +132,14 @@ std::size_t Gate::admit(const World& world, Input& input) {
   auto& command = std::get<Command>(input.what);
   const std::size_t weight = weight_of(command);
   if (input.host != kNoHost) {
-    Receipt& receipt = receipts_.emplace_back(Receipt{{input.host, weight, {input.sequence}}});
+    PendingResult& pending =
+        pending_.emplace_back(PendingResult{{input.host, weight, {input.sequence}}});
     if (std::optional<Refused> refused = check(world, input.host, command)) {
-      receipt.result.outcome.refusal = refused->refusal;
-      receipt.result.outcome.message = std::move(refused->message);
+      pending.result.numbered.refusal = refused->refusal;
+      pending.result.numbered.message = std::move(refused->message);
       return weight;
     }
-    receipt.place = sealed_.size();
+    pending.place = sealed_.size();
     note_owners(input.host, command);
   }
   sealed_.push_back(std::move(command));
@@ -197,20 +199,20 @@ void Gate::note_owners(HostId host, const Command& command) {
 }
 
 Settled Gate::settle(const World& world, const Frame& frame) {
-  std::vector<HostOutcome>& outcomes = settled_.outcomes;
-  outcomes.reserve(receipts_.size());
-  for (Receipt& receipt : receipts_) {
-    Outcome& outcome = outcomes.emplace_back(std::move(receipt.result)).outcome;
-    outcome.tick = frame.tick;
-    if (!receipt.place) continue;
-    const CommandResult& result = frame.results[*receipt.place];
-    outcome.refusal = static_cast<WireRefusal>(result.refusal);
-    outcome.message = result.message;
-    outcome.id = result.id;
+  std::vector<HostResult>& results = settled_.results;
+  results.reserve(pending_.size());
+  for (PendingResult& pending : pending_) {
+    NumberedResult& numbered = results.emplace_back(std::move(pending.result)).numbered;
+    numbered.tick = frame.tick;
+    if (!pending.place) continue;
+    const CommandResult& result = frame.results[*pending.place];
+    numbered.refusal = static_cast<WireRefusal>(result.refusal);
+    numbered.message = result.message;
+    numbered.id = result.id;
   }
-  for (const HostOutcome& result : outcomes) {
+  for (const HostResult& result : results) {
     const auto host = hosts_.find(result.host);
-    if (host != hosts_.end()) host->second.ledger.record(result.outcome);
+    if (host != hosts_.end()) host->second.ledger.record(result.numbered);
   }
   // A claim holds only if the world took the player.
   for (const EntityId id : claims_) {
@@ -218,9 +220,9 @@ Settled Gate::settle(const World& world, const Frame& frame) {
     if (!view || !view->is_player) owners_.erase(id);
   }
   settle_own_commands(frame);
-  settled_.border = border_.settle(frame);
+  settled_.transfers = transfers_.settle(frame);
   sealed_.clear();
-  receipts_.clear();
+  pending_.clear();
   claims_.clear();
   spawns_ = 0;
   return std::exchange(settled_, {});

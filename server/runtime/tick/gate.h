@@ -33,20 +33,20 @@ struct Input {
 
 Input input_of(store::MoveStep step);
 
-struct HostOutcome {
+struct HostResult {
   HostId host = kNoHost;
   std::size_t weight = 0;
-  Outcome outcome;
+  NumberedResult numbered;
 };
 
 // What became of a tick's commands.
 struct Settled {
   // In the order of the hosts' commands.
-  std::vector<HostOutcome> outcomes;
+  std::vector<HostResult> results;
   // For the log.
   std::vector<std::string> refused_script;
   std::vector<std::string> refused_reloads;
-  BorderNews border;
+  TransferNews transfers;
   // While the gate keeps a record.
   std::vector<store::Input> inputs;
 };
@@ -94,8 +94,8 @@ class Gate {
     Ledger ledger;
   };
   // A host's command in this tick.
-  struct Receipt {
-    HostOutcome result;
+  struct PendingResult {
+    HostResult result;
     // Its place among the sealed commands; unset if the gate refused it.
     std::optional<std::size_t> place;
   };
@@ -117,14 +117,14 @@ class Gate {
   std::map<EntityId, Owner> owners_;
   std::map<HostId, KnownHost> hosts_;
   Reload reload_;
-  Border border_;
+  TransferLog transfers_;
   // Departures that wait for the start of the next tick.
   std::vector<Input> put_off_;
 
   // Of the tick in hand.
   std::vector<Command> sealed_;
   std::span<const ScriptCommand> scripted_;
-  std::vector<Receipt> receipts_;
+  std::vector<PendingResult> pending_;
   std::vector<EntityId> claims_;
   std::size_t spawns_ = 0;
   // Each with its place among the sealed commands.

@@ -9,15 +9,15 @@ Reload read_reload(const WorldTexts& texts, const Level& level) {
   return {read_kept_rules(texts, level), std::make_shared<const WorldTexts>(texts)};
 }
 
-Rerun::Rerun(store::Reader& reader, std::shared_ptr<Simulation> simulation,
-             const store::Header& header, Options options)
+JournalPlayer::JournalPlayer(store::RecordingReader& reader, std::shared_ptr<Simulation> simulation,
+                             const store::Header& header, Options options)
     : reader_(reader),
       simulation_(std::move(simulation)),
       options_(std::move(options)),
       block_{header},
       next_tick_(header.end_tick) {}
 
-bool Rerun::has_tick() {
+bool JournalPlayer::has_tick() {
   if (is_tick_ready_ || has_ended_) return is_tick_ready_;
   try {
     is_tick_ready_ = find_tick();
@@ -31,7 +31,7 @@ bool Rerun::has_tick() {
 }
 
 // Puts the next tick's inputs in the gate.
-bool Rerun::find_tick() {
+bool JournalPlayer::find_tick() {
   while (next_tick_ == block_.header.end_tick) {
     check_hash();
     if (!take_block()) return false;
@@ -43,9 +43,9 @@ bool Rerun::find_tick() {
   return true;
 }
 
-bool Rerun::take_block() {
+bool JournalPlayer::take_block() {
   std::optional<store::Block> block = reader_.next_block();
-  if (!block && !(is_astray_ && options_.ends_when_astray) && reader_.follow()) {
+  if (!block && !(has_diverged_ && options_.ends_when_diverged) && reader_.follow()) {
     block = reader_.next_block();
   }
   if (!block) return false;
@@ -57,7 +57,7 @@ bool Rerun::take_block() {
   return true;
 }
 
-void Rerun::push(store::Input& input) {
+void JournalPlayer::push(store::Input& input) {
   Gate& gate = simulation_->gate();
   if (input.command) {
     gate.push({input.host, input.sequence, std::move(*input.command)});
@@ -70,21 +70,21 @@ void Rerun::push(store::Input& input) {
   }
 }
 
-void Rerun::step(Frame& frame) {
+void JournalPlayer::step(Frame& frame) {
   const Settled settled = simulation_->step(frame, simulation_->gate().mark());
-  for (const HostOutcome& result : settled.outcomes) {
+  for (const HostResult& result : settled.results) {
     ++commands_;
-    if (result.outcome.refusal != WireRefusal::none) ++refused_commands_;
+    if (result.numbered.refusal != WireRefusal::none) ++refused_commands_;
   }
   ++next_tick_;
   is_tick_ready_ = false;
 }
 
-void Rerun::check_hash() {
-  if (!block_.header.state_hash || !options_.has_same_content || is_astray_) return;
+void JournalPlayer::check_hash() {
+  if (!block_.header.state_hash || !options_.has_same_content || has_diverged_) return;
   ++checked_hashes_;
-  is_astray_ = *block_.header.state_hash != simulation_->world().state_hash();
-  if (is_astray_) options_.on_astray(next_tick_ - 1);
+  has_diverged_ = *block_.header.state_hash != simulation_->world().state_hash();
+  if (has_diverged_) options_.on_diverged(next_tick_ - 1);
 }
 
 }  // namespace mobmind::runtime

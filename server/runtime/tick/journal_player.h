@@ -10,25 +10,25 @@ Reload read_reload(const WorldTexts& texts, const Level& level);
 
 // Runs a journal's ticks again, through the gate as when they were recorded, from the checkpoint
 // that the reader has just opened until the recording breaks or ends.
-class Rerun {
+class JournalPlayer {
  public:
   struct Options {
     // False where the world files are not those of the recording: its reloads are then left out,
     // and its hashes mean nothing.
     bool has_same_content = true;
     // After a wrong hash, ends with the segment, so that the next checkpoint can put it right.
-    bool ends_when_astray = false;
+    bool ends_when_diverged = false;
     Tick last_tick = kNever;
     // Called with the tick of the first wrong hash.
-    std::function<void(Tick)> on_astray = [](Tick) {};
+    std::function<void(Tick)> on_diverged = [](Tick) {};
     // Called when the journal cannot be read, which ends the run. Without it, has_tick() throws.
     std::function<void(std::string_view)> on_error;
     std::function<void()> on_end = [] {};
   };
 
   // The simulation stands at the checkpoint whose header this is. The reader must outlive it.
-  Rerun(store::Reader& reader, std::shared_ptr<Simulation> simulation, const store::Header& header,
-        Options options);
+  JournalPlayer(store::RecordingReader& reader, std::shared_ptr<Simulation> simulation,
+                const store::Header& header, Options options);
 
   bool has_tick();
   // After has_tick() has said yes.
@@ -36,7 +36,7 @@ class Rerun {
 
   const std::shared_ptr<Simulation>& simulation() const { return simulation_; }
   bool is_paused() const { return block_.header.paused; }
-  bool is_astray() const { return is_astray_; }
+  bool has_diverged() const { return has_diverged_; }
   std::size_t checked_hashes() const { return checked_hashes_; }
   // Of hosts.
   std::size_t commands() const { return commands_; }
@@ -48,7 +48,7 @@ class Rerun {
   void push(store::Input& input);
   void check_hash();
 
-  store::Reader& reader_;
+  store::RecordingReader& reader_;
   std::shared_ptr<Simulation> simulation_;
   Options options_;
   store::Block block_;
@@ -57,7 +57,7 @@ class Rerun {
   std::size_t next_inputs_ = 0;
   bool is_tick_ready_ = false;
   bool has_ended_ = false;
-  bool is_astray_ = false;
+  bool has_diverged_ = false;
   std::size_t checked_hashes_ = 0;
   std::size_t commands_ = 0;
   std::size_t refused_commands_ = 0;

@@ -30,33 +30,34 @@ void Ledger::open(std::uint64_t sequence) {
   open_.push_back(sequence);
 }
 
-void Ledger::record(const Outcome& outcome) {
-  if (!open_.empty() && open_.front() == outcome.sequence) open_.pop_front();
-  last_sequence_ = std::max(last_sequence_, outcome.sequence);
-  const auto next = runs_.begin() + (run_after(outcome.sequence) - runs_.cbegin());
-  if (next != runs_.begin() && outcome.refusal == WireRefusal::none) {
+void Ledger::record(const NumberedResult& numbered) {
+  if (!open_.empty() && open_.front() == numbered.sequence) open_.pop_front();
+  last_sequence_ = std::max(last_sequence_, numbered.sequence);
+  const auto next = runs_.begin() + (run_after(numbered.sequence) - runs_.cbegin());
+  if (next != runs_.begin() && numbered.refusal == WireRefusal::none) {
     Run& run = *std::prev(next);
-    if (run.last + 1 == outcome.sequence && run.refusal == WireRefusal::none &&
-        run.tick == outcome.tick && run.id == outcome.id) {
-      run.last = outcome.sequence;
+    if (run.last + 1 == numbered.sequence && run.refusal == WireRefusal::none &&
+        run.tick == numbered.tick && run.id == numbered.id) {
+      run.last = numbered.sequence;
       return;
     }
   }
-  Run run{outcome.sequence, outcome.sequence, outcome.id, outcome.tick, outcome.refusal};
-  if (!outcome.message.empty()) run.message = std::make_unique<std::string>(outcome.message);
+  Run run{numbered.sequence, numbered.sequence, numbered.id, numbered.tick, numbered.refusal};
+  if (!numbered.message.empty()) run.message = std::make_unique<std::string>(numbered.message);
   runs_.insert(next, std::move(run));
   if (runs_.size() > kept_results_) runs_.pop_front();
 }
 
-std::optional<Outcome> Ledger::recall(std::uint64_t sequence) const {
+std::optional<NumberedResult> Ledger::recall(std::uint64_t sequence) const {
   if (std::binary_search(open_.begin(), open_.end(), sequence)) return std::nullopt;
   const auto next = run_after(sequence);
   if (next == runs_.begin() || std::prev(next)->last < sequence) {
-    return Outcome{sequence, WireRefusal::forgotten,
-                   "this number is not above the host's last one, and no result is kept for it"};
+    return NumberedResult{
+        sequence, WireRefusal::forgotten,
+        "this number is not above the host's last one, and no result is kept for it"};
   }
   const Run& run = *std::prev(next);
-  return Outcome{sequence, run.refusal, run.message ? *run.message : "", run.tick, run.id};
+  return NumberedResult{sequence, run.refusal, run.message ? *run.message : "", run.tick, run.id};
 }
 
 std::deque<Ledger::Run>::const_iterator Ledger::run_after(std::uint64_t sequence) const {

@@ -23,9 +23,9 @@ class Ledger {
   // A new command is on its way to a tick.
   void open(std::uint64_t sequence);
   // For the oldest open command, or for a new one that was refused at once.
-  void record(const Outcome& outcome);
+  void record(const NumberedResult& numbered);
   // For a number that is not new. Nothing while the command is still open.
-  std::optional<Outcome> recall(std::uint64_t sequence) const;
+  std::optional<NumberedResult> recall(std::uint64_t sequence) const;
 
  private:
   // Commands with consecutive numbers and the same result.

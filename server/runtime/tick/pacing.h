@@ -26,7 +26,7 @@ inline std::uint64_t advance_due(Clock::time_point& due, Clock::time_point now,
 
 // Chooses the overload level. It rises after a second at the limit and falls only after five
 // seconds well below it, so that it does not swing.
-class Governor {
+class OverloadControl {
  public:
   std::uint32_t level() const { return level_; }
   // The share of the latest window that went on ticks.
@@ -69,9 +69,9 @@ class Governor {
 };
 
 // A token bucket that holds one second's worth, and may be overdrawn.
-class Allowance {
+class TokenBucket {
  public:
-  explicit Allowance(double per_second) : per_second_(per_second) {}
+  explicit TokenBucket(double per_second) : per_second_(per_second) {}
 
   void spend(double amount, Clock::time_point now) {
     paid_until_ = std::max(paid_until_, now - std::chrono::seconds(1));

@@ -29,7 +29,7 @@ Vec3 random_point_near(const NavMesh& navmesh, const Ground& centre, Vec3 around
 struct Asker {
   const World& world;
   const Query& query;
-  Answer& answer;
+  AddressedReply& answer;
 
   void refuse(WireRefusal refusal, std::string message) const {
     answer.reply.refusal = refusal;
@@ -111,8 +111,9 @@ struct Asker {
 
 }  // namespace
 
-Answer answer(const World& world, const Query& query) {
-  Answer made{query.caller.session, {.id = query.caller.request, .tick = world.next_tick() - 1}};
+AddressedReply answer_query(const World& world, const Query& query) {
+  AddressedReply made{query.caller.session,
+                      {.id = query.caller.request, .tick = world.next_tick() - 1}};
   std::visit(Asker{world, query, made}, query.question);
   return made;
 }

@@ -12,7 +12,7 @@ struct Query {
   bool scoped = false;
 };
 
-struct Answer {
+struct AddressedReply {
   SessionId session = 0;
   Reply reply;
   // For a scoped caller: the mob that was asked about, and where each entity named is kept, by
@@ -22,6 +22,6 @@ struct Answer {
 };
 
 // For the requests that only read a world.
-Answer answer(const World& world, const Query& query);
+AddressedReply answer_query(const World& world, const Query& query);
 
 }  // namespace mobmind::runtime

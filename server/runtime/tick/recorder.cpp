@@ -11,10 +11,10 @@ constexpr std::size_t kSegmentBytes = std::size_t{128} << 20;
 
 }  // namespace
 
-Recorder::Recorder(store::Writer& writer, std::shared_ptr<store::Tape> tape,
+Recorder::Recorder(store::Writer& writer, std::shared_ptr<store::Recording> recording,
                    const store::Limits& limits, Simulation& simulation, const WorldInfo& info)
     : writer_(writer),
-      tape_(std::move(tape)),
+      recording_(std::move(recording)),
       limits_(limits),
       simulation_(simulation),
       info_(info),
@@ -30,33 +30,33 @@ void Recorder::add_tick(std::vector<store::Input> inputs, Clock::duration work) 
   const bool is_due = is_checkpoint_due();
   // A checkpoint brings a hash of its own.
   const bool is_hashed = !is_due && (world.next_tick() - 1) % limits_.hash_ticks == 0;
-  writer_.add_tick(*tape_, std::move(inputs), simulation_.gate().max_entities(),
+  writer_.add_tick(*recording_, std::move(inputs), simulation_.gate().max_entities(),
                    is_hashed ? std::optional(world.state_hash()) : std::nullopt);
   if (is_due) take_checkpoint();
 }
 
 bool Recorder::is_checkpoint_due() {
   return (Clock::now() >= next_checkpoint_ || work_ >= duration_of(limits_.checkpoint_work) ||
-          writer_.segment_bytes(*tape_) >= kSegmentBytes) &&
-         writer_.is_ready_for_checkpoint(*tape_);
+          writer_.segment_bytes(*recording_) >= kSegmentBytes) &&
+         writer_.is_ready_for_checkpoint(*recording_);
 }
 
 void Recorder::meet(const store::NewHost& host) {
   simulation_.gate().meet(host);
-  writer_.add_host(*tape_, host);
+  writer_.add_host(*recording_, host);
 }
 
-void Recorder::note_pause() { writer_.set_paused(*tape_, info_.paused); }
+void Recorder::note_pause() { writer_.set_paused(*recording_, info_.paused); }
 
 void Recorder::take_checkpoint() {
-  writer_.add_checkpoint(*tape_, simulation_.save(info_));
+  writer_.add_checkpoint(*recording_, simulation_.save(info_));
   next_checkpoint_ = Clock::now() + duration_of(limits_.checkpoint_interval);
   work_ = {};
 }
 
 void Recorder::close(double patience, store::Writer::Done done) {
   take_checkpoint();
-  writer_.close(*tape_, patience, std::move(done));
+  writer_.close(*recording_, patience, std::move(done));
 }
 
 }  // namespace mobmind::runtime

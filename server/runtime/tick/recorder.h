@@ -10,8 +10,8 @@ namespace mobmind::runtime {
 class Recorder {
  public:
   // It keeps all of the references.
-  Recorder(store::Writer& writer, std::shared_ptr<store::Tape> tape, const store::Limits& limits,
-           Simulation& simulation, const WorldInfo& info);
+  Recorder(store::Writer& writer, std::shared_ptr<store::Recording> recording,
+           const store::Limits& limits, Simulation& simulation, const WorldInfo& info);
 
   // `work` is how long it took.
   void add_tick(std::vector<store::Input> inputs, Clock::duration work);
@@ -25,7 +25,7 @@ class Recorder {
   bool is_checkpoint_due();
 
   store::Writer& writer_;
-  std::shared_ptr<store::Tape> tape_;
+  std::shared_ptr<store::Recording> recording_;
   const store::Limits& limits_;
   Simulation& simulation_;
   const WorldInfo& info_;

@@ -48,10 +48,13 @@ bool FramePipe::exceeds(const Settings& settings, std::size_t times) const {
 }
 
 RunningWorld::RunningWorld(const Context& context, std::shared_ptr<Simulation> simulation,
-                           const WorldInfo& info, std::shared_ptr<Rerun> rerun)
-    : context_(context), info_(info), simulation_(std::move(simulation)), rerun_(std::move(rerun)) {
+                           const WorldInfo& info, std::shared_ptr<JournalPlayer> playback)
+    : context_(context),
+      info_(info),
+      simulation_(std::move(simulation)),
+      playback_(std::move(playback)) {
   info_.tick_rate = static_cast<std::uint32_t>(world().tick_rate());
-  has_ended_ = rerun_ && !rerun_->has_tick();
+  has_ended_ = playback_ && !playback_->has_tick();
   info_.paused = info_.paused || has_ended_;
   simulation_->on_phase_end = [this](Phase phase) {
     const Clock::time_point now = Clock::now();
@@ -60,11 +63,11 @@ RunningWorld::RunningWorld(const Context& context, std::shared_ptr<Simulation> s
 }
 
 void RunningWorld::push(Input input) {
-  if (!rerun_) simulation_->gate().push(std::move(input));
+  if (!playback_) simulation_->gate().push(std::move(input));
 }
 
-void RunningWorld::record(store::Writer& writer, std::shared_ptr<store::Tape> tape) {
-  recorder_ = std::make_unique<Recorder>(writer, std::move(tape), context_.settings.recording,
+void RunningWorld::record(store::Writer& writer, std::shared_ptr<store::Recording> recording) {
+  recorder_ = std::make_unique<Recorder>(writer, std::move(recording), context_.settings.recording,
                                          *simulation_, info_);
 }
 
@@ -94,9 +97,9 @@ std::optional<Caller> RunningWorld::take_finished_step() {
 }
 
 Settled RunningWorld::run_tick(Frame& frame) {
-  if (rerun_) {
-    rerun_->step(frame);
-    has_ended_ = !rerun_->has_tick();
+  if (playback_) {
+    playback_->step(frame);
+    has_ended_ = !playback_->has_tick();
     return {};
   }
   if (!steps_.empty()) return simulation_->step(frame, steps_.front().mark);
@@ -131,8 +134,8 @@ TickOutput RunningWorld::step() {
 
   Settled settled = run_tick(*output.frame);
   report(settled);
-  output.outcomes = std::move(settled.outcomes);
-  output.border = std::move(settled.border);
+  output.results = std::move(settled.results);
+  output.transfers = std::move(settled.transfers);
   if (recorder_) recorder_->add_tick(std::move(settled.inputs), Clock::now() - start);
 
   output.micros = static_cast<std::uint32_t>(seconds_of(Clock::now() - start) * 1e6);

@@ -8,7 +8,7 @@
 
 namespace mobmind::runtime {
 
-class Rerun;
+class JournalPlayer;
 
 using SessionId = std::uint64_t;
 // Also tells a world from an earlier one of the same name.
@@ -47,8 +47,8 @@ struct TickOutput {
   std::uint8_t overload = 0;
   // It was stepped by a host, who waits for the network thread and so never outruns it.
   bool on_request = false;
-  std::vector<HostOutcome> outcomes;
-  BorderNews border;
+  std::vector<HostResult> results;
+  TransferNews transfers;
   // A world that has a past brings these with its first frame.
   std::vector<EntityState> restored;
 };
@@ -56,10 +56,10 @@ struct TickOutput {
 // A world with its way in and its place in time. It belongs to one thread at a time.
 class RunningWorld {
  public:
-  // `info` gives the name, the epoch and whether it is stepped or paused. With a `rerun`, of the
+  // `info` gives the name, the epoch and whether it is stepped or paused. With a `playback`, of the
   // same simulation, the world plays a recording and takes no input.
   RunningWorld(const Context& context, std::shared_ptr<Simulation> simulation,
-               const WorldInfo& info, std::shared_ptr<Rerun> rerun = nullptr);
+               const WorldInfo& info, std::shared_ptr<JournalPlayer> playback = nullptr);
 
   const World& world() const { return simulation_->world(); }
   const WorldInfo& info() const { return info_; }
@@ -69,8 +69,8 @@ class RunningWorld {
   std::size_t queued() const { return simulation_->gate().queued(); }
   void push(Input input);
 
-  // The tape has been opened with the world's present state.
-  void record(store::Writer& writer, std::shared_ptr<store::Tape> tape);
+  // The recording has been opened with the world's present state.
+  void record(store::Writer& writer, std::shared_ptr<store::Recording> recording);
   // Null unless it is recorded.
   Recorder* recorder() { return recorder_.get(); }
   // A replay has played its last tick.
@@ -107,7 +107,7 @@ class RunningWorld {
   WorldInfo info_;
   std::shared_ptr<Simulation> simulation_;
   std::unique_ptr<Recorder> recorder_;
-  std::shared_ptr<Rerun> rerun_;
+  std::shared_ptr<JournalPlayer> playback_;
   bool has_ended_ = false;
   std::shared_ptr<FramePipe> pipe_ = std::make_shared<FramePipe>();
   std::deque<StepRequest> steps_;

@@ -181,7 +181,7 @@ void Ticker::run_due_worlds() {
     } else if (world->due <= start) {
       in_real_time = true;
       if (!world->pipe().exceeds(context_.settings, 2)) {
-        world->set_overload(governor_.level());
+        world->set_overload(overload_.level());
         stepping.push_back(world.get());
       } else {
         // At half of this the network thread stopped sending, so it cannot be getting any CPU.
@@ -209,7 +209,7 @@ void Ticker::run_due_worlds() {
   }
   if (!stepping.empty()) context_.stats.tick_seconds.observe(seconds_of(end - start));
   if (in_real_time) query_time_ = {};
-  govern(in_real_time ? end - start : Clock::duration());
+  control_overload(in_real_time ? end - start : Clock::duration());
 }
 
 void Ticker::finish_steps(RunningWorld& world) {
@@ -226,17 +226,17 @@ void Ticker::keep_time(RunningWorld& world, Clock::time_point now) {
                                    std::exchange(skips_to_log_, 0)));
 }
 
-void Ticker::govern(Clock::duration busy) {
+void Ticker::control_overload(Clock::duration busy) {
   const bool backlog = std::any_of(worlds_.begin(), worlds_.end(), [&](const auto& entry) {
     return entry.second->keeps_time() &&
            entry.second->pipe().frames() > 2 + context_.settings.max_backlog_ticks / 8;
   });
-  const std::uint32_t before = governor_.level();
-  if (!governor_.observe(Clock::now(), busy, backlog)) return;
-  const std::uint32_t level = governor_.level();
+  const std::uint32_t before = overload_.level();
+  if (!overload_.observe(Clock::now(), busy, backlog)) return;
+  const std::uint32_t level = overload_.level();
   context_.stats.overload = level;
   const std::string text = fmt::format("overload level {}: {} (ticks take {:.0f}% of the time{})",
-                                       level, kOverloadMeanings[level], governor_.load() * 100,
+                                       level, kOverloadMeanings[level], overload_.load() * 100,
                                        backlog ? ", and sending lags behind" : "");
   (level > before ? context_.log.warning : context_.log.info)(text);
 }
@@ -266,7 +266,7 @@ void Ticker::answer_queries() {
     last_asker_ = turn->first;
     const Query& query = turn->second.front();
     if (const auto found = worlds_.find(query.world); found != worlds_.end()) {
-      outputs_.emplace_back(answer(found->second->world(), query));
+      outputs_.emplace_back(answer_query(found->second->world(), query));
     }
     turn->second.pop_front();
     if (turn->second.empty()) queries_.erase(turn);
@@ -300,9 +300,9 @@ void Ticker::publish_gauges() {
 }
 
 void Ticker::reply(const RunningWorld& world, const Caller& caller, Refused refused) {
-  outputs_.emplace_back(
-      Answer{caller.session,
-             {caller.request, refused.refusal, std::move(refused.message), world.last_tick()}});
+  outputs_.emplace_back(AddressedReply{
+      caller.session,
+      {caller.request, refused.refusal, std::move(refused.message), world.last_tick()}});
 }
 
 void Ticker::flush() {

@@ -15,7 +15,7 @@ struct PauseChanged {
 };
 
 // What the tick thread tells the network thread, in order.
-using Output = std::variant<TickOutput, Answer, PauseChanged>;
+using Output = std::variant<TickOutput, AddressedReply, PauseChanged>;
 
 // The tick thread. It steps the worlds that are due, side by side, and answers queries in between.
 // It never waits for the network. Any thread may call its functions, which take effect in order.
@@ -59,7 +59,7 @@ class Ticker {
   bool can_step_on_request(const RunningWorld& world) const;
   void run_due_worlds();
   void keep_time(RunningWorld& world, Clock::time_point now);
-  void govern(Clock::duration busy);
+  void control_overload(Clock::duration busy);
   void answer_queries();
   bool may_answer_queries() const;
   void publish_gauges();
@@ -89,7 +89,7 @@ class Ticker {
   std::map<SessionId, std::deque<Query>> queries_;
   SessionId last_asker_ = 0;
   Clock::duration query_time_{};
-  Governor governor_;
+  OverloadControl overload_;
   std::uint64_t skips_to_log_ = 0;
   Clock::time_point last_skip_log_;
 

@@ -9,20 +9,20 @@
 
 namespace mobmind::runtime {
 
-// What a tick did at the border, for the Courier.
-struct BorderNews {
-  // They wait for a verdict.
-  std::vector<store::Parcel> departed;
-  // Each with the world that its parcel came from.
-  std::vector<std::pair<std::string, store::Verdict>> answers;
+// What a tick did at the transfers, for the TransferRouter.
+struct TransferNews {
+  // They wait for a result.
+  std::vector<store::MobTransfer> departed;
+  // Each with the world that its transfer came from.
+  std::vector<std::pair<std::string, store::TransferResult>> answers;
   // Of this world's own moves that have failed.
-  std::vector<store::Verdict> failures;
+  std::vector<store::TransferResult> failures;
 };
 
 // The part of a gate that lets mobs leave and arrive. A mob that has left stays here, and so in
-// every checkpoint, until the other world's verdict comes. That world remembers its verdicts, so a
-// parcel can be sent any number of times.
-class Border {
+// every checkpoint, until the other world's result comes. That world remembers its results, so a
+// transfer can be sent any number of times.
+class TransferLog {
  public:
   void save(store::SavedMoves& saved) const;
   void restore(const store::SavedMoves& saved);
@@ -30,7 +30,7 @@ class Border {
   // Adds at most one command to `sealed`. `has_room` is whether the world may take another mob.
   void take(const World& world, store::MoveStep step, bool has_room, std::vector<Command>& sealed);
   // After the step.
-  BorderNews settle(const Frame& frame);
+  TransferNews settle(const Frame& frame);
 
  private:
   struct Open {
@@ -39,21 +39,21 @@ class Border {
     std::size_t place = 0;
   };
 
-  std::optional<Command> depart(const World& world, store::Parcel& parcel);
-  std::optional<Command> arrive(const store::Parcel& parcel, bool has_room);
-  std::optional<Command> come_back(const World& world, const store::Verdict& verdict);
-  void answer(const store::Parcel& parcel, const store::Verdict& verdict);
-  void remember(const store::Verdict& verdict);
+  std::optional<Command> depart(const World& world, store::MobTransfer& transfer);
+  std::optional<Command> arrive(const store::MobTransfer& transfer, bool has_room);
+  std::optional<Command> come_back(const World& world, const store::TransferResult& result);
+  void answer(const store::MobTransfer& transfer, const store::TransferResult& result);
+  void remember(const store::TransferResult& result);
 
-  std::map<store::MoveId, store::Parcel> departed_;
-  std::map<store::MoveId, store::Verdict> verdicts_;
-  std::deque<store::MoveId> verdict_order_;
+  std::map<store::MoveId, store::MobTransfer> departed_;
+  std::map<store::MoveId, store::TransferResult> results_;
+  std::deque<store::MoveId> result_order_;
 
   // Of the tick in hand.
   std::vector<Open> open_;
-  BorderNews news_;
+  TransferNews news_;
 };
 
-store::Verdict refusal_of(store::MoveId move, WireRefusal refusal, std::string message);
+store::TransferResult refusal_of(store::MoveId move, WireRefusal refusal, std::string message);
 
 }  // namespace mobmind::runtime

@@ -17,7 +17,7 @@ constexpr std::chrono::milliseconds kLookInterval{100};
 constexpr std::chrono::seconds kResendInterval{1};
 
 // What goes from node to node.
-struct Letter {
+struct NodeMessage {
   std::string world;
   store::MoveStep step;
   MOBMIND_FIELDS(world, step)
@@ -29,8 +29,8 @@ std::string no_such_world(const std::string& name) {
 
 }  // namespace
 
-std::optional<Refused> Courier::move(Channel& from, const Caller& caller,
-                                     const request::MoveMob& wanted) {
+std::optional<Refused> TransferRouter::move(WorldStream& from, const Caller& caller,
+                                            const request::MoveMob& wanted) {
   if (wanted.world.empty() || wanted.world == from.info.name) {
     return Refused{WireRefusal::bad_value, "move_mob.world: must name another world"};
   }
@@ -44,34 +44,35 @@ std::optional<Refused> Courier::move(Channel& from, const Caller& caller,
     return Refused{WireRefusal::busy,
                    fmt::format("move_mob: {} mobs of this world are on their way", kMostMoves)};
   }
-  const store::Parcel parcel{.move = random_(),
-                             .from = from.info.name,
-                             .to = wanted.world,
-                             .arrival = {.id = wanted.id, .at = wanted.at, .yaw = wanted.yaw},
-                             .mob = wanted.mob};
-  from.mailbox.callers[parcel.move] = caller;
-  hub_.ticker().push(from.info.epoch, {input_of({.depart = parcel})});
+  const store::MobTransfer transfer{
+      .move = random_(),
+      .from = from.info.name,
+      .to = wanted.world,
+      .arrival = {.id = wanted.id, .at = wanted.at, .yaw = wanted.yaw},
+      .mob = wanted.mob};
+  from.mailbox.callers[transfer.move] = caller;
+  hub_.ticker().push(from.info.epoch, {input_of({.depart = transfer})});
   return std::nullopt;
 }
 
-void Courier::resume(Channel& channel, const std::vector<store::Parcel>& departed) {
+void TransferRouter::resume(WorldStream& channel, const std::vector<store::MobTransfer>& departed) {
   dispatch(channel, {.departed = departed});
 }
 
-void Courier::take_news(Channel& channel, BorderNews news) {
-  for (const store::Verdict& failure : news.failures) {
+void TransferRouter::take_news(WorldStream& channel, TransferNews news) {
+  for (const store::TransferResult& failure : news.failures) {
     ++hub_.context().stats.refused_moves;
     reply(channel, failure);
   }
   if (news.departed.empty() && news.answers.empty()) return;
-  if (channel.tape && channel.info.tick >= channel.mailbox.durable_end) {
+  if (channel.recording && channel.info.tick >= channel.mailbox.durable_end) {
     channel.mailbox.held.emplace_back(channel.info.tick, std::move(news));
   } else {
     dispatch(channel, news);
   }
 }
 
-void Courier::take_durable(Channel& channel, std::uint64_t end_tick) {
+void TransferRouter::take_durable(WorldStream& channel, std::uint64_t end_tick) {
   Mailbox& mailbox = channel.mailbox;
   mailbox.durable_end = std::max(mailbox.durable_end, end_tick);
   while (!mailbox.held.empty() && mailbox.held.front().first < mailbox.durable_end) {
@@ -80,69 +81,70 @@ void Courier::take_durable(Channel& channel, std::uint64_t end_tick) {
   }
 }
 
-void Courier::dispatch(Channel& channel, const BorderNews& news) {
-  for (const auto& [world, verdict] : news.answers) {
-    channel.mailbox.arriving.erase(verdict.move);
-    send(world, {.settle = verdict});
+void TransferRouter::dispatch(WorldStream& channel, const TransferNews& news) {
+  for (const auto& [world, result] : news.answers) {
+    channel.mailbox.arriving.erase(result.move);
+    send(world, {.settle = result});
   }
-  for (const store::Parcel& parcel : news.departed) {
-    channel.mailbox.sent[parcel.move] = {parcel, Clock::now()};
+  for (const store::MobTransfer& transfer : news.departed) {
+    channel.mailbox.sent[transfer.move] = {transfer, Clock::now()};
   }
   send_due(channel);
 }
 
-void Courier::send_due(Channel& channel) {
+void TransferRouter::send_due(WorldStream& channel) {
   const Clock::time_point now = Clock::now();
-  std::vector<store::Verdict> unknown;
+  std::vector<store::TransferResult> unknown;
   for (auto& [move, sent] : channel.mailbox.sent) {
-    if (is_missing(sent.parcel.to, sent.since)) {
-      unknown.push_back(refusal_of(move, WireRefusal::unknown_name, no_such_world(sent.parcel.to)));
+    if (is_missing(sent.transfer.to, sent.since)) {
+      unknown.push_back(
+          refusal_of(move, WireRefusal::unknown_name, no_such_world(sent.transfer.to)));
     } else if (now >= sent.next_try) {
       sent.next_try = now + kResendInterval;
-      send(sent.parcel.to, {.arrive = sent.parcel});
+      send(sent.transfer.to, {.arrive = sent.transfer});
     }
   }
-  for (const store::Verdict& verdict : unknown) deliver(channel, {.settle = verdict});
+  for (const store::TransferResult& result : unknown) deliver(channel, {.settle = result});
   if (!channel.mailbox.sent.empty()) look_again_soon(channel);
 }
 
-void Courier::look_again_soon(const Channel& channel) {
+void TransferRouter::look_again_soon(const WorldStream& channel) {
   const bool is_waiting = !senders_.empty();
   senders_.insert(channel.info.name);
   if (is_waiting) return;
   timer_.after(kLookInterval, [this] {
     for (const std::string& name : std::exchange(senders_, {})) {
-      if (Channel* sender = hub_.find_world(name)) send_due(*sender);
+      if (WorldStream* sender = hub_.find_world(name)) send_due(*sender);
     }
   });
 }
 
 // True only if it is certain, since the mob then comes back.
-bool Courier::is_missing(const std::string& world, Clock::time_point since) const {
-  if (const Member* member = hub_.member()) return member->is_missing(world, since);
+bool TransferRouter::is_missing(const std::string& world, Clock::time_point since) const {
+  if (const ClusterPlacement* member = hub_.member()) return member->is_missing(world, since);
   return hub_.is_ready() && !hub_.knows_world(world);
 }
 
-void Courier::send(const std::string& world, const store::MoveStep& step) {
-  if (Channel* channel = hub_.find_world(world)) {
+void TransferRouter::send(const std::string& world, const store::MoveStep& step) {
+  if (WorldStream* channel = hub_.find_world(world)) {
     deliver(*channel, step);
-  } else if (Member* member = hub_.member()) {
-    member->send(world, encode_named(Letter{world, step}));
+  } else if (ClusterPlacement* member = hub_.member()) {
+    member->send(world, encode_named(NodeMessage{world, step}));
   }
 }
 
-void Courier::take_letter(std::string_view bytes) {
+void TransferRouter::take_message(std::string_view bytes) {
   try {
-    const auto letter = decode_named<Letter>(bytes);
-    Channel* channel = letter.world.empty() ? nullptr : hub_.find_world(letter.world);
-    if (channel != nullptr) deliver(*channel, letter.step);
+    const auto message = decode_named<NodeMessage>(bytes);
+    WorldStream* channel = message.world.empty() ? nullptr : hub_.find_world(message.world);
+    if (channel != nullptr) deliver(*channel, message.step);
   } catch (const InputError& error) {
     hub_.log_sparingly(fmt::format("a message from another node is malformed: {}", error.what()));
   }
 }
 
 // A repeat is dropped here, or it would pile up in a world that is paused.
-void Courier::deliver(Channel& channel, const store::MoveStep& step) {
+void TransferRouter::deliver(WorldStream& channel, const store::MoveStep& step) {
   Mailbox& mailbox = channel.mailbox;
   if (step.arrive && mailbox.arriving.insert(step.arrive->move).second) {
     hub_.ticker().push(channel.info.epoch, {input_of({.arrive = step.arrive})});
@@ -154,12 +156,12 @@ void Courier::deliver(Channel& channel, const store::MoveStep& step) {
   }
 }
 
-void Courier::reply(Channel& channel, const store::Verdict& verdict) {
-  const auto caller = channel.mailbox.callers.extract(verdict.move);
+void TransferRouter::reply(WorldStream& channel, const store::TransferResult& result) {
+  const auto caller = channel.mailbox.callers.extract(result.move);
   if (!caller) return;
-  Reply reply{caller.mapped().request, static_cast<WireRefusal>(verdict.refusal), verdict.message,
+  Reply reply{caller.mapped().request, static_cast<WireRefusal>(result.refusal), result.message,
               channel.info.tick};
-  if (verdict.refusal == 0) reply.body = MovedMob{verdict.id};
+  if (result.refusal == 0) reply.body = MovedMob{result.id};
   hub_.send_reply({caller.mapped().session, std::move(reply)});
 }
 

@@ -22,7 +22,7 @@ constexpr flatbuffers::uoffset_t kDeepestTable = 16;
 // Fills a struct that lists its fields from the verified table that mirrors it. A field that is
 // absent keeps the struct's default, which is the schema's too. It keeps the first problem, and
 // does not throw, since one frame can hold thousands of bad commands.
-class Reader {
+class TableReader {
  public:
   // Such as "damage.amount: must be a finite number"; empty if there is none.
   const std::string& problem() const { return problem_; }
@@ -123,7 +123,7 @@ std::variant<Refused, Variant> read_body(const void* table) {
     return Refused{WireRefusal::unsupported, std::string(Body::kName) + ": it has no body"};
   }
   Body value;
-  Reader reader;
+  TableReader reader;
   reader.read_table(*static_cast<const Table*>(table), Body::kName, value);
   if (!reader.problem().empty()) return Refused{WireRefusal::bad_value, reader.problem()};
   return Variant(std::move(value));
@@ -216,7 +216,7 @@ ClientMessage read_hello(const wire::Hello& message) {
   }
   if (message.role() > wire::Role::MAX) return Violation{.message = "Hello.role: unknown value"};
   Hello read{.role = static_cast<Role>(message.role()), .lobby = message.lobby()};
-  Reader reader;
+  TableReader reader;
   reader.read_text(message.token(), "Hello.token", net::kMaxTokenBytes, read.token);
   if (!reader.problem().empty()) return Violation{CloseReason::bad_token, reader.problem()};
   reader.read_text(message.world(), "Hello.world", limits::kNameBytes, read.world);

@@ -179,7 +179,7 @@ struct Reply {
   ReplyBody body;
 };
 
-struct Outcome {
+struct NumberedResult {
   std::uint64_t sequence = 0;
   WireRefusal refusal = WireRefusal::none;
   std::string message;
@@ -189,7 +189,7 @@ struct Outcome {
 };
 
 struct Results {
-  std::vector<Outcome> results;
+  std::vector<NumberedResult> results;
   std::uint64_t durable = 0;
   MOBMIND_FIELDS(results, durable)
 };

@@ -10,7 +10,7 @@ namespace mobmind::runtime {
 namespace {
 
 using cluster::Parting;
-using Done = cluster::Node::Answer;
+using Done = cluster::Node::Change;
 
 // A client that is told to try later backs off for longer and longer. Keeping it waiting for a
 // while, though not as long as it waits for a Welcome, brings it back sooner after a failover.
@@ -46,7 +46,8 @@ cluster::WorldRecord record_of(const request::CreateWorld& wanted, const LoadedW
           .facts = {.tick_rate = static_cast<std::uint32_t>(source.setup.tick_rate), .mobs = mobs}};
 }
 
-Member::Member(const Context& context, net::EventLoop& loop, Hub& hub, const Directory& directory)
+ClusterPlacement::ClusterPlacement(const Context& context, net::EventLoop& loop, Hub& hub,
+                                   const Directory& directory)
     : context_(context),
       loop_(loop),
       hub_(hub),
@@ -54,7 +55,7 @@ Member::Member(const Context& context, net::EventLoop& loop, Hub& hub, const Dir
       review_timer_(loop),
       node_(context.settings.cluster, hooks(), context.stats.cluster) {}
 
-cluster::Node::Hooks Member::hooks() {
+cluster::Node::Hooks ClusterPlacement::hooks() {
   const auto facts_of = [this](const std::string& name) -> std::optional<cluster::WorldFacts> {
     const std::optional<Directory::Entry> entry = directory_.find(name);
     if (!entry) return std::nullopt;
@@ -67,19 +68,19 @@ cluster::Node::Hooks Member::hooks() {
       .facts_of = facts_of,
       .overload = [this] { return static_cast<std::uint32_t>(context_.stats.overload); },
       .changed = [this] { loop_.post([this] { review(); }); },
-      .letter =
+      .message =
           [this](const auto& bytes) {
-            loop_.post([=, this] { hub_.courier().take_letter(bytes); });
+            loop_.post([=, this] { hub_.courier().take_message(bytes); });
           },
       .info = context_.log.info,
       .warning = context_.log.warning};
 }
 
-bool Member::may_tick(Clock::time_point now) const {
+bool ClusterPlacement::may_tick(Clock::time_point now) const {
   return !context_.settings.cluster.pause_without_lease || node_.has_lease(now);
 }
 
-void Member::join(cluster::NodeRecord self, std::vector<cluster::WorldRecord> worlds) {
+void ClusterPlacement::join(cluster::NodeRecord self, std::vector<cluster::WorldRecord> worlds) {
   const cluster::Settings& settings = context_.settings.cluster;
   self.name = settings.node;
   self.lease_seconds = settings.lease_seconds;
@@ -89,13 +90,13 @@ void Member::join(cluster::NodeRecord self, std::vector<cluster::WorldRecord> wo
   node_.join(std::move(self), std::move(worlds));
 }
 
-bool Member::drain() {
+bool ClusterPlacement::drain() {
   has_lost_progress_ = false;
   return node_.drain(Clock::now() + duration_of(context_.settings.cluster.drain_seconds)) &&
          !has_lost_progress_;
 }
 
-void Member::start(const cluster::WorldRecord& world) {
+void ClusterPlacement::start(const cluster::WorldRecord& world) {
   const auto done = [this, name = world.name](const WorldInfo* info, const std::string& error) {
     if (info == nullptr) {
       context_.log.error(fmt::format("cannot start world {}: {}", quote(name), error));
@@ -111,8 +112,8 @@ void Member::start(const cluster::WorldRecord& world) {
   if (const auto refused = hub_.start_world(order, done)) done(nullptr, refused->message);
 }
 
-void Member::stop(const std::string& world, Parting why) {
-  Channel* channel = hub_.find_world(world);
+void ClusterPlacement::stop(const std::string& world, Parting why) {
+  WorldStream* channel = hub_.find_world(world);
   // The archive has fenced it off already, and the hub will say so.
   if (channel == nullptr || channel->is_leaving) return;
   const auto done = [this, world](bool stored) {
@@ -130,18 +131,18 @@ void Member::stop(const std::string& world, Parting why) {
   }
 }
 
-void Member::find_world(SessionId session, const std::string& world) {
+void ClusterPlacement::find_world(SessionId session, const std::string& world) {
   searches_.push_back({session, world, Clock::now()});
   if (searches_.size() == 1) loop_.post([this] { review(); });
   if (node_.roster()->find_world(world) == nullptr) node_.hurry();
 }
 
-bool Member::is_missing(const std::string& world, Clock::time_point since) const {
+bool ClusterPlacement::is_missing(const std::string& world, Clock::time_point since) const {
   const auto roster = node_.roster();
   return roster->as_of > since && roster->find_world(world) == nullptr;
 }
 
-void Member::review() {
+void ClusterPlacement::review() {
   const auto roster = node_.roster();
   for (Search& search : std::exchange(searches_, {})) {
     if (!finish(search, *roster)) searches_.push_back(std::move(search));
@@ -151,10 +152,10 @@ void Member::review() {
   review_timer_.after(kReviewInterval, [this] { review(); });
 }
 
-bool Member::finish(const Search& search, const cluster::Roster& roster) {
+bool ClusterPlacement::finish(const Search& search, const cluster::Roster& roster) {
   Session* session = hub_.find_session(search.session);
   if (session == nullptr) return true;
-  const Channel* here = hub_.find_world(search.world);
+  const WorldStream* here = hub_.find_world(search.world);
   const cluster::WorldRecord* world = roster.find_world(search.world);
   const cluster::NodeRecord* runner = world != nullptr ? roster.runner_of(*world) : nullptr;
   const double longest = std::min(kLongestSearchSeconds, context_.settings.handshake_timeout * 0.6);
@@ -174,8 +175,8 @@ bool Member::finish(const Search& search, const cluster::Roster& roster) {
   return true;
 }
 
-std::optional<Refused> Member::create_world(const Caller& caller,
-                                            const request::CreateWorld& wanted) {
+std::optional<Refused> ClusterPlacement::create_world(const Caller& caller,
+                                                      const request::CreateWorld& wanted) {
   const LoadedWorld* source = hub_.find_template(wanted.template_name);
   if (source == nullptr) {
     return Refused{WireRefusal::unknown_name, "create_world.template_name: there is no template " +
@@ -184,9 +185,9 @@ std::optional<Refused> Member::create_world(const Caller& caller,
   if (!has_room(*node_.roster())) {
     return Refused{WireRefusal::limit, "create_world: every node has its worlds (--max-worlds)"};
   }
-  const auto take = [this, caller, name = wanted.name](Done answer, std::uint64_t birth) {
+  const auto take = [this, caller, name = wanted.name](Done answer, std::uint64_t incarnation) {
     if (answer == Done::done) {
-      creations_.push_back({caller, name, birth, Clock::now()});
+      creations_.push_back({caller, name, incarnation, Clock::now()});
       review();
     } else if (answer == Done::refused) {
       refuse(caller, WireRefusal::duplicate_id,
@@ -196,15 +197,15 @@ std::optional<Refused> Member::create_world(const Caller& caller,
              "create_world: the broker is away, and may or may not have taken it");
     }
   };
-  node_.create(record_of(wanted, *source), [this, take](Done answer, std::uint64_t birth) {
-    loop_.post([=] { take(answer, birth); });
+  node_.create(record_of(wanted, *source), [this, take](Done answer, std::uint64_t incarnation) {
+    loop_.post([=] { take(answer, incarnation); });
   });
   return std::nullopt;
 }
 
-bool Member::finish(const Creation& creation, const cluster::Roster& roster) {
+bool ClusterPlacement::finish(const Creation& creation, const cluster::Roster& roster) {
   const cluster::WorldRecord* world = roster.find_world(creation.world);
-  if (world == nullptr || world->birth != creation.birth) {
+  if (world == nullptr || world->incarnation != creation.incarnation) {
     refuse(creation.caller, WireRefusal::unknown_name, "create_world: it was destroyed at once");
   } else if (roster.runner_of(*world) != nullptr) {
     const Caller& caller = creation.caller;
@@ -219,7 +220,7 @@ bool Member::finish(const Creation& creation, const cluster::Roster& roster) {
   return true;
 }
 
-void Member::destroy_world(const Caller& caller, const std::string& name) {
+void ClusterPlacement::destroy_world(const Caller& caller, const std::string& name) {
   const auto take = [this, caller, name](Done answer) {
     if (answer == Done::done) {
       hub_.send_reply({caller.session, {.id = caller.request}});
@@ -234,7 +235,7 @@ void Member::destroy_world(const Caller& caller, const std::string& name) {
   node_.destroy(name, [this, take](Done answer, auto) { loop_.post([=] { take(answer); }); });
 }
 
-std::vector<WorldInfo> Member::list_worlds(const std::optional<std::string>& only) const {
+std::vector<WorldInfo> ClusterPlacement::list_worlds(const std::optional<std::string>& only) const {
   const auto roster = node_.roster();
   std::vector<WorldInfo> worlds;
   for (const auto& [name, world] : roster->worlds) {
@@ -245,7 +246,7 @@ std::vector<WorldInfo> Member::list_worlds(const std::optional<std::string>& onl
   return worlds;
 }
 
-void Member::refuse(const Caller& caller, WireRefusal refusal, std::string message) {
+void ClusterPlacement::refuse(const Caller& caller, WireRefusal refusal, std::string message) {
   hub_.send_reply({caller.session, {caller.request, refusal, std::move(message)}});
 }
 

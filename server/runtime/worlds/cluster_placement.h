@@ -7,10 +7,11 @@ namespace mobmind::runtime {
 
 // Joins the Hub to a cluster: it runs the worlds that the node is given, sends clients to where
 // theirs run, and makes and destroys worlds for the whole cluster.
-class Member {
+class ClusterPlacement {
  public:
   // It keeps the references, and uses none of them before join().
-  Member(const Context& context, net::EventLoop& loop, Hub& hub, const Directory& directory);
+  ClusterPlacement(const Context& context, net::EventLoop& loop, Hub& hub,
+                   const Directory& directory);
 
   // Any thread may call these, but not the network's if they wait.
   store::Archive& archive() { return node_.archive(); }
@@ -27,7 +28,9 @@ class Member {
   void find_world(SessionId session, const std::string& world);
   // Whether the cluster certainly had no such world at some time after `since`.
   bool is_missing(const std::string& world, Clock::time_point since) const;
-  void send(const std::string& world, std::string letter) { node_.send(world, std::move(letter)); }
+  void send(const std::string& world, std::string message) {
+    node_.send(world, std::move(message));
+  }
 
   // Unless they return a refusal, the caller will get a reply.
   std::optional<Refused> create_world(const Caller& caller, const request::CreateWorld& wanted);
@@ -46,7 +49,7 @@ class Member {
   struct Creation {
     Caller caller;
     std::string world;
-    std::uint64_t birth = 0;
+    std::uint64_t incarnation = 0;
     Clock::time_point since;
   };
 

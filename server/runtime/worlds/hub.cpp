@@ -14,12 +14,12 @@ constexpr int kPiecesAtOnce = 4;
 
 }  // namespace
 
-Hub::Hub(const Context& context, net::EventLoop& loop, Ticker& ticker, Foundry& foundry,
-         Directory& directory, store::Writer* writer, Member* member)
+Hub::Hub(const Context& context, net::EventLoop& loop, Ticker& ticker, WorldBuilder& builder,
+         Directory& directory, store::Writer* writer, ClusterPlacement* member)
     : context_(context),
       loop_(loop),
       ticker_(ticker),
-      foundry_(foundry),
+      builder_(builder),
       directory_(directory),
       writer_(writer),
       member_(member),
@@ -46,7 +46,7 @@ void Hub::close_all() {
 
 void Hub::add_template(std::shared_ptr<const LoadedWorld> source) {
   templates_[source->name] = source;
-  foundry_.add_template(std::move(source));
+  builder_.add_template(std::move(source));
 }
 
 std::vector<std::string> Hub::template_names() const {
@@ -60,7 +60,7 @@ const LoadedWorld* Hub::find_template(const std::string& name) const {
   return found != templates_.end() ? found->second.get() : nullptr;
 }
 
-Channel* Hub::find_world(const std::string& name) {
+WorldStream* Hub::find_world(const std::string& name) {
   const auto epoch = epochs_.find(name.empty() ? first_world_ : name);
   const auto found = epoch == epochs_.end() ? channels_.end() : channels_.find(epoch->second);
   return found == channels_.end() ? nullptr : &found->second;
@@ -79,7 +79,7 @@ void Hub::open_doors(std::string first_world) {
   ready_ = true;
 }
 
-Host* Hub::find_host(Channel& channel, const std::string& name) {
+Host* Hub::find_host(WorldStream& channel, const std::string& name) {
   Host* longest_gone = nullptr;
   for (auto& [id, host] : channel.hosts) {
     if (host.name == name) return &host;
@@ -97,14 +97,14 @@ Host* Hub::find_host(Channel& channel, const std::string& name) {
   const HostId id = ++channel.last_host;
   Host& host = channel.hosts.try_emplace(id, id, context_.settings, loop_).first->second;
   host.name = name.empty() ? fmt::format("host-{}-{}", channel.info.epoch, id) : name;
-  if (channel.tape) {
+  if (channel.recording) {
     ticker_.visit(channel.info.epoch, [met = store::NewHost{id, host.name, replaced}](
                                           RunningWorld& world) { world.recorder()->meet(met); });
   }
   return &host;
 }
 
-void Hub::host_arrived(Channel& channel, Host& host, Session& session) {
+void Hub::host_arrived(WorldStream& channel, Host& host, Session& session) {
   // The players of a host that merely changes its connection notice nothing.
   if (Session* earlier = std::exchange(host.session, &session)) {
     earlier->close(CloseReason::replaced, "another connection took this host identity");
@@ -115,7 +115,7 @@ void Hub::host_arrived(Channel& channel, Host& host, Session& session) {
   host.given_up_at.reset();
 }
 
-void Hub::host_left(Channel& channel, Host& host) {
+void Hub::host_left(WorldStream& channel, Host& host) {
   host.session = nullptr;
   if (host.ledger.last_sequence() == 0) {
     // It owns nothing, so there is nothing to wait for.
@@ -131,14 +131,14 @@ void Hub::host_left(Channel& channel, Host& host) {
   });
 }
 
-void Hub::tell_presence(const Channel& channel, const Host& host, Presence presence) {
+void Hub::tell_presence(const WorldStream& channel, const Host& host, Presence presence) {
   if (host.ledger.last_sequence() == 0) return;
   ticker_.push(channel.info.epoch, {Input{.host = host.id, .what = presence}});
 }
 
 void Hub::take(Output& output) {
   if (auto* tick = std::get_if<TickOutput>(&output)) take_tick(*tick);
-  if (auto* answer = std::get_if<Answer>(&output)) send_reply(std::move(*answer));
+  if (auto* answer = std::get_if<AddressedReply>(&output)) send_reply(std::move(*answer));
   if (const auto* change = std::get_if<PauseChanged>(&output)) take_pause(*change);
 }
 
@@ -148,7 +148,7 @@ void Hub::take_tick(TickOutput& output) {
   if (output.on_request) ticker_.wake();
   const auto found = channels_.find(output.world);
   if (found == channels_.end()) return;
-  Channel& channel = found->second;
+  WorldStream& channel = found->second;
 
   const Clock::time_point start = Clock::now();
   channel.replicator.restore(std::move(output.restored));
@@ -162,8 +162,8 @@ void Hub::take_tick(TickOutput& output) {
   channel.info.mobs = frame.counts.mobs;
   channel.info.players = frame.counts.players;
   directory_.update(channel.info);
-  send_outcomes(channel, output.outcomes);
-  if (!channel.is_replay) courier_.take_news(channel, std::move(output.border));
+  send_results(channel, output.results);
+  if (!channel.is_replay) courier_.take_news(channel, std::move(output.transfers));
   output.pipe->give_back(std::move(output.frame));
 
   const replication::Counts counts = channel.replicator.take_counts();
@@ -172,14 +172,14 @@ void Hub::take_tick(TickOutput& output) {
   context_.stats.replication_seconds.observe(seconds_of(Clock::now() - start));
 }
 
-void Hub::send_outcomes(Channel& channel, std::vector<HostOutcome>& outcomes) {
-  std::map<HostId, std::vector<Outcome>> by_host;
-  for (HostOutcome& result : outcomes) {
+void Hub::send_results(WorldStream& channel, std::vector<HostResult>& results) {
+  std::map<HostId, std::vector<NumberedResult>> by_host;
+  for (HostResult& result : results) {
     Host& host = channel.hosts.at(result.host);
     host.queued_weight -= result.weight;
-    host.ledger.record(result.outcome);
-    ++context_.stats.commands[result.outcome.refusal];
-    by_host[result.host].push_back(std::move(result.outcome));
+    host.ledger.record(result.numbered);
+    ++context_.stats.commands[result.numbered.refusal];
+    by_host[result.host].push_back(std::move(result.numbered));
   }
   for (auto& [id, own] : by_host) {
     if (Session* session = channel.hosts.at(id).session) session->send_results(std::move(own));
@@ -189,7 +189,7 @@ void Hub::send_outcomes(Channel& channel, std::vector<HostOutcome>& outcomes) {
 void Hub::take_pause(const PauseChanged& change) {
   const auto found = channels_.find(change.world);
   if (found == channels_.end()) return;
-  Channel& channel = found->second;
+  WorldStream& channel = found->second;
   channel.info.paused = change.paused;
   directory_.update(channel.info);
   // A copy, since a session that cannot take the message leaves.
@@ -198,12 +198,12 @@ void Hub::take_pause(const PauseChanged& change) {
   }
 }
 
-void Hub::send_reply(Answer answer) {
+void Hub::send_reply(AddressedReply answer) {
   const auto found = sessions_.find(answer.session);
   if (found != sessions_.end()) found->second->send_reply(std::move(answer));
 }
 
-void Hub::send_pieces_soon(const Channel& channel) {
+void Hub::send_pieces_soon(const WorldStream& channel) {
   if (!channel.replicator.has_pieces_to_send()) return;
   if (with_pieces_.empty()) loop_.post([this] { send_pieces(); });
   with_pieces_.insert(channel.info.epoch);
@@ -221,8 +221,8 @@ void Hub::send_pieces() {
 
 void Hub::log_sparingly(std::string_view text) {
   const Clock::time_point now = Clock::now();
-  if (log_allowance_.is_overdrawn(now)) return;
-  log_allowance_.spend(1, now);
+  if (log_rate_.is_overdrawn(now)) return;
+  log_rate_.spend(1, now);
   context_.log.info(text);
 }
 

@@ -12,7 +12,7 @@
 
 namespace mobmind::runtime {
 
-class Member;
+class ClusterPlacement;
 class Session;
 
 // A host identity in one world. It outlives its connections.
@@ -35,8 +35,8 @@ struct Host {
 };
 
 // The network thread's side of one world.
-struct Channel {
-  Channel(const WorldInfo& world, const Settings& settings)
+struct WorldStream {
+  WorldStream(const WorldInfo& world, const Settings& settings)
       : info(world), replicator(static_cast<int>(world.tick_rate), settings.replication) {}
 
   WorldInfo info;
@@ -46,7 +46,7 @@ struct Channel {
   HostId last_host = kNoHost;
   Mailbox mailbox;
   // Null unless it is recorded.
-  std::shared_ptr<store::Tape> tape;
+  std::shared_ptr<store::Recording> recording;
   bool is_replay = false;
   // It has stopped ticking, and waits for the archive before its sessions are closed.
   bool is_leaving = false;
@@ -62,15 +62,15 @@ class Hub {
   using Ended = std::function<void(bool)>;
 
   // Without a writer, nothing is recorded. Without a member, there is no cluster.
-  Hub(const Context& context, net::EventLoop& loop, Ticker& ticker, Foundry& foundry,
-      Directory& directory, store::Writer* writer, Member* member);
+  Hub(const Context& context, net::EventLoop& loop, Ticker& ticker, WorldBuilder& builder,
+      Directory& directory, store::Writer* writer, ClusterPlacement* member);
 
   const Context& context() const { return context_; }
   net::EventLoop& loop() { return loop_; }
   Ticker& ticker() { return ticker_; }
   const Directory& directory() const { return directory_; }
-  Courier& courier() { return courier_; }
-  Member* member() { return member_; }
+  TransferRouter& courier() { return courier_; }
+  ClusterPlacement* member() { return member_; }
 
   SessionId enrol(Session& session);
   void forget(SessionId session) { sessions_.erase(session); }
@@ -86,17 +86,17 @@ class Hub {
   std::optional<Refused> start_world(const WorldOrder& order, Started done);
   void start_replay(NewWorld& made);
   // `before_closing` is called once the recording has gone, or has failed to at the first attempt.
-  void destroy_world(Channel& channel, const std::function<void()>& before_closing);
+  void destroy_world(WorldStream& channel, const std::function<void()>& before_closing);
   // Stores all that it has done, trying for `patience` seconds, and then closes its sessions.
-  void stop_world(Channel& channel, const Close& farewell, double patience, const Ended& done);
+  void stop_world(WorldStream& channel, const Close& farewell, double patience, const Ended& done);
   void stop_all_worlds(double patience, const Ended& done);
   // Closes its sessions at once, and stores nothing more.
-  void drop_world(Channel& channel, const Close& farewell, const Ended& done);
+  void drop_world(WorldStream& channel, const Close& farewell, const Ended& done);
   // Called with the name of a world that has been dropped because the archive fenced it off.
   std::function<void(const std::string&)> on_fenced = [](const std::string&) {};
 
   // An empty name is the first world.
-  Channel* find_world(const std::string& name);
+  WorldStream* find_world(const std::string& name);
   // Also of one that is starting or stopping.
   bool knows_world(const std::string& name) const { return epochs_.contains(name); }
   const std::string& first_world() const { return first_world_; }
@@ -106,14 +106,14 @@ class Hub {
   void open_doors(std::string first_world);
 
   // Makes one if there is none of that name. Null if there is no room.
-  Host* find_host(Channel& channel, const std::string& name);
-  void host_arrived(Channel& channel, Host& host, Session& session);
-  void host_left(Channel& channel, Host& host);
+  Host* find_host(WorldStream& channel, const std::string& name);
+  void host_arrived(WorldStream& channel, Host& host, Session& session);
+  void host_left(WorldStream& channel, Host& host);
 
   void take(Output& output);
-  void send_reply(Answer answer);
+  void send_reply(AddressedReply answer);
   // Sees to it that the channel's snapshots move on.
-  void send_pieces_soon(const Channel& channel);
+  void send_pieces_soon(const WorldStream& channel);
   // For what clients can cause: a storm of them does not flood the log.
   void log_sparingly(std::string_view text);
 
@@ -122,38 +122,38 @@ class Hub {
   struct Starting {
     std::shared_ptr<NewWorld> made;
     Started done;
-    std::shared_ptr<store::Tape> tape;
+    std::shared_ptr<store::Recording> recording;
     std::vector<store::SavedHost> hosts;
     std::set<HostId> owners;
-    std::vector<store::Parcel> departed;
+    std::vector<store::MobTransfer> departed;
   };
 
   // In hub_worlds.cpp.
   void take_new_world(const std::string& name, std::shared_ptr<NewWorld> made, const Started& done);
-  store::Writer::Listener listen_to_tape(Epoch epoch);
+  store::Writer::Listener listen_to_recording(Epoch epoch);
   void finish_start(Epoch epoch);
-  Channel& open_world(NewWorld& made);
-  void restore_hosts(Channel& channel, const Starting& starting);
+  WorldStream& open_world(NewWorld& made);
+  void restore_hosts(WorldStream& channel, const Starting& starting);
   void take_durable(Epoch epoch, const store::Marks& marks);
   void take_fence(Epoch epoch, const std::string& why);
   void close_channel(Epoch epoch, const Close& farewell);
   store::Writer::Done free_name_then(const std::string& name, const Ended& done);
 
   void take_tick(TickOutput& output);
-  void send_outcomes(Channel& channel, std::vector<HostOutcome>& outcomes);
+  void send_results(WorldStream& channel, std::vector<HostResult>& results);
   void take_pause(const PauseChanged& change);
-  void tell_presence(const Channel& channel, const Host& host, Presence presence);
+  void tell_presence(const WorldStream& channel, const Host& host, Presence presence);
   void send_pieces();
   void patrol();
 
   Context context_;
   net::EventLoop& loop_;
   Ticker& ticker_;
-  Foundry& foundry_;
+  WorldBuilder& builder_;
   Directory& directory_;
   store::Writer* writer_;
-  Member* member_;
-  Courier courier_{*this, loop_};
+  ClusterPlacement* member_;
+  TransferRouter courier_{*this, loop_};
 
   bool ready_ = false;
   std::string first_world_;
@@ -162,13 +162,13 @@ class Hub {
   // With the worlds that are still being made, as 0, and those that the writer still holds.
   std::map<std::string, Epoch> epochs_;
   std::map<Epoch, Starting> starting_;
-  std::unordered_map<Epoch, Channel> channels_;
+  std::unordered_map<Epoch, WorldStream> channels_;
   std::unordered_map<SessionId, Session*> sessions_;
   SessionId last_session_ = 0;
 
   std::set<Epoch> with_pieces_;
   net::Timer patrol_timer_;
-  Allowance log_allowance_{10};
+  TokenBucket log_rate_{10};
 };
 
 }  // namespace mobmind::runtime

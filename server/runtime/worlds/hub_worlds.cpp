@@ -23,7 +23,7 @@ std::optional<Refused> Hub::start_world(const WorldOrder& order, Started done) {
                                context_.settings.max_worlds)};
   }
   epochs_[wanted.name] = 0;
-  foundry_.make(order, [this, name = wanted.name, done = std::move(done)](const auto& made) {
+  builder_.make(order, [this, name = wanted.name, done = std::move(done)](const auto& made) {
     loop_.post([=, this] { take_new_world(name, made, done); });
   });
   return std::nullopt;
@@ -43,12 +43,12 @@ void Hub::take_new_world(const std::string& name, std::shared_ptr<NewWorld> made
   starting.hosts = checkpoint.hosts;
   starting.departed = checkpoint.moves.departed;
   for (const store::SavedOwner& owner : checkpoint.owners) starting.owners.insert(owner.host);
-  starting.tape =
-      writer_->open(name, made->last_segment, std::move(checkpoint), listen_to_tape(epoch));
-  made->world->record(*writer_, starting.tape);
+  starting.recording =
+      writer_->open(name, made->last_segment, std::move(checkpoint), listen_to_recording(epoch));
+  made->world->record(*writer_, starting.recording);
 }
 
-store::Writer::Listener Hub::listen_to_tape(Epoch epoch) {
+store::Writer::Listener Hub::listen_to_recording(Epoch epoch) {
   const auto take_checkpoint = [](RunningWorld& world) { world.recorder()->take_checkpoint(); };
   return {
       .opened = [=, this] { loop_.post([=, this] { finish_start(epoch); }); },
@@ -63,8 +63,8 @@ store::Writer::Listener Hub::listen_to_tape(Epoch epoch) {
 
 void Hub::finish_start(Epoch epoch) {
   const Starting starting = std::move(starting_.extract(epoch).mapped());
-  Channel& channel = open_world(*starting.made);
-  channel.tape = starting.tape;
+  WorldStream& channel = open_world(*starting.made);
+  channel.recording = starting.recording;
   restore_hosts(channel, starting);
   courier_.resume(channel, starting.departed);
   const Reload& latest = reloads_[channel.info.template_name];
@@ -74,17 +74,17 @@ void Hub::finish_start(Epoch epoch) {
 
 void Hub::start_replay(NewWorld& made) { open_world(made).is_replay = true; }
 
-Channel& Hub::open_world(NewWorld& made) {
+WorldStream& Hub::open_world(NewWorld& made) {
   const WorldInfo info = made.world->info();
   epochs_[info.name] = info.epoch;
-  Channel& channel = channels_.try_emplace(info.epoch, info, context_.settings).first->second;
+  WorldStream& channel = channels_.try_emplace(info.epoch, info, context_.settings).first->second;
   directory_.add({info, made.level});
   take_tick(made.first_tick);
   ticker_.add(std::move(made.world));
   return channel;
 }
 
-void Hub::restore_hosts(Channel& channel, const Starting& starting) {
+void Hub::restore_hosts(WorldStream& channel, const Starting& starting) {
   const Settings& settings = context_.settings;
   for (const store::SavedHost& saved : starting.hosts) {
     Host& host = channel.hosts.try_emplace(saved.id, saved.id, settings, loop_).first->second;
@@ -124,8 +124,8 @@ void Hub::take_fence(Epoch epoch, const std::string& why) {
   if (auto entry = starting_.extract(epoch)) {
     const Starting& starting = entry.mapped();
     const auto fail = [done = starting.done, why](bool) { done(nullptr, why); };
-    writer_->abandon(*starting.tape, free_name_then(starting.made->world->info().name, fail));
-    return foundry_.dispose(std::move(starting.made->world));
+    writer_->abandon(*starting.recording, free_name_then(starting.made->world->info().name, fail));
+    return builder_.dispose(std::move(starting.made->world));
   }
   const auto found = channels_.find(epoch);
   if (found == channels_.end() || found->second.is_leaving) return;
@@ -135,7 +135,7 @@ void Hub::take_fence(Epoch epoch, const std::string& why) {
              [this, name](bool) { on_fenced(name); });
 }
 
-void Hub::destroy_world(Channel& channel, const std::function<void()>& before_closing) {
+void Hub::destroy_world(WorldStream& channel, const std::function<void()>& before_closing) {
   const std::string name = channel.info.name;
   const auto close = [this, before_closing, epoch = channel.info.epoch] {
     if (!channels_.contains(epoch)) return;
@@ -144,16 +144,17 @@ void Hub::destroy_world(Channel& channel, const std::function<void()>& before_cl
   };
   channel.is_leaving = true;
   ticker_.remove(channel.info.epoch);
-  if (!channel.tape) {
+  if (!channel.recording) {
     epochs_.erase(name);
     return close();
   }
   writer_->forget(
-      *channel.tape, [this, close] { loop_.post(close); },
+      *channel.recording, [this, close] { loop_.post(close); },
       free_name_then(name, [close](bool) { close(); }));
 }
 
-void Hub::stop_world(Channel& channel, const Close& farewell, double patience, const Ended& done) {
+void Hub::stop_world(WorldStream& channel, const Close& farewell, double patience,
+                     const Ended& done) {
   const store::Writer::Done finish =
       free_name_then(channel.info.name, [=, this, info = channel.info](bool stored) {
         if (!stored) {
@@ -189,11 +190,11 @@ void Hub::stop_all_worlds(double patience, const Ended& done) {
   count(true);
 }
 
-void Hub::drop_world(Channel& channel, const Close& farewell, const Ended& done) {
+void Hub::drop_world(WorldStream& channel, const Close& farewell, const Ended& done) {
   const store::Writer::Done finish =
       free_name_then(channel.info.name, [done](bool) { done(true); });
-  if (channel.tape) {
-    writer_->abandon(*channel.tape, finish);
+  if (channel.recording) {
+    writer_->abandon(*channel.recording, finish);
   } else {
     finish(true);
   }
@@ -202,7 +203,7 @@ void Hub::drop_world(Channel& channel, const Close& farewell, const Ended& done)
 }
 
 void Hub::close_channel(Epoch epoch, const Close& farewell) {
-  Channel& channel = channels_.at(epoch);
+  WorldStream& channel = channels_.at(epoch);
   while (!channel.sessions.empty()) {
     Session& session = **channel.sessions.begin();
     if (member_ != nullptr && farewell.reason == CloseReason::not_ready) {

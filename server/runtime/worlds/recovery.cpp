@@ -20,7 +20,7 @@ bool keeps_names(const std::vector<Item>& before, const std::vector<Item>& after
 class Recovery {
  public:
   Recovery(const Context& context, const Workers& workers, const std::string& name,
-           store::Reader& reader, const std::shared_ptr<const LoadedWorld>& source,
+           store::RecordingReader& reader, const std::shared_ptr<const LoadedWorld>& source,
            const Reload& reload)
       : context_(context),
         workers_(workers),
@@ -89,30 +89,30 @@ class Recovery {
 
   // Returns how many ticks it held.
   Tick run_journal(const store::Header& header) {
-    const auto on_astray = [this](Tick tick) {
+    const auto on_diverged = [this](Tick tick) {
       warn(
           fmt::format("the state at tick {} is not the recorded one, so the ticks from the "
                       "checkpoint on have not been replayed exactly",
                       tick));
     };
-    Rerun rerun(reader_, simulation_, header,
-                {.has_same_content = is_exact_, .on_astray = on_astray});
+    JournalPlayer playback(reader_, simulation_, header,
+                           {.has_same_content = is_exact_, .on_diverged = on_diverged});
     Tick ticks = 0;
-    for (Frame frame; rerun.has_tick(); ++ticks) rerun.step(frame);
+    for (Frame frame; playback.has_tick(); ++ticks) playback.step(frame);
     const Tick end = header.end_tick + ticks;
     if (!is_exact_ && ticks > 0) {
       warn(
           fmt::format("ticks {} to {} could not be replayed exactly: they were run again with "
                       "their {} commands, of which {} were refused, and mobs may have acted "
                       "differently",
-                      header.end_tick, end - 1, rerun.commands(), rerun.refused_commands()));
+                      header.end_tick, end - 1, playback.commands(), playback.refused_commands()));
     }
     if (reader_.furthest_tick() > end) {
       warn(fmt::format("ticks {} to {} are lost, since nothing that is whole leads up to them", end,
                        reader_.furthest_tick() - 1));
     }
-    is_exact_ = is_exact_ && !rerun.is_astray();
-    paused_ = rerun.is_paused();
+    is_exact_ = is_exact_ && !playback.has_diverged();
+    paused_ = playback.is_paused();
     return ticks;
   }
 
@@ -152,7 +152,7 @@ class Recovery {
   const Context& context_;
   const Workers& workers_;
   const std::string& name_;
-  store::Reader& reader_;
+  store::RecordingReader& reader_;
   const std::shared_ptr<const LoadedWorld>& source_;
   const Reload& reload_;
 
@@ -164,7 +164,7 @@ class Recovery {
 }  // namespace
 
 Recovered recover_world(const Context& context, const Workers& workers, const std::string& name,
-                        store::Reader& reader, store::Checkpoint checkpoint,
+                        store::RecordingReader& reader, store::Checkpoint checkpoint,
                         const std::shared_ptr<const LoadedWorld>& source, const Reload& reload) {
   return Recovery(context, workers, name, reader, source, reload).run(std::move(checkpoint));
 }

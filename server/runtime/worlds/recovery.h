@@ -17,7 +17,7 @@ struct Recovered {
 // onto its template as that is now: `source`, with `reload` if there has been one. The log says
 // what could not be kept. Throws InputError and store::ArchiveError.
 Recovered recover_world(const Context& context, const Workers& workers, const std::string& name,
-                        store::Reader& reader, store::Checkpoint checkpoint,
+                        store::RecordingReader& reader, store::Checkpoint checkpoint,
                         const std::shared_ptr<const LoadedWorld>& source, const Reload& reload);
 
 }  // namespace mobmind::runtime

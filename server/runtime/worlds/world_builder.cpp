@@ -14,15 +14,15 @@ constexpr std::chrono::milliseconds kWatchInterval{250};
 
 }  // namespace
 
-Foundry::Foundry(const Context& context, const Workers& workers, store::Archive* archive,
-                 OnReload on_reload)
+WorldBuilder::WorldBuilder(const Context& context, const Workers& workers, store::Archive* archive,
+                           OnReload on_reload)
     : context_(context),
       workers_(workers),
       archive_(archive),
       on_reload_(std::move(on_reload)),
       thread_([this] { run(); }) {}
 
-void Foundry::stop() {
+void WorldBuilder::stop() {
   {
     const std::lock_guard lock(mutex_);
     stopping_ = true;
@@ -31,7 +31,7 @@ void Foundry::stop() {
   if (thread_.joinable()) thread_.join();
 }
 
-void Foundry::post(std::function<void()> task) {
+void WorldBuilder::post(std::function<void()> task) {
   {
     const std::lock_guard lock(mutex_);
     tasks_.push_back(std::move(task));
@@ -39,7 +39,7 @@ void Foundry::post(std::function<void()> task) {
   woken_.notify_one();
 }
 
-void Foundry::run() {
+void WorldBuilder::run() {
   Clock::time_point next_look = Clock::now() + kWatchInterval;
   while (true) {
     std::function<void()> task;
@@ -59,7 +59,7 @@ void Foundry::run() {
   }
 }
 
-void Foundry::add_template(std::shared_ptr<const LoadedWorld> source) {
+void WorldBuilder::add_template(std::shared_ptr<const LoadedWorld> source) {
   post([this, source = std::move(source)] {
     // A bare level has no archetypes to read again.
     const bool has_rules = !source->files.empty() && !is_level_file(source->files.front());
@@ -69,7 +69,8 @@ void Foundry::add_template(std::shared_ptr<const LoadedWorld> source) {
   });
 }
 
-void Foundry::make(const WorldOrder& order, std::function<void(std::shared_ptr<NewWorld>)> done) {
+void WorldBuilder::make(const WorldOrder& order,
+                        std::function<void(std::shared_ptr<NewWorld>)> done) {
   post([this, order, done = std::move(done)] {
     const auto made = std::make_shared<NewWorld>();
     try {
@@ -81,23 +82,23 @@ void Foundry::make(const WorldOrder& order, std::function<void(std::shared_ptr<N
   });
 }
 
-const Foundry::Template& Foundry::template_named(const std::string& name) const {
+const WorldBuilder::Template& WorldBuilder::template_named(const std::string& name) const {
   const auto found = templates_.find(name);
   if (found == templates_.end()) throw InputError("there is no template " + quote(name));
   return found->second;
 }
 
 // The time in microseconds, which stays below 2^53 and rises across restarts.
-Epoch Foundry::next_epoch(Epoch above) {
+Epoch WorldBuilder::next_epoch(Epoch above) {
   const auto now = std::chrono::system_clock::now().time_since_epoch();
   last_epoch_ =
       std::max<Epoch>(std::max(last_epoch_, above) + 1, now / std::chrono::microseconds(1));
   return last_epoch_;
 }
 
-NewWorld Foundry::create_or_recover(const WorldOrder& order) {
+NewWorld WorldBuilder::create_or_recover(const WorldOrder& order) {
   if (archive_ != nullptr) {
-    store::Reader reader(*archive_, order.wanted.name, context_.log.warning);
+    store::RecordingReader reader(*archive_, order.wanted.name, context_.log.warning);
     if (reader.last_segment() != 0 && order.opening == Opening::create) {
       throw InputError(archive_->place_of(order.wanted.name), 0,
                        "an earlier world of that name is still recorded here");
@@ -108,7 +109,7 @@ NewWorld Foundry::create_or_recover(const WorldOrder& order) {
   return create(order);
 }
 
-NewWorld Foundry::create(const WorldOrder& order) {
+NewWorld WorldBuilder::create(const WorldOrder& order) {
   const request::CreateWorld& wanted = order.wanted;
   const Template& from = template_named(wanted.template_name);
   const auto simulation =
@@ -130,7 +131,7 @@ NewWorld Foundry::create(const WorldOrder& order) {
   return made;
 }
 
-NewWorld Foundry::recover(const WorldOrder& order, store::Reader& reader) {
+NewWorld WorldBuilder::recover(const WorldOrder& order, store::RecordingReader& reader) {
   const std::string& name = order.wanted.name;
   std::optional<store::Checkpoint> checkpoint = reader.open_before(kNever);
   if (!checkpoint) {
@@ -155,11 +156,11 @@ NewWorld Foundry::recover(const WorldOrder& order, store::Reader& reader) {
   return made;
 }
 
-void Foundry::dispose(std::shared_ptr<RunningWorld> world) {
+void WorldBuilder::dispose(std::shared_ptr<RunningWorld> world) {
   post([world = std::move(world)]() mutable { world.reset(); });
 }
 
-void Foundry::reload_all() {
+void WorldBuilder::reload_all() {
   post([this] {
     for (auto& [name, source] : templates_) {
       if (!source.files.empty()) reload(source);
@@ -167,7 +168,7 @@ void Foundry::reload_all() {
   });
 }
 
-Foundry::Stamps Foundry::stamps_of(const std::vector<std::filesystem::path>& files) {
+WorldBuilder::Stamps WorldBuilder::stamps_of(const std::vector<std::filesystem::path>& files) {
   Stamps stamps;
   for (const std::filesystem::path& file : files) {
     std::error_code missing;
@@ -178,7 +179,7 @@ Foundry::Stamps Foundry::stamps_of(const std::vector<std::filesystem::path>& fil
   return stamps;
 }
 
-void Foundry::reload_changed() {
+void WorldBuilder::reload_changed() {
   for (auto& [name, source] : templates_) {
     // A file that is still changing may be half written.
     const Stamps before = std::exchange(source.seen, stamps_of(source.files));
@@ -186,7 +187,7 @@ void Foundry::reload_changed() {
   }
 }
 
-void Foundry::reload(Template& source) {
+void WorldBuilder::reload(Template& source) {
   const std::string& name = source.source->name;
   source.loaded = source.seen = stamps_of(source.files);
   try {

@@ -43,15 +43,15 @@ struct NewWorld {
 
 // The thread for work that would hold up a tick or the network: making, recovering and destroying
 // worlds, and reading their files again. Any thread may call its functions.
-class Foundry {
+class WorldBuilder {
  public:
   // Called on this thread with a template's name and its new rules.
   using OnReload = std::function<void(const std::string&, const Reload&)>;
 
   // The archive may be null.
-  Foundry(const Context& context, const Workers& workers, store::Archive* archive,
-          OnReload on_reload);
-  ~Foundry() { stop(); }
+  WorldBuilder(const Context& context, const Workers& workers, store::Archive* archive,
+               OnReload on_reload);
+  ~WorldBuilder() { stop(); }
   void stop();
 
   void add_template(std::shared_ptr<const LoadedWorld> source);
@@ -79,7 +79,7 @@ class Foundry {
   Epoch next_epoch(Epoch above);
   NewWorld create_or_recover(const WorldOrder& order);
   NewWorld create(const WorldOrder& order);
-  NewWorld recover(const WorldOrder& order, store::Reader& reader);
+  NewWorld recover(const WorldOrder& order, store::RecordingReader& reader);
   void reload_changed();
   void reload(Template& source);
 

@@ -95,7 +95,7 @@ class Run {
     const TickOutput output = world_.step();
     replicator_.apply(*output.frame);
     Results results;
-    for (const HostOutcome& each : output.outcomes) results.results.push_back(each.outcome);
+    for (const HostResult& each : output.results) results.results.push_back(each.numbered);
     client_.send(encode(results));
     world_.world().for_each_entity([](const EntityState& view) {
       require(std::isfinite(view.at.x + view.at.y + view.at.z + view.yaw + view.health),
