@@ -10,7 +10,6 @@
 #include "runtime/clients/session.h"
 #include "runtime/http/http_server.h"
 #include "runtime/tick/journal_player.h"
-#include "runtime/worlds/cluster_placement.h"
 
 namespace mobmind::runtime {
 
@@ -21,7 +20,8 @@ constexpr std::chrono::seconds kFarewell{1};
 // And how many seconds it goes on trying an archive that fails.
 constexpr double kStopPatience = 2;
 
-net::ListenerOptions listener_options(const Settings& settings, Hub& hub) {
+net::ListenerOptions listener_options(NetworkContext& context) {
+  const Settings& settings = context.settings;
   net::ListenerOptions options;
   options.address = settings.address;
   options.port = static_cast<std::uint16_t>(settings.port);
@@ -32,8 +32,8 @@ net::ListenerOptions listener_options(const Settings& settings, Hub& hub) {
   options.max_frame_bytes = settings.max_observer_frame_bytes;
   options.handshake_timeout = milliseconds_of(settings.handshake_timeout);
   options.send_buffer_bytes = settings.send_buffer_bytes;
-  options.on_refused = [&hub](std::string_view peer, std::string_view why) {
-    hub.log_sparingly(fmt::format("refused {}: {}", peer.empty() ? "a connection" : peer, why));
+  options.on_refused = [&context](std::string_view peer, std::string_view why) {
+    context.log_sparingly(fmt::format("refused {}: {}", peer.empty() ? "a connection" : peer, why));
   };
   return options;
 }
@@ -62,26 +62,28 @@ void check_templates(const Settings& settings, const std::vector<LoadedWorld>& w
 
 struct Server::Parts {
   Parts(Settings given, const Workers& workers, Log given_log, const Metrics& metrics,
-        std::shared_ptr<store::Archive> given_archive)
+        std::shared_ptr<store::Archive> archive)
       : settings(std::move(given)),
         log(std::move(given_log)),
         threads(workers.threads()),
-        member(settings.cluster.is_on()
-                   ? std::make_shared<ClusterPlacement>(context, loop, hub, directory)
+        placement(settings.cluster.is_on()
+                      ? make_cluster_placement(context, worlds, directory, transfers)
+                      : make_local_placement(context, worlds, directory, std::move(archive))),
+        writer(placement->archive() != nullptr
+                   ? std::make_unique<store::Writer>(*placement->archive(), settings.recording,
+                                                     stats.recording, log.info, log.error)
                    : nullptr),
-        archive(member ? std::shared_ptr<store::Archive>(member, &member->archive())
-                       : std::move(given_archive)),
-        writer(archive ? std::make_unique<store::Writer>(*archive, settings.recording,
-                                                         stats.recording, log.info, log.error)
-                       : nullptr),
-        builder(context, workers, archive.get(), std::bind_front(&Parts::pass_on_rules, this)),
+        builder(context, workers, placement->archive(),
+                std::bind_front(&Parts::pass_on_rules, this)),
         ticker(context, workers,
                {std::bind_front(&Parts::deliver, this),
                 std::bind_front(&WorldBuilder::dispose, &builder),
-                [this](Clock::time_point now) { return !member || member->may_tick(now); }}),
-        hub(context, loop, ticker, builder, directory, writer.get(), member.get()),
-        listener(loop, listener_options(settings, hub),
-                 [this](net::Connection& peer) { return std::make_unique<Session>(hub, peer); }),
+                std::bind_front(&Placement::may_tick, placement.get())}),
+        transfers(stats, loop, transfer_hooks()),
+        worlds(context, builder, directory, transfers, writer.get()),
+        listener(
+            loop, listener_options(context),
+            [this](net::Connection& peer) { return std::make_unique<Session>(services, peer); }),
         http(settings, http_sources(metrics)),
         network([this] { loop.run(); }) {}
 
@@ -93,7 +95,8 @@ struct Server::Parts {
     net::Timer timer(loop);
     loop.post([&] {
       listener.stop_accepting();
-      hub.close_all();
+      worlds.is_open = false;
+      sessions.close_all();
       stop_when_closed(timer, Clock::now() + kFarewell);
     });
     network.join();
@@ -101,10 +104,10 @@ struct Server::Parts {
 
   bool stop_worlds() {
     if (stopping.exchange(true) || !writer) return true;
-    const bool has_drained = !member || !has_opened || member->drain();
+    const bool has_drained = !has_opened || placement->drain();
     const bool has_stored =
-        await([this](const auto& finish) { hub.stop_all_worlds(kStopPatience, finish); });
-    if (member) member->leave();
+        await([this](const auto& finish) { worlds.stop_all_worlds(kStopPatience, finish); });
+    placement->leave();
     return has_drained && has_stored;
   }
 
@@ -120,14 +123,28 @@ struct Server::Parts {
     return sources;
   }
 
+  TransferRouter::Hooks transfer_hooks() {
+    return {
+        [this](Epoch to, store::MoveStep step) { ticker.push(to, {input_of(std::move(step))}); },
+        [this](SessionId to, Reply reply) {
+          send_reply({to, std::move(reply)});
+        },
+        std::bind_front(&Placement::is_missing, placement.get()),
+        std::bind_front(&Placement::send, placement.get())};
+  }
+
+  void send_reply(AddressedReply reply) {
+    if (Client* session = sessions.find(reply.session)) session->send_reply(std::move(reply));
+  }
+
   void deliver(std::vector<Output> outputs) {
     loop.post([this, shared = std::make_shared<std::vector<Output>>(std::move(outputs))] {
-      for (Output& output : *shared) hub.take(output);
+      for (Output& output : *shared) worlds.take(output);
     });
   }
 
   void pass_on_rules(const std::string& name, const Reload& reload) {
-    loop.post([this, name, reload] { hub.reload(name, reload); });
+    loop.post([this, name, reload] { worlds.reload(name, reload); });
   }
 
   // Runs `task` on the network thread, and waits for the result that it promises.
@@ -141,19 +158,22 @@ struct Server::Parts {
   const Settings settings;
   const Log log;
   Stats stats;
-  const Context context{settings, log, stats};
   std::atomic<bool> has_opened = false;
   std::atomic<bool> ready = false;
   std::atomic<bool> stopping = false;
   Directory directory;
   net::EventLoop loop;
   const int threads;
-  std::shared_ptr<ClusterPlacement> member;
-  std::shared_ptr<store::Archive> archive;
+  NetworkContext context{
+      {settings, log, stats}, loop, ticker, std::bind_front(&Parts::send_reply, this)};
+  std::unique_ptr<Placement> placement;
   std::unique_ptr<store::Writer> writer;
   WorldBuilder builder;
   Ticker ticker;
-  Hub hub;
+  TransferRouter transfers;
+  WorldRegistry worlds;
+  SessionRegistry sessions{context};
+  const Services services{context, sessions, worlds, *placement, transfers};
   net::Listener listener;
   HttpServer http;
   std::thread network;
@@ -167,60 +187,19 @@ Server::Server(Settings settings, const Workers& workers, Log log, Metrics metri
 Server::~Server() = default;
 
 void Server::start(std::vector<LoadedWorld> worlds, std::vector<LoadedWorld> templates) {
-  if (!parts_->member && worlds.size() > parts_->settings.max_worlds) {
-    throw InputError(fmt::format("{} worlds are more than --max-worlds allows", worlds.size()));
-  }
-  std::vector<std::string> named;
-  for (const LoadedWorld& world : worlds) named.push_back(world.name);
+  const std::string first = worlds.empty() ? "" : worlds.front().name;
+  Placement::Startup startup{
+      .running = worlds.size(), .port = port(), .threads = parts_->threads, .open = [&] {
+        open_doors(first);
+      }};
   std::move(templates.begin(), templates.end(), std::back_inserter(worlds));
-  if (parts_->member) return join_cluster(std::move(worlds), named.size());
-  add_templates(std::move(worlds));
-  const std::vector<std::string> recorded =
-      parts_->archive ? parts_->archive->worlds() : std::vector<std::string>();
-
-  // Gives the cause of a failure.
-  const auto begin = [this](const WorldOrder& order) {
-    const auto result = std::make_shared<std::promise<std::string>>();
-    start_world(order, [result](const WorldInfo*, const auto& error) { result->set_value(error); });
-    return result->get_future();
-  };
-  for (const std::string& name : named) {
-    const std::string error =
-        begin({{name, name, 0, parts_->settings.stepped}, Opening::recover_or_create}).get();
-    if (!error.empty()) throw InputError("cannot start world " + quote(name) + ": " + error);
+  check_templates(parts_->settings, worlds);
+  for (LoadedWorld& world : worlds) {
+    const auto source = std::make_shared<const LoadedWorld>(std::move(world));
+    startup.templates.push_back(source);
+    parts_->loop.post([&registry = parts_->worlds, source] { registry.add_template(source); });
   }
-  std::map<std::string, std::future<std::string>> instances;
-  for (const std::string& name : recorded) {
-    if (std::ranges::count(named, name) == 0) instances[name] = begin({{name}, Opening::recover});
-  }
-  for (auto& [name, result] : instances) {
-    const std::string error = result.get();
-    if (error.empty()) continue;
-    parts_->log.error(fmt::format("world {} is not recovered, and its recording is left alone: {}",
-                                  quote(name), error));
-  }
-  open_doors(named.empty() ? "" : named.front());
-  parts_->ready = true;
-}
-
-// The first `running` of them should run somewhere.
-void Server::join_cluster(std::vector<LoadedWorld> all, std::size_t running) {
-  const Settings& settings = parts_->settings;
-  const std::string& advertised = settings.cluster.address;
-  cluster::NodeRecord self{
-      .address =
-          cluster::address_of(advertised.empty() ? settings.address : advertised, port()).value(),
-      .threads = static_cast<std::uint32_t>(parts_->threads)};
-  std::vector<cluster::WorldRecord> worlds;
-  for (const LoadedWorld& world : all) {
-    self.templates.push_back(world.name);
-    if (worlds.size() == running) continue;
-    worlds.push_back(record_of({world.name, world.name, 0, settings.stepped}, world));
-  }
-  add_templates(std::move(all));
-  // Other nodes send clients here as soon as one world runs.
-  open_doors(worlds.empty() ? "" : worlds.front().name);
-  parts_->member->join(std::move(self), std::move(worlds));
+  parts_->placement->start(startup);
   parts_->ready = true;
 }
 
@@ -232,7 +211,7 @@ void Server::start_replay(const std::shared_ptr<JournalPlayer>& playback, WorldI
       std::make_shared<RunningWorld>(parts_->context, playback->simulation(), info, playback);
   made->level = playback->simulation()->source().setup.level;
   made->first_tick = made->world->full_state();
-  parts_->loop.post([this, made] { parts_->hub.start_replay(*made); });
+  parts_->loop.post([this, made] { parts_->worlds.start_replay(*made); });
   open_doors(info.name);
   parts_->ready = true;
 }
@@ -241,24 +220,11 @@ bool Server::stop_worlds() { return parts_->stop_worlds(); }
 
 bool Server::has_opened() const { return parts_->has_opened; }
 
-void Server::add_templates(std::vector<LoadedWorld> templates) {
-  check_templates(parts_->settings, templates);
-  for (LoadedWorld& world : templates) {
-    const auto source = std::make_shared<const LoadedWorld>(std::move(world));
-    parts_->loop.post([&hub = parts_->hub, source] { hub.add_template(source); });
-  }
-}
-
 void Server::open_doors(const std::string& first_world) {
   parts_->has_opened = parts_->await([&](const auto& finish) {
-    parts_->hub.open_doors(first_world);
+    parts_->worlds.first_world = first_world;
+    parts_->worlds.is_open = true;
     finish(true);
-  });
-}
-
-void Server::start_world(const WorldOrder& order, Hub::Started done) {
-  parts_->loop.post([&hub = parts_->hub, order, done = std::move(done)] {
-    if (const auto refused = hub.start_world(order, done)) done(nullptr, refused->message);
   });
 }
 
@@ -273,9 +239,9 @@ const Stats& Server::stats() const { return parts_->stats; }
 bool Server::inspect(const std::string& world, const std::function<void(const World&)>& visit) {
   // By way of the network thread, which orders it with the world's creation and destruction.
   return parts_->await([&](const auto& finish) {
-    const WorldStream* channel = parts_->hub.find_world(world);
-    if (channel == nullptr || channel->is_leaving) return finish(false);
-    parts_->ticker.visit(channel->info.epoch, [&visit, finish](RunningWorld& running) {
+    const WorldStream* stream = parts_->worlds.find_world(world);
+    if (stream == nullptr || stream->is_leaving) return finish(false);
+    parts_->ticker.visit(stream->info.epoch, [&visit, finish](RunningWorld& running) {
       visit(running.world());
       finish(true);
     });

@@ -1,5 +1,8 @@
 #pragma once
 
+// A server joins the parts of the runtime and owns their threads, which docs/architecture.md lists.
+// Each folder here includes only those before it: wire, transfer, tick, worlds, clients and http.
+
 #include <functional>
 #include <memory>
 #include <string>
@@ -9,14 +12,6 @@
 
 namespace mobmind::runtime {
 
-// Worlds, served. Three threads share the work and pass it on by queues:
-//
-//   network (Hub, Session)  -- commands, queries -->  tick (Ticker, RunningWorld, Gate)
-//                           <-- frames, answers ----
-//   and the WorldBuilder, which makes, recovers and destroys worlds and reads their files again.
-//
-// With an archive, the tick thread also feeds a store::Writer, which has two threads of its own.
-// In a cluster the archive is the broker, and a ClusterPlacement decides which worlds run here.
 class Server {
  public:
   using Metrics = std::function<std::string(const Stats&)>;
@@ -53,11 +48,7 @@ class Server {
  private:
   struct Parts;
 
-  void add_templates(std::vector<LoadedWorld> templates);
-  void join_cluster(std::vector<LoadedWorld> all, std::size_t running);
   void open_doors(const std::string& first_world);
-  void start_world(const WorldOrder& order,
-                   std::function<void(const WorldInfo*, const std::string& error)> done);
 
   std::unique_ptr<Parts> parts_;
 };

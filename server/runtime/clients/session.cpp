@@ -30,16 +30,17 @@ CloseReason reason_for(net::Fault fault) {
 
 }  // namespace
 
-Session::Session(Hub& hub, net::Connection& connection)
-    : hub_(hub),
+Session::Session(const Services& server, net::Connection& connection)
+    : server_(server),
+      context_(server.context),
       connection_(connection),
-      settings_(hub.context().settings),
-      stats_(hub.context().stats),
-      id_(hub.enrol(*this)),
+      settings_(context_.settings),
+      stats_(context_.stats),
+      id_(server.sessions.add(*this)),
       name_(connection.peer()),
       work_(settings_.message_rate),
       control_rate_(settings_.message_rate),
-      reading_timer_(hub.loop()) {}
+      reading_timer_(context_.loop) {}
 
 void Session::on_frame(Bytes frame) {
   has_heard_ = true;
@@ -65,21 +66,21 @@ void Session::take(Ping& ping) {
 void Session::take(Pong&) { allow_control_message(); }
 
 void Session::take(Subscription& subscription) {
-  if (channel_ == nullptr) return close(CloseReason::bad_message, "the lobby has no subscriptions");
+  if (world_ == nullptr) return close(CloseReason::bad_message, "the lobby has no subscriptions");
   if (!allow_control_message() || !allow(subscription)) return;
-  channel_->replicator.subscribe(*view_, subscription);
-  hub_.send_pieces_soon(*channel_);
+  world_->replicator.subscribe(*view_, subscription);
+  world_->send_pieces_soon();
 }
 
 void Session::take(Commands& commands) {
   if (host_ == nullptr) return close(CloseReason::forbidden, "only a host in a world may command");
   // A world that keeps time never gets here with a full queue, since reading stops first.
-  const bool busy = is_queue_full() && (channel_->info.stepped || channel_->info.paused);
+  const bool busy = is_queue_full() && (world_->info.stepped || world_->info.paused);
   std::vector<Input> inputs;
   std::vector<NumberedResult> results;
   std::size_t work = 0;
   for (NumberedCommand& next : commands.commands) {
-    if (channel_->is_replay) next.body = Refused{WireRefusal::forbidden, "the world is a replay"};
+    if (world_->is_replay) next.body = Refused{WireRefusal::forbidden, "the world is a replay"};
     auto* command = std::get_if<Command>(&next.body);
     const std::size_t weight = command != nullptr ? weight_of(*command) : 1;
     work += weight;
@@ -99,7 +100,7 @@ void Session::take(Commands& commands) {
     }
   }
   work_.spend(static_cast<double>(std::max<std::size_t>(work, 1)), Clock::now());
-  if (!inputs.empty()) hub_.ticker().push(channel_->info.epoch, std::move(inputs));
+  if (!inputs.empty()) context_.ticker.push(world_->info.epoch, std::move(inputs));
   send_results(std::move(results));
 }
 
@@ -135,7 +136,7 @@ void Session::pace_reading() {
   const bool overdrawn = work_.is_overdrawn(Clock::now());
   if (overdrawn) reading_timer_.at(work_.paid_until(), [this] { pace_reading(); });
   // Where only a Step empties the queue, the Step must still get through.
-  const bool awaits_ticks = is_queue_full() && !channel_->info.stepped && !channel_->info.paused;
+  const bool awaits_ticks = is_queue_full() && !world_->info.stepped && !world_->info.paused;
   const bool reading = !overdrawn && !awaits_ticks && open_requests_ < settings_.max_open_requests;
   if (reading == std::exchange(reading_, reading)) return;
   if (reading) {
@@ -161,7 +162,7 @@ void Session::send_message(const ServerMessage& message) {
     return stage_ != Stage::closed && queued_bytes() > settings_.replication.max_queue_bytes;
   };
   if (is_full() && view_ != nullptr) {
-    channel_->replicator.resync(*view_, replication::ResyncCause::slow_reader);
+    world_->replicator.resync(*view_, replication::ResyncCause::slow_reader);
   }
   if (is_full()) close(CloseReason::slow_reader, "its results and replies fill its queue");
   if (stage_ != Stage::closed) write(encode(message), kKept);
@@ -189,7 +190,7 @@ void Session::on_resync(replication::ResyncCause cause) {
   ++stats_.resyncs[cause];
   connection_.drop_unsent();
   if (cause == replication::ResyncCause::server_behind) {
-    return hub_.log_sparingly(name_ + " starts again from a snapshot: the server is behind");
+    return context_.log_sparingly(name_ + " starts again from a snapshot: the server is behind");
   }
   const Clock::time_point now = Clock::now();
   std::erase_if(overflows_, [&](auto when) { return now - when > std::chrono::minutes(1); });
@@ -199,8 +200,8 @@ void Session::on_resync(replication::ResyncCause cause) {
     return close(CloseReason::slow_reader,
                  fmt::format("its queue overflowed {} times in a minute", overflows_.size()));
   }
-  hub_.log_sparingly(name_ + " starts again from a snapshot: its queue overflowed");
-  hub_.send_pieces_soon(*channel_);
+  context_.log_sparingly(name_ + " starts again from a snapshot: its queue overflowed");
+  world_->send_pieces_soon();
 }
 
 void Session::on_replaced() {
@@ -209,16 +210,18 @@ void Session::on_replaced() {
 }
 
 void Session::on_drained() {
-  if (channel_ != nullptr) hub_.send_pieces_soon(*channel_);
+  if (world_ != nullptr) world_->send_pieces_soon();
 }
 
-void Session::check_health(Clock::time_point now) {
-  if (stage_ != Stage::open) return;
+std::size_t Session::check_health(Clock::time_point now) {
+  if (stage_ != Stage::open) return queued_bytes();
   if (stalled_since_ && seconds_of(now - *stalled_since_) > settings_.heartbeat_timeout) {
-    return close(CloseReason::slow_reader, "it has stopped reading");
+    close(CloseReason::slow_reader, "it has stopped reading");
+  } else if (!has_heard_ || !has_sent_) {
+    send_message(Ping{});
   }
-  if (!has_heard_ || !has_sent_) send_message(Ping{});
   has_heard_ = has_sent_ = false;
+  return queued_bytes();
 }
 
 void Session::on_fault(net::Fault fault, std::string_view detail) {
@@ -230,7 +233,7 @@ void Session::close(CloseReason reason, std::string message, std::string address
   ++stats_.disconnects[reason];
   if (reason != CloseReason::normal && reason != CloseReason::shutting_down &&
       reason != CloseReason::redirect) {
-    hub_.log_sparingly(fmt::format("closed {}: {}: {}", name_, name_of(reason), message));
+    context_.log_sparingly(fmt::format("closed {}: {}: {}", name_, name_of(reason), message));
   }
   leave(is_worth_retrying(reason) || reason == CloseReason::replaced);
   // The reason must not wait behind batches that the client is too slow to read.
@@ -244,18 +247,18 @@ void Session::on_closed(net::CloseCause, std::string_view) {
     ++stats_.lost_connections;
     leave(true);
   }
-  hub_.forget(id_);
+  server_.sessions.remove(id_);
 }
 
 void Session::leave(bool resumable) {
   if (std::exchange(stage_, Stage::closed) == Stage::open) --stats_.clients[role_];
-  WorldStream* channel = std::exchange(channel_, nullptr);
-  if (channel == nullptr) return;
-  channel->sessions.erase(this);
-  if (open_requests_ > 0) hub_.ticker().drop_queries(id_);
-  if (view_ != nullptr) channel->replicator.detach(*std::exchange(view_, nullptr), resumable);
+  WorldStream* world = std::exchange(world_, nullptr);
+  if (world == nullptr) return;
+  world->clients.erase(this);
+  if (open_requests_ > 0) context_.ticker.drop_queries(id_);
+  if (view_ != nullptr) world->replicator.detach(*std::exchange(view_, nullptr), resumable);
   Host* host = std::exchange(host_, nullptr);
-  if (host != nullptr && host->session == this) hub_.host_left(*channel, *host);
+  if (host != nullptr && host->client == this) world->hosts.leave(*host);
 }
 
 }  // namespace mobmind::runtime

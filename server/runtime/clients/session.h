@@ -1,30 +1,36 @@
 #pragma once
 
+// A session is one client, from its Hello to its Close. Its connection owns it, and only the
+// network thread uses it.
+
 #include "net/connection.h"
 #include "runtime/clients/access.h"
-#include "runtime/worlds/hub.h"
+#include "runtime/clients/session_registry.h"
+#include "runtime/worlds/placement.h"
 
 namespace mobmind::runtime {
 
-// One client, from its Hello to its Close. Its connection owns it.
-class Session final : public net::ConnectionHandler, public replication::Subscriber {
- public:
-  Session(Hub& hub, net::Connection& connection);
+// These are the parts of the server that every session calls.
+struct Services {
+  NetworkContext& context;
+  SessionRegistry& sessions;
+  WorldRegistry& worlds;
+  Placement& placement;
+  TransferRouter& transfers;
+};
 
-  // Leaves the world at once. The session itself lasts until the connection has closed.
-  void close(CloseReason reason, std::string message, std::string address = {});
-  // Its world has stopped here. It waits to be told where that runs next.
-  void follow_world();
-  // What a session that waits can be told, besides a Close.
-  void world_is_here();
-  void world_is_missing(const std::string& name);
-  void send_results(std::vector<NumberedResult> results);
-  // The host's durable mark has risen.
-  void send_durable();
-  void send_reply(AddressedReply answer);
-  void send_status(const WorldStatus& status);
-  // Called twice in each heartbeat interval.
-  void check_health(Clock::time_point now);
+class Session final : public net::ConnectionHandler, public replication::Subscriber, public Client {
+ public:
+  Session(const Services& server, net::Connection& connection);
+
+  void close(CloseReason reason, std::string message, std::string address = {}) override;
+  void world_stopped(const Close& farewell) override;
+  void world_located(const std::string& name, const Location& location) override;
+  void send_results(std::vector<NumberedResult> results) override;
+  void send_durable() override;
+  void send_reply(AddressedReply answer) override;
+  void send_status(const WorldStatus& status) override;
+  std::size_t check_health(Clock::time_point now) override;
 
   void on_frame(Bytes frame) override;
   void on_fault(net::Fault fault, std::string_view detail) override;
@@ -59,7 +65,7 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
   void enter(Hello& hello);
   WorldStream* admit_to_world(const Hello& hello);
   void wait_for_world(const std::string& name);
-  void join(WorldStream& channel, const Hello& hello, Welcome& welcome);
+  void join(WorldStream& world, const Hello& hello, Welcome& welcome);
   replication::Replicator::Resumable find_stream(const Resume& resume) const;
   void open(const Welcome& welcome);
 
@@ -74,7 +80,8 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
   WorldInfo as_granted(WorldInfo info) const;
   void keep_to_scope(AddressedReply& answer) const;
 
-  Hub& hub_;
+  const Services& server_;
+  NetworkContext& context_;
   net::Connection& connection_;
   const Settings& settings_;
   Stats& stats_;
@@ -88,7 +95,7 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
   std::unique_ptr<Hello> hello_;
 
   // Null in the lobby, and once it has left.
-  WorldStream* channel_ = nullptr;
+  WorldStream* world_ = nullptr;
   replication::View* view_ = nullptr;
   Host* host_ = nullptr;
 

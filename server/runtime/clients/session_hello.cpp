@@ -4,7 +4,6 @@
 
 #include "core/text.h"
 #include "runtime/clients/session.h"
-#include "runtime/worlds/cluster_placement.h"
 
 namespace mobmind::runtime {
 
@@ -18,7 +17,8 @@ void Session::take(Hello& hello) {
   if (role_ == Role::host && !grant_.may_host) {
     return close(CloseReason::forbidden, "the token does not allow the role of host");
   }
-  if (!hub_.is_ready()) return close(CloseReason::not_ready, "the server is loading its worlds");
+  if (!server_.worlds.is_open)
+    return close(CloseReason::not_ready, "the server is loading its worlds");
   enter(hello);
 }
 
@@ -36,7 +36,7 @@ void Session::enter(Hello& hello) {
       .scope_radius = grant_.radius};
   if (hello.lobby) return open(welcome);
   if (!hello.subscription) hello.subscription = grant_.widest();
-  if (WorldStream* channel = admit_to_world(hello)) join(*channel, hello, welcome);
+  if (WorldStream* world = admit_to_world(hello)) join(*world, hello, welcome);
 }
 
 // Closes the session if it may not join. In a cluster, it may have to wait instead.
@@ -46,69 +46,70 @@ WorldStream* Session::admit_to_world(const Hello& hello) {
     close(CloseReason::forbidden, "the token does not allow world " + quote(hello.world));
     return nullptr;
   }
-  const std::string name = grant_.world.value_or(hello.world);
-  WorldStream* channel = hub_.find_world(name);
-  const std::string& full_name = name.empty() ? hub_.first_world() : name;
-  if (hub_.member() != nullptr && (channel == nullptr || channel->is_leaving) &&
-      grant_.allows_world(full_name)) {
+  std::string name = grant_.world.value_or(hello.world);
+  if (name.empty()) name = server_.worlds.first_world;
+  if (name.empty() || !grant_.allows_world(name)) {
+    close(CloseReason::unknown_world, "there is no first world: name one");
+    return nullptr;
+  }
+  WorldStream* world = server_.worlds.find_world(name);
+  if (world == nullptr || world->is_leaving) {
     hello_ = std::make_unique<Hello>(hello);
-    wait_for_world(full_name);
+    wait_for_world(name);
     return nullptr;
   }
-  if (channel == nullptr || !grant_.allows_world(channel->info.name)) {
-    close(CloseReason::unknown_world,
-          name.empty() ? "there is no first world: name one" : "there is no world " + quote(name));
-    return nullptr;
-  }
-  if (channel->is_leaving) {
-    close(CloseReason::not_ready, "the world is stopping");
-    return nullptr;
-  }
-  return allow(*hello.subscription) ? channel : nullptr;
+  return allow(*hello.subscription) ? world : nullptr;
 }
 
 void Session::wait_for_world(const std::string& name) {
   stage_ = Stage::waiting;
   connection_.pause_reading();
-  hub_.member()->find_world(id_, name);
+  server_.placement.locate(name,
+                           [&sessions = server_.sessions, id = id_, name](const Location& at) {
+                             if (Client* session = sessions.find(id))
+                               session->world_located(name, at);
+                           });
 }
 
-void Session::follow_world() {
-  const std::string name = channel_->info.name;
+void Session::world_stopped(const Close& farewell) {
+  if (farewell.reason != CloseReason::not_ready) return close(farewell.reason, farewell.message);
+  const std::string name = world_->info.name;
   leave(false);
   wait_for_world(name);
 }
 
-void Session::world_is_here() {
+void Session::world_located(const std::string& name, const Location& location) {
   if (stage_ != Stage::waiting) return;
+  if (const auto* elsewhere = std::get_if<Close>(&location)) {
+    return close(elsewhere->reason, elsewhere->message, elsewhere->address);
+  }
+  if (std::holds_alternative<NoSuchWorld>(location)) {
+    if (!hello_) return close(CloseReason::world_destroyed, "a host destroyed the world");
+    return close(CloseReason::unknown_world, "there is no world " + quote(name));
+  }
   if (!hello_) return close(CloseReason::not_ready, "the world has started again");
   stage_ = Stage::greeting;
   connection_.resume_reading();
   enter(*std::exchange(hello_, nullptr));
 }
 
-void Session::world_is_missing(const std::string& name) {
-  if (!hello_) return close(CloseReason::world_destroyed, "a host destroyed the world");
-  close(CloseReason::unknown_world, "there is no world " + quote(name));
-}
-
-void Session::join(WorldStream& channel, const Hello& hello, Welcome& welcome) {
+void Session::join(WorldStream& world, const Hello& hello, Welcome& welcome) {
   if (role_ == Role::host) {
-    host_ = hub_.find_host(channel, hello.host);
+    host_ = world.hosts.find_or_add(hello.host);
     if (host_ == nullptr) {
       return close(CloseReason::server_full,
                    fmt::format("the world has its {} hosts (--max-hosts)", settings_.max_hosts));
     }
-    hub_.host_arrived(channel, *host_, *this);
+    world.hosts.arrive(*host_, *this);
     welcome.host = host_->name;
     welcome.host_known = std::exchange(host_->has_been_welcomed, true);
     welcome.last_sequence = host_->ledger.last_sequence();
     welcome.durable = host_->durable;
   }
-  welcome.journalled = channel.recording != nullptr;
-  channel_ = &channel;
-  channel.sessions.insert(this);
-  welcome.world = as_granted(channel.info);
+  welcome.journalled = world.recording != nullptr;
+  world_ = &world;
+  world.clients.insert(this);
+  welcome.world = as_granted(world.info);
 
   replication::Replicator::Resumable stream;
   if (hello.resume) {
@@ -120,20 +121,20 @@ void Session::join(WorldStream& channel, const Hello& hello, Welcome& welcome) {
   open(welcome);
 
   if (stream.view == nullptr) {
-    view_ = &channel.replicator.attach(*this, *hello.subscription);
+    view_ = &world.replicator.attach(*this, *hello.subscription);
   } else {
     view_ = stream.view;
-    channel.replicator.resume(*view_, hello.resume->tick, *this);
+    world.replicator.resume(*view_, hello.resume->tick, *this);
     if (view_->subscription != *hello.subscription) {
-      channel.replicator.subscribe(*view_, *hello.subscription);
+      world.replicator.subscribe(*view_, *hello.subscription);
     }
   }
-  hub_.send_pieces_soon(channel);
+  world.send_pieces_soon();
 }
 
 replication::Replicator::Resumable Session::find_stream(const Resume& resume) const {
-  if (resume.epoch != channel_->info.epoch) return {nullptr, "the world has a new epoch"};
-  const auto stream = channel_->replicator.find_stream(resume.stream, resume.tick);
+  if (resume.epoch != world_->info.epoch) return {nullptr, "the world has a new epoch"};
+  const auto stream = world_->replicator.find_stream(resume.stream, resume.tick);
   if (stream.view != nullptr && !grant_.allows(stream.view->subscription)) {
     return {nullptr, "the token does not allow the stream's subscription"};
   }

@@ -4,7 +4,6 @@
 
 #include "core/text.h"
 #include "runtime/clients/session.h"
-#include "runtime/worlds/cluster_placement.h"
 
 namespace mobmind::runtime {
 
@@ -34,7 +33,7 @@ void Session::take(Request& request) {
       body != nullptr ? check_rights(*body) : std::get<Refused>(request.body);
   if (!refused) refused = start({id_, request.id}, *body);
   if (!refused) return;
-  const Tick tick = channel_ != nullptr ? channel_->info.tick : 0;
+  const Tick tick = world_ != nullptr ? world_->info.tick : 0;
   send_reply({id_, {request.id, refused->refusal, std::move(refused->message), tick}});
 }
 
@@ -55,7 +54,7 @@ std::optional<Refused> Session::check_rights(const RequestBody& body) const {
                           (nearby != nullptr && nearby->player == grant_.player);
     if (!in_scope) return refuse(WireRefusal::forbidden, "it is outside the token's scope");
   }
-  if (channel_ == nullptr && !is_one_of<ListWorlds, CreateWorld, DestroyWorld>(body)) {
+  if (world_ == nullptr && !is_one_of<ListWorlds, CreateWorld, DestroyWorld>(body)) {
     return refuse(WireRefusal::wrong_kind, "the lobby has no world to ask");
   }
   const auto* points = std::get_if<RandomPoints>(&body);
@@ -78,14 +77,14 @@ std::optional<Refused> Session::start(const Caller& caller, RequestBody& body) {
   if (is_one_of<request::ListWorlds>(body)) {
     WorldList list = list_worlds();
     work_.spend(static_cast<double>(list.worlds.size()) / 16, Clock::now());
-    const Tick tick = channel_ != nullptr ? channel_->info.tick : 0;
+    const Tick tick = world_ != nullptr ? world_->info.tick : 0;
     send_reply({id_, {.id = caller.request, .tick = tick, .body = std::move(list)}});
   } else if (const auto* step = std::get_if<request::Step>(&body)) {
-    hub_.ticker().step(channel_->info.epoch, caller, *step);
+    context_.ticker.step(world_->info.epoch, caller, *step);
   } else if (const auto* pause = std::get_if<request::SetPaused>(&body)) {
-    hub_.ticker().set_paused(channel_->info.epoch, caller, pause->paused);
+    context_.ticker.set_paused(world_->info.epoch, caller, pause->paused);
   } else {
-    hub_.ticker().ask({channel_->info.epoch, caller, std::move(body), grant_.is_scoped()});
+    context_.ticker.ask({world_->info.epoch, caller, std::move(body), grant_.is_scoped()});
   }
   return std::nullopt;
 }
@@ -99,56 +98,28 @@ std::optional<Refused> Session::create_world(const Caller& caller,
   if (!grant_.allows_world(wanted.name)) {
     return Refused{WireRefusal::forbidden, "create_world.name: the token does not allow it"};
   }
-  if (ClusterPlacement* member = hub_.member()) return member->create_world(caller, wanted);
-  const auto done = [&hub = hub_, caller, name = wanted.name](const WorldInfo* made,
-                                                              const std::string& error) {
-    Reply reply{caller.request, WireRefusal::limit,
-                "create_world: it failed; see the server's log"};
-    if (made != nullptr) {
-      reply = {.id = caller.request, .tick = made->tick, .body = *made};
-    } else {
-      hub.context().log.warning(fmt::format("cannot make world {}: {}", quote(name), error));
-    }
-    hub.send_reply({caller.session, std::move(reply)});
-  };
-  return hub_.start_world({wanted}, done);
+  return server_.placement.create_world(caller, wanted);
 }
 
 std::optional<Refused> Session::destroy_world(const Caller& caller, const std::string& name) {
   if (!grant_.allows_world(name)) {
     return Refused{WireRefusal::forbidden, "destroy_world.name: the token does not allow it"};
   }
-  if (ClusterPlacement* member = hub_.member()) {
-    member->destroy_world(caller, name);
-    return std::nullopt;
-  }
-  WorldStream* doomed = name.empty() ? nullptr : hub_.find_world(name);
-  if (doomed == nullptr || doomed->is_leaving) {
-    return Refused{WireRefusal::unknown_name,
-                   "destroy_world.name: there is no world " + quote(name)};
-  }
-  // This session may be one of those that close with the world.
-  hub_.destroy_world(*doomed, [&hub = hub_, caller, tick = doomed->info.tick] {
-    hub.send_reply({caller.session, {.id = caller.request, .tick = tick}});
-  });
-  return std::nullopt;
+  return server_.placement.destroy_world(caller, name);
 }
 
 std::optional<Refused> Session::move_mob(const Caller& caller, const request::MoveMob& wanted) {
-  if (channel_->is_replay)
-    return Refused{WireRefusal::forbidden, "move_mob: the world is a replay"};
+  if (world_->is_replay) return Refused{WireRefusal::forbidden, "move_mob: the world is a replay"};
   if (!grant_.allows_world(wanted.world)) {
     return Refused{WireRefusal::forbidden, "move_mob.world: the token does not allow it"};
   }
-  return hub_.courier().move(*channel_, caller, wanted);
+  return server_.transfers.move(world_->info.name, caller, wanted);
 }
 
 WorldList Session::list_worlds() const {
-  const ClusterPlacement* member = hub_.member();
-  WorldList list{member != nullptr ? member->list_worlds(grant_.world)
-                                   : hub_.directory().list(grant_.world)};
+  WorldList list{server_.placement.list_worlds(grant_.world)};
   for (WorldInfo& info : list.worlds) info = as_granted(std::move(info));
-  if (grant_.may_host) list.templates = hub_.template_names();
+  if (grant_.may_host) list.templates = server_.worlds.template_names();
   return list;
 }
 
@@ -162,7 +133,7 @@ void Session::keep_to_scope(AddressedReply& answer) const {
   const auto is_outside = [&](EntityId id) {
     const auto found = answer.slots.find(id);
     return view_ == nullptr || found == answer.slots.end() ||
-           !channel_->replicator.holds(*view_, found->second, id);
+           !world_->replicator.holds(*view_, found->second, id);
   };
   Reply& reply = answer.reply;
   if (answer.about != kNoEntity && is_outside(answer.about)) {

@@ -10,16 +10,6 @@ namespace mobmind::runtime {
 
 class JournalPlayer;
 
-using SessionId = std::uint64_t;
-// Also tells a world from an earlier one of the same name.
-using Epoch = std::uint64_t;
-
-// Where a reply goes.
-struct Caller {
-  SessionId session = 0;
-  std::uint64_t request = 0;
-};
-
 // A world's frames on their way from the tick thread to the network thread, and back for reuse.
 class FramePipe {
  public:

@@ -2,11 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/input_error.h"
 #include "core/named.h"
 #include "core/text.h"
-#include "runtime/worlds/cluster_placement.h"
-#include "runtime/worlds/hub.h"
 
 namespace mobmind::runtime {
 
@@ -16,7 +13,7 @@ constexpr std::size_t kMostMoves = 4096;
 constexpr std::chrono::milliseconds kLookInterval{100};
 constexpr std::chrono::seconds kResendInterval{1};
 
-// What goes from node to node.
+// This is what goes from node to node.
 struct NodeMessage {
   std::string world;
   store::MoveStep step;
@@ -29,74 +26,80 @@ std::string no_such_world(const std::string& name) {
 
 }  // namespace
 
-std::optional<Refused> TransferRouter::move(WorldStream& from, const Caller& caller,
+void TransferRouter::open(const WorldInfo& world, bool is_recorded,
+                          std::vector<store::MobTransfer> departed) {
+  const Mailbox empty{world, is_recorded ? 0 : std::numeric_limits<std::uint64_t>::max()};
+  dispatch(mailboxes_.emplace(world.name, empty).first->second, {.departed = std::move(departed)});
+}
+
+TransferRouter::Mailbox* TransferRouter::find(const std::string& world) {
+  const auto found = mailboxes_.find(world);
+  return found != mailboxes_.end() ? &found->second : nullptr;
+}
+
+std::optional<Refused> TransferRouter::move(const std::string& from, const Caller& caller,
                                             const request::MoveMob& wanted) {
-  if (wanted.world.empty() || wanted.world == from.info.name) {
+  Mailbox& mailbox = mailboxes_.at(from);
+  if (wanted.world.empty() || wanted.world == from) {
     return Refused{WireRefusal::bad_value, "move_mob.world: must name another world"};
   }
   if (is_server_id(wanted.id)) {
     return Refused{WireRefusal::bad_value, "move_mob.id: is in the server's range"};
   }
-  if (is_missing(wanted.world, Clock::now())) {
+  if (hooks_.is_missing(wanted.world, Clock::now())) {
     return Refused{WireRefusal::unknown_name, no_such_world(wanted.world)};
   }
-  if (std::max(from.mailbox.callers.size(), from.mailbox.sent.size()) >= kMostMoves) {
+  if (std::max(mailbox.callers.size(), mailbox.sent.size()) >= kMostMoves) {
     return Refused{WireRefusal::busy,
                    fmt::format("move_mob: {} mobs of this world are on their way", kMostMoves)};
   }
   const store::MobTransfer transfer{
       .move = random_(),
-      .from = from.info.name,
+      .from = from,
       .to = wanted.world,
       .arrival = {.id = wanted.id, .at = wanted.at, .yaw = wanted.yaw},
       .mob = wanted.mob};
-  from.mailbox.callers[transfer.move] = caller;
-  hub_.ticker().push(from.info.epoch, {input_of({.depart = transfer})});
+  mailbox.callers[transfer.move] = caller;
+  hooks_.push(mailbox.world.epoch, {.depart = transfer});
   return std::nullopt;
 }
 
-void TransferRouter::resume(WorldStream& channel, const std::vector<store::MobTransfer>& departed) {
-  dispatch(channel, {.departed = departed});
-}
-
-void TransferRouter::take_news(WorldStream& channel, TransferNews news) {
+void TransferRouter::take_news(const std::string& world, TransferNews news) {
   for (const store::TransferResult& failure : news.failures) {
-    ++hub_.context().stats.refused_moves;
-    reply(channel, failure);
+    ++stats_.refused_moves;
+    if (Mailbox* mailbox = find(world)) reply(*mailbox, failure);
   }
-  if (news.departed.empty() && news.answers.empty()) return;
-  if (channel.recording && channel.info.tick >= channel.mailbox.durable_end) {
-    channel.mailbox.held.emplace_back(channel.info.tick, std::move(news));
-  } else {
-    dispatch(channel, news);
-  }
+  Mailbox* mailbox = news.departed.empty() && news.answers.empty() ? nullptr : find(world);
+  if (mailbox == nullptr) return;
+  mailbox->held.emplace_back(mailbox->world.tick, std::move(news));
+  take_durable(world, mailbox->durable_end);
 }
 
-void TransferRouter::take_durable(WorldStream& channel, std::uint64_t end_tick) {
-  Mailbox& mailbox = channel.mailbox;
+void TransferRouter::take_durable(const std::string& world, std::uint64_t end_tick) {
+  Mailbox& mailbox = mailboxes_.at(world);
   mailbox.durable_end = std::max(mailbox.durable_end, end_tick);
   while (!mailbox.held.empty() && mailbox.held.front().first < mailbox.durable_end) {
-    dispatch(channel, mailbox.held.front().second);
+    dispatch(mailbox, mailbox.held.front().second);
     mailbox.held.pop_front();
   }
 }
 
-void TransferRouter::dispatch(WorldStream& channel, const TransferNews& news) {
+void TransferRouter::dispatch(Mailbox& mailbox, const TransferNews& news) {
   for (const auto& [world, result] : news.answers) {
-    channel.mailbox.arriving.erase(result.move);
+    mailbox.arriving.erase(result.move);
     send(world, {.settle = result});
   }
   for (const store::MobTransfer& transfer : news.departed) {
-    channel.mailbox.sent[transfer.move] = {transfer, Clock::now()};
+    mailbox.sent[transfer.move] = {transfer, Clock::now()};
   }
-  send_due(channel);
+  send_due(mailbox);
 }
 
-void TransferRouter::send_due(WorldStream& channel) {
+void TransferRouter::send_due(Mailbox& mailbox) {
   const Clock::time_point now = Clock::now();
   std::vector<store::TransferResult> unknown;
-  for (auto& [move, sent] : channel.mailbox.sent) {
-    if (is_missing(sent.transfer.to, sent.since)) {
+  for (auto& [move, sent] : mailbox.sent) {
+    if (hooks_.is_missing(sent.transfer.to, sent.since)) {
       unknown.push_back(
           refusal_of(move, WireRefusal::unknown_name, no_such_world(sent.transfer.to)));
     } else if (now >= sent.next_try) {
@@ -104,65 +107,50 @@ void TransferRouter::send_due(WorldStream& channel) {
       send(sent.transfer.to, {.arrive = sent.transfer});
     }
   }
-  for (const store::TransferResult& result : unknown) deliver(channel, {.settle = result});
-  if (!channel.mailbox.sent.empty()) look_again_soon(channel);
+  for (const store::TransferResult& result : unknown) deliver(mailbox, {.settle = result});
+  if (!mailbox.sent.empty()) look_again_soon(mailbox);
 }
 
-void TransferRouter::look_again_soon(const WorldStream& channel) {
+void TransferRouter::look_again_soon(const Mailbox& mailbox) {
   const bool is_waiting = !senders_.empty();
-  senders_.insert(channel.info.name);
+  senders_.insert(mailbox.world.name);
   if (is_waiting) return;
   timer_.after(kLookInterval, [this] {
     for (const std::string& name : std::exchange(senders_, {})) {
-      if (WorldStream* sender = hub_.find_world(name)) send_due(*sender);
+      if (Mailbox* sender = find(name)) send_due(*sender);
     }
   });
 }
 
-// True only if it is certain, since the mob then comes back.
-bool TransferRouter::is_missing(const std::string& world, Clock::time_point since) const {
-  if (const ClusterPlacement* member = hub_.member()) return member->is_missing(world, since);
-  return hub_.is_ready() && !hub_.knows_world(world);
-}
-
 void TransferRouter::send(const std::string& world, const store::MoveStep& step) {
-  if (WorldStream* channel = hub_.find_world(world)) {
-    deliver(*channel, step);
-  } else if (ClusterPlacement* member = hub_.member()) {
-    member->send(world, encode_named(NodeMessage{world, step}));
-  }
+  if (Mailbox* mailbox = find(world)) return deliver(*mailbox, step);
+  hooks_.send_away(world, encode_named(NodeMessage{world, step}));
 }
 
 void TransferRouter::take_message(std::string_view bytes) {
-  try {
-    const auto message = decode_named<NodeMessage>(bytes);
-    WorldStream* channel = message.world.empty() ? nullptr : hub_.find_world(message.world);
-    if (channel != nullptr) deliver(*channel, message.step);
-  } catch (const InputError& error) {
-    hub_.log_sparingly(fmt::format("a message from another node is malformed: {}", error.what()));
-  }
+  const auto message = decode_named<NodeMessage>(bytes);
+  if (Mailbox* mailbox = find(message.world)) deliver(*mailbox, message.step);
 }
 
 // A repeat is dropped here, or it would pile up in a world that is paused.
-void TransferRouter::deliver(WorldStream& channel, const store::MoveStep& step) {
-  Mailbox& mailbox = channel.mailbox;
+void TransferRouter::deliver(Mailbox& mailbox, const store::MoveStep& step) {
   if (step.arrive && mailbox.arriving.insert(step.arrive->move).second) {
-    hub_.ticker().push(channel.info.epoch, {input_of({.arrive = step.arrive})});
+    hooks_.push(mailbox.world.epoch, {.arrive = step.arrive});
   } else if (step.settle && mailbox.sent.erase(step.settle->move) > 0) {
-    hub_.ticker().push(channel.info.epoch, {input_of({.settle = step.settle})});
+    hooks_.push(mailbox.world.epoch, {.settle = step.settle});
     if (step.settle->refusal != 0) return;
-    ++hub_.context().stats.moved_mobs;
-    reply(channel, *step.settle);
+    ++stats_.moved_mobs;
+    reply(mailbox, *step.settle);
   }
 }
 
-void TransferRouter::reply(WorldStream& channel, const store::TransferResult& result) {
-  const auto caller = channel.mailbox.callers.extract(result.move);
+void TransferRouter::reply(Mailbox& mailbox, const store::TransferResult& result) {
+  const auto caller = mailbox.callers.extract(result.move);
   if (!caller) return;
   Reply reply{caller.mapped().request, static_cast<WireRefusal>(result.refusal), result.message,
-              channel.info.tick};
+              mailbox.world.tick};
   if (result.refusal == 0) reply.body = MovedMob{result.id};
-  hub_.send_reply({caller.mapped().session, std::move(reply)});
+  hooks_.reply(caller.mapped().session, std::move(reply));
 }
 
 }  // namespace mobmind::runtime

@@ -33,6 +33,16 @@ struct Refused {
   std::string message;
 };
 
+using SessionId = std::uint64_t;
+// An epoch also tells a world from an earlier one of the same name.
+using Epoch = std::uint64_t;
+
+// A caller says where the reply to a request goes.
+struct Caller {
+  SessionId session = 0;
+  std::uint64_t request = 0;
+};
+
 namespace request {
 
 struct Sight {

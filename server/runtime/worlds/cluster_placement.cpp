@@ -1,9 +1,11 @@
-#include "runtime/worlds/cluster_placement.h"
+// In a cluster, this server runs the worlds that its node is given, sends clients to where theirs
+// run, and makes and destroys worlds for the whole cluster.
 
 #include <fmt/core.h>
 
+#include "cluster/node.h"
 #include "core/text.h"
-#include "runtime/clients/session.h"
+#include "runtime/worlds/placement.h"
 
 namespace mobmind::runtime {
 
@@ -34,8 +36,6 @@ bool has_room(const cluster::Roster& roster) {
   return room == 0 || std::cmp_less(std::ranges::count_if(roster.worlds, exists), room);
 }
 
-}  // namespace
-
 cluster::WorldRecord record_of(const request::CreateWorld& wanted, const LoadedWorld& source) {
   auto mobs = static_cast<std::uint32_t>(source.setup.mobs.size());
   for (const SpawnerSetup& spawner : source.setup.spawners) mobs += spawner.count;
@@ -46,14 +46,59 @@ cluster::WorldRecord record_of(const request::CreateWorld& wanted, const LoadedW
           .facts = {.tick_rate = static_cast<std::uint32_t>(source.setup.tick_rate), .mobs = mobs}};
 }
 
-ClusterPlacement::ClusterPlacement(const Context& context, net::EventLoop& loop, Hub& hub,
-                                   const Directory& directory)
-    : context_(context),
-      loop_(loop),
-      hub_(hub),
-      directory_(directory),
-      review_timer_(loop),
-      node_(context.settings.cluster, hooks(), context.stats.cluster) {}
+class ClusterPlacement final : public Placement {
+ public:
+  ClusterPlacement(NetworkContext& context, WorldRegistry& worlds, const Directory& directory,
+                   TransferRouter& transfers)
+      : context_(context), worlds_(worlds), directory_(directory), transfers_(transfers) {}
+
+  store::Archive* archive() override { return &node_.archive(); }
+  bool may_tick(Clock::time_point now) const override;
+  void start(const Startup& startup) override;
+  bool drain() override;
+  void leave() override { node_.leave(); }
+  void locate(const std::string& world, std::function<void(Location)> done) override;
+  bool is_missing(const std::string& world, Clock::time_point since) const override;
+  void send(const std::string& to, std::string bytes) override { node_.send(to, std::move(bytes)); }
+  std::optional<Refused> create_world(const Caller& caller,
+                                      const request::CreateWorld& wanted) override;
+  std::optional<Refused> destroy_world(const Caller& caller, const std::string& name) override;
+  std::vector<WorldInfo> list_worlds(const std::optional<std::string>& only) const override;
+
+ private:
+  // A client waits to be told where its world is.
+  struct Search {
+    std::string world;
+    std::function<void(Location)> done;
+    Clock::time_point since;
+  };
+  // A world has been added to the records, and its host waits for it to run.
+  struct Creation {
+    Caller caller;
+    std::string world;
+    std::uint64_t incarnation = 0;
+    Clock::time_point since;
+  };
+
+  cluster::Node::Hooks hooks();
+  void start_world(const cluster::WorldRecord& world);
+  void stop_world(const std::string& world, Parting why);
+  void take_message(std::string_view bytes);
+  void review();
+  std::optional<Location> location_of(const Search& search, const cluster::Roster& roster);
+  bool finish(const Creation& creation, const cluster::Roster& roster);
+  void refuse(const Caller& caller, WireRefusal refusal, std::string message);
+
+  NetworkContext& context_;
+  WorldRegistry& worlds_;
+  const Directory& directory_;
+  TransferRouter& transfers_;
+  std::vector<Search> searches_;
+  std::vector<Creation> creations_;
+  net::Timer review_timer_{context_.loop};
+  std::atomic<bool> has_lost_progress_ = false;
+  cluster::Node node_{context_.settings.cluster, hooks(), context_.stats.cluster};
+};
 
 cluster::Node::Hooks ClusterPlacement::hooks() {
   const auto facts_of = [this](const std::string& name) -> std::optional<cluster::WorldFacts> {
@@ -63,15 +108,14 @@ cluster::Node::Hooks ClusterPlacement::hooks() {
     return {{info.tick, info.tick_rate, info.mobs, info.players, info.paused}};
   };
   return {
-      .start = [this](const auto& world) { loop_.post([=, this] { start(world); }); },
-      .stop = [this](const auto& name, Parting why) { loop_.post([=, this] { stop(name, why); }); },
+      .start = [this](const auto& world) { context_.loop.post([=, this] { start_world(world); }); },
+      .stop = [this](const auto& name,
+                     Parting why) { context_.loop.post([=, this] { stop_world(name, why); }); },
       .facts_of = facts_of,
       .overload = [this] { return static_cast<std::uint32_t>(context_.stats.overload); },
-      .changed = [this] { loop_.post([this] { review(); }); },
+      .changed = [this] { context_.loop.post([this] { review(); }); },
       .message =
-          [this](const auto& bytes) {
-            loop_.post([=, this] { hub_.courier().take_message(bytes); });
-          },
+          [this](const auto& bytes) { context_.loop.post([=, this] { take_message(bytes); }); },
       .info = context_.log.info,
       .warning = context_.log.warning};
 }
@@ -80,13 +124,26 @@ bool ClusterPlacement::may_tick(Clock::time_point now) const {
   return !context_.settings.cluster.pause_without_lease || node_.has_lease(now);
 }
 
-void ClusterPlacement::join(cluster::NodeRecord self, std::vector<cluster::WorldRecord> worlds) {
+void ClusterPlacement::start(const Startup& startup) {
   const cluster::Settings& settings = context_.settings.cluster;
+  const std::string& host = settings.address.empty() ? context_.settings.address : settings.address;
+  cluster::NodeRecord self{.address = cluster::address_of(host, startup.port).value(),
+                           .threads = static_cast<std::uint32_t>(startup.threads)};
   self.name = settings.node;
   self.lease_seconds = settings.lease_seconds;
   self.max_worlds = context_.settings.max_worlds;
   self.keeps_worlds = settings.keep_worlds;
-  loop_.post([this] { hub_.on_fenced = [this](const auto& name) { node_.stopped(name); }; });
+  context_.loop.post(
+      [this] { worlds_.on_fenced = [this](const auto& name) { node_.stopped(name); }; });
+  std::vector<cluster::WorldRecord> worlds;
+  for (const auto& source : startup.templates) {
+    self.templates.push_back(source->name);
+    if (worlds.size() == startup.running) continue;
+    worlds.push_back(
+        record_of({source->name, source->name, 0, context_.settings.stepped}, *source));
+  }
+  // Other nodes send clients here as soon as one world runs.
+  startup.open();
   node_.join(std::move(self), std::move(worlds));
 }
 
@@ -96,7 +153,7 @@ bool ClusterPlacement::drain() {
          !has_lost_progress_;
 }
 
-void ClusterPlacement::start(const cluster::WorldRecord& world) {
+void ClusterPlacement::start_world(const cluster::WorldRecord& world) {
   const auto done = [this, name = world.name](const WorldInfo* info, const std::string& error) {
     if (info == nullptr) {
       context_.log.error(fmt::format("cannot start world {}: {}", quote(name), error));
@@ -109,31 +166,40 @@ void ClusterPlacement::start(const cluster::WorldRecord& world) {
   const WorldOrder order{{world.name, world.template_name, world.seed, world.stepped},
                          Opening::recover_or_create,
                          world.epoch};
-  if (const auto refused = hub_.start_world(order, done)) done(nullptr, refused->message);
+  if (const auto refused = worlds_.start_world(order, done)) done(nullptr, refused->message);
 }
 
-void ClusterPlacement::stop(const std::string& world, Parting why) {
-  WorldStream* channel = hub_.find_world(world);
-  // The archive has fenced it off already, and the hub will say so.
-  if (channel == nullptr || channel->is_leaving) return;
+void ClusterPlacement::stop_world(const std::string& world, Parting why) {
+  WorldStream* stream = worlds_.find_world(world);
+  // The archive has fenced it off already, and the registry will say so.
+  if (stream == nullptr || stream->is_leaving) return;
   const auto done = [this, world](bool stored) {
     if (!stored) has_lost_progress_ = true;
     node_.stopped(world);
   };
   const Close moving{CloseReason::not_ready, "the world is moving to another node"};
   if (why == Parting::hand_over) {
-    hub_.stop_world(*channel, moving, context_.settings.cluster.drain_seconds, done);
+    worlds_.stop_world(*stream, moving, context_.settings.cluster.drain_seconds, done);
   } else if (why == Parting::fenced) {
     context_.log.warning(fmt::format("world {} stops here: this node has lost it", quote(world)));
-    hub_.drop_world(*channel, moving, done);
+    worlds_.drop_world(*stream, moving, done);
   } else {
-    hub_.drop_world(*channel, {CloseReason::world_destroyed, "a host destroyed the world"}, done);
+    worlds_.drop_world(*stream, {CloseReason::world_destroyed, "a host destroyed the world"}, done);
   }
 }
 
-void ClusterPlacement::find_world(SessionId session, const std::string& world) {
-  searches_.push_back({session, world, Clock::now()});
-  if (searches_.size() == 1) loop_.post([this] { review(); });
+void ClusterPlacement::take_message(std::string_view bytes) {
+  try {
+    transfers_.take_message(bytes);
+  } catch (const InputError& error) {
+    context_.log_sparingly(
+        fmt::format("a message from another node is malformed: {}", error.what()));
+  }
+}
+
+void ClusterPlacement::locate(const std::string& world, std::function<void(Location)> done) {
+  searches_.push_back({world, std::move(done), Clock::now()});
+  if (searches_.size() == 1) context_.loop.post([this] { review(); });
   if (node_.roster()->find_world(world) == nullptr) node_.hurry();
 }
 
@@ -145,43 +211,39 @@ bool ClusterPlacement::is_missing(const std::string& world, Clock::time_point si
 void ClusterPlacement::review() {
   const auto roster = node_.roster();
   for (Search& search : std::exchange(searches_, {})) {
-    if (!finish(search, *roster)) searches_.push_back(std::move(search));
+    if (const std::optional<Location> location = location_of(search, *roster)) {
+      search.done(*location);
+    } else {
+      searches_.push_back(std::move(search));
+    }
   }
   std::erase_if(creations_, [&](const Creation& creation) { return finish(creation, *roster); });
   if (searches_.empty() && creations_.empty()) return;
   review_timer_.after(kReviewInterval, [this] { review(); });
 }
 
-bool ClusterPlacement::finish(const Search& search, const cluster::Roster& roster) {
-  Session* session = hub_.find_session(search.session);
-  if (session == nullptr) return true;
-  const WorldStream* here = hub_.find_world(search.world);
+std::optional<Location> ClusterPlacement::location_of(const Search& search,
+                                                      const cluster::Roster& roster) {
+  const WorldStream* here = worlds_.find_world(search.world);
   const cluster::WorldRecord* world = roster.find_world(search.world);
   const cluster::NodeRecord* runner = world != nullptr ? roster.runner_of(*world) : nullptr;
   const double longest = std::min(kLongestSearchSeconds, context_.settings.handshake_timeout * 0.6);
-  if (here != nullptr && !here->is_leaving) {
-    session->world_is_here();
-  } else if (runner != nullptr && runner->name != context_.settings.cluster.node) {
-    session->close(CloseReason::redirect, "the world runs on node " + quote(runner->name),
-                   runner->address);
-  } else if (world == nullptr && roster.as_of > search.since) {
-    session->world_is_missing(search.world);
-  } else if (seconds_of(Clock::now() - search.since) > longest) {
-    session->close(CloseReason::not_ready, world != nullptr ? "no node runs the world just now"
-                                                            : "the cluster's broker is away");
-  } else {
-    return false;
+  if (here != nullptr && !here->is_leaving) return RunsHere{};
+  if (runner != nullptr && runner->name != context_.settings.cluster.node) {
+    return Close{.reason = CloseReason::redirect,
+                 .message = "the world runs on node " + quote(runner->name),
+                 .address = runner->address};
   }
-  return true;
+  if (world == nullptr && roster.as_of > search.since) return NoSuchWorld{};
+  if (seconds_of(Clock::now() - search.since) <= longest) return std::nullopt;
+  return Close{CloseReason::not_ready, world != nullptr ? "no node runs the world just now"
+                                                        : "the cluster's broker is away"};
 }
 
 std::optional<Refused> ClusterPlacement::create_world(const Caller& caller,
                                                       const request::CreateWorld& wanted) {
-  const LoadedWorld* source = hub_.find_template(wanted.template_name);
-  if (source == nullptr) {
-    return Refused{WireRefusal::unknown_name, "create_world.template_name: there is no template " +
-                                                  quote(wanted.template_name)};
-  }
+  const LoadedWorld* source = worlds_.find_template(wanted.template_name);
+  if (source == nullptr) return unknown_template(wanted.template_name);
   if (!has_room(*node_.roster())) {
     return Refused{WireRefusal::limit, "create_world: every node has its worlds (--max-worlds)"};
   }
@@ -198,7 +260,7 @@ std::optional<Refused> ClusterPlacement::create_world(const Caller& caller,
     }
   };
   node_.create(record_of(wanted, *source), [this, take](Done answer, std::uint64_t incarnation) {
-    loop_.post([=] { take(answer, incarnation); });
+    context_.loop.post([=] { take(answer, incarnation); });
   });
   return std::nullopt;
 }
@@ -209,8 +271,9 @@ bool ClusterPlacement::finish(const Creation& creation, const cluster::Roster& r
     refuse(creation.caller, WireRefusal::unknown_name, "create_world: it was destroyed at once");
   } else if (roster.runner_of(*world) != nullptr) {
     const Caller& caller = creation.caller;
-    hub_.send_reply({caller.session,
-                     {.id = caller.request, .tick = world->facts.tick, .body = info_of(*world)}});
+    context_.send_reply(
+        {caller.session,
+         {.id = caller.request, .tick = world->facts.tick, .body = info_of(*world)}});
   } else if (Clock::now() - creation.since > kLongestCreation) {
     refuse(creation.caller, WireRefusal::not_ready,
            "create_world: it has been made, but no node has started it yet; see their logs");
@@ -220,10 +283,11 @@ bool ClusterPlacement::finish(const Creation& creation, const cluster::Roster& r
   return true;
 }
 
-void ClusterPlacement::destroy_world(const Caller& caller, const std::string& name) {
+std::optional<Refused> ClusterPlacement::destroy_world(const Caller& caller,
+                                                       const std::string& name) {
   const auto take = [this, caller, name](Done answer) {
     if (answer == Done::done) {
-      hub_.send_reply({caller.session, {.id = caller.request}});
+      context_.send_reply({caller.session, {.id = caller.request}});
     } else if (answer == Done::refused) {
       refuse(caller, WireRefusal::unknown_name,
              "destroy_world.name: there is no world " + quote(name));
@@ -232,7 +296,9 @@ void ClusterPlacement::destroy_world(const Caller& caller, const std::string& na
              "destroy_world: the broker is away, and may or may not have taken it");
     }
   };
-  node_.destroy(name, [this, take](Done answer, auto) { loop_.post([=] { take(answer); }); });
+  node_.destroy(name,
+                [this, take](Done answer, auto) { context_.loop.post([=] { take(answer); }); });
+  return std::nullopt;
 }
 
 std::vector<WorldInfo> ClusterPlacement::list_worlds(const std::optional<std::string>& only) const {
@@ -247,7 +313,15 @@ std::vector<WorldInfo> ClusterPlacement::list_worlds(const std::optional<std::st
 }
 
 void ClusterPlacement::refuse(const Caller& caller, WireRefusal refusal, std::string message) {
-  hub_.send_reply({caller.session, {caller.request, refusal, std::move(message)}});
+  context_.send_reply({caller.session, {caller.request, refusal, std::move(message)}});
+}
+
+}  // namespace
+
+std::unique_ptr<Placement> make_cluster_placement(NetworkContext& context, WorldRegistry& worlds,
+                                                  const Directory& directory,
+                                                  TransferRouter& transfers) {
+  return std::make_unique<ClusterPlacement>(context, worlds, directory, transfers);
 }
 
 }  // namespace mobmind::runtime

@@ -1,0 +1,59 @@
+#pragma once
+
+// A placement decides which worlds run on this server, and knows where the others are. On one node
+// that is all of them, and in a cluster it is what the broker's records say.
+
+#include "runtime/worlds/world_registry.h"
+
+namespace mobmind::runtime {
+
+class Placement {
+ public:
+  struct Startup {
+    // The registry has been given these. The first `running` of them should run as worlds.
+    std::vector<std::shared_ptr<const LoadedWorld>> templates;
+    std::size_t running = 0;
+    int port = 0;
+    int threads = 0;
+    // Lets clients in.
+    std::function<void()> open;
+  };
+
+  virtual ~Placement() = default;
+
+  // Any thread may call these two. The archive is null if nothing is recorded.
+  virtual store::Archive* archive() = 0;
+  virtual bool may_tick(Clock::time_point) const { return true; }
+
+  // These three wait, so the network thread must not call them. The first returns once this
+  // server's worlds tick, and throws InputError.
+  virtual void start(const Startup& startup) = 0;
+  // Hands the worlds to other nodes, and returns whether each was stored for its next owner.
+  virtual bool drain() { return true; }
+  virtual void leave() {}
+
+  // The rest is for the network thread.
+
+  // Calls `done` now or soon, with the location of a world that does not run here just now.
+  virtual void locate(const std::string& world, std::function<void(Location)> done) = 0;
+  // Returns true only if there certainly was no such world at some time after `since`.
+  virtual bool is_missing(const std::string& world, Clock::time_point since) const = 0;
+  // Sends a message to the TransferRouter of the node that runs the world. It may be lost.
+  virtual void send(const std::string& /*world*/, std::string /*message*/) {}
+  // Unless these two return a refusal, the caller will get a reply.
+  virtual std::optional<Refused> create_world(const Caller& caller,
+                                              const request::CreateWorld& wanted) = 0;
+  virtual std::optional<Refused> destroy_world(const Caller& caller, const std::string& name) = 0;
+  // Lists all worlds, or the one with this name.
+  virtual std::vector<WorldInfo> list_worlds(const std::optional<std::string>& only) const = 0;
+};
+
+// Both keep their references, and use neither the registry nor the router before start().
+std::unique_ptr<Placement> make_local_placement(NetworkContext& context, WorldRegistry& worlds,
+                                                const Directory& directory,
+                                                std::shared_ptr<store::Archive> archive);
+std::unique_ptr<Placement> make_cluster_placement(NetworkContext& context, WorldRegistry& worlds,
+                                                  const Directory& directory,
+                                                  TransferRouter& transfers);
+
+}  // namespace mobmind::runtime

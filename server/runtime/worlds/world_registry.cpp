@@ -1,0 +1,257 @@
+#include "runtime/worlds/world_registry.h"
+
+#include <fmt/core.h>
+
+#include "core/text.h"
+
+namespace mobmind::runtime {
+
+Refused unknown_template(const std::string& name) {
+  return {WireRefusal::unknown_name,
+          "create_world.template_name: there is no template " + quote(name)};
+}
+
+void WorldRegistry::add_template(std::shared_ptr<const LoadedWorld> source) {
+  templates_[source->name] = source;
+  builder_.add_template(std::move(source));
+}
+
+std::vector<std::string> WorldRegistry::template_names() const {
+  std::vector<std::string> names;
+  for (const auto& [name, source] : templates_) names.push_back(name);
+  return names;
+}
+
+const LoadedWorld* WorldRegistry::find_template(const std::string& name) const {
+  const auto found = templates_.find(name);
+  return found != templates_.end() ? found->second.get() : nullptr;
+}
+
+void WorldRegistry::reload(const std::string& template_name, const Reload& reload) {
+  reloads_[template_name] = reload;
+  for (const auto& [epoch, world] : streams_) {
+    if (world->info.template_name == template_name)
+      context_.ticker.push(epoch, {Input{.what = reload}});
+  }
+}
+
+WorldStream* WorldRegistry::find_world(const std::string& name) {
+  const auto found = epochs_.find(name);
+  return found != epochs_.end() ? find_epoch(found->second) : nullptr;
+}
+
+WorldStream* WorldRegistry::find_epoch(Epoch epoch) {
+  const auto found = streams_.find(epoch);
+  return found != streams_.end() ? found->second.get() : nullptr;
+}
+
+void WorldRegistry::take(Output& output) {
+  if (auto* tick = std::get_if<TickOutput>(&output)) return take_tick(*tick);
+  if (auto* reply = std::get_if<AddressedReply>(&output)) {
+    return context_.send_reply(std::move(*reply));
+  }
+  const auto& change = std::get<PauseChanged>(output);
+  WorldStream* world = find_epoch(change.world);
+  if (world == nullptr) return;
+  world->info.paused = change.paused;
+  directory_.update(world->info);
+  world->send_status();
+}
+
+void WorldRegistry::take_tick(TickOutput& output) {
+  output.pipe->count_out(*output.frame);
+  if (output.on_request) context_.ticker.wake();
+  WorldStream* world = find_epoch(output.world);
+  if (world == nullptr) return;
+  world->take_tick(output);
+  directory_.update(world->info);
+  transfers_.take_news(world->info.name, std::move(output.transfers));
+}
+
+std::optional<Refused> WorldRegistry::start_world(const WorldOrder& order, Started done) {
+  const request::CreateWorld& wanted = order.wanted;
+  if (order.opening != Opening::recover && !templates_.contains(wanted.template_name)) {
+    return unknown_template(wanted.template_name);
+  }
+  if (epochs_.contains(wanted.name)) {
+    return Refused{WireRefusal::duplicate_id,
+                   "create_world.name: there is already a world " + quote(wanted.name)};
+  }
+  if (epochs_.size() >= context_.settings.max_worlds) {
+    return Refused{WireRefusal::limit,
+                   fmt::format("create_world: the server has its {} worlds (--max-worlds)",
+                               context_.settings.max_worlds)};
+  }
+  epochs_[wanted.name] = 0;
+  builder_.make(order, [this, name = wanted.name, done = std::move(done)](const auto& made) {
+    context_.loop.post([=, this] { take_new_world(name, made, done); });
+  });
+  return std::nullopt;
+}
+
+// Nobody sees an epoch before the archive has had the chance to store it.
+void WorldRegistry::take_new_world(const std::string& name, std::shared_ptr<NewWorld> made,
+                                   const Started& done) {
+  if (!made->world) {
+    epochs_.erase(name);
+    return done(nullptr, made->error);
+  }
+  const Epoch epoch = made->world->info().epoch;
+  Starting& starting = starting_[epoch] = {made, done};
+  if (!made->checkpoint) return finish_start(epoch);
+  store::Checkpoint& checkpoint = *made->checkpoint;
+  starting.hosts = checkpoint.hosts;
+  starting.departed = checkpoint.moves.departed;
+  for (const store::SavedOwner& owner : checkpoint.owners) starting.owners.insert(owner.host);
+  starting.recording =
+      writer_->open(name, made->last_segment, std::move(checkpoint), listen_to_recording(epoch));
+  made->world->record(*writer_, starting.recording);
+}
+
+store::Writer::Listener WorldRegistry::listen_to_recording(Epoch epoch) {
+  const auto take_checkpoint = [](RunningWorld& world) { world.recorder()->take_checkpoint(); };
+  return {.opened = [=, this] { context_.loop.post([=, this] { finish_start(epoch); }); },
+          .durable =
+              [=, this](const store::Marks& marks) {
+                context_.loop.post([=, this] { take_durable(epoch, marks); });
+              },
+          .wants_checkpoint = [=, this] { context_.ticker.visit(epoch, take_checkpoint); },
+          .fenced =
+              [=, this](const std::string& why) {
+                context_.loop.post([=, this] { take_fence(epoch, why); });
+              }};
+}
+
+void WorldRegistry::finish_start(Epoch epoch) {
+  const Starting starting = std::move(starting_.extract(epoch).mapped());
+  WorldStream& world = open_world(*starting.made);
+  world.recording = starting.recording;
+  world.hosts.restore(starting.hosts, starting.owners);
+  transfers_.open(world.info, world.recording != nullptr, starting.departed);
+  const Reload& latest = reloads_[world.info.template_name];
+  if (latest.rules != starting.made->reload.rules)
+    context_.ticker.push(epoch, {Input{.what = latest}});
+  starting.done(&world.info, "");
+}
+
+void WorldRegistry::start_replay(NewWorld& made) { open_world(made).is_replay = true; }
+
+WorldStream& WorldRegistry::open_world(NewWorld& made) {
+  const WorldInfo info = made.world->info();
+  epochs_[info.name] = info.epoch;
+  WorldStream& world = *(streams_[info.epoch] = std::make_shared<WorldStream>(context_, info));
+  directory_.add({info, made.level});
+  take_tick(made.first_tick);
+  context_.ticker.add(std::move(made.world));
+  return world;
+}
+
+void WorldRegistry::take_durable(Epoch epoch, const store::Marks& marks) {
+  WorldStream* world = find_epoch(epoch);
+  if (world == nullptr) return;
+  world->hosts.take_durable(marks);
+  if (const auto mark = marks.find(store::kMover); mark != marks.end()) {
+    transfers_.take_durable(world->info.name, mark->second);
+  }
+}
+
+void WorldRegistry::take_fence(Epoch epoch, const std::string& why) {
+  if (auto entry = starting_.extract(epoch)) {
+    const Starting& starting = entry.mapped();
+    const auto fail = [done = starting.done, why](bool) { done(nullptr, why); };
+    writer_->abandon(*starting.recording, free_name_then(starting.made->world->info().name, fail));
+    return builder_.dispose(std::move(starting.made->world));
+  }
+  WorldStream* world = find_epoch(epoch);
+  if (world == nullptr || world->is_leaving) return;
+  const std::string name = world->info.name;
+  context_.log.warning(fmt::format("world {} stops here: {}", quote(name), why));
+  drop_world(*world, {CloseReason::not_ready, "the world has moved to another server"},
+             [this, name](bool) { on_fenced(name); });
+}
+
+void WorldRegistry::destroy_world(WorldStream& world, const std::function<void()>& before_closing) {
+  const std::string name = world.info.name;
+  const auto close = [this, before_closing, epoch = world.info.epoch] {
+    if (!streams_.contains(epoch)) return;
+    before_closing();
+    close_stream(epoch, {CloseReason::world_destroyed, "a host destroyed the world"});
+  };
+  world.is_leaving = true;
+  context_.ticker.remove(world.info.epoch);
+  if (!world.recording) {
+    epochs_.erase(name);
+    return close();
+  }
+  writer_->forget(
+      *world.recording, [this, close] { context_.loop.post(close); },
+      free_name_then(name, [close](bool) { close(); }));
+}
+
+void WorldRegistry::stop_world(WorldStream& world, const Close& farewell, double patience,
+                               const Ended& done) {
+  const store::Writer::Done finish =
+      free_name_then(world.info.name, [=, this, info = world.info](bool stored) {
+        if (!stored) {
+          context_.log.error(
+              fmt::format("world {} has stopped without a last checkpoint", quote(info.name)));
+        }
+        close_stream(info.epoch, farewell);
+        done(stored);
+      });
+  world.is_leaving = true;
+  context_.ticker.remove(world.info.epoch, [finish, patience](RunningWorld& running) {
+    if (running.recorder() == nullptr) return finish(true);
+    running.recorder()->close(patience, finish);
+  });
+}
+
+void WorldRegistry::stop_all_worlds(double patience, const Ended& done) {
+  struct Tally {
+    std::size_t left = 1;
+    bool stored = true;
+  };
+  is_open = false;
+  const auto tally = std::make_shared<Tally>();
+  const auto count = [tally, done](bool stored) {
+    tally->stored = tally->stored && stored;
+    if (--tally->left == 0) done(tally->stored);
+  };
+  for (auto& [epoch, world] : streams_) {
+    if (world->is_leaving) continue;
+    ++tally->left;
+    stop_world(*world, {CloseReason::shutting_down, "the server is stopping"}, patience, count);
+  }
+  count(true);
+}
+
+void WorldRegistry::drop_world(WorldStream& world, const Close& farewell, const Ended& done) {
+  const store::Writer::Done finish = free_name_then(world.info.name, [done](bool) { done(true); });
+  if (world.recording) {
+    writer_->abandon(*world.recording, finish);
+  } else {
+    finish(true);
+  }
+  context_.ticker.remove(world.info.epoch);
+  close_stream(world.info.epoch, farewell);
+}
+
+void WorldRegistry::close_stream(Epoch epoch, const Close& farewell) {
+  WorldStream& world = *streams_.at(epoch);
+  while (!world.clients.empty()) (*world.clients.begin())->world_stopped(farewell);
+  transfers_.close(world.info.name);
+  directory_.remove(world.info.name);
+  streams_.erase(epoch);
+}
+
+// Any thread may call what it returns.
+store::Writer::Done WorldRegistry::free_name_then(const std::string& name, const Ended& done) {
+  return [=, this](bool succeeded) {
+    context_.loop.post([=, this] {
+      epochs_.erase(name);
+      done(succeeded);
+    });
+  };
+}
+
+}  // namespace mobmind::runtime

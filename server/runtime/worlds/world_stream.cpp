@@ -1,0 +1,56 @@
+#include "runtime/worlds/world_stream.h"
+
+namespace mobmind::runtime {
+
+namespace {
+
+// After this many pieces, frames and sockets get their turn.
+constexpr int kPiecesAtOnce = 4;
+
+}  // namespace
+
+void WorldStream::take_tick(TickOutput& output) {
+  const Frame& frame = *output.frame;
+  const Clock::time_point start = Clock::now();
+  const std::size_t history_before = replicator.history_bytes();
+  replicator.restore(std::move(output.restored));
+  if (!output.on_request && output.pipe->exceeds(context_.settings, 1)) {
+    replicator.apply_silently(frame);
+  } else {
+    replicator.apply(frame, output.micros, output.overload);
+    send_pieces_soon();
+  }
+  info.tick = frame.tick;
+  info.mobs = frame.counts.mobs;
+  info.players = frame.counts.players;
+  hosts.send_results(std::move(output.results));
+  output.pipe->give_back(std::move(output.frame));
+
+  const replication::Counts counts = replicator.take_counts();
+  Stats& stats = context_.stats;
+  stats.history_bytes += replicator.history_bytes() - history_before;
+  stats.sent_events += counts.events;
+  stats.batches_without_cues += counts.batches_without_cues;
+  stats.replication_seconds.observe(seconds_of(Clock::now() - start));
+}
+
+void WorldStream::send_status() {
+  // It walks a copy, since a client that cannot take the message leaves.
+  for (Client* client : std::set<Client*>(clients)) client->send_status({info.tick, info.paused});
+}
+
+void WorldStream::send_pieces_soon() {
+  if (!replicator.has_pieces_to_send() || std::exchange(has_pieces_due_, true)) return;
+  context_.loop.post([weak = weak_from_this()] {
+    if (const std::shared_ptr<WorldStream> stream = weak.lock()) stream->send_pieces();
+  });
+}
+
+void WorldStream::send_pieces() {
+  has_pieces_due_ = false;
+  int sent = 0;
+  while (sent < kPiecesAtOnce && replicator.send_piece()) ++sent;
+  if (sent == kPiecesAtOnce) send_pieces_soon();
+}
+
+}  // namespace mobmind::runtime

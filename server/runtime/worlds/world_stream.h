@@ -1,0 +1,42 @@
+#pragma once
+
+// A world stream is the network thread's side of one world. It turns the world's ticks into batches
+// and results for the clients that have joined it.
+
+#include "replication/replicator.h"
+#include "runtime/worlds/host_registry.h"
+
+namespace mobmind::runtime {
+
+class WorldStream : public std::enable_shared_from_this<WorldStream> {
+ public:
+  WorldStream(NetworkContext& context, WorldInfo world)
+      : info(std::move(world)),
+        replicator(static_cast<int>(info.tick_rate), context.settings.replication),
+        hosts(context, info),
+        context_(context) {}
+  ~WorldStream() { context_.stats.history_bytes -= replicator.history_bytes(); }
+
+  void take_tick(TickOutput& output);
+  void send_status();
+  // Sees to it that the snapshots which are under way move on.
+  void send_pieces_soon();
+
+  WorldInfo info;
+  replication::Replicator replicator;
+  HostRegistry hosts;
+  std::set<Client*> clients;
+  // It is null unless the world is recorded.
+  std::shared_ptr<store::Recording> recording;
+  bool is_replay = false;
+  // The world has stopped ticking, and waits for the archive before its clients are closed.
+  bool is_leaving = false;
+
+ private:
+  void send_pieces();
+
+  NetworkContext& context_;
+  bool has_pieces_due_ = false;
+};
+
+}  // namespace mobmind::runtime
