@@ -55,7 +55,7 @@ void Agones::run() {
   while (!is_stopping_) {
     const bool was_ready = is_ready_;
     lock.unlock();
-    // Only once: saying it again would free a server that has been allocated.
+    // It is said only once, since saying it again would free a server that has been allocated.
     if (call("/health") && was_ready && !has_said_ready) has_said_ready = call("/ready");
     lock.lock();
     woken_.wait_for(lock, kHealthInterval, [&] { return is_stopping_ || is_ready_ != was_ready; });

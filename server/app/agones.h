@@ -1,21 +1,22 @@
 #pragma once
 
+// Agones talks to the sidecar that Agones runs beside a game server, if AGONES_SDK_HTTP_PORT is
+// set. It reports health from the start, and a sidecar that is away holds nothing up.
+
 #include <condition_variable>
 #include <mutex>
 #include <thread>
 
 namespace mobmind::app {
 
-// Talks to the sidecar that Agones runs beside a game server, if AGONES_SDK_HTTP_PORT is set. It
-// reports health from the start, and a sidecar that is away holds nothing up.
 class Agones {
  public:
-  // Throws InputError.
+  // It throws InputError.
   Agones();
   ~Agones() { shut_down(); }
 
   void ready();
-  // Waits about two seconds at most.
+  // It waits about two seconds at most.
   void shut_down();
 
  private:

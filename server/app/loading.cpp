@@ -11,7 +11,7 @@ namespace mobmind::app {
 
 namespace {
 
-// Logs twice a second, and nothing at all of a quick bake.
+// It logs twice a second, and nothing at all of a quick bake.
 class BakeLog {
  public:
   void operator()(const std::string& level, std::size_t done, std::size_t all) {

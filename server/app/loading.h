@@ -1,5 +1,7 @@
 #pragma once
 
+// These are the flags of every subcommand that loads a world.
+
 #include <string>
 #include <vector>
 
@@ -8,16 +10,15 @@
 
 namespace mobmind::app {
 
-// The flags of every subcommand that loads a world.
 struct LoadFlags {
-  // 0 is one a core.
+  // With 0 there is one thread for each core.
   int threads = 0;
   std::string cache_dir;
   bool no_cache = false;
 
-  // `options`, followed by --threads, --cache-dir and --no-cache.
+  // It returns `options`, followed by --threads, --cache-dir and --no-cache.
   std::vector<Option> after(std::vector<Option> options);
-  // Logs the progress of long bakes.
+  // It logs the progress of long bakes.
   LoadOptions load_options() const;
 };
 

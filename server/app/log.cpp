@@ -14,14 +14,14 @@ namespace {
 
 bool logs_json = false;
 
-// The message as a JSON string.
+// This formats the message as a JSON string.
 class JsonMessage final : public spdlog::custom_flag_formatter {
  public:
   void format(const spdlog::details::log_msg& line, const std::tm&,
               spdlog::memory_buf_t& out) override {
     std::string message(line.payload.data(), line.payload.size());
     if (!is_valid_utf8(message)) {
-      // Such as a file's name, which JSON could not hold.
+      // Text such as a file's name may hold bytes that JSON cannot.
       for (char& c : message) c = static_cast<unsigned char>(c) < 0x80 ? c : '?';
     }
     std::string text;

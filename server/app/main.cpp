@@ -45,7 +45,7 @@ CLI::Option* add_option(CLI::App& parser, const Option& option, T& value) {
   } else {
     CLI::Option* added = parser.add_option(option.name, value, option.help);
     if constexpr (std::is_same_v<T, std::vector<std::string>>) {
-      // One value each time, so that it does not swallow the file that follows it.
+      // The option takes one value each time, so that it does not swallow the file that follows it.
       if (option.name.starts_with('-')) added->allow_extra_args(false);
     } else {
       added->capture_default_str();

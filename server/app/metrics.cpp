@@ -44,7 +44,7 @@ class Families {
     }
   }
 
-  // To the family that was added last.
+  // It adds to the family that was added last.
   void add_labelled(const std::string& label, std::string_view text, double value) {
     add_sample(value).label.push_back({label, std::string(text)});
   }

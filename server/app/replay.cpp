@@ -49,12 +49,13 @@ std::string choose_world(store::Archive& archive, const ReplayFlags& flags) {
   throw InputError(flags.folder, 0, "choose one of its worlds with --world: " + names);
 }
 
-// One world's recording, as stretches that each run without a break from a checkpoint.
+// A replay presents one world's recording, as stretches that each run without a break from a
+// checkpoint.
 class Replay {
  public:
   struct Stretch {
     std::shared_ptr<JournalPlayer> playback;
-    // Of the very first stretch, which has no checkpoint before this tick.
+    // This is the first frame of the very first stretch, which has no checkpoint before this tick.
     std::optional<Frame> tick_zero;
     runtime::WorldInfo info;
   };
@@ -94,7 +95,7 @@ class Replay {
     return open(std::move(*checkpoint), workers, {.ends_when_diverged = true});
   }
 
-  // For a viewer who has come to the end of a stretch.
+  // The text is for a viewer who has come to the end of a stretch.
   std::string describe_end() {
     const std::optional<store::Checkpoint> next = reader_.open_next();
     if (!next) return "the replay has ended";
@@ -165,7 +166,7 @@ class Replay {
   bool has_diverged_ = false;
 };
 
-// Prints ticks, and answers each question at its time or else at the last tick.
+// It prints ticks, and answers each question at its time or else at the last tick.
 class Printer {
  public:
   explicit Printer(const ReplayFlags& flags) : flags_(flags) {
@@ -190,7 +191,7 @@ class Printer {
     if (out_.size() >= kReplayFlushBytes) print(std::exchange(out_, {}));
   }
 
-  // Returns whether every question had its answer.
+  // It returns whether every question had its answer.
   bool finish(const World& world) {
     for (const Question& question : questions_) {
       if (question.seconds) log_error(question.text + ": that time was not replayed");

@@ -52,10 +52,10 @@ std::array<Vec3, 2> parse_segment(std::string_view line, const Origin& origin) {
   return ends;
 }
 
-// Lines that end with LF, CRLF or CR.
+// This reads lines that end with LF, CRLF or CR.
 class InputLines {
  public:
-  // Calls `before_waiting` whenever it may have to wait for more input.
+  // It calls `before_waiting` whenever it may have to wait for more input.
   explicit InputLines(std::function<void()> before_waiting)
       : before_waiting_(std::move(before_waiting)) {}
 

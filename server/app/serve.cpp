@@ -24,7 +24,7 @@ using namespace std::chrono_literals;
 
 // An HTTP client that trickles its request would otherwise hold the stop up.
 constexpr auto kLongestStop = 5s;
-// And a disk that hangs, the last checkpoints.
+// A disk that hangs would otherwise hold up the last checkpoints for ever.
 constexpr auto kLongestSave = 25s;
 
 // Left to itself, glibc learns to put large blocks on its heaps, where frames and history that come
@@ -36,7 +36,7 @@ void keep_large_blocks_off_the_heap() {
 #endif
 }
 
-// Made before any thread, so that they all inherit the mask and only wait() sees a signal.
+// It is made before any thread, so that they all inherit the mask and only wait() sees a signal.
 class Signals {
  public:
   Signals() {
@@ -48,7 +48,7 @@ class Signals {
     pthread_sigmask(SIG_BLOCK, &set_, nullptr);
   }
 
-  // -1 if none came in time.
+  // It returns -1 if none came in time.
   int wait(std::chrono::nanoseconds most) const {
     const timespec time{most / 1s, (most % 1s).count()};
     return sigtimedwait(&set_, nullptr, &time);
@@ -85,7 +85,7 @@ int stop(std::optional<runtime::Server>& server, const runtime::Settings& settin
   std::future<bool> saving = std::async(std::launch::async, [&] { return server->stop_worlds(); });
   const double draining = settings.cluster.is_on() ? settings.cluster.drain_seconds : 0;
   const std::future_status saved = saving.wait_for(kLongestSave + runtime::duration_of(draining));
-  // Only now, since Agones answers it by ending the pod.
+  // This comes only now, since Agones answers it by ending the pod.
   agones.shut_down();
   if (saved != std::future_status::ready) {
     log_error("stopping without every last checkpoint, since they take too long");

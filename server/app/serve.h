@@ -1,5 +1,8 @@
 #pragma once
 
+// This opens the ports, has `start` give the server its worlds, and serves until a signal. No
+// thread may have been started yet. It returns the exit code.
+
 #include <functional>
 
 #include "app/serve_flags.h"
@@ -10,8 +13,6 @@ class Server;
 
 namespace mobmind::app {
 
-// Opens the ports, has `start` give the server its worlds, and serves until a signal. No thread may
-// have been started yet. Returns the exit code.
 int run_server(const ServeFlags& flags,
                const std::function<void(runtime::Server&, const Workers&)>& start);
 

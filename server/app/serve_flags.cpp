@@ -85,7 +85,7 @@ std::vector<Option> recording_options(store::Limits& limits) {
        &limits.max_queue_bytes, 4 * kKiB}};
 }
 
-// MOBMIND_HTTP_PORT for --http-port.
+// It returns MOBMIND_HTTP_PORT for --http-port.
 std::string variable_for(std::string_view flag) {
   std::string variable = "MOBMIND_";
   for (const char c : flag.substr(flag.find_first_not_of('-'))) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// These are the flags that `mobmind serve` and a served replay share.
+
 #include "app/loading.h"
 #include "app/token.h"
 #include "runtime/settings.h"
@@ -18,7 +20,7 @@ struct ServeFlags {
 
   // Each points into this object, and has an environment variable.
   std::vector<Option> options();
-  // Checked against one another. Throws InputError.
+  // They are checked against one another. It throws InputError.
   runtime::Settings settings() const;
 };
 

@@ -26,7 +26,7 @@ struct SimulateFlags {
   LoadFlags load;
 };
 
-// With the tick at which to answer it.
+// This is a question with the tick at which to answer it.
 using TimedQuestion = std::pair<Tick, Question>;
 
 TimedQuestion time_question(const std::string& text, double duration, int tick_rate) {

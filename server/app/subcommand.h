@@ -15,17 +15,17 @@ inline constexpr int kFailedCheck = 1;
 inline constexpr int kBadInput = 2;
 
 struct Option {
-  // "--port", or "WORLD" for a positional argument, which is always required.
+  // The name is such as "--port", or "WORLD" for a positional argument, which is always required.
   std::string name;
   std::string help;
-  // Holds the default. A bool is a flag, and a vector may be given many times.
+  // It holds the default. A bool is a flag, and a vector may be given many times.
   std::variant<bool*, int*, std::size_t*, double*, std::optional<double>*, std::string*,
                std::vector<std::string>*>
       value;
   // A number outside these is refused.
   double least = 0;
   double most = 1e15;
-  // An environment variable that stands in for it.
+  // This is an environment variable that stands in for it.
   std::string variable;
 };
 
@@ -33,7 +33,8 @@ struct Subcommand {
   std::string name;
   std::string summary;
   std::vector<Option> options;
-  // Keeps alive what the options point at, and returns the exit code. An InputError exits with 2.
+  // It keeps alive what the options point at, and returns the exit code. An InputError exits with
+  // 2.
   std::function<int()> run;
 };
 

@@ -36,7 +36,7 @@ int test_world(const std::string& file, const LoadedWorld& world, const WorldOpt
 int test(const TestFlags& flags) {
   const Workers workers(flags.load.threads);
   WorldLoader loader(workers, flags.load.load_options());
-  // Kept while the next one loads, which may then share its level.
+  // The world is kept while the next one loads, which may then share its level.
   LoadedWorld world;
   int exit_code = kSuccess;
   std::size_t passed = 0;

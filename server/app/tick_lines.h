@@ -1,6 +1,6 @@
 #pragma once
 
-// What `simulate` and `replay` both print.
+// This is what `simulate` and `replay` both print.
 
 #include <optional>
 #include <string>
@@ -10,22 +10,22 @@
 
 namespace mobmind::app {
 
-// The value of a --why.
+// A question is the value of a --why.
 struct Question {
-  // For errors.
+  // The text is kept for errors.
   std::string text;
   EntityId mob = kNoEntity;
   EntityId candidate = kNoEntity;
   std::optional<double> seconds;
 };
 
-// From MOB[:CANDIDATE][@SECONDS]. Nothing if it is not of that form.
+// It parses MOB[:CANDIDATE][@SECONDS]. It returns nothing if it is not of that form.
 std::optional<Question> parse_question(const std::string& text);
 
-// Appends the answer's line. If there is no such mob, says so and returns false.
+// It appends the answer's line. If there is no such mob, it says so and returns false.
 bool answer(const Question& question, const World& world, std::string& out);
 
-// Appends a line for each event, and with `states` for each mob.
+// It appends a line for each event, and with `states` for each mob.
 void write_tick(const Frame& frame, const World& world, bool states, std::string& out);
 
 }  // namespace mobmind::app

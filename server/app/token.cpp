@@ -35,7 +35,7 @@ struct TokenFlags {
   SecretFlags secret;
   std::string role = "observer";
   std::string world{net::kEveryWorld};
-  // Text, since an id needs all of 64 bits.
+  // It is text, since an id needs all of 64 bits.
   std::string player;
   std::optional<double> radius;
   double seconds = 3600;

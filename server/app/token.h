@@ -1,5 +1,7 @@
 #pragma once
 
+// This is how `serve` and `token` are given the key that signs tokens.
+
 #include <string>
 #include <vector>
 
@@ -7,14 +9,13 @@
 
 namespace mobmind::app {
 
-// How `serve` and `token` are given the key that signs tokens.
 struct SecretFlags {
   std::string secret;
   std::string secret_file;
 
-  // Appends --secret and --secret-file.
+  // It appends --secret and --secret-file.
   void add_to(std::vector<Option>& options);
-  // Empty if neither was given. Throws InputError.
+  // The secret is empty if neither was given. It throws InputError.
   std::string read() const;
 };
 

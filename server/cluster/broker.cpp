@@ -23,7 +23,7 @@ constexpr const char* kHeader = "Mobmind-Entry";
 template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
-// The library's own sentence, without the place in its source that comes first.
+// It returns the library's own sentence, without the place in its source that comes first.
 std::string describe(natsStatus status) {
   natsStatus last = NATS_OK;
   const char* detail = nats_GetLastError(&last);
@@ -122,7 +122,7 @@ void publish(natsConnection* connection, const Write& write, const std::string& 
   };
   set(kHeader, write.header);
   set("Nats-Msg-Id", write.id);
-  // By its header, because the library's option takes 0 to mean no check.
+  // The check is asked for by its header, because the library's option takes 0 to mean no check.
   if (write.after) set("Nats-Expected-Last-Subject-Sequence", std::to_string(*write.after));
   check(natsConnection_PublishMsg(connection, message), "write to the broker");
 }
@@ -148,7 +148,7 @@ void exchange(natsConnection* connection, std::span<const Write> writes,
   }
 }
 
-// Makes a stream with `make(replicas)`, unless it is there.
+// It makes a stream with `make(replicas)`, unless it is there.
 template <class Make>
 void need_stream(jsCtx* context, const std::string& stream, int replicas, Make make) {
   jsStreamInfo* info = nullptr;

@@ -1,5 +1,8 @@
 #pragma once
 
+// A broker is a connection to NATS, with the cluster's bucket and stream. Any thread may use it. A
+// call waits about two seconds at most for each answer, and throws BrokerError.
+
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -21,7 +24,7 @@ class BrokerError : public std::runtime_error {
 struct Message {
   std::uint64_t sequence = 0;
   std::string subject;
-  // Its Mobmind-Entry header.
+  // This is its Mobmind-Entry header.
   std::string header;
   std::string payload;
 };
@@ -37,27 +40,27 @@ struct Write {
 };
 
 struct Receipt {
-  // 0 unless it was stored.
+  // It is 0 unless it was stored.
   std::uint64_t sequence = 0;
   // Another message came first.
   bool is_conflict = false;
   std::string error;
 };
 
-// A connection to NATS, with the cluster's bucket and stream. Any thread may use it. A call waits
-// about two seconds at most for each answer, and throws BrokerError.
 class Broker {
  public:
-  // Called on a thread of the connection's, for what is sent to this cluster's topics.
+  // A listener is called on a thread of the connection's, for what is sent to this cluster's
+  // topics.
   using Listener = std::function<void(std::string_view payload)>;
 
   explicit Broker(const Settings& settings);
   ~Broker();
 
-  // Before connect().
+  // Call it before connect().
   void listen(const std::string& topic, Listener listener);
-  // Unless it is connected, or reconnecting by itself. Makes the bucket and the stream if they are
-  // missing. Throws InputError for what no retry will mend, such as a wrong password.
+  // It connects, unless it is connected, or reconnecting by itself. It makes the bucket and the
+  // stream if they are missing. It throws InputError for what no retry will mend, such as a wrong
+  // password.
   void connect();
   // No listener is called after it.
   void close();
@@ -71,16 +74,17 @@ class Broker {
 
   // They share one wait. It does not throw.
   std::vector<Receipt> write_all(std::span<const Write> writes);
-  // Returns the sequence, or nothing for a conflict.
+  // It returns the sequence, or nothing for a conflict.
   std::optional<std::uint64_t> write(const Write& write);
 
   // The stream's leader answers these, since its followers may lag.
   std::optional<Message> read(const std::string& stream, std::uint64_t sequence);
   std::optional<Message> read_last(const std::string& stream, const std::string& subject);
-  // The first at or after this sequence, without its header.
+  // It returns the first message at or after this sequence, without its header.
   std::optional<Message> read_next(const std::string& stream, std::uint64_t sequence);
 
-  // Purges the messages of these subjects that come before `sequence`, or all of them if it is 0.
+  // It purges the messages of these subjects that come before `sequence`, or all of them if it is
+  // 0.
   void erase_before(const std::string& stream, const std::string& subjects, std::uint64_t sequence);
 
   // It is not stored, and may be lost. It neither waits nor throws.

@@ -1,6 +1,6 @@
 #pragma once
 
-// The JSON that goes to the broker and comes from it.
+// These functions write and read the JSON that goes to the broker and comes from it.
 
 #include "cluster/broker.h"
 #include "cluster/records.h"
@@ -14,9 +14,9 @@ std::string encode(const WorldRecord& record);
 void decode(std::string_view key, std::string_view text, NodeRecord& record);
 void decode(std::string_view key, std::string_view text, WorldRecord& record);
 
-// JetStream's answer to a write.
+// It parses JetStream's answer to a write.
 Receipt parse_receipt(std::string_view text);
-// Its answer to a read. Throws BrokerError.
+// It parses JetStream's answer to a read, and throws BrokerError.
 std::optional<Message> parse_message(std::string_view text);
 
 }  // namespace mobmind::cluster

@@ -1,6 +1,7 @@
 #pragma once
 
-// The header of each message of a recording, which is all that a new owner needs to find the rest.
+// A log entry is the header of each message of a recording, which is all that a new owner needs to
+// find the rest.
 
 #include <cstdint>
 #include <map>
@@ -10,9 +11,9 @@
 
 namespace mobmind::cluster {
 
-// Bytes spread over messages, each of which names the one before it.
+// A chain is bytes spread over messages, each of which names the one before it.
 struct Chain {
-  // Stands for the sequence of the entry that holds it, which is not known before it is stored.
+  // It stands for the sequence of the entry that holds it, which is not known before it is stored.
   static constexpr std::uint64_t kThisEntry = 0;
 
   std::uint64_t bytes = 0;
@@ -29,17 +30,19 @@ struct SegmentPlace {
 };
 
 struct LogEntry {
-  // Of the owner that wrote it.
+  // This is the epoch of the owner that wrote it.
   std::uint64_t epoch = 0;
-  // The message before this one in its chain, or 0.
+  // This is the message before this one in its chain, or 0.
   std::uint64_t previous = 0;
-  // The whole recording once this entry is stored. Empty in a piece of a checkpoint.
+  // This describes the whole recording once this entry is stored. It is empty in a piece of a
+  // checkpoint.
   std::map<std::uint64_t, SegmentPlace> segments;
   bool operator==(const LogEntry&) const = default;
 };
 
 std::string encode(const LogEntry& entry);
-// Of the message with this sequence. Nothing if it is malformed or of a newer version.
+// It decodes the header of the message with this sequence. It returns nothing if it is malformed or
+// of a newer version.
 std::optional<LogEntry> decode_entry(std::string_view header, std::uint64_t sequence);
 
 }  // namespace mobmind::cluster

@@ -16,9 +16,9 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Clock::duration kLongestRest = 500ms;
-// However many clients ask for a newer roster.
+// No round is shorter than this, however many clients ask for a newer roster.
 constexpr Clock::duration kShortestRound = 20ms;
-// Then the lease is renewed, and the rest of the work waits for the next round.
+// After this long the lease is renewed, and the rest of the work waits for the next round.
 constexpr Clock::duration kLongestWork = 250ms;
 constexpr Clock::duration kWarningInterval = 10s;
 constexpr Clock::duration kConnectInterval = 15s;
@@ -162,7 +162,7 @@ void Node::go_round(Clock::duration rest) {
   const Clock::time_point before = std::exchange(round_began_, Clock::now());
   take_reports();
   if (!stats_.broker_up && (round_began_ >= next_connect_ || broker_.is_closed())) {
-    // Also makes the streams again, should the broker have lost them.
+    // This also makes the streams again, should the broker have lost them.
     broker_.connect();
     next_connect_ = round_began_ + kConnectInterval;
   }
@@ -249,7 +249,7 @@ void Node::end_lapsed_leases() {
   }
 }
 
-// Returns whether it is still held.
+// It returns whether it is still held.
 bool Node::tend(const std::string& name, Held& held) {
   const Stored<WorldRecord>* world = registry_.roster().find_world(name);
   const bool is_alive = world != nullptr && world->incarnation == held.incarnation;

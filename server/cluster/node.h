@@ -1,5 +1,10 @@
 #pragma once
 
+// A node is this process as a member of a cluster. Its thread goes round and round: renew the
+// lease, read what has changed, end the leases that have lapsed, and bring the worlds that run here
+// into line with the records. Nothing is remembered about a write, so one whose answer is lost does
+// no harm. Any thread may call its functions, and only join() and drain() wait.
+
 #include <condition_variable>
 #include <deque>
 #include <thread>
@@ -10,28 +15,24 @@
 
 namespace mobmind::cluster {
 
-// Why a node stops running a world.
+// This says why a node stops running a world.
 enum class Parting {
-  // Store everything first, for its next owner.
+  // The node stores everything first, for the world's next owner.
   hand_over,
-  // It has another owner, or may have. Store nothing more.
+  // The world has another owner, or may have, so the node stores nothing more.
   fenced,
   destroyed
 };
 
-// This process as a member of a cluster. Its thread goes round and round: renew the lease, read
-// what has changed, end the leases that have lapsed, and bring the worlds that run here into line
-// with the records. Nothing is remembered about a write, so one whose answer is lost does no harm.
-// Any thread may call its functions, and only join() and drain() wait.
 class Node {
  public:
   // They are called on the node's thread or the connection's, and must not block.
   struct Hooks {
-    // Answer with started() or stopped().
+    // The owner of the hooks answers this with started() or stopped().
     std::function<void(const WorldRecord&)> start;
-    // Only of a world that has started. Answer with stopped().
+    // This comes only for a world that has started, and is answered with stopped().
     std::function<void(const std::string& world, Parting)> stop;
-    // Nothing for a world that does not run here.
+    // It returns nothing for a world that does not run here.
     std::function<std::optional<WorldFacts>(const std::string& world)> facts_of;
     std::function<std::uint32_t()> overload;
     // There is a newer roster.
@@ -48,11 +49,12 @@ class Node {
   StreamArchive& archive() { return archive_; }
 
   // Call it once. It adds those of `worlds` that the cluster lacks, and returns when this node has
-  // a lease and its share runs. It waits for a broker that is away. Throws InputError.
+  // a lease and its share runs. It waits for a broker that is away. It throws InputError.
   void join(NodeRecord self, std::vector<WorldRecord> worlds);
-  // Hands every world over, and gives up the lease. False if something could not be stored in time.
+  // It hands every world over, and gives up the lease. It returns false if something could not be
+  // stored in time.
   bool drain(Clock::time_point deadline);
-  // Ends its thread. No hook is called afterwards.
+  // It ends its thread. No hook is called afterwards.
   void leave();
 
   void started(const std::string& world);
@@ -64,7 +66,7 @@ class Node {
   using Done = std::function<void(Change, std::uint64_t incarnation)>;
   void create(WorldRecord world, Done done);
   void destroy(std::string world, Done done);
-  // To the `message` hook of the node that runs the world. It may be lost.
+  // The message goes to the `message` hook of the node that runs the world. It may be lost.
   void send(const std::string& world, std::string message);
 
   std::shared_ptr<const Roster> roster() const;
@@ -74,7 +76,7 @@ class Node {
 
  private:
   enum class Phase { starting, running, stopping, stopped, failed };
-  // A world that this process has been told to run.
+  // This is a world that this process has been told to run.
   struct Held {
     Epoch epoch = 0;
     std::uint64_t incarnation = 0;
@@ -117,14 +119,14 @@ class Node {
   Broker broker_{settings_};
   StreamArchive archive_{broker_};
 
-  // The thread's own.
+  // Only the node's thread uses these.
   Registry registry_{broker_};
   Lease lease_{registry_};
   std::vector<WorldRecord> worlds_to_add_;
   std::map<std::string, Held> held_;
-  // The incarnations of destroyed worlds whose recordings are still to be erased.
+  // These are the incarnations of destroyed worlds whose recordings are still to be erased.
   std::vector<std::uint64_t> unwanted_;
-  // Worlds that could not start here, and when to try again.
+  // These worlds could not start here, and each has a time to try again.
   std::map<std::string, Clock::time_point> shunned_;
   Clock::time_point round_began_;
   Clock::time_point work_began_;

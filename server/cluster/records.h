@@ -1,6 +1,7 @@
 #pragma once
 
-// What the broker's key-value bucket holds: one record for each node and one for each world.
+// This is what the broker's key-value bucket holds: one record for each node and one for each
+// world.
 
 #include <cstdint>
 #include <map>
@@ -12,12 +13,12 @@
 namespace mobmind::cluster {
 
 using Epoch = std::uint64_t;
-// One unbroken run of a node's lease. It is random, and never 0.
+// A term is one unbroken run of a node's lease. It is random, and never 0.
 using Term = std::uint64_t;
 
 enum class NodeState { serving, draining, gone };
 
-// A node's lease, which covers every world that names its term. Writing it again renews it.
+// This is a node's lease, which covers every world that names its term. Writing it again renews it.
 struct NodeRecord {
   std::string name;
   Term term = 0;
@@ -34,7 +35,7 @@ struct NodeRecord {
 
 enum class WorldState { waiting, starting, running, destroyed };
 
-// As its owner last noted them.
+// These are a world's figures as its owner last noted them.
 struct WorldFacts {
   std::uint32_t tick = 0;
   std::uint32_t tick_rate = 0;
@@ -48,7 +49,7 @@ struct WorldRecord {
   std::string template_name;
   std::uint64_t seed = 0;
   bool stepped = false;
-  // Tells it from an earlier world of the same name, and names its recording.
+  // It tells it from an earlier world of the same name, and names its recording.
   std::uint64_t incarnation = 0;
 
   WorldState state = WorldState::waiting;
@@ -56,7 +57,7 @@ struct WorldRecord {
   Epoch epoch = 0;
   std::string node;
   Term term = 0;
-  // Of the nodes that could not start it.
+  // These are the terms of the nodes that could not start it.
   std::vector<Term> failed_terms;
   WorldFacts facts;
 };
@@ -64,8 +65,8 @@ struct WorldRecord {
 template <class Record>
 struct Stored : Record {
   std::uint64_t revision = 0;
-  // For how long this node has watched it stay unchanged, counting only time in which the broker
-  // answered. No two clocks are ever compared.
+  // This is for how long this node has watched it stay unchanged, counting only time in which the
+  // broker answered. No two clocks are ever compared.
   Clock::duration quiet{};
 };
 
@@ -78,14 +79,14 @@ inline bool is_overdue(const Stored<NodeRecord>& node) {
   return node.quiet >= std::chrono::duration<double>(0.3 * node.lease_seconds);
 }
 
-// The bucket, as one node last read it.
+// A roster is the bucket, as one node last read it.
 struct Roster {
   std::map<std::string, Stored<NodeRecord>> nodes;
   std::map<std::string, Stored<WorldRecord>> worlds;
   // It has every change that was made before this.
   Clock::time_point as_of;
 
-  // Null unless a node holds it under a lease that has not been ended.
+  // It returns null unless a node holds it under a lease that has not been ended.
   const Stored<NodeRecord>* owner_of(const WorldRecord& world) const {
     const auto found = nodes.find(world.node);
     const bool holds = found != nodes.end() && found->second.term == world.term &&
@@ -93,14 +94,14 @@ struct Roster {
     return holds && world.state != WorldState::destroyed ? &found->second : nullptr;
   }
 
-  // Null unless it has started, on a node that is renewing its lease.
+  // It returns null unless it has started, on a node that is renewing its lease.
   const Stored<NodeRecord>* runner_of(const WorldRecord& world) const {
     const Stored<NodeRecord>* owner = owner_of(world);
     const bool runs = owner != nullptr && world.state == WorldState::running && !is_overdue(*owner);
     return runs ? owner : nullptr;
   }
 
-  // Null if there is none, or it was destroyed.
+  // It returns null if there is none, or it was destroyed.
   const Stored<WorldRecord>* find_world(const std::string& name) const {
     const auto found = worlds.find(name);
     const bool exists = found != worlds.end() && found->second.state != WorldState::destroyed;

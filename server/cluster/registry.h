@@ -1,20 +1,21 @@
 #pragma once
 
+// The registry is the bucket, and this node's copy of it. Every write is a compare-and-set against
+// the copy, so a decision made on stale records takes no effect. One thread uses it. It throws
+// BrokerError, and InputError for a record that it cannot read.
+
 #include "cluster/broker.h"
 #include "cluster/records.h"
 
 namespace mobmind::cluster {
 
-// The bucket, and this node's copy of it. Every write is a compare-and-set against the copy, so a
-// decision made on stale records takes no effect. One thread uses it. It throws BrokerError, and
-// InputError for a record that it cannot read.
 class Registry {
  public:
   explicit Registry(Broker& broker) : broker_(broker) {}
 
   const Roster& roster() const { return roster_; }
 
-  // Reads what has changed, at least as far as this node's own last write.
+  // It reads what has changed, at least as far as this node's own last write.
   void catch_up(Clock::time_point began);
   void start_over();
   // Time has passed in which the broker answered.
@@ -22,14 +23,16 @@ class Registry {
   // It did not answer, so nobody could renew.
   void forgive();
 
-  // False if the record had changed. Either way the roster then holds the record in force.
+  // It returns false if the record had changed. Either way the roster then holds the record in
+  // force.
   bool put(const NodeRecord& record);
   bool put(const WorldRecord& record);
-  // Of a record that has stood unchanged for long. It has no effect if the record has changed.
+  // These are for a record that has stood unchanged for long. They have no effect if the record has
+  // changed.
   void erase(const Stored<NodeRecord>& record);
   void erase(const Stored<WorldRecord>& record);
 
-  // Above every epoch that the cluster has used.
+  // The result is above every epoch that the cluster has used.
   Epoch next_epoch();
 
  private:
@@ -49,10 +52,10 @@ class Registry {
   Epoch last_epoch_ = 0;
 };
 
-// Never 0, and within the 53 bits that JSON readers keep.
+// An id is never 0, and within the 53 bits that JSON readers keep.
 std::uint64_t random_id();
 
-// Any text, as one token of a subject or a key.
+// It encodes any text as one token of a subject or a key.
 std::string as_token(std::string_view text);
 
 }  // namespace mobmind::cluster

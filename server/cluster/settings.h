@@ -1,5 +1,7 @@
 #pragma once
 
+// These are the cluster's flags of `mobmind serve`, which docs/cluster.md explains.
+
 #include <chrono>
 #include <optional>
 #include <string>
@@ -9,9 +11,8 @@ namespace mobmind::cluster {
 
 using Clock = std::chrono::steady_clock;
 
-// The cluster's flags of `mobmind serve`, which docs/cluster.md explains.
 struct Settings {
-  // Empty runs one node by itself.
+  // With no URL, the server runs by itself.
   std::vector<std::string> urls;
   std::string user;
   std::string password;
@@ -20,13 +21,13 @@ struct Settings {
   std::string ca_file;
   std::string certificate_file;
   std::string key_file;
-  // 0 is three on a clustered broker, and otherwise one.
+  // A value of 0 means three on a clustered broker, and otherwise one.
   int replicas = 0;
 
-  // Begins every subject and stream, so that clusters can share a broker.
+  // The name begins every subject and stream, so that clusters can share a broker.
   std::string name = "mobmind";
   std::string node;
-  // Where clients reach this node. Empty is the address that it listens on.
+  // This is where clients reach this node. If it is empty, that is the address that it listens on.
   std::string address;
   double lease_seconds = 5;
   double drain_seconds = 20;
@@ -37,7 +38,8 @@ struct Settings {
   bool is_on() const { return !urls.empty(); }
 };
 
-// "host:port" or "[::1]:port", from a host with or without a port. Nothing if it is neither.
+// It makes "host:port" or "[::1]:port", from a host with or without a port. It returns nothing if
+// it is neither.
 std::optional<std::string> address_of(std::string_view text, int default_port);
 
 }  // namespace mobmind::cluster

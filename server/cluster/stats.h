@@ -1,11 +1,12 @@
 #pragma once
 
+// These are the cluster's figures in /metrics, which docs/cluster.md describes.
+
 #include <atomic>
 #include <cstdint>
 
 namespace mobmind::cluster {
 
-// What /metrics shows. docs/cluster.md describes each.
 struct NodeStats {
   std::atomic<std::uint64_t> broker_up{0};
   std::atomic<std::uint64_t> broker_errors{0};

@@ -11,7 +11,7 @@ namespace {
 using store::ArchiveError;
 using store::Fault;
 
-// Well under the broker's 1 MiB, and small enough not to hold up a lease's renewal.
+// A piece is well under the broker's 1 MiB, and small enough not to hold up a lease's renewal.
 constexpr std::size_t kPieceBytes = std::size_t{256} << 10;
 constexpr std::size_t kWorldsTogether = 256;
 // An earlier owner can slip its own writes in between this one's read and write.
@@ -33,10 +33,10 @@ struct StreamArchive::Recording {
   const Epoch epoch;
 
   std::mutex mutex;
-  // The last entry of the log.
+  // This is the last entry of the log.
   LogEntry head;
   std::uint64_t head_sequence = 0;
-  // False after a write that failed, since it may have been stored all the same.
+  // It is false after a write that failed, since it may have been stored all the same.
   bool knows_head = false;
   bool has_fenced_others = false;
 
@@ -116,7 +116,7 @@ Write StreamArchive::write_of(const Recording& recording, const LogEntry& entry,
                               std::string_view bytes) const {
   Write write{subject_of(recording.incarnation, "log"), encode(entry), bytes,
               recording.head_sequence};
-  // The same for a repeat, but not for another entry in the same place.
+  // The id is the same for a repeat, but not for another entry in the same place.
   write.id = fmt::format("{}-{}-{:x}", recording.incarnation, recording.head_sequence,
                          std::hash<std::string>()(write.header));
   return write;
@@ -180,7 +180,7 @@ void StreamArchive::append(std::span<store::Append> appends) {
   }
 }
 
-// Nothing once all of it is stored, which a repeated append may find from the start.
+// It returns nothing once all of it is stored, which a repeated append may find from the start.
 std::optional<Write> StreamArchive::next_piece(Appending& appending) {
   const store::Append& append = appending.append;
   Recording& recording = *appending.recording;

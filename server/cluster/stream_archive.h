@@ -1,5 +1,12 @@
 #pragma once
 
+// This archive keeps recordings in a JetStream stream. Each world has two subjects:
+//
+//   log         Pieces of the journal, and empty entries that commit a checkpoint or a change of
+//               owner. The broker stores one only if it directly follows the last that its writer
+//               knows, so once a new owner has written here, the old one can add nothing.
+//   checkpoint  Pieces of checkpoints, which count only once the log names them.
+
 #include "cluster/broker.h"
 #include "cluster/log_entry.h"
 #include "cluster/records.h"
@@ -7,12 +14,6 @@
 
 namespace mobmind::cluster {
 
-// Recordings in a JetStream stream. Each world has two subjects:
-//
-//   log         Pieces of the journal, and empty entries that commit a checkpoint or a change of
-//               owner. The broker stores one only if it directly follows the last that its writer
-//               knows, so once a new owner has written here, the old one can add nothing.
-//   checkpoint  Pieces of checkpoints, which count only once the log names them.
 class StreamArchive final : public store::Archive {
  public:
   explicit StreamArchive(Broker& broker) : broker_(broker) {}
@@ -21,7 +22,7 @@ class StreamArchive final : public store::Archive {
   void open(const WorldRecord& world);
   // Calls about the world are `fenced` from now on. Neither of these waits for the broker.
   void close(const std::string& world);
-  // All of a destroyed world. Throws BrokerError.
+  // It erases all of a destroyed world. It throws BrokerError.
   void erase(std::uint64_t incarnation);
 
   std::string place_of(const std::string& world) const override;

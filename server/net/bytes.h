@@ -1,5 +1,7 @@
 #pragma once
 
+// These helpers read and hold the bytes of frames.
+
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -28,7 +30,7 @@ inline void append(std::vector<std::uint8_t>& buffer, Bytes bytes) {
   buffer.insert(buffer.end(), bytes.begin(), bytes.end());
 }
 
-// Empties a buffer. A large one is freed, so that one big frame does not cost memory for ever.
+// It empties a buffer. A large one is freed, so that one big frame does not cost memory for ever.
 inline void recycle(std::vector<std::uint8_t>& buffer) {
   constexpr std::size_t kKeptBytes = std::size_t{32} * 1024;
   if (buffer.capacity() > kKeptBytes) buffer = std::vector<std::uint8_t>();

@@ -1,4 +1,4 @@
-// The server's only use of asio.
+// This file is the server's only use of asio.
 
 #include "net/event_loop.h"
 

@@ -1,5 +1,9 @@
 #pragma once
 
+// An event loop does one thread's work: sockets, timers and posted tasks. Only post() and stop()
+// may be called from other threads. Destroy a loop's listeners, connections and timers before the
+// loop, either on its thread or while it is not running.
+
 #include <chrono>
 #include <functional>
 #include <memory>
@@ -9,9 +13,6 @@ namespace mobmind::net {
 using Clock = std::chrono::steady_clock;
 using Duration = std::chrono::milliseconds;
 
-// One thread's work: sockets, timers and posted tasks. Only post() and stop() may be called from
-// other threads. Destroy a loop's listeners, connections and timers before the loop, either on its
-// thread or while it is not running.
 class EventLoop {
  public:
   EventLoop();
@@ -19,11 +20,11 @@ class EventLoop {
   EventLoop(const EventLoop&) = delete;
   EventLoop& operator=(const EventLoop&) = delete;
 
-  // Works on the caller's thread until stop(). An exception from a callback comes out of it.
+  // It works on the caller's thread until stop(). An exception from a callback comes out of it.
   void run();
-  // Does what is ready, waiting up to `wait` for the first piece of work.
+  // It does what is ready, waiting up to `wait` for the first piece of work.
   void poll(Duration wait = Duration::zero());
-  // Ends run(), also one that has yet to start. Tasks that have not run stay queued.
+  // It ends run(), also one that has yet to start. Tasks that have not run stay queued.
   void stop();
   // Tasks run in the order in which they were posted, and never inside this call.
   void post(std::function<void()> task);
@@ -35,7 +36,8 @@ class EventLoop {
   std::unique_ptr<Impl> impl_;
 };
 
-// Runs one task later. Setting it again, cancelling it or destroying it forgets the earlier task.
+// A timer runs one task later. Setting it again, cancelling it or destroying it forgets the earlier
+// task.
 class Timer {
  public:
   explicit Timer(EventLoop& loop);
@@ -52,21 +54,21 @@ class Timer {
   std::shared_ptr<State> state_;
 };
 
-// Owns a descriptor, and tells when it is ready. Each wait calls its task once, and never after
+// It owns a descriptor, and tells when it is ready. Each wait calls its task once, and never after
 // close() or destruction.
 class Descriptor {
  public:
   enum Direction { kRead, kWrite };
 
-  // Throws std::system_error if the kernel cannot watch it, and then closes it.
+  // It throws std::system_error if the kernel cannot watch it, and then closes it.
   Descriptor(EventLoop& loop, int number);
   ~Descriptor();
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
 
-  // -1 once closed.
+  // It is -1 once closed.
   int number() const { return number_; }
-  // Does nothing if such a wait is under way.
+  // It does nothing if such a wait is under way.
   void when_ready(Direction direction, std::function<void()> task);
   void close();
 

@@ -1,5 +1,8 @@
 #pragma once
 
+// A frame reader cuts a stream of bytes into frames. Its memory grows with the bytes that have
+// come, not with the size that a prefix claims.
+
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -8,20 +11,19 @@
 
 namespace mobmind::net {
 
-// Cuts a stream of bytes into frames. Its memory grows with the bytes that have come, not with the
-// size that a prefix claims.
 class FrameReader {
  public:
   enum class Status { need_more, frame, too_large, empty };
 
   explicit FrameReader(std::size_t max_frame_bytes) : max_frame_bytes_(max_frame_bytes) {}
 
-  // Takes bytes off the front of `input`, up to the end of one frame. After too_large or empty it
-  // takes no more, and answers the same.
+  // It takes bytes off the front of `input`, up to the end of one frame. After too_large or empty
+  // it takes no more, and answers the same.
   Status read(Bytes& input);
-  // After Status::frame. It may point into that input, and is valid until the next read().
+  // Call it after Status::frame. The frame may point into that input, and is valid until the next
+  // read().
   Bytes frame() const { return frame_; }
-  // What the latest prefix said.
+  // This is what the latest prefix said.
   std::uint32_t claimed_bytes() const { return claimed_bytes_; }
   bool is_inside_frame() const { return frame_.empty() && !partial_.empty(); }
 

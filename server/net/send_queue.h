@@ -1,5 +1,7 @@
 #pragma once
 
+// A send queue holds frames that wait for the kernel, oldest first.
+
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -11,12 +13,11 @@
 
 namespace mobmind::net {
 
-// Frames that wait for the kernel, oldest first.
 class SendQueue {
  public:
-  // Queues `header` and `body` as one frame, less the `sent` bytes that have gone already.
+  // It queues `header` and `body` as one frame, less the `sent` bytes that have gone already.
   void push(Bytes header, Bytes body, std::uint64_t tag, std::size_t sent);
-  // Fills `pieces` with the oldest bytes, and returns how many pieces it filled.
+  // It fills `pieces` with the oldest bytes, and returns how many pieces it filled.
   std::size_t peek(std::span<Bytes> pieces) const;
   void consume(std::size_t count);
   // See Connection::drop_unsent().
@@ -29,7 +30,7 @@ class SendQueue {
   struct Frame {
     std::vector<std::uint8_t> bytes;
     std::size_t sent = 0;
-    // Set to 0 once a byte has gone: half a frame would corrupt the stream.
+    // The tag is set to 0 once a byte has gone, since half a frame would corrupt the stream.
     std::uint64_t tag = 0;
   };
 

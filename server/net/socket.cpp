@@ -25,7 +25,7 @@ namespace {
 
 using Address = std::unique_ptr<addrinfo, decltype(&freeaddrinfo)>;
 
-// Null unless it is a number or "localhost". No name server is asked.
+// It returns null unless it is a number or "localhost". No name server is asked.
 Address parse_address(std::string_view text, std::uint16_t port) {
   if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
   const std::string host(text == "localhost" ? "127.0.0.1" : text);

@@ -1,6 +1,6 @@
 #pragma once
 
-// The kernel's calls for non-blocking TCP.
+// These wrap the kernel's calls for non-blocking TCP.
 
 #include <cstddef>
 #include <cstdint>
@@ -11,12 +11,12 @@
 
 namespace mobmind::net {
 
-// Returns the descriptor. Throws InputError.
+// It returns the descriptor. It throws InputError.
 int listen_on(const std::string& address, std::uint16_t port);
 std::uint16_t local_port(int socket);
 
 struct Accepted {
-  // -1 if there is none, and then `error` is errno.
+  // It is -1 if there is none, and then `error` is errno.
   int socket = -1;
   int error = 0;
   std::string peer;
@@ -25,7 +25,7 @@ Accepted accept_from(int listener, std::size_t send_buffer_bytes);
 
 struct Transfer {
   std::size_t bytes = 0;
-  // errno, or 0 when the socket is merely full or empty.
+  // This is errno, or 0 when the socket is merely full or empty.
   int error = 0;
   // The peer will send no more.
   bool ended = false;

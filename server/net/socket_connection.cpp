@@ -31,13 +31,13 @@ SocketConnection::SocketConnection(Port& port, Accepted accepted, bool is_surplu
   wait_for_input();
 }
 
-// Receiving
+// These functions receive.
 
 void SocketConnection::wait_for_input() {
   if (!is_paused_ && !has_peer_ended_) socket_.when_ready(Descriptor::kRead, [this] { receive(); });
 }
 
-// One read a turn, so that a flood cannot starve the other connections.
+// There is one read a turn, so that a flood cannot starve the other connections.
 void SocketConnection::receive() {
   if (phase_ == Phase::open) take_held();
   if (is_paused_ || phase_ == Phase::closed) return;
@@ -177,7 +177,7 @@ void SocketConnection::resume_reading() {
   });
 }
 
-// Sending
+// These functions send.
 
 void SocketConnection::send(Bytes frame, std::uint64_t tag) {
   if (phase_ != Phase::open || frame.empty()) return;
@@ -240,7 +240,8 @@ Connection::Dropped SocketConnection::drop_unsent() {
   return phase_ == Phase::open ? queue_.drop_unsent() : Dropped{};
 }
 
-// Deadlines. The timer is not set again for each frame: it looks at the time of the last one.
+// These functions keep the deadlines. The timer is not set again for each frame: it looks at the
+// time of the last one.
 
 void SocketConnection::finish_handshake() {
   handshake_deadline_ = kNever;
@@ -277,7 +278,7 @@ void SocketConnection::check_deadlines() {
   watch_deadlines();
 }
 
-// Closing
+// These functions close.
 
 void SocketConnection::fault(Fault fault, std::string_view detail) {
   if (phase_ != Phase::open) return;

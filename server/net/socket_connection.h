@@ -1,5 +1,9 @@
 #pragma once
 
+// This is the one implementation of Connection. Bytes pass socket -> TLS (if any) -> WebSocket (if
+// any) -> frames, and back. It is destroyed only by its own timer or with its listener, so no
+// callback can pull it from under a caller.
+
 #include <array>
 #include <functional>
 #include <memory>
@@ -20,7 +24,7 @@ namespace mobmind::net {
 
 class SocketConnection;
 
-// What the connections of one listener share.
+// This is what the connections of one listener share.
 struct Port {
   EventLoop& loop;
   ListenerOptions options;
@@ -29,7 +33,7 @@ struct Port {
   bool is_loopback = false;
   // Destroys the connection.
   std::function<void(SocketConnection&)> release;
-  // One read at a time, so an idle connection needs no buffer of its own.
+  // There is one read at a time, so an idle connection needs no buffer of its own.
   alignas(kFrameAlignment) std::array<std::uint8_t, std::size_t{64} * 1024> received;
 
   void report(std::string_view peer, std::string_view why) const {
@@ -37,8 +41,6 @@ struct Port {
   }
 };
 
-// Bytes pass socket -> TLS (if any) -> WebSocket (if any) -> frames, and back. It is destroyed only
-// by its own timer or with its listener, so no callback can pull it from under a caller.
 class SocketConnection final : public Connection {
  public:
   SocketConnection(Port& port, Accepted accepted, bool is_surplus);
@@ -99,7 +101,7 @@ class SocketConnection final : public Connection {
 
   std::unique_ptr<WebSocketHandshake> handshake_;
   FrameReader frames_;
-  // Received and not yet read: the first bytes, or what came before a pause.
+  // These bytes are received and not yet read: the first bytes, or what came before a pause.
   std::vector<std::uint8_t> held_;
   bool is_paused_ = false;
   bool is_surplus_;
@@ -113,7 +115,7 @@ class SocketConnection final : public Connection {
   Clock::time_point last_frame_at_;
   Duration idle_timeout_;
   std::string peer_;
-  // Last, so that its destructor may still call the connection.
+  // The handler comes last, so that its destructor may still call the connection.
   std::unique_ptr<ConnectionHandler> handler_;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// A TLS session is the server's side of TLS, from bytes to bytes. Any call may add to output().
+
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -13,10 +15,10 @@ struct ssl_st;
 
 namespace mobmind::net {
 
-// A certificate and its key, for TLS 1.2 and later.
+// An identity is a certificate and its key, for TLS 1.2 and later.
 class TlsIdentity {
  public:
-  // Throws InputError.
+  // It throws InputError.
   TlsIdentity(const std::string& certificate_file, const std::string& key_file);
 
   ssl_ctx_st* context() const { return context_.get(); }
@@ -25,7 +27,6 @@ class TlsIdentity {
   std::unique_ptr<ssl_ctx_st, void (*)(ssl_ctx_st*)> context_;
 };
 
-// The server's side of TLS, from bytes to bytes. Any call may add to output().
 class TlsSession {
  public:
   explicit TlsSession(const TlsIdentity& identity);
@@ -42,7 +43,7 @@ class TlsSession {
   void end_sending();
   bool is_established() const;
 
-  // What must go to the peer.
+  // This is what must go to the peer.
   Bytes output() const { return Bytes(output_).subspan(output_sent_); }
   void consume_output(std::size_t count);
 

@@ -58,7 +58,7 @@ bool has_text(const Json& object, const char* key, std::string_view text) {
          found->get_ref<const std::string&>() == text;
 }
 
-// 0 if it is no id.
+// It returns 0 if it is no id.
 std::uint64_t id_of(const Json& value) {
   if (value.is_number_unsigned()) return value.get<std::uint64_t>();
   if (!value.is_string()) return 0;

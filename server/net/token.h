@@ -1,6 +1,6 @@
 #pragma once
 
-// Access tokens: JWT with HS256, so that any backend can mint them. The claims are
+// An access token is a JWT with HS256, so that any backend can mint them. The claims are
 //   exp     required: seconds since 1970
 //   role    required: "host" or "observer"
 //   world   required: a world's name, or "*" for all
@@ -27,7 +27,7 @@ inline constexpr std::string_view kEveryWorld = "*";
 enum class TokenRole { observer, host };
 
 struct TokenClaims {
-  // Seconds since 1970.
+  // The time is in seconds since 1970.
   std::int64_t expires_at = 0;
   TokenRole role = TokenRole::observer;
   std::string world;
@@ -39,18 +39,18 @@ struct TokenClaims {
 };
 
 struct TokenCheck {
-  // Empty if the token is refused.
+  // They are empty if the token is refused.
   std::optional<TokenClaims> claims;
-  // Why. It holds nothing of the token, so it is safe to log and to send.
+  // This says why. It holds nothing of the token, so it is safe to log and to send.
   std::string refusal;
   // It is genuine but too old.
   bool expired = false;
 };
 
-// Throws InputError for an empty secret, or for claims that check_token() would refuse.
+// It throws InputError for an empty secret, or for claims that check_token() would refuse.
 std::string mint_token(const TokenClaims& claims, std::string_view secret);
 
-// `now` is in seconds since 1970. Never throws.
+// `now` is in seconds since 1970. It never throws.
 TokenCheck check_token(std::string_view token, std::string_view secret, std::int64_t now);
 
 }  // namespace mobmind::net

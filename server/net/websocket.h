@@ -1,5 +1,8 @@
 #pragma once
 
+// A WebSocket reader cuts a client's bytes, after the handshake, into frames: one in each binary
+// message.
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -13,7 +16,7 @@ struct wslay_frame_iocb;
 
 namespace mobmind::net {
 
-// What a server writes before a payload.
+// This is what a server writes before a payload.
 class WebSocketHeader {
  public:
   enum Opcode : std::uint8_t { kBinary = 2, kClose = 8, kPong = 10 };
@@ -26,7 +29,6 @@ class WebSocketHeader {
   std::size_t size_ = 2;
 };
 
-// Cuts a client's bytes, after the handshake, into frames: one in each binary message.
 class WebSocketReader {
  public:
   enum class Status { need_more, frame, ping, close, too_large, malformed };
@@ -36,12 +38,13 @@ class WebSocketReader {
   WebSocketReader(const WebSocketReader&) = delete;
   WebSocketReader& operator=(const WebSocketReader&) = delete;
 
-  // Takes bytes off the front of `input`, and may keep more than it has reported: call it until it
-  // says need_more, even when the input is empty. The last three answers are final.
+  // It takes bytes off the front of `input`, and may keep more than it has reported: call it until
+  // it says need_more, even when the input is empty. The last three answers are final.
   Status read(Bytes& input);
-  // The aligned frame, or the payload of the ping. Valid until the next read().
+  // It returns the aligned frame, or the payload of the ping. Either is valid until the next
+  // read().
   Bytes payload() const { return status_ == Status::frame ? message_ : control_; }
-  // Why it is malformed.
+  // This says why it is malformed.
   std::string_view complaint() const { return complaint_; }
   void set_max_frame_bytes(std::size_t bytes) { max_frame_bytes_ = bytes; }
 

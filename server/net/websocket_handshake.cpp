@@ -33,7 +33,7 @@ std::string_view trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(" \t") + 1 - first);
 }
 
-// Removes and returns what comes before the separator, or everything.
+// It removes and returns what comes before the separator, or everything.
 std::string_view cut(std::string_view& text, std::string_view separator) {
   const std::string_view head = text.substr(0, text.find(separator));
   text.remove_prefix(std::min(text.size(), head.size() + separator.size()));
@@ -47,7 +47,7 @@ bool list_has(std::string_view list, std::string_view word) {
   return false;
 }
 
-// By lower-case name. Repeated headers are joined with commas, as HTTP defines.
+// Headers are kept by lower-case name. Repeated headers are joined with commas, as HTTP defines.
 using Headers = std::map<std::string, std::string>;
 
 std::optional<Headers> parse_headers(std::string_view lines) {
@@ -75,7 +75,7 @@ std::string accept_key(const std::string& key) {
   return to_base64({reinterpret_cast<const char*>(digest.data()), digest.size()});
 }
 
-// The host of "host" or "host:port"; empty if it is neither.
+// It returns the host of "host" or "host:port", or nothing if it is neither.
 std::string_view host_of(std::string_view authority) {
   if (authority.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-_:[]") != kNowhere) {
     return {};
@@ -88,7 +88,8 @@ std::string_view host_of(std::string_view authority) {
   return port.empty() || is_port ? host : std::string_view();
 }
 
-// As a browser writes it: lower case, with no final slash and no default port.
+// It returns the origin as a browser writes it: lower case, with no final slash and no default
+// port.
 std::string normal_origin(std::string_view origin) {
   std::string text = lower(origin);
   if (text.ends_with('/')) text.pop_back();

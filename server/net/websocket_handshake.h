@@ -1,5 +1,7 @@
 #pragma once
 
+// This is the server's side of the HTTP request that opens a WebSocket (RFC 6455).
+
 #include <cstddef>
 #include <span>
 #include <string>
@@ -9,7 +11,6 @@
 
 namespace mobmind::net {
 
-// The server's side of the HTTP request that opens a WebSocket (RFC 6455).
 class WebSocketHandshake {
  public:
   enum class Status { need_more, accepted, refused };
@@ -22,11 +23,11 @@ class WebSocketHandshake {
                               bool loopback_only = false)
       : allowed_origins_(allowed_origins), loopback_only_(loopback_only) {}
 
-  // Takes bytes off the front of `input`, up to the end of the request.
+  // It takes bytes off the front of `input`, up to the end of the request.
   Status read(Bytes& input);
-  // The HTTP answer to send, once accepted or refused.
+  // This is the HTTP answer to send, once accepted or refused.
   const std::string& response() const { return response_; }
-  // Why it was refused; safe to log.
+  // This says why it was refused, and is safe to log.
   const std::string& refusal() const { return refusal_; }
 
  private:
@@ -41,9 +42,9 @@ class WebSocketHandshake {
   std::string refusal_;
 };
 
-// Whether a page from `origin` may use a server that it reached as `host` (the Host header): it is
-// listed, on loopback, or on that same host at any port. With `loopback_only` the last does not
-// count, since any site can point its own name at 127.0.0.1.
+// It returns whether a page from `origin` may use a server that it reached as `host` (the Host
+// header): it is listed, on loopback, or on that same host at any port. With `loopback_only` the
+// last does not count, since any site can point its own name at 127.0.0.1.
 bool is_origin_allowed(std::string_view origin, std::string_view host,
                        std::span<const std::string> allowed_origins, bool loopback_only);
 

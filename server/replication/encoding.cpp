@@ -6,7 +6,7 @@ namespace mobmind::replication {
 
 namespace {
 
-// The widest scalar in an event.
+// This is the size of the widest scalar in an event.
 constexpr std::size_t kAlignment = 8;
 
 template <class... Bodies>

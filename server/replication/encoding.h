@@ -1,5 +1,7 @@
 #pragma once
 
+// These functions write events, batches and snapshots as FlatBuffers messages.
+
 #include <span>
 #include <vector>
 
@@ -15,7 +17,7 @@ struct FixtureLeft {
   MOBMIND_FIELDS(kind, id)
 };
 
-// Returns the event's value in the schema's union, which is its bit in a KindMask.
+// It returns the event's value in the schema's union, which is its bit in a KindMask.
 std::size_t kind_of(const EventBody& body);
 // A client that is behind can do without a cosmetic event.
 bool is_cosmetic(const EventBody& body);
@@ -27,16 +29,16 @@ TableOffset write_event(Builder& builder, const Event& event);
 TableOffset write_arrival(Builder& builder, const Mirror& mirror, Item item);
 TableOffset write_departure(Builder& builder, const Mirror& mirror, Item item);
 
-// One tick's events, each encoded once. FlatBuffers offsets are relative, so a table that was built
-// alone can be copied, with its vtables and strings, into any number of messages.
+// This holds one tick's events, each encoded once. FlatBuffers offsets are relative, so a table
+// that was built alone can be copied, with its vtables and strings, into any number of messages.
 class EncodedEvents {
  public:
-  // Takes the one table that `scratch` holds, clears it, and returns the event's number.
+  // It takes the one table that `scratch` holds, clears it, and returns the event's number.
   std::uint32_t add(Builder& scratch, TableOffset table, bool cosmetic);
   TableOffset copy_into(Builder& builder, std::uint32_t event) const;
 
   bool is_cosmetic(std::uint32_t event) const { return entries_[event].cosmetic; }
-  // What it adds to a message.
+  // This is what it adds to a message.
   std::size_t wire_bytes(std::uint32_t event) const { return entries_[event].size + 4; }
   std::size_t memory_bytes() const;
   void clear();
@@ -45,7 +47,7 @@ class EncodedEvents {
   struct Entry {
     std::size_t begin = 0;
     std::uint32_t size = 0;
-    // From the end of its bytes, as a builder counts.
+    // The offset is from the end of its bytes, as a builder counts.
     std::uint32_t table : 31 = 0;
     bool cosmetic : 1 = false;
   };

@@ -1,5 +1,7 @@
 #pragma once
 
+// The history keeps the latest ticks, for clients that resume.
+
 #include <deque>
 #include <span>
 #include <vector>
@@ -8,29 +10,29 @@
 
 namespace mobmind::replication {
 
-// Every view's batch of one tick: the events once, and for each view a list of their numbers.
+// A tick record holds every view's batch of one tick: the events once, and for each view a list of
+// their numbers.
 struct TickRecord {
   BatchHeader header;
   EncodedEvents events;
   std::vector<std::uint32_t> lists;
-  // Where each view's list ends, by the view's index.
+  // This says where each view's list ends, by the view's index.
   std::vector<std::uint32_t> ends;
 
   std::span<const std::uint32_t> list_of(std::uint32_t view) const;
   std::size_t memory_bytes() const;
 };
 
-// The latest ticks, for clients that resume.
 class History {
  public:
   History(std::size_t max_ticks, std::size_t max_bytes)
       : max_ticks_(max_ticks), max_bytes_(max_bytes) {}
 
-  // Keeps a copy that has no spare capacity. Ticks must follow one another.
+  // It keeps a copy that has no spare capacity. Ticks must follow one another.
   void add(const TickRecord& record);
   void clear();
 
-  // Null if it is too old, or has not happened.
+  // It returns null if it is too old, or has not happened.
   const TickRecord* find(Tick tick) const;
   std::size_t memory_bytes() const { return bytes_; }
 

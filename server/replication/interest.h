@@ -1,5 +1,9 @@
 #pragma once
 
+// This index knows which items lie in each cell, which views' regions reach it, and which views
+// hold each item. The last makes the cost of an event that of its audience. Views of the whole
+// world are not in here.
+
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -9,11 +13,9 @@
 
 namespace mobmind::replication {
 
-// Which items lie in each cell, which views' regions reach it, and which views hold each item. The
-// last makes the cost of an event that of its audience. Views of the whole world are not in here.
 class Interest {
  public:
-  // Files an item, or moves it. Its watchers stay.
+  // It files an item, or moves it. Its watchers stay.
   void place(Item item, Cell cell);
   void remove(Item item);
   Cell cell_of_item(Item item) const { return entry(item).cell; }
@@ -33,7 +35,7 @@ class Interest {
 
   void set_region(View& view, const Region& region);
 
-  // Calls visit(view) for each view whose region contains the cell.
+  // It calls visit(view) for each view whose region contains the cell.
   template <class Visit>
   void for_each_view_over(Cell cell, Visit&& visit) const {
     const auto visit_list = [&](const std::vector<View*>& views) {
@@ -47,7 +49,8 @@ class Interest {
     visit_list(wide_views_);
   }
 
-  // Calls visit(cell) for the cells of `region` that are not in `except`. It may skip empty ones.
+  // It calls visit(cell) for the cells of `region` that are not in `except`. It may skip empty
+  // ones.
   template <class Visit>
   void for_each_cell(const Region& region, const Region& except, Visit&& visit) const {
     if (region.empty()) return;
@@ -78,7 +81,8 @@ class Interest {
     std::uint32_t watchers = kNone;
   };
 
-  // Four by four cells. A map of single cells would miss the processor's cache at every look-up.
+  // A tile is four by four cells. A map of single cells would miss the processor's cache at every
+  // look-up.
   struct Tile {
     static constexpr int kCells = 16;
     static Cell corner_of(Cell cell) { return {cell.x & ~3, cell.z & ~3}; }
@@ -101,13 +105,13 @@ class Interest {
   void drop_watchers(Entry& filed);
   void file_region(View& view, bool present);
 
-  // Entities, then fixtures.
+  // The first list is for entities, and the second for fixtures.
   std::array<std::vector<Entry>, 2> entries_;
   std::unordered_map<Cell, Tile, CellHash> tiles_;
   std::vector<std::vector<View*>> watcher_lists_;
   std::vector<std::uint32_t> free_lists_;
   std::unordered_map<Cell, std::vector<View*>, CellHash> blocks_;
-  // Those that cover too many blocks to file.
+  // These views cover too many blocks to file.
   std::vector<View*> wide_views_;
 };
 

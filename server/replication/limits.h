@@ -1,15 +1,18 @@
 #pragma once
 
+// These limits bound what replication keeps for each client and each world.
+
 #include <cstddef>
 
 namespace mobmind::replication {
 
 struct Limits {
   std::size_t max_queue_bytes = std::size_t{8} << 20;
-  // How far back a client can resume.
+  // This is how far back a client can resume.
   double history_seconds = 30;
   std::size_t history_bytes = std::size_t{64} << 20;
-  // Views that wait for their client to come back. Past this, new ones are not kept.
+  // This bounds the views that wait for their client to come back. Past this, new ones are not
+  // kept.
   std::size_t max_detached = 4096;
 };
 

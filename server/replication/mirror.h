@@ -30,7 +30,7 @@ class Mirror {
   // The event must be a mob's or a player's.
   void apply(const Event& event);
   void set_entity(EntityState entity);
-  // Adds or replaces the fixture that this event describes.
+  // It adds or replaces the fixture that this event describes.
   Item set_fixture(FixtureKey key, const EventBody& latest);
   void remove_fixture(Item item);
 

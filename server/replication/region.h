@@ -1,5 +1,7 @@
 #pragma once
 
+// A region is the cells within `reach` of a rectangle, which may be a point. It starts out empty.
+
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -9,7 +11,7 @@
 
 namespace mobmind::replication {
 
-// One of the simulation's squares.
+// A cell is one of the simulation's squares.
 struct Cell {
   std::int32_t x = 0;
   std::int32_t z = 0;
@@ -28,7 +30,6 @@ inline Cell cell_of(Vec2 point) {
           static_cast<std::int32_t>(std::floor(point.y / kCellSize))};
 }
 
-// The cells within `reach` of a rectangle, which may be a point. It starts out empty.
 struct Region {
   Vec2 min{0};
   Vec2 max{0};

@@ -10,7 +10,7 @@ namespace {
 constexpr float kFollowSlack = 2;
 // An entity may stand a little outside the cell that it is filed under.
 constexpr float kFilingSlack = 0.1F;
-// A batch without events.
+// This is the size of a batch without events.
 constexpr std::size_t kBatchBytes = 64;
 
 template <class Body>

@@ -1,5 +1,12 @@
 #pragma once
 
+// A replicator turns one world's frames into every client's snapshots and batches. It knows no
+// socket, clock or World, and belongs to one thread. In short:
+//
+//   View& view = replicator.attach(subscriber, subscription);
+//   while (replicator.send_piece()) {}
+//   replicator.apply(frame);  // for each tick from 0
+
 #include <deque>
 #include <memory>
 #include <string_view>
@@ -13,7 +20,7 @@
 
 namespace mobmind::replication {
 
-// Totals since take_counts() was last called.
+// These are the totals since take_counts() was last called.
 struct Counts {
   std::uint64_t batches = 0;
   std::uint64_t batches_without_cues = 0;
@@ -21,21 +28,16 @@ struct Counts {
   std::uint64_t pieces = 0;
 };
 
-// Turns one world's frames into every client's snapshots and batches. It knows no socket, clock or
-// World, and belongs to one thread. In short:
-//
-//   View& view = replicator.attach(subscriber, subscription);
-//   while (replicator.send_piece()) {}
-//   replicator.apply(frame);  // for each tick from 0
 class Replicator {
  public:
   explicit Replicator(int tick_rate, const Limits& limits = {});
 
   // A world with a past starts from its FullState: first these entities, then that frame.
   void restore(std::vector<EntityState> entities);
-  // Sends one batch to each subscriber whose snapshot has begun.
+  // It sends one batch to each subscriber whose snapshot has begun.
   void apply(const Frame& frame, std::uint32_t tick_micros = 0, std::uint8_t overload = 0);
-  // For a backlog: sends nothing, and leaves every subscriber to start again from a snapshot.
+  // This is for a backlog: it sends nothing, and leaves every subscriber to start again from a
+  // snapshot.
   void apply_silently(const Frame& frame);
 
   // Its snapshot goes out through send_piece().
@@ -43,31 +45,31 @@ class Replicator {
   void subscribe(View& view, const Subscription& subscription);
   // The caller must not use the view again.
   void detach(View& view, bool resumable);
-  // Throws away what the subscriber holds, and starts a new snapshot.
+  // It throws away what the subscriber holds, and starts a new snapshot.
   void resync(View& view, ResyncCause cause);
 
-  // Sends one piece of a snapshot to the next subscriber in turn that has room for it. If none has,
-  // it returns false: call it again after a subscription, a tick or a drained queue.
+  // It sends one piece of a snapshot to the next subscriber in turn that has room for it. If none
+  // has, it returns false: call it again after a subscription, a tick or a drained queue.
   bool send_piece();
   bool has_pieces_to_send() const { return !waiting_.empty(); }
 
   struct Resumable {
-    // Null if it cannot be resumed.
+    // It is null if it cannot be resumed.
     View* view = nullptr;
     std::string_view refusal;
   };
   Resumable find_stream(std::uint64_t stream, Tick tick) const;
-  // Sends every batch after `tick`, to a view that find_stream() has just returned.
+  // It sends every batch after `tick`, to a view that find_stream() has just returned.
   void resume(View& view, Tick tick, Subscriber& subscriber);
 
-  // Whether the view's client holds this entity.
+  // It returns whether the view's client holds this entity.
   bool holds(const View& view, Slot slot, EntityId id) const;
   Tick tick() const { return mirror_.tick(); }
   std::size_t history_bytes() const { return history_.memory_bytes(); }
   Counts take_counts() { return std::exchange(counts_, {}); }
 
  private:
-  // One tick, in replicator.cpp.
+  // These handle one tick, in replicator.cpp.
   void prefetch_for(std::span<const Event> coming) const;
   void take_entity_event(const Event& event);
   void take_world_event(const Event& event);
@@ -84,7 +86,7 @@ class Replicator {
   void deliver();
   Bytes build_batch(const TickRecord& record, const View& view, bool without_cues);
 
-  // Views and snapshots, in snapshots.cpp.
+  // These handle views and snapshots, in snapshots.cpp.
   Region region_for(const Subscription& subscription) const;
   void want_snapshot(View& view, const Subscription& subscription);
   bool begin_snapshot(View& view);
@@ -102,7 +104,7 @@ class Replicator {
   History history_;
   Counts counts_;
 
-  // By View::index, with gaps.
+  // The views stand by View::index, with gaps.
   std::vector<std::unique_ptr<View>> views_;
   std::vector<View*> whole_world_views_;
   std::unordered_map<EntityId, std::vector<View*>> followers_;
@@ -110,7 +112,7 @@ class Replicator {
   std::deque<View*> waiting_;
   std::vector<View*> detached_;
 
-  // Of the tick in hand.
+  // These belong to the current tick.
   TickRecord record_;
   std::vector<Item> moved_items_;
   std::vector<EntityId> moved_players_;

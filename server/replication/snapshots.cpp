@@ -1,6 +1,6 @@
-// The life of a view. A snapshot is not a copy of one tick: each piece shows some more items as
-// they are now, and from then on the view gets their events. So a snapshot of any size needs no
-// memory, and goes as slowly as its client reads.
+// This file is the life of a view. A snapshot is not a copy of one tick: each piece shows some more
+// items as they are now, and from then on the view gets their events. So a snapshot of any size
+// needs no memory, and goes as slowly as its client reads.
 
 #include <algorithm>
 #include <random>
@@ -12,7 +12,7 @@ namespace mobmind::replication {
 namespace {
 
 constexpr std::size_t kLargestPiece = std::size_t{64} << 10;
-// The size of a Left, near enough.
+// This is the size of a Left, near enough.
 constexpr std::size_t kDepartureBytes = 32;
 constexpr std::uint32_t kAll = ~std::uint32_t{0};
 
@@ -81,7 +81,7 @@ void Replicator::make_blank(View& view) {
   end_stream(view);
 }
 
-// Files the view under a subscription. What it holds is the caller's business.
+// It files the view under a subscription. What it holds is the caller's business.
 void Replicator::adopt(View& view, const Subscription& subscription) {
   std::erase(whole_world_views_, &view);
   if (const auto found = followers_.find(view.subscription.player); found != followers_.end()) {
@@ -126,7 +126,7 @@ bool Replicator::send_piece() {
   return false;
 }
 
-// Writes the departures that open a snapshot of the difference, or returns true for a reset.
+// It writes the departures that open a snapshot of the difference, or returns true for a reset.
 bool Replicator::begin_snapshot(View& view) {
   const Subscription next = *std::exchange(view.wanted, std::nullopt);
   std::vector<Item> leaving;
@@ -150,7 +150,7 @@ bool Replicator::begin_snapshot(View& view) {
   return reset;
 }
 
-// Counts the item as held.
+// It counts the item as held.
 std::optional<Item> Replicator::next_to_send(View& view) {
   if (view.subscription.interest == InterestKind::world) {
     while (view.fixtures_sent < mirror_.fixture_count()) {

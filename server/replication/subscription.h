@@ -1,5 +1,7 @@
 #pragma once
 
+// A subscription says what a client wants to be told, and a subscriber takes what it is sent.
+
 #include <bitset>
 #include <cstddef>
 #include <cstdint>
@@ -32,11 +34,12 @@ struct Subscription {
 
 MOBMIND_ENUM(ResyncCause, slow_reader, server_behind)
 
-// Where one client's batches and snapshots go. It may call Replicator::detach() from any of these.
+// A subscriber is where one client's batches and snapshots go. It may call Replicator::detach()
+// from any of these.
 class Subscriber {
  public:
   virtual ~Subscriber() = default;
-  // One size-prefixed ServerMessage.
+  // The frame is one size-prefixed ServerMessage.
   virtual void send(Bytes frame) = 0;
   virtual std::size_t queued_bytes() const = 0;
   // A snapshot will replace all that send() has queued, so what has not begun to go out can be

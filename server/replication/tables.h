@@ -1,6 +1,6 @@
 #pragma once
 
-// Writes any struct that lists its fields with MOBMIND_FIELDS as a FlatBuffers table. Field n of
+// It writes any struct that lists its fields with MOBMIND_FIELDS as a FlatBuffers table. Field n of
 // the struct is field n of the table, so the schema must list the same fields in the same order,
 // with zero defaults. tests/network/schema_test.cpp holds the two together.
 

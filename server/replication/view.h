@@ -1,5 +1,8 @@
 #pragma once
 
+// A view is what one client holds of a world. It outlives its connection for a while, and goes on
+// noting the events that the client would have been sent, so that the client can resume.
+
 #include <optional>
 #include <vector>
 
@@ -9,8 +12,6 @@
 
 namespace mobmind::replication {
 
-// What one client holds of a world. It outlives its connection for a while, and goes on noting the
-// events that the client would have been sent, so that the client can resume.
 struct View {
   enum class Stage : std::uint8_t {
     // It holds nothing, and gets no batch before a snapshot has begun.
@@ -19,14 +20,14 @@ struct View {
     complete,
   };
 
-  // First, what each event needs.
+  // What every event needs comes first, to share a cache line.
   KindMask kinds;
-  // This tick's events, as numbers in its TickRecord.
+  // These are this tick's events, as numbers in its TickRecord.
   std::vector<std::uint32_t> events;
 
   std::uint32_t index = 0;
   Stage stage = Stage::blank;
-  // Null while detached.
+  // It is null while the view is detached.
   Subscriber* subscriber = nullptr;
   Tick detached_at = 0;
   Subscription subscription;
@@ -38,12 +39,12 @@ struct View {
   // A view of the whole world holds every slot and fixture below these.
   std::uint32_t slots_sent = 0;
   std::uint32_t fixtures_sent = 0;
-  // What the snapshot of a region has yet to look at.
+  // This is what the snapshot of a region has yet to look at.
   std::vector<Cell> cells_to_send;
   std::vector<Item> items_to_send;
   bool waits_for_piece = false;
 
-  // The key for resuming from `stream_start` or later; 0 while there is none.
+  // This is the key for resuming from `stream_start` or later, and 0 while there is none.
   std::uint64_t stream = 0;
   Tick stream_start = 0;
 

@@ -15,9 +15,9 @@ namespace mobmind::runtime {
 
 namespace {
 
-// How long a stopping server waits for its clients to take their Close.
+// This is how long a stopping server waits for its clients to take their Close.
 constexpr std::chrono::seconds kFarewell{1};
-// And how many seconds it goes on trying an archive that fails.
+// This is how many seconds it goes on trying an archive that fails.
 constexpr double kStopPatience = 2;
 
 net::ListenerOptions listener_options(NetworkContext& context) {
@@ -147,7 +147,7 @@ struct Server::Parts {
     loop.post([this, name, reload] { worlds.reload(name, reload); });
   }
 
-  // Runs `task` on the network thread, and waits for the result that it promises.
+  // It runs `task` on the network thread, and waits for the result that it promises.
   bool await(const std::function<void(std::function<void(bool)>)>& task) {
     const auto result = std::make_shared<std::promise<bool>>();
     std::future<bool> future = result->get_future();
@@ -237,7 +237,8 @@ int Server::http_port() const { return parts_->http.port(); }
 const Stats& Server::stats() const { return parts_->stats; }
 
 bool Server::inspect(const std::string& world, const std::function<void(const World&)>& visit) {
-  // By way of the network thread, which orders it with the world's creation and destruction.
+  // It goes by way of the network thread, which orders it with the world's creation and
+  // destruction.
   return parts_->await([&](const auto& finish) {
     const WorldStream* stream = parts_->worlds.find_world(world);
     if (stream == nullptr || stream->is_leaving) return finish(false);

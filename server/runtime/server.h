@@ -17,32 +17,33 @@ class Server {
   using Metrics = std::function<std::string(const Stats&)>;
 
   // Listens at once, so that probes are answered while worlds load. The workers must outlive it.
-  // With an archive, every world is recorded there. Throws InputError.
+  // With an archive, every world is recorded there. It throws InputError.
   Server(Settings settings, const Workers& workers, Log log = {}, Metrics metrics = {},
          std::shared_ptr<store::Archive> archive = nullptr);
-  // Calls stop_worlds(), and tells every client that it is stopping.
+  // It calls stop_worlds(), and tells every client that it is stopping.
   ~Server();
 
   // Call one of these two once. Here all of them become templates, and it returns when `worlds`
-  // tick, and whatever else the archive holds; or in a cluster, this node's share. Throws
+  // tick, and whatever else the archive holds; or in a cluster, this node's share. It throws
   // InputError.
   void start(std::vector<LoadedWorld> worlds, std::vector<LoadedWorld> templates = {});
-  // Plays a recording from where `playback` stands, as the only world.
+  // It plays a recording from where `playback` stands, as the only world.
   void start_replay(const std::shared_ptr<JournalPlayer>& playback, WorldInfo info);
-  // Stops every recorded world and waits. Returns whether all that they did has been stored.
+  // It stops every recorded world and waits. It returns whether all that they did has been stored.
   // A cluster's node hands them over, and may do so before start() has returned.
   bool stop_worlds();
-  // Whether clients may have been let in.
+  // It returns whether clients may have been let in.
   bool has_opened() const;
 
-  // Reads every template's archetypes again, in the background.
+  // It reads every template's archetypes again, in the background.
   void reload();
 
   int port() const;
   int http_port() const;
   const Stats& stats() const;
 
-  // Calls `visit` between two ticks and waits for it. Returns false if there is no such world.
+  // It calls `visit` between two ticks and waits for it. It returns false if there is no such
+  // world.
   bool inspect(const std::string& world, const std::function<void(const World&)>& visit);
 
  private:

@@ -1,5 +1,8 @@
 #pragma once
 
+// These are the flags of `mobmind serve`, which docs/serving.md and docs/protocol.md explain.
+// Durations are seconds.
+
 #include <chrono>
 #include <cstddef>
 #include <functional>
@@ -13,20 +16,18 @@
 
 namespace mobmind::runtime {
 
-// The flags of `mobmind serve`, which docs/serving.md and docs/protocol.md explain. Durations are
-// seconds.
 struct Settings {
   std::string address = "127.0.0.1";
   int port = 7777;
   int http_port = 7780;
-  // Empty lets everyone in.
+  // An empty secret lets everyone in.
   std::string secret;
   std::string tls_certificate_file;
   std::string tls_key_file;
   std::vector<std::string> allowed_origins;
   std::string inspector_dir;
 
-  // Of the worlds that run from the start.
+  // This applies to the worlds that run from the start.
   bool stepped = false;
   bool watch_files = true;
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// These are the figures that /metrics shows, over all worlds. docs/serving.md describes each.
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -36,7 +38,6 @@ struct Histogram {
   }
 };
 
-// What /metrics shows, over all worlds. docs/serving.md describes each.
 struct Stats {
   Histogram tick_seconds;
   Histogram replication_seconds;
@@ -85,7 +86,7 @@ struct Stats {
   cluster::NodeStats cluster;
 };
 
-// What every part of a server is given.
+// This is what every part of a server is given.
 struct Settings;
 struct Log;
 struct Context {

@@ -1,6 +1,7 @@
 #pragma once
 
-// Where recordings are kept: a folder, or a broker. An archive stores bytes and never reads them.
+// Recordings are kept in an archive, which is a folder, or a broker. An archive stores bytes and
+// never reads them.
 //
 // A world's recording is a row of segments. A segment is a checkpoint and the journal of the ticks
 // after it. Either half can be missing, since the journal does not wait for a slow checkpoint.
@@ -15,12 +16,13 @@
 
 namespace mobmind::store {
 
-// From 1. Whoever starts a world numbers on from its last segment, and never adds to an older one.
+// Segments count from 1. Whoever starts a world numbers on from its last segment, and never adds to
+// an older one.
 using SegmentId = std::uint64_t;
 
 struct Segment {
   SegmentId id = 0;
-  // 0 where there is none. Otherwise they may be rough: they only steer retention.
+  // The sizes are 0 where there is none. Otherwise they may be rough: they only steer retention.
   std::uint64_t checkpoint_bytes = 0;
   std::uint64_t journal_bytes = 0;
 };
@@ -45,9 +47,9 @@ class ArchiveError : public std::runtime_error {
 struct Append {
   std::string world;
   SegmentId segment = 0;
-  // The size of the segment's journal before these bytes.
+  // This is the size of the segment's journal before these bytes.
   std::uint64_t offset = 0;
-  // Of any size.
+  // They may be of any size.
   std::string_view bytes;
   // The archive sets it unless the bytes are durable.
   std::optional<ArchiveError> failure;
@@ -65,28 +67,28 @@ class Archive {
  public:
   virtual ~Archive() = default;
 
-  // For messages, such as the world's folder.
+  // It names a place for messages, such as the world's folder.
   virtual std::string place_of(const std::string& world) const = 0;
 
-  // Those that have a segment.
+  // It lists those that have a segment.
   virtual std::vector<std::string> worlds() = 0;
-  // Oldest first. Empty for an unknown world.
+  // They come oldest first, and an unknown world has none.
   virtual std::vector<Segment> segments(const std::string& world) = 0;
   // Both are empty if there is none. A journal may end in a part of an append.
   virtual std::string read_checkpoint(const std::string& world, SegmentId segment) = 0;
   virtual std::string read_journal(const std::string& world, SegmentId segment) = 0;
 
-  // At most one for each world, so that all of them can share one wait.
+  // There is at most one for each world, so that all of them can share one wait.
   virtual void append(std::span<Append> appends) = 0;
   // Readers see all of it or none. It is a world's first write, and of any size.
   virtual void put_checkpoint(const std::string& world, SegmentId segment,
                               std::string_view bytes) = 0;
 
-  // Drops a torn end. Readers pass over one anyway, so an archive may leave it.
+  // It drops a torn end. Readers pass over one anyway, so an archive may leave it.
   virtual void cut_journal(const std::string& world, SegmentId segment, std::uint64_t size) = 0;
-  // Drops the segments before this one.
+  // It drops the segments before this one.
   virtual void prune(const std::string& world, SegmentId first_kept) = 0;
-  // Drops the whole world, so that no crash can bring a part of it back.
+  // It drops the whole world, so that no crash can bring a part of it back.
   virtual void forget(const std::string& world) = 0;
 };
 

@@ -1,5 +1,8 @@
 #pragma once
 
+// A fingerprint holds all that, besides the world files, must be the same for ticks to run again
+// exactly as they did.
+
 #include <cstdint>
 #include <string>
 
@@ -7,7 +10,6 @@
 
 namespace mobmind::store {
 
-// Besides the world files, all that must be the same for ticks to run again exactly as they did.
 struct Fingerprint {
   std::string build;
   std::string cpu;
@@ -15,10 +17,10 @@ struct Fingerprint {
   MOBMIND_FIELDS(build, cpu, level)
 };
 
-// Of this program on this machine.
+// It returns the fingerprint of this program on this machine.
 Fingerprint fingerprint_with(std::uint64_t level_hash);
 
-// Such as "the level has changed". Empty if they are the same.
+// The text is such as "the level has changed", and is empty if they are the same.
 std::string describe_change(const Fingerprint& recorded, const Fingerprint& present);
 
 }  // namespace mobmind::store

@@ -127,7 +127,7 @@ void remove_tree(const fs::path& path) {
   if (error) fail("remove", path, error);
 }
 
-// Whole or not at all.
+// The file is written whole or not at all.
 void put_file(const fs::path& file, std::string_view bytes) {
   const fs::path unfinished = file.parent_path() / kUnfinished;
   try {
@@ -157,7 +157,7 @@ std::string folder_name_of(const std::string& world) {
   return fmt::format("{}~{:016x}{:016x}", safe.substr(0, kKeptBytes), hash.high64, hash.low64);
 }
 
-// 0 unless the text is digits alone.
+// It returns 0 unless the text is digits alone.
 std::uint64_t number_in(std::string_view text) {
   std::uint64_t number = 0;
   const char* end = text.data() + text.size();
@@ -184,7 +184,7 @@ class Folder final : public Archive {
     }
   }
 
-  // False if no server has written here.
+  // It returns false if no server has written here.
   bool check_format() const {
     const fs::path file = root_ / kFormatFile;
     if (is_missing(file)) return false;

@@ -25,7 +25,7 @@ constexpr int kCompressionLevel = 1;
 struct Envelope {
   Magic magic{};
   std::uint32_t version = kFormatVersion;
-  // Of all that follows it, to the end of the packed bytes.
+  // The checksum is of all that follows it, to the end of the packed bytes.
   std::uint64_t checksum = 0;
   std::uint64_t packed_bytes = 0;
   std::uint64_t epoch = 0;

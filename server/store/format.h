@@ -1,6 +1,7 @@
 #pragma once
 
-// The bytes of checkpoints and journals, which docs/recording.md lays out.
+// These functions write and read the bytes of checkpoints and journals, which docs/recording.md
+// lays out.
 
 #include "core/input_error.h"
 #include "store/records.h"
@@ -8,10 +9,10 @@
 namespace mobmind::store {
 
 inline constexpr std::uint32_t kFormatVersion = 1;
-// The start of a checkpoint or block that refuse_newer() needs.
+// This is the start of a checkpoint or block that refuse_newer() needs.
 inline constexpr std::size_t kVersionedBytes = 8;
 
-// Stored by a later release. Unlike damage, it is never worked around.
+// The bytes were stored by a later release. Unlike damage, it is never worked around.
 class NewerFormat : public InputError {
  public:
   NewerFormat(const std::string& place, std::uint64_t version);
@@ -23,17 +24,18 @@ std::string encode(const Block& block);
 // In all of these, `place` is for errors. Each throws NewerFormat.
 void refuse_newer(std::string_view start, const std::string& place);
 
-// A checkpoint or block whose checksum holds.
+// This is a checkpoint or block whose checksum holds.
 struct Sealed {
   Header header;
   std::string_view packed;
 };
 
-// Nothing if it is damaged.
+// It returns nothing if it is damaged.
 std::optional<Sealed> unseal_checkpoint(std::string_view bytes, const std::string& place);
-// Takes the first block off `journal`. Leaves it as it is if that is damaged or cut short.
+// It takes the first block off `journal`. It leaves it as it is if that is damaged or cut short.
 std::optional<Sealed> unseal_block(std::string_view& journal, const std::string& place);
-// Whether a whole block stands anywhere in these bytes, which tells damage from a torn end.
+// It returns whether a whole block stands anywhere in these bytes, which tells damage from a torn
+// end.
 bool holds_a_block(std::string_view bytes);
 
 // These throw InputError.

@@ -1,12 +1,13 @@
 #pragma once
 
+// These are the flags of `mobmind serve`, which docs/recording.md explains. Durations are seconds.
+
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 
 namespace mobmind::store {
 
-// Flags of `mobmind serve`, which docs/recording.md explains. Durations are seconds.
 struct Limits {
   double sync_interval = 0.2;
   double checkpoint_interval = 30;
@@ -17,7 +18,7 @@ struct Limits {
   std::size_t max_queue_bytes = std::size_t{256} << 20;
 };
 
-// For /metrics, over all worlds.
+// These are for /metrics, over all worlds.
 struct Counters {
   std::atomic<std::uint64_t> journal_bytes{0};
   std::atomic<std::uint64_t> checkpoints{0};

@@ -1,38 +1,41 @@
 #pragma once
 
+// A recording reader reads one world's recording: a checkpoint, and then the blocks that carry it
+// on without a break. It passes over what is damaged and reports it. It throws InputError and
+// ArchiveError.
+
 #include <functional>
 
 #include "store/format.h"
 
 namespace mobmind::store {
 
-// Reads one world's recording: a checkpoint, and then the blocks that carry it on without a break.
-// It passes over what is damaged and reports it. Throws InputError and ArchiveError.
 class RecordingReader {
  public:
   using Report = std::function<void(const std::string&)>;
 
   RecordingReader(Archive& archive, std::string world, Report report);
 
-  // The newest whole checkpoint from which `tick` is still to run.
+  // It opens the newest whole checkpoint from which `tick` is still to run.
   std::optional<Checkpoint> open_before(Tick tick);
-  // The first whole checkpoint after the segment in hand, or the oldest if there is none.
+  // It opens the first whole checkpoint after the segment that is open, or the oldest if there is
+  // none.
   std::optional<Checkpoint> open_next();
 
-  // Nothing at the end of the segment in hand.
+  // It returns nothing at the end of the open segment.
   std::optional<Block> next_block();
-  // Moves to the later segment that carries this one on, if there is one.
+  // It moves to the later segment that carries this one on, if there is one.
   bool follow();
 
-  // The segment in hand.
+  // This is the segment that is open.
   SegmentId segment() const { return index_ ? segments_[*index_].id : 0; }
   std::string place() const { return place_of(segment()); }
   SegmentId last_segment() const { return segments_.empty() ? 0 : segments_.back().id; }
-  // The greatest in all that has been looked at, whether or not it could be used.
+  // These are the greatest in all that has been looked at, whether or not it could be used.
   std::uint64_t newest_epoch() const { return newest_epoch_; }
   Tick furthest_tick() const { return furthest_tick_; }
 
-  // Cuts the torn ends that have been met. Only for whoever owns the world.
+  // It cuts the torn ends that have been met. It is only for whoever owns the world.
   void cut_torn_ends();
 
  private:
@@ -49,7 +52,7 @@ class RecordingReader {
 
   std::optional<std::size_t> index_;
   std::string journal_;
-  // Of `journal_`.
+  // This many bytes have been read from `journal_`.
   std::size_t read_bytes_ = 0;
   Tick next_tick_ = 0;
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// What a recording holds. Fields are stored under these names: add some, but never rename one.
+// This is what a recording holds. Fields are stored under these names: add some, but never rename
+// one.
 
 #include <optional>
 #include <string>
@@ -14,9 +15,9 @@
 
 namespace mobmind::store {
 
-// A host identity within a world.
+// This numbers a host identity within a world.
 using HostId = std::uint64_t;
-// Stands in for a host in the steps of a move, which are numbered with the tick after their own.
+// It stands in for a host in the steps of a move, which are numbered with the tick after their own.
 inline constexpr HostId kMover = ~HostId{0};
 
 MOBMIND_ENUM(Presence, returned, vanished, given_up)
@@ -24,7 +25,7 @@ MOBMIND_ENUM(Presence, returned, vanished, given_up)
 // Every checkpoint and block begins with one, which can be read without the rest.
 struct Header {
   std::uint64_t epoch = 0;
-  // The segment whose last state this one carries on exactly, or 0.
+  // This is the segment whose last state this one carries on exactly, or 0.
   SegmentId follows = 0;
   // A block runs the ticks from `first_tick` up to but not including `end_tick`, which may be none.
   // For a checkpoint, both are the next tick to run.
@@ -35,14 +36,15 @@ struct Header {
   std::optional<std::uint64_t> state_hash;
 };
 
-// One of: a command, a host's presence, the world files of a reload, or a step of a move.
+// An input is one of these: a command, a host's presence, the world files of a reload, or a step of
+// a move.
 struct Input {
   HostId host = 0;
   std::uint64_t sequence = 0;
   std::optional<Command> command;
   std::optional<Presence> presence;
   WorldTexts reload;
-  // At most one. Not an optional, which would make every input as large.
+  // It holds at most one step. An optional would make every input as large as a step.
   std::vector<MoveStep> move;
   MOBMIND_FIELDS(host, sequence, command, presence, reload, move)
 };
@@ -56,28 +58,29 @@ struct TickInputs {
 struct NewHost {
   HostId id = 0;
   std::string name;
-  // The host that was forgotten to make room for it, or 0.
+  // This is the host that was forgotten to make room for it, or 0.
   HostId replaces = 0;
   MOBMIND_FIELDS(id, name, replaces)
 };
 
-// A stretch of the journal. The script's commands are not in it, since the world files are kept.
+// A block is a stretch of the journal. The script's commands are not in it, since the world files
+// are kept.
 struct Block {
   Header header;
   std::vector<NewHost> hosts;
-  // Only those that had an input.
+  // It lists only those that had an input.
   std::vector<TickInputs> ticks;
   std::uint64_t max_entities = 0;
   MOBMIND_FIELDS(hosts, ticks, max_entities)
 };
 
-// Commands with consecutive numbers and the same result.
+// These are commands with consecutive numbers and the same result.
 struct SavedResults {
   std::uint64_t first = 0;
   std::uint64_t last = 0;
   EntityId id = kNoEntity;
   Tick tick = 0;
-  // The protocol's number for it.
+  // This is the protocol's number for it.
   std::uint32_t refusal = 0;
   std::string message;
   MOBMIND_FIELDS(first, last, id, tick, refusal, message)
@@ -102,16 +105,16 @@ struct Checkpoint {
   Header header;
   std::string template_name;
   bool stepped = false;
-  // Set in a world's very first checkpoint, so that a replay can show tick 0.
+  // It is set in a world's very first checkpoint, so that a replay can show tick 0.
   std::optional<std::uint64_t> starting_seed;
   Fingerprint fingerprint;
-  // What the world was made from, and the latest reload that it took, if any.
+  // These are what the world was made from, and the latest reload that it took, if any.
   WorldTexts texts;
   WorldTexts reloaded_texts;
   std::vector<SavedHost> hosts;
   std::vector<SavedOwner> owners;
   SavedMoves moves;
-  // The two halves of a SavedWorld.
+  // These are the two halves of a SavedWorld.
   std::string essentials;
   std::string image;
   MOBMIND_FIELDS(template_name, stepped, starting_seed, fingerprint, texts, reloaded_texts, hosts,

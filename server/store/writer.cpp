@@ -18,16 +18,16 @@ using Time = std::chrono::steady_clock::time_point;
 constexpr auto kRetryInterval = 500ms;
 constexpr auto kComplaintInterval = 10s;
 constexpr auto kSlowAppend = 750ms;
-// So that a corrupt checkpoint always has one before it.
+// With this many, a corrupt checkpoint always has one before it.
 constexpr std::size_t kFewestCheckpoints = 2;
 
 enum class Stage { recording, closing, forgetting, ended };
 
-// A segment's start, and the blocks of it that have not been taken for appending.
+// This is a segment's start, and the blocks of it that have not been taken for appending.
 struct QueuedSegment {
   SegmentId id = 0;
   SegmentId follows = 0;
-  // Null once it has been passed on to be stored.
+  // It is null once it has been passed on to be stored.
   std::unique_ptr<Checkpoint> checkpoint;
   // No stored journal of this recording leads up to it, so its own is of no use without it.
   bool is_base = false;
@@ -36,7 +36,7 @@ struct QueuedSegment {
   std::uint64_t offset = 0;
 };
 
-// Kept until it succeeds, so that each attempt is the same.
+// An append is kept until it succeeds, so that each attempt is the same.
 struct PendingAppend {
   SegmentId segment = 0;
   std::uint64_t offset = 0;
@@ -111,20 +111,20 @@ struct Recording {
   Writer::Listener listener;
   Stage stage = Stage::recording;
 
-  // The world as it stands after all that has been added.
+  // These describe the world as it stands after all that has been added.
   std::uint64_t epoch = 0;
   Tick next_tick = 0;
   bool paused = false;
   SegmentId last_segment = 0;
   std::size_t segment_bytes = 0;
 
-  // Empty from a gap until the next checkpoint.
+  // It is empty from a gap until the next checkpoint.
   std::deque<QueuedSegment> queue;
   bool has_asked_for_checkpoint = false;
   bool is_urgent = false;
   // The journal's thread uses this without the lock.
   std::optional<PendingAppend> append;
-  // And the other thread this, while `has_chore`.
+  // The other thread uses this without the lock, while `has_chore` holds.
   std::optional<PendingCheckpoint> checkpoint;
   bool has_chore = false;
   Time next_chore;
@@ -177,7 +177,7 @@ std::shared_ptr<Recording> Writer::open(std::string world, SegmentId last_segmen
   return recording;
 }
 
-// Null while nothing is being recorded.
+// It returns null while nothing is being recorded.
 Block* Writer::open_block(Recording& recording) {
   if (recording.queue.empty() || recording.stage != Stage::recording) return nullptr;
   QueuedSegment& segment = recording.queue.back();

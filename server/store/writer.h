@@ -1,5 +1,9 @@
 #pragma once
 
+// The writer puts every world's recording into an archive. One thread appends all the journals
+// together, and another stores checkpoints, so that a large one holds up no journal. Any thread may
+// call its functions, and none of them waits for the archive.
+
 #include <chrono>
 #include <condition_variable>
 #include <deque>
@@ -14,22 +18,20 @@
 
 namespace mobmind::store {
 
-// One world's recording, from its start or recovery until it stops.
+// This is one world's recording, from its start or recovery until it stops.
 struct Recording;
 
-// For each host, the greatest number among some commands.
+// Marks give, for each host, the greatest number among some commands.
 using Marks = std::map<HostId, std::uint64_t>;
 
-// Puts every world's recording into an archive. One thread appends all the journals together, and
-// another stores checkpoints, so that a large one holds up no journal. Any thread may call its
-// functions, and none of them waits for the archive.
 class Writer {
  public:
   using Say = std::function<void(std::string_view)>;
 
-  // Called on the writer's threads.
+  // These are called on the writer's threads.
   struct Listener {
-    // Once, after the first attempt to store the first checkpoint, unless that is fenced.
+    // It is called once, after the first attempt to store the first checkpoint, unless that is
+    // fenced.
     std::function<void()> opened;
     std::function<void(const Marks&)> durable;
     // Ticks were dropped, and the archive is taking writes again.
@@ -39,7 +41,7 @@ class Writer {
   };
 
   Writer(Archive& archive, const Limits& limits, Counters& counters, Say info, Say error);
-  // Waits only for the writes that are under way.
+  // It waits only for the writes that are under way.
   ~Writer() { stop(); }
   void stop();
 
@@ -53,21 +55,22 @@ class Writer {
                 std::optional<std::uint64_t> state_hash);
   void add_host(Recording& recording, NewHost host);
   void set_paused(Recording& recording, bool paused);
-  // Starts a segment.
+  // It starts a segment.
   void add_checkpoint(Recording& recording, Checkpoint checkpoint);
-  // False while an earlier one waits or the archive fails, since another would only take memory.
+  // It returns false while an earlier one waits or the archive fails, since another would only take
+  // memory.
   bool is_ready_for_checkpoint(const Recording& recording);
-  // Roughly what the segment in hand takes in memory when it is read back.
+  // This is roughly what the open segment takes in memory when it is read back.
   std::size_t segment_bytes(const Recording& recording);
 
   // A recording ends in one of these ways, or is fenced. `done` is called once the writer has let
   // go of the world, with whether it did all that was asked.
   using Done = std::function<void(bool)>;
-  // Stores what is left. After `patience` seconds, a failure is final.
+  // It stores what is left. After `patience` seconds, a failure is final.
   void close(Recording& recording, double patience, Done done);
-  // Removes the recording. `delayed` is called first if that does not work at once.
+  // It removes the recording. `delayed` is called first if that does not work at once.
   void forget(Recording& recording, std::function<void()> delayed, Done done);
-  // Writes nothing more.
+  // It writes nothing more.
   void abandon(Recording& recording, Done done);
 
  private:
@@ -109,7 +112,7 @@ class Writer {
   bool stopping_ = false;
   std::vector<std::shared_ptr<Recording>> recordings_;
   std::deque<std::shared_ptr<Recording>> chores_;
-  // What the journal's thread will call once it has let go of the lock, in order.
+  // This is what the journal's thread will call once it has let go of the lock, in order.
   Calls calls_;
   std::optional<Clock::time_point> last_complaint_;
   bool has_trouble_ = false;

@@ -1,23 +1,24 @@
 #pragma once
 
+// A grant is what a token allows.
+
 #include "runtime/settings.h"
 #include "runtime/wire/decoding.h"
 
 namespace mobmind::runtime {
 
-// What a token allows.
 struct Grant {
   bool may_host = true;
-  // Unset allows every world.
+  // If it is unset, every world is allowed.
   std::optional<std::string> world;
-  // Set, it allows only this player's surroundings.
+  // If it is set, only this player's surroundings are allowed.
   EntityId player = kNoEntity;
   float radius = 0;
 
   bool is_scoped() const { return player != kNoEntity; }
   bool allows_world(std::string_view name) const { return !world || *world == name; }
   bool allows(const Subscription& subscription) const;
-  // All that it allows.
+  // It returns all that it allows.
   Subscription widest() const;
 };
 

@@ -6,7 +6,7 @@ namespace mobmind::runtime {
 
 namespace {
 
-// Tags for Connection::drop_unsent().
+// These are the tags for Connection::drop_unsent().
 constexpr std::uint64_t kKept = 0;
 constexpr std::uint64_t kDroppable = 1;
 

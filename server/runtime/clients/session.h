@@ -45,7 +45,7 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
  private:
   enum class Stage { greeting, waiting, open, closed };
 
-  // In session.cpp.
+  // These are in session.cpp.
   void take(Violation& violation);
   void take(Subscription& subscription);
   void take(Commands& commands);
@@ -60,7 +60,7 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
   void pace_reading();
   void leave(bool resumable);
 
-  // In session_hello.cpp.
+  // These are in session_hello.cpp.
   void take(Hello& hello);
   void enter(Hello& hello);
   WorldStream* admit_to_world(const Hello& hello);
@@ -69,7 +69,7 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
   replication::Replicator::Resumable find_stream(const Resume& resume) const;
   void open(const Welcome& welcome);
 
-  // In session_requests.cpp.
+  // These are in session_requests.cpp.
   void take(Request& request);
   std::optional<Refused> check_rights(const RequestBody& body) const;
   std::optional<Refused> start(const Caller& caller, RequestBody& body);
@@ -89,12 +89,12 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
   Stage stage_ = Stage::greeting;
   Role role_ = Role::observer;
   Grant grant_;
-  // For the log.
+  // The name is for the log.
   std::string name_;
-  // While it waits, unless it has been welcomed.
+  // The Hello is kept while the session waits, unless it has been welcomed.
   std::unique_ptr<Hello> hello_;
 
-  // Null in the lobby, and once it has left.
+  // These are null in the lobby, and once the session has left.
   WorldStream* world_ = nullptr;
   replication::View* view_ = nullptr;
   Host* host_ = nullptr;
@@ -107,12 +107,12 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
   bool reading_ = true;
   net::Timer reading_timer_;
 
-  // Since the last check of health.
+  // These two cover the time since the last check of health.
   bool has_heard_ = true;
   bool has_sent_ = true;
-  // When its queue overflowed, in the last minute.
+  // These are the times when its queue overflowed, in the last minute.
   std::vector<Clock::time_point> overflows_;
-  // Set from an overflow until the snapshot that follows it begins.
+  // It is set from an overflow until the snapshot that follows it begins.
   std::optional<Clock::time_point> stalled_since_;
 };
 

@@ -1,4 +1,4 @@
-// A session's handshake.
+// This file is a session's handshake.
 
 #include <fmt/core.h>
 
@@ -39,7 +39,7 @@ void Session::enter(Hello& hello) {
   if (WorldStream* world = admit_to_world(hello)) join(*world, hello, welcome);
 }
 
-// Closes the session if it may not join. In a cluster, it may have to wait instead.
+// It closes the session if it may not join. In a cluster, it may have to wait instead.
 WorldStream* Session::admit_to_world(const Hello& hello) {
   // The token comes first, so that it learns nothing of which other worlds there are.
   if (!hello.world.empty() && !grant_.allows_world(hello.world)) {

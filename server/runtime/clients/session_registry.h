@@ -17,7 +17,7 @@ class SessionRegistry {
   SessionId add(Client& session) { return sessions_.emplace(++last_id_, &session).first->first; }
   void remove(SessionId id) { sessions_.erase(id); }
 
-  // Returns null if the session has gone.
+  // It returns null if the session has gone.
   Client* find(SessionId id) const {
     const auto found = sessions_.find(id);
     return found != sessions_.end() ? found->second : nullptr;

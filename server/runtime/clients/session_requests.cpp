@@ -1,4 +1,4 @@
-// A session's requests: who may ask what, and where each is answered.
+// This file is a session's requests: who may ask what, and where each is answered.
 
 #include <fmt/core.h>
 
@@ -137,7 +137,7 @@ void Session::keep_to_scope(AddressedReply& answer) const {
   };
   Reply& reply = answer.reply;
   if (answer.about != kNoEntity && is_outside(answer.about)) {
-    // The same whether or not there is such a mob.
+    // The reply is the same whether or not there is such a mob.
     reply = {reply.id, WireRefusal::forbidden, "sight.mob: it is not in your interest", reply.tick};
   } else if (auto* sight = std::get_if<SightView>(&reply.body)) {
     std::erase_if(sight->visible, is_outside);

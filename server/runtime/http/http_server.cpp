@@ -107,7 +107,7 @@ class HttpServer::Routes {
                                   settings_.allowed_origins, net::is_loopback(settings_.address));
   }
 
-  // Returns whether the request goes on to a route.
+  // It returns whether the request goes on to a route.
   bool screen(const HttpRequest& request, Response& response) const {
     // Compressing takes the cores from the tick, and each of many ranges would copy the body.
     auto& own = const_cast<HttpRequest&>(request);

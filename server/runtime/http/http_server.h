@@ -1,5 +1,7 @@
 #pragma once
 
+// This serves the routes of docs/protocol.md until it is destroyed.
+
 #include <functional>
 #include <memory>
 #include <string>
@@ -9,20 +11,19 @@
 
 namespace mobmind::runtime {
 
-// What the routes show. They read it from their own threads.
+// This is what the routes show. They read it from their own threads.
 struct HttpSources {
   const Directory& directory;
-  // Of the protocol.
+  // This is the port of the protocol.
   int port = 0;
   std::function<bool()> is_ready;
-  // Unset, there is no /metrics.
+  // If it is unset, there is no /metrics.
   std::function<std::string()> metrics;
 };
 
-// The routes of docs/protocol.md, served until it is destroyed.
 class HttpServer {
  public:
-  // Throws InputError if the port is taken.
+  // It throws InputError if the port is taken.
   HttpServer(const Settings& settings, HttpSources sources);
   ~HttpServer();
 

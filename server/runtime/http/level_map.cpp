@@ -15,7 +15,7 @@ constexpr float kUpright = 0.26F;
 // Kerbs and the risers of stairs would only clutter a map.
 constexpr float kLowestWall = 0.5F;
 
-// x1, z1, x2, z2, bottom, top.
+// A wall is x1, z1, x2, z2, bottom, top.
 using Wall = std::array<float, 6>;
 
 struct Polygon {
@@ -101,7 +101,7 @@ std::vector<Polygon> polygons_of(const NavMesh& navmesh) {
   return polygons;
 }
 
-// Returns whether it dropped any.
+// It returns whether it dropped any.
 template <class Shape, class Size>
 bool keep_largest(std::vector<Shape>& shapes, std::size_t count, Size size) {
   if (shapes.size() <= count) return false;

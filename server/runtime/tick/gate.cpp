@@ -14,7 +14,7 @@ std::span<const command::Player> players_in(const Command& command) {
   return {};
 }
 
-// The entity of a command that only a player's owner may give.
+// It returns the entity of a command that only a player's owner may give.
 EntityId steered_by(const Command& command) {
   if (const auto* walk = std::get_if<command::Walk>(&command)) return walk->id;
   if (const auto* remove = std::get_if<command::Remove>(&command)) return remove->id;

@@ -1,5 +1,9 @@
 #pragma once
 
+// The gate is the one way into a world. It turns the script and the queue into a tick's commands,
+// keeping hosts to their own players. The inputs that it takes are all that a replay of the tick
+// needs.
+
 #include <deque>
 #include <map>
 
@@ -15,17 +19,17 @@ using store::HostId;
 using store::Presence;
 inline constexpr HostId kNoHost = 0;
 
-// What a command counts for against the limits: itself and the entries of its lists.
+// This is what a command counts for against the limits: itself and the entries of its lists.
 std::size_t weight_of(const Command& command);
 
-// A template's rules, read again. Both are null for a template that has had no reload.
+// A reload is a template's rules, read again. Both are null for a template that has had no reload.
 struct Reload {
   std::shared_ptr<const Rules> rules;
   std::shared_ptr<const WorldTexts> texts;
 };
 
 struct Input {
-  // kNoHost for the runtime's own commands.
+  // It is kNoHost for the runtime's own commands.
   HostId host = kNoHost;
   std::uint64_t sequence = 0;
   std::variant<Command, Presence, Reload, std::shared_ptr<const store::MoveStep>> what;
@@ -39,20 +43,18 @@ struct HostResult {
   NumberedResult numbered;
 };
 
-// What became of a tick's commands.
+// This is what became of a tick's commands.
 struct Settled {
-  // In the order of the hosts' commands.
+  // They are in the order of the hosts' commands.
   std::vector<HostResult> results;
-  // For the log.
+  // These are for the log.
   std::vector<std::string> refused_script;
   std::vector<std::string> refused_reloads;
   TransferNews transfers;
-  // While the gate keeps a record.
+  // It is filled only while the gate keeps a record.
   std::vector<store::Input> inputs;
 };
 
-// The one way into a world. It turns the script and the queue into a tick's commands, keeping hosts
-// to their own players. The inputs that it takes are all that a replay of the tick needs.
 class Gate {
  public:
   Gate(const Settings& settings, const std::vector<ScriptCommand>& script)
@@ -68,35 +70,35 @@ class Gate {
   void save(store::Checkpoint& checkpoint) const;
   // `reload` is the one whose rules the world was restored with.
   void restore(const store::Checkpoint& checkpoint, const World& world, Reload reload);
-  // The latest that the world took.
+  // This is the latest reload that the world took.
   const Reload& reload() const { return reload_; }
   std::size_t max_entities() const { return max_entities_; }
   void set_max_entities(std::size_t most) { max_entities_ = most; }
 
   void push(Input input) { queue_.push_back(std::move(input)); }
   std::size_t queued() const { return queue_.size(); }
-  // How many inputs have ever been pushed.
+  // A mark says how many inputs have ever been pushed.
   std::uint64_t mark() const { return taken_ + queue_.size(); }
 
-  // Takes inputs from before `mark`, until their weight reaches `most_weight`.
+  // It takes inputs from before `mark`, until their weight reaches `most_weight`.
   std::span<const Command> seal(const World& world, std::uint64_t mark, std::size_t most_weight);
-  // After the step.
+  // Call it after the step.
   Settled settle(const World& world, const Frame& frame);
 
  private:
   struct Owner {
     HostId host = kNoHost;
-    // What its host last asked for, which a vanished host's return restores.
+    // This is what its host last asked for, which a vanished host's return restores.
     bool untargetable = false;
   };
   struct KnownHost {
     std::string name;
     Ledger ledger;
   };
-  // A host's command in this tick.
+  // This is a host's command in this tick.
   struct PendingResult {
     HostResult result;
-    // Its place among the sealed commands; unset if the gate refused it.
+    // This is its place among the sealed commands, and is unset if the gate refused it.
     std::optional<std::size_t> place;
   };
 
@@ -113,21 +115,21 @@ class Gate {
   ScriptPlayer script_;
   std::deque<Input> queue_;
   std::uint64_t taken_ = 0;
-  // Ordered, so that the commands made from it are the same in every run.
+  // The map is ordered, so that the commands made from it are the same in every run.
   std::map<EntityId, Owner> owners_;
   std::map<HostId, KnownHost> hosts_;
   Reload reload_;
   TransferLog transfers_;
-  // Departures that wait for the start of the next tick.
+  // These departures wait for the start of the next tick.
   std::vector<Input> put_off_;
 
-  // Of the tick in hand.
+  // These belong to the current tick.
   std::vector<Command> sealed_;
   std::span<const ScriptCommand> scripted_;
   std::vector<PendingResult> pending_;
   std::vector<EntityId> claims_;
   std::size_t spawns_ = 0;
-  // Each with its place among the sealed commands.
+  // Each comes with its place among the sealed commands.
   std::vector<std::pair<std::size_t, Reload>> reloads_;
   Settled settled_;
 };

@@ -30,7 +30,7 @@ bool JournalPlayer::has_tick() {
   return is_tick_ready_;
 }
 
-// Puts the next tick's inputs in the gate.
+// It puts the next tick's inputs in the gate.
 bool JournalPlayer::find_tick() {
   while (next_tick_ == block_.header.end_tick) {
     check_hash();

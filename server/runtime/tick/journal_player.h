@@ -1,27 +1,30 @@
 #pragma once
 
+// A journal player runs a journal's ticks again, through the gate as when they were recorded, from
+// the checkpoint that the reader has just opened until the recording breaks or ends.
+
 #include "runtime/tick/simulation.h"
 #include "store/recording_reader.h"
 
 namespace mobmind::runtime {
 
-// The rules of a recorded reload. Null ones if there are no texts. Throws InputError.
+// It reads the rules of a recorded reload. They are null if there are no texts. It throws
+// InputError.
 Reload read_reload(const WorldTexts& texts, const Level& level);
 
-// Runs a journal's ticks again, through the gate as when they were recorded, from the checkpoint
-// that the reader has just opened until the recording breaks or ends.
 class JournalPlayer {
  public:
   struct Options {
-    // False where the world files are not those of the recording: its reloads are then left out,
-    // and its hashes mean nothing.
+    // It is false where the world files are not those of the recording: its reloads are then left
+    // out, and its hashes mean nothing.
     bool has_same_content = true;
-    // After a wrong hash, ends with the segment, so that the next checkpoint can put it right.
+    // After a wrong hash, it ends with the segment, so that the next checkpoint can put it right.
     bool ends_when_diverged = false;
     Tick last_tick = kNever;
-    // Called with the tick of the first wrong hash.
+    // It is called with the tick of the first wrong hash.
     std::function<void(Tick)> on_diverged = [](Tick) {};
-    // Called when the journal cannot be read, which ends the run. Without it, has_tick() throws.
+    // It is called when the journal cannot be read, which ends the run. Without it, has_tick()
+    // throws.
     std::function<void(std::string_view)> on_error;
     std::function<void()> on_end = [] {};
   };
@@ -31,14 +34,14 @@ class JournalPlayer {
                 const store::Header& header, Options options);
 
   bool has_tick();
-  // After has_tick() has said yes.
+  // Call it after has_tick() has said yes.
   void step(Frame& frame);
 
   const std::shared_ptr<Simulation>& simulation() const { return simulation_; }
   bool is_paused() const { return block_.header.paused; }
   bool has_diverged() const { return has_diverged_; }
   std::size_t checked_hashes() const { return checked_hashes_; }
-  // Of hosts.
+  // These two count the commands of hosts.
   std::size_t commands() const { return commands_; }
   std::size_t refused_commands() const { return refused_commands_; }
 
@@ -52,7 +55,7 @@ class JournalPlayer {
   std::shared_ptr<Simulation> simulation_;
   Options options_;
   store::Block block_;
-  // By the recording's count, and its place in `block_.ticks`.
+  // These are the next tick by the recording's count, and its place in `block_.ticks`.
   Tick next_tick_;
   std::size_t next_inputs_ = 0;
   bool is_tick_ready_ = false;

@@ -1,5 +1,8 @@
 #pragma once
 
+// A ledger holds the numbers that one host has used and what became of them, so that a command is
+// applied at most once however often it is sent.
+
 #include <deque>
 #include <memory>
 
@@ -8,13 +11,11 @@
 
 namespace mobmind::runtime {
 
-// The numbers that one host has used and what became of them, so that a command is applied at most
-// once however often it is sent.
 class Ledger {
  public:
   explicit Ledger(std::size_t kept_results) : kept_results_(kept_results) {}
   Ledger(std::size_t kept_results, const store::SavedHost& saved);
-  // Fills in its number and results. No command may be open.
+  // It fills in its number and results. No command may be open.
   void save(store::SavedHost& saved) const;
 
   std::uint64_t last_sequence() const { return last_sequence_; }
@@ -22,13 +23,13 @@ class Ledger {
 
   // A new command is on its way to a tick.
   void open(std::uint64_t sequence);
-  // For the oldest open command, or for a new one that was refused at once.
+  // The result is for the oldest open command, or for a new one that was refused at once.
   void record(const NumberedResult& numbered);
-  // For a number that is not new. Nothing while the command is still open.
+  // The number must not be new. It returns nothing while the command is still open.
   std::optional<NumberedResult> recall(std::uint64_t sequence) const;
 
  private:
-  // Commands with consecutive numbers and the same result.
+  // A run is commands with consecutive numbers and the same result.
   struct Run {
     std::uint64_t first = 0;
     std::uint64_t last = 0;
@@ -42,7 +43,7 @@ class Ledger {
   std::size_t kept_results_;
   std::uint64_t last_sequence_ = 0;
   std::deque<std::uint64_t> open_;
-  // In order of number.
+  // They are in order of number.
   std::deque<Run> runs_;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The clock's arithmetic. The caller supplies the time.
+// This is the clock's arithmetic. The caller supplies the time.
 
 #include <algorithm>
 
@@ -14,7 +14,7 @@ inline Clock::time_point first_due(Clock::time_point now, Clock::duration period
   return Clock::time_point((now.time_since_epoch() / period + 1) * period);
 }
 
-// Moves `due` on from a tick that has just run, and returns how many ticks that skips. One late
+// It moves `due` on from a tick that has just run, and returns how many ticks that skips. One late
 // tick is made up for; time lost beyond it is given up, so a slow server never races to catch up.
 inline std::uint64_t advance_due(Clock::time_point& due, Clock::time_point now,
                                  Clock::duration period) {
@@ -24,15 +24,15 @@ inline std::uint64_t advance_due(Clock::time_point& due, Clock::time_point now,
   return static_cast<std::uint64_t>(skipped);
 }
 
-// Chooses the overload level. It rises after a second at the limit and falls only after five
+// This chooses the overload level. It rises after a second at the limit and falls only after five
 // seconds well below it, so that it does not swing.
 class OverloadControl {
  public:
   std::uint32_t level() const { return level_; }
-  // The share of the latest window that went on ticks.
+  // This is the share of the latest window that went on ticks.
   double load() const { return load_; }
 
-  // `backlog` is whether replication is falling behind. Returns whether the level changed.
+  // `backlog` is whether replication is falling behind. It returns whether the level changed.
   bool observe(Clock::time_point now, Clock::duration busy, bool backlog) {
     if (window_start_ == Clock::time_point()) window_start_ = now - busy;
     busy_ += busy;
@@ -68,7 +68,7 @@ class OverloadControl {
   std::uint64_t easy_windows_ = 0;
 };
 
-// A token bucket that holds one second's worth, and may be overdrawn.
+// The bucket holds one second's worth, and may be overdrawn.
 class TokenBucket {
  public:
   explicit TokenBucket(double per_second) : per_second_(per_second) {}

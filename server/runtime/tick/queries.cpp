@@ -10,7 +10,7 @@ namespace {
 
 constexpr int kTriesForAPoint = 3;
 
-// Ground in the disc and on the centre's island, or else as far as one can walk that way.
+// It finds ground in the disc and on the centre's island, or else as far as one can walk that way.
 Vec3 random_point_near(const NavMesh& navmesh, const Ground& centre, Vec3 around, float radius,
                        Random& random) {
   Vec3 aim = around;

@@ -1,5 +1,7 @@
 #pragma once
 
+// Queries are the requests that only read a world. The tick thread answers them between ticks.
+
 #include "runtime/tick/running_world.h"
 
 namespace mobmind::runtime {
@@ -15,13 +17,13 @@ struct Query {
 struct AddressedReply {
   SessionId session = 0;
   Reply reply;
-  // For a scoped caller: the mob that was asked about, and where each entity named is kept, by
-  // which the network thread tells whether the caller holds it.
+  // For a scoped caller, these are the mob that was asked about, and where each entity named is
+  // kept, by which the network thread tells whether the caller holds it.
   EntityId about = kNoEntity;
   std::map<EntityId, Slot> slots;
 };
 
-// For the requests that only read a world.
+// It answers the requests that only read a world.
 AddressedReply answer_query(const World& world, const Query& query);
 
 }  // namespace mobmind::runtime

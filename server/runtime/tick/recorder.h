@@ -1,12 +1,13 @@
 #pragma once
 
+// A recorder is the tick thread's side of a world's recording: it passes each tick to the writer,
+// and decides when to take a checkpoint.
+
 #include "runtime/tick/simulation.h"
 #include "store/writer.h"
 
 namespace mobmind::runtime {
 
-// The tick thread's side of a world's recording: it passes each tick to the writer, and decides
-// when to take a checkpoint.
 class Recorder {
  public:
   // It keeps all of the references.
@@ -18,7 +19,7 @@ class Recorder {
   void meet(const store::NewHost& host);
   void note_pause();
   void take_checkpoint();
-  // With a last checkpoint.
+  // It closes the recording with a last checkpoint.
   void close(double patience, store::Writer::Done done);
 
  private:
@@ -30,7 +31,8 @@ class Recorder {
   Simulation& simulation_;
   const WorldInfo& info_;
   Clock::time_point next_checkpoint_;
-  // Since the last checkpoint: about what a recovery would take to run its ticks again.
+  // This is the work since the last checkpoint, and so about what a recovery would take to run its
+  // ticks again.
   Clock::duration work_{};
 };
 

@@ -1,5 +1,8 @@
 #pragma once
 
+// A running world is a world with its way in and its place in time. It belongs to one thread at a
+// time.
+
 #include <memory>
 #include <mutex>
 
@@ -10,7 +13,8 @@ namespace mobmind::runtime {
 
 class JournalPlayer;
 
-// A world's frames on their way from the tick thread to the network thread, and back for reuse.
+// A pipe counts a world's frames on their way from the tick thread to the network thread, and back
+// for reuse.
 class FramePipe {
  public:
   std::unique_ptr<Frame> take_empty();
@@ -19,7 +23,8 @@ class FramePipe {
   void give_back(std::unique_ptr<Frame> frame);
 
   std::size_t frames() const { return frames_; }
-  // Whether more than `times` the limits of a backlog is waiting. One huge frame is no backlog.
+  // It returns whether more than `times` the limits of a backlog is waiting. One huge frame is no
+  // backlog.
   bool exceeds(const Settings& settings, std::size_t times) const;
 
  private:
@@ -43,7 +48,6 @@ struct TickOutput {
   std::vector<EntityState> restored;
 };
 
-// A world with its way in and its place in time. It belongs to one thread at a time.
 class RunningWorld {
  public:
   // `info` gives the name, the epoch and whether it is stepped or paused. With a `playback`, of the
@@ -61,7 +65,7 @@ class RunningWorld {
 
   // The recording has been opened with the world's present state.
   void record(store::Writer& writer, std::shared_ptr<store::Recording> recording);
-  // Null unless it is recorded.
+  // It returns null unless it is recorded.
   Recorder* recorder() { return recorder_.get(); }
   // A replay has played its last tick.
   bool has_ended() const { return has_ended_; }
@@ -72,21 +76,21 @@ class RunningWorld {
 
   void request_step(const Caller& caller, const request::Step& step);
   bool has_step_to_run() const { return !steps_.empty(); }
-  // The oldest request, if its last tick has run.
+  // It returns the oldest request, if its last tick has run.
   std::optional<Caller> take_finished_step();
 
   TickOutput step();
   // A world that has a past starts with this in place of tick 0.
   TickOutput full_state();
 
-  // When its next tick is due, while it keeps time.
+  // This is when its next tick is due, while it keeps time.
   Clock::time_point due;
 
  private:
   struct StepRequest {
     Caller caller;
     Tick last_tick = 0;
-    // The gate's mark when it came: later commands wait for a later request.
+    // This was the gate's mark when the request came. Later commands wait for a later request.
     std::uint64_t mark = 0;
   };
 

@@ -1,19 +1,20 @@
 #pragma once
 
+// A simulation is a world and its gate, without a clock: all that a checkpoint holds.
+
 #include <limits>
 
 #include "runtime/tick/gate.h"
 
 namespace mobmind::runtime {
 
-// A world and its gate, without a clock: all that a checkpoint holds.
 class Simulation {
  public:
-  // Before tick 0. A seed of 0 is the world file's.
+  // The world stands before tick 0. A seed of 0 is the world file's.
   Simulation(const Settings& settings, const Workers& workers,
              std::shared_ptr<const LoadedWorld> source, std::uint64_t seed);
   // It runs under the rules of `reload`, if that has any. Without the checkpoint's image, what is
-  // no longer valid is added to `losses`. Throws InputError.
+  // no longer valid is added to `losses`. It throws InputError.
   Simulation(const Settings& settings, const Workers& workers,
              std::shared_ptr<const LoadedWorld> source, const Reload& reload,
              store::Checkpoint checkpoint, std::vector<std::string>& losses);
@@ -22,7 +23,7 @@ class Simulation {
   const World& world() const { return *world_; }
   Gate& gate() { return gate_; }
 
-  // Takes inputs from before `mark`, until their weight reaches `most_weight`.
+  // It takes inputs from before `mark`, until their weight reaches `most_weight`.
   Settled step(Frame& frame, std::uint64_t mark,
                std::size_t most_weight = std::numeric_limits<std::size_t>::max());
   store::Checkpoint save(const WorldInfo& info) const;

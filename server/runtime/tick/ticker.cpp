@@ -145,7 +145,7 @@ void Ticker::run() {
   }
 }
 
-// Sleeps until there is something to do. Returns false when it is time to stop.
+// It sleeps until there is something to do. It returns false when it is time to stop.
 bool Ticker::run_posted_tasks() {
   std::vector<std::function<void()>> tasks;
   {

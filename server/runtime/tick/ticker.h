@@ -1,5 +1,9 @@
 #pragma once
 
+// The ticker is the tick thread. It steps the worlds that are due, side by side, and answers
+// queries in between. It never waits for the network. Any thread may call its functions, which take
+// effect in order.
+
 #include <condition_variable>
 #include <functional>
 #include <thread>
@@ -14,16 +18,14 @@ struct PauseChanged {
   bool paused = false;
 };
 
-// What the tick thread tells the network thread, in order.
+// This is what the tick thread tells the network thread, in order.
 using Output = std::variant<TickOutput, AddressedReply, PauseChanged>;
 
-// The tick thread. It steps the worlds that are due, side by side, and answers queries in between.
-// It never waits for the network. Any thread may call its functions, which take effect in order.
 class Ticker {
  public:
   struct Hooks {
     std::function<void(std::vector<Output>)> deliver;
-    // Takes a world that has been removed, whose destruction may be slow.
+    // It takes a world that has been removed, whose destruction may be slow.
     std::function<void(std::shared_ptr<RunningWorld>)> dispose;
     // While it says no, every world stands still.
     std::function<bool(Clock::time_point)> may_tick;
@@ -42,10 +44,10 @@ class Ticker {
   void step(Epoch world, const Caller& caller, const request::Step& step);
   void set_paused(Epoch world, const Caller& caller, bool paused);
   void ask(Query query);
-  // Between two ticks.
+  // The visitor runs between two ticks.
   void visit(Epoch world, std::function<void(RunningWorld&)> visitor);
 
-  // Of a session that has ended, so that reconnecting cannot pile them up.
+  // It drops those of a session that has ended, so that reconnecting cannot pile them up.
   void drop_queries(SessionId session);
   // A stepped world's backlog has shrunk.
   void wake();
@@ -81,7 +83,7 @@ class Ticker {
   // The rest is the tick thread's own.
   std::map<Epoch, std::shared_ptr<RunningWorld>> worlds_;
   std::vector<Output> outputs_;
-  // The earliest of the worlds that keep time.
+  // This is the due time of the earliest of the worlds that keep time.
   std::optional<Clock::time_point> next_due_;
   bool has_step_ready_ = false;
   bool may_tick_ = true;

@@ -1,5 +1,9 @@
 #pragma once
 
+// A transfer log is the part of a gate that lets mobs leave and arrive. A mob that has left stays
+// here, and so in every checkpoint, until the other world's result comes. That world remembers its
+// results, so a transfer can be sent any number of times.
+
 #include <deque>
 #include <map>
 
@@ -9,33 +13,30 @@
 
 namespace mobmind::runtime {
 
-// What a tick did at the transfers, for the TransferRouter.
+// This is what a tick did to transfers, for the TransferRouter.
 struct TransferNews {
   // They wait for a result.
   std::vector<store::MobTransfer> departed;
-  // Each with the world that its transfer came from.
+  // Each comes with the world that its transfer came from.
   std::vector<std::pair<std::string, store::TransferResult>> answers;
-  // Of this world's own moves that have failed.
+  // These are the results of this world's own moves that have failed.
   std::vector<store::TransferResult> failures;
 };
 
-// The part of a gate that lets mobs leave and arrive. A mob that has left stays here, and so in
-// every checkpoint, until the other world's result comes. That world remembers its results, so a
-// transfer can be sent any number of times.
 class TransferLog {
  public:
   void save(store::SavedMoves& saved) const;
   void restore(const store::SavedMoves& saved);
 
-  // Adds at most one command to `sealed`. `has_room` is whether the world may take another mob.
+  // It adds at most one command to `sealed`. `has_room` is whether the world may take another mob.
   void take(const World& world, store::MoveStep step, bool has_room, std::vector<Command>& sealed);
-  // After the step.
+  // Call it after the step.
   TransferNews settle(const Frame& frame);
 
  private:
   struct Open {
     store::MoveStep step;
-    // Among the sealed commands.
+    // The place is among the sealed commands.
     std::size_t place = 0;
   };
 
@@ -49,7 +50,7 @@ class TransferLog {
   std::map<store::MoveId, store::TransferResult> results_;
   std::deque<store::MoveId> result_order_;
 
-  // Of the tick in hand.
+  // These belong to the current tick.
   std::vector<Open> open_;
   TransferNews news_;
 };

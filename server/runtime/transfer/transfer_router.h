@@ -17,7 +17,7 @@ namespace mobmind::runtime {
 class TransferRouter {
  public:
   struct Hooks {
-    // Queues a step as an input of a world that runs here.
+    // It queues a step as an input of a world that runs here.
     std::function<void(Epoch, store::MoveStep)> push;
     std::function<void(SessionId, Reply)> reply;
     // These two are Placement's.
@@ -38,7 +38,7 @@ class TransferRouter {
   void take_news(const std::string& world, TransferNews news);
   // The world's ticks before this one have been stored.
   void take_durable(const std::string& world, std::uint64_t end_tick);
-  // Takes a message from another node. Throws InputError if it is malformed.
+  // It takes a message from another node. It throws InputError if it is malformed.
   void take_message(std::string_view bytes);
 
  private:

@@ -15,16 +15,16 @@ using flatbuffers::Table;
 using flatbuffers::voffset_t;
 
 constexpr std::size_t kClientNameBytes = 1024;
-// An offset to it, and its own offset to a vtable.
+// A table needs an offset to it, and its own offset to a vtable.
 constexpr std::size_t kSmallestTableBytes = 8;
 constexpr flatbuffers::uoffset_t kDeepestTable = 16;
 
-// Fills a struct that lists its fields from the verified table that mirrors it. A field that is
-// absent keeps the struct's default, which is the schema's too. It keeps the first problem, and
+// This fills a struct that lists its fields from the verified table that mirrors it. A field that
+// is absent keeps the struct's default, which is the schema's too. It keeps the first problem, and
 // does not throw, since one frame can hold thousands of bad commands.
 class TableReader {
  public:
-  // Such as "damage.amount: must be a finite number"; empty if there is none.
+  // The problem is such as "damage.amount: must be a finite number", or empty if there is none.
   const std::string& problem() const { return problem_; }
 
   template <HasFields T>
@@ -58,7 +58,7 @@ class TableReader {
     problem_.append(name).append(": ").append(cause);
   }
 
-  // Also a struct that wraps one scalar, which has the same bytes.
+  // It also reads a struct that wraps one scalar, which has the same bytes.
   template <class T>
   void read_inline(const std::uint8_t* bytes, T& value) {
     if constexpr (std::is_same_v<T, bool>) {

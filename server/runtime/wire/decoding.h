@@ -1,6 +1,6 @@
 #pragma once
 
-// From a client's bytes to checked values. Nothing else reads what a client sent.
+// This turns a client's bytes into checked values. Nothing else reads what a client sent.
 
 #include "runtime/wire/messages.h"
 
@@ -37,7 +37,7 @@ struct Request {
   std::variant<Refused, RequestBody> body;
 };
 
-// The client's Close.
+// This is the client's Close.
 struct Goodbye {};
 
 // It ends the connection.

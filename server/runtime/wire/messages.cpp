@@ -10,7 +10,7 @@ namespace {
 using replication::Builder;
 using replication::TableOffset;
 
-// In the order of ServerMessage.
+// They stand in the order of ServerMessage.
 constexpr std::array<wire::ServerBody, std::variant_size_v<ServerMessage>> kKinds{
     wire::ServerBody::Welcome,     wire::ServerBody::Results, wire::ServerBody::Reply,
     wire::ServerBody::WorldStatus, wire::ServerBody::Ping,    wire::ServerBody::Pong,

@@ -1,7 +1,8 @@
 #pragma once
 
-// The protocol's messages as plain data. Each struct that lists its fields mirrors a table of
-// protocol/schema, field for field, and each variant a union; tests/network/schema_test.cpp checks.
+// These are the protocol's messages as plain data. Each struct that lists its fields mirrors a
+// table of protocol/schema, field for field, and each variant a union;
+// tests/network/schema_test.cpp checks.
 
 #include <optional>
 #include <string>
@@ -250,7 +251,7 @@ struct Close {
   MOBMIND_FIELDS(reason, message, retry, address)
 };
 
-// Whether the same Hello may succeed later.
+// It returns whether the same Hello may succeed later.
 bool is_worth_retrying(CloseReason reason);
 
 // Snapshots and batches come from replication instead.

@@ -1,5 +1,8 @@
 #pragma once
 
+// The directory lists the worlds that run, by name. The network thread writes it, and any thread
+// may read it.
+
 #include <map>
 #include <memory>
 #include <mutex>
@@ -9,7 +12,6 @@
 
 namespace mobmind::runtime {
 
-// The worlds that run, by name. The network thread writes it, and any thread may read it.
 class Directory {
  public:
   struct Entry {
@@ -38,7 +40,7 @@ class Directory {
     return found == entries_.end() ? std::nullopt : std::optional(found->second);
   }
 
-  // All of them, or the one with this name.
+  // It returns all of them, or the one with this name.
   std::vector<WorldInfo> list(const std::optional<std::string>& only = {}) const {
     const std::lock_guard lock(mutex_);
     std::vector<WorldInfo> worlds;

@@ -34,9 +34,9 @@ class HostRegistry {
   HostRegistry(NetworkContext& context, const WorldInfo& world)
       : context_(context), world_(world) {}
 
-  // Takes on the hosts of a checkpoint, of which `owners` have players in the world.
+  // It takes on the hosts of a checkpoint, of which `owners` have players in the world.
   void restore(const std::vector<store::SavedHost>& hosts, const std::set<HostId>& owners);
-  // Makes a host if there is none of that name. Returns null if there is no room.
+  // It makes a host if there is none of that name. It returns null if there is no room.
   Host* find_or_add(const std::string& name);
   void arrive(Host& host, Client& client);
   void leave(Host& host);

@@ -15,7 +15,7 @@ class Placement {
     std::size_t running = 0;
     int port = 0;
     int threads = 0;
-    // Lets clients in.
+    // It lets clients in.
     std::function<void()> open;
   };
 
@@ -28,23 +28,23 @@ class Placement {
   // These three wait, so the network thread must not call them. The first returns once this
   // server's worlds tick, and throws InputError.
   virtual void start(const Startup& startup) = 0;
-  // Hands the worlds to other nodes, and returns whether each was stored for its next owner.
+  // It hands the worlds to other nodes, and returns whether each was stored for its next owner.
   virtual bool drain() { return true; }
   virtual void leave() {}
 
   // The rest is for the network thread.
 
-  // Calls `done` now or soon, with the location of a world that does not run here just now.
+  // It calls `done` now or soon, with the location of a world that does not run here just now.
   virtual void locate(const std::string& world, std::function<void(Location)> done) = 0;
-  // Returns true only if there certainly was no such world at some time after `since`.
+  // It returns true only if there certainly was no such world at some time after `since`.
   virtual bool is_missing(const std::string& world, Clock::time_point since) const = 0;
-  // Sends a message to the TransferRouter of the node that runs the world. It may be lost.
+  // It sends a message to the TransferRouter of the node that runs the world. It may be lost.
   virtual void send(const std::string& /*world*/, std::string /*message*/) {}
   // Unless these two return a refusal, the caller will get a reply.
   virtual std::optional<Refused> create_world(const Caller& caller,
                                               const request::CreateWorld& wanted) = 0;
   virtual std::optional<Refused> destroy_world(const Caller& caller, const std::string& name) = 0;
-  // Lists all worlds, or the one with this name.
+  // It lists all worlds, or the one with this name.
   virtual std::vector<WorldInfo> list_worlds(const std::optional<std::string>& only) const = 0;
 };
 

@@ -69,7 +69,8 @@ class Recovery {
     return losses;
   }
 
-  // Under the world files that it was recorded with, so that its journal means what it meant.
+  // The world runs under the world files that it was recorded with, so that its journal means what
+  // it meant.
   void restore_exactly(store::Checkpoint checkpoint) {
     const std::shared_ptr<const Level>& level = source_->setup.level;
     const auto source =
@@ -87,7 +88,7 @@ class Recovery {
     for (const std::string& loss : restore(source_, reload_, std::move(checkpoint))) warn(loss);
   }
 
-  // Returns how many ticks it held.
+  // It returns how many ticks it held.
   Tick run_journal(const store::Header& header) {
     const auto on_diverged = [this](Tick tick) {
       warn(

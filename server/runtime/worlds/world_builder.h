@@ -1,5 +1,9 @@
 #pragma once
 
+// The world builder is the thread for work that would hold up a tick or the network: making,
+// recovering and destroying worlds, and reading their files again. Any thread may call its
+// functions.
+
 #include <condition_variable>
 #include <filesystem>
 #include <functional>
@@ -11,9 +15,9 @@
 namespace mobmind::runtime {
 
 enum class Opening {
-  // Fails if the archive has a world of that name.
+  // It fails if the archive has a world of that name.
   create,
-  // Needs only the name.
+  // It needs only the name.
   recover,
   // A recovered world is stepped or not as the order says.
   recover_or_create
@@ -26,26 +30,24 @@ struct WorldOrder {
   Epoch epoch = 0;
 };
 
-// A world that has run its tick 0, or has been recovered.
+// This is a world that has run its tick 0, or has been recovered.
 struct NewWorld {
-  // Null if it failed, and then `error` says why.
+  // It is null if it failed, and then `error` says why.
   std::shared_ptr<RunningWorld> world;
   std::string error;
   std::shared_ptr<const Level> level;
   TickOutput first_tick;
-  // The template's latest when the world was made.
+  // This was the template's latest when the world was made.
   Reload reload;
 
-  // Where there is an archive: the state with which its recording starts or goes on.
+  // Where there is an archive, this is the state with which its recording starts or goes on.
   std::optional<store::Checkpoint> checkpoint;
   store::SegmentId last_segment = 0;
 };
 
-// The thread for work that would hold up a tick or the network: making, recovering and destroying
-// worlds, and reading their files again. Any thread may call its functions.
 class WorldBuilder {
  public:
-  // Called on this thread with a template's name and its new rules.
+  // It is called on this thread with a template's name and its new rules.
   using OnReload = std::function<void(const std::string&, const Reload&)>;
 
   // The archive may be null.
@@ -58,11 +60,11 @@ class WorldBuilder {
   // `done` is called on this thread.
   void make(const WorldOrder& order, std::function<void(std::shared_ptr<NewWorld>)> done);
   void dispose(std::shared_ptr<RunningWorld> world);
-  // Whether or not the files have changed.
+  // It reloads whether or not the files have changed.
   void reload_all();
 
  private:
-  // Each file's time and size, which are both -1 while it is missing.
+  // Stamps are each file's time and size, which are both -1 while it is missing.
   using Stamps = std::vector<std::pair<std::int64_t, std::int64_t>>;
   struct Template {
     std::shared_ptr<const LoadedWorld> source;
@@ -87,7 +89,7 @@ class WorldBuilder {
   const Workers& workers_;
   store::Archive* archive_;
   OnReload on_reload_;
-  // This thread's own.
+  // Only the builder's thread uses these.
   std::map<std::string, Template> templates_;
   Epoch last_epoch_ = 0;
 

@@ -38,10 +38,11 @@ class WorldRegistry {
   void start_replay(NewWorld& made);
   // `before_closing` is called once the recording has gone, or has failed to at the first attempt.
   void destroy_world(WorldStream& world, const std::function<void()>& before_closing);
-  // Stores all that the world has done, trying for `patience` seconds, and then closes its clients.
+  // It stores all that the world has done, trying for `patience` seconds, and then closes its
+  // clients.
   void stop_world(WorldStream& world, const Close& farewell, double patience, const Ended& done);
   void stop_all_worlds(double patience, const Ended& done);
-  // Closes the world's clients at once, and stores nothing more.
+  // It closes the world's clients at once, and stores nothing more.
   void drop_world(WorldStream& world, const Close& farewell, const Ended& done);
   // It is called with the name of a world that has been dropped because the archive fenced it off.
   std::function<void(const std::string&)> on_fenced = [](const std::string&) {};
@@ -92,7 +93,7 @@ class WorldRegistry {
   std::unordered_map<Epoch, std::shared_ptr<WorldStream>> streams_;
 };
 
-// Refuses a CreateWorld whose template is unknown.
+// It refuses a CreateWorld whose template is unknown.
 Refused unknown_template(const std::string& name);
 
 }  // namespace mobmind::runtime

@@ -19,7 +19,7 @@ class WorldStream : public std::enable_shared_from_this<WorldStream> {
 
   void take_tick(TickOutput& output);
   void send_status();
-  // Sees to it that the snapshots which are under way move on.
+  // It sees to it that the snapshots which are under way move on.
   void send_pieces_soon();
 
   WorldInfo info;

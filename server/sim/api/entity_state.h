@@ -55,7 +55,8 @@ struct EntityState {
   bool is_steering() const { return motion && !motion->advisory && !motion->strafing; }
 };
 
-// Applies one of the entity's events, which happened at tick `now`. Its last event clears its id.
+// It applies one of the entity's events, which happened at tick `now`. Its last event clears its
+// id.
 void apply_event(EntityState& entity, const Event& event, Tick now, int tick_rate);
 
 // Between its events an entity moves and turns. This returns it with `at` and `yaw` as of `now`.

@@ -43,7 +43,7 @@ struct FixtureState {
   bool present = true;
 };
 
-// Returns nothing unless the event is a fixture's.
+// It returns nothing unless the event is a fixture's.
 inline std::optional<FixtureState> fixture_in(const EventBody& any) {
   const auto read = []<class Body>(const Body& body) -> std::optional<FixtureState> {
     if constexpr (IsFixture<Body>) {

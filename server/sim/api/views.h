@@ -11,7 +11,7 @@
 
 namespace mobmind {
 
-// Holds all that a client which had seen every event would hold.
+// It holds all that a client which had seen every event would hold.
 struct FullState {
   std::vector<EntityState> entities;
   // The frame is of the last tick. It has an event for each fixture and a crossing for each entity.
@@ -22,7 +22,7 @@ struct SightView {
   float radius = 0;
   float angle = 0;
   EntityId target = kNoEntity;
-  // Nearest first. The mob "has targets" when this is not empty.
+  // They stand nearest first. The mob "has targets" when this is not empty.
   std::vector<EntityId> visible;
   EntityId nearest = kNoEntity;
   MOBMIND_FIELDS(radius, angle, target, visible, nearest)
@@ -31,7 +31,7 @@ struct SightView {
 struct PathView {
   PathStatus status = PathStatus::none;
   float length = 0;
-  // From the start to the end.
+  // They lead from the start to the end.
   std::vector<Vec3> points;
   MOBMIND_FIELDS(status, length, points)
 };
@@ -39,14 +39,14 @@ struct PathView {
 struct ThreatView {
   EntityId id = kNoEntity;
   float threat = 0;
-  // Heard, felt or called against within the mob's memory.
+  // The entity was heard, felt or called against within the mob's memory.
   bool known = false;
   MOBMIND_FIELDS(id, threat, known)
 };
 
 struct CandidateView {
   EntityId id = kNoEntity;
-  // Why it is, or is not, the target: "blocked by door 7".
+  // This says why it is, or is not, the target: "blocked by door 7".
   std::string why;
   MOBMIND_FIELDS(id, why)
 };
@@ -59,9 +59,9 @@ struct Explanation {
   Tactic tactic = Tactic::simple;
   std::string why_tactic;
   EntityId target = kNoEntity;
-  // Greatest first.
+  // They stand greatest first.
   std::vector<ThreatView> threats;
-  // The one that was asked about, or else the nearest few.
+  // This is the one that was asked about, or else the nearest few.
   std::vector<CandidateView> candidates;
   MOBMIND_FIELDS(state, why_state, rate, why_rate, tactic, why_tactic, target, threats, candidates)
 };

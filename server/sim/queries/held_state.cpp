@@ -116,8 +116,8 @@ concept IsPassing =
     IsOneOf<Body, event::Trigger, event::Awareness, event::Attack, event::Missed, event::Died,
             event::Say, event::Sound, event::LookAt, event::Hit, event::Noise>;
 
-// Applies one event to its entity. There is no catch-all: a new event does not compile until it has
-// a function here, is listed as passing, or is a fixture's.
+// It applies one event to its entity. There is no catch-all: a new event does not compile until it
+// has a function here, is listed as passing, or is a fixture's.
 struct Reducer {
   EntityState& entity;
   const Event& event;
