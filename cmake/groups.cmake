@@ -1,9 +1,15 @@
-# mobmind_group(TARGET NAME SOURCE... [OPTIONS FLAG...]) compiles the sources as one file, so their
-# file-local names must differ. They share most of their headers, which makes that several times
-# faster to build and to lint. CMake's own unity build cannot give a group its own flags, and writes
-# absolute paths, which ccache cannot share between checkouts.
+# mobmind_group(TARGET NAME SOURCE... [SELDOM] [OPTIONS FLAG...]) compiles the sources as one file,
+# so their file-local names must differ. They share most of their headers, which makes that several
+# times faster to build and to lint. CMake's own unity build cannot give a group its own flags, and
+# writes absolute paths, which ccache cannot share between checkouts.
+#
+# SELDOM is for code that waits more than it computes. It gets the optimisation that compiles
+# soonest, and none in the builds for debugging and sanitizers, which are not shipped.
 function(mobmind_group target name)
-  cmake_parse_arguments(ARG "" "" "OPTIONS" ${ARGN})
+  cmake_parse_arguments(ARG "SELDOM" "" "OPTIONS" ${ARGN})
+  if(ARG_SELDOM)
+    list(APPEND ARG_OPTIONS $<IF:$<CONFIG:Debug>,-O0,-O1>)
+  endif()
   set(includes "")
   foreach(source IN LISTS ARG_UNPARSED_ARGUMENTS)
     cmake_path(ABSOLUTE_PATH source)

@@ -5,12 +5,11 @@ find_package(spdlog REQUIRED)
 pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
 
 add_executable(mobmind)
-# The work is done in the libraries, and optimising the rest would triple its compile time.
-mobmind_group(mobmind entry main.cpp log.cpp OPTIONS -O0)
+mobmind_group(mobmind entry main.cpp log.cpp SELDOM)
 mobmind_group(mobmind tools check.cpp loading.cpp path.cpp segments.cpp sight.cpp simulate.cpp
-              test.cpp tick_lines.cpp OPTIONS -O1)
+              test.cpp tick_lines.cpp SELDOM)
 mobmind_group(mobmind serving agones.cpp cluster_flags.cpp metrics.cpp replay.cpp serve.cpp
-              serve_flags.cpp token.cpp OPTIONS -O0)
+              serve_flags.cpp token.cpp SELDOM)
 target_compile_definitions(mobmind PRIVATE MOBMIND_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mobmind PRIVATE mobmind_runtime CLI11::CLI11 PkgConfig::HTTPLIB
                                       prometheus-cpp::core spdlog::spdlog)
