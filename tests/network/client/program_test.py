@@ -69,24 +69,31 @@ class ClientProgram(unittest.TestCase):
         self.assertTrue(any(e["event"] == "player_left" and e["player"] == 70001 for e in events))
 
     def test_watch_prints_what_simulate_prints(self) -> None:
-        script = (
-            '{ time = 2, do = "player", id = "18446744073709551615", at = [10, 0, 12] },'
-            '{ time = 2.6, do = "damage", target = 1010, source = 0, amount = 1000 }'
+        # A guard dies every five seconds, so the watcher sees a death however late it joins.
+        guards = [(x, z) for x in range(10, 80, 15) for z in range(10, 80, 15)]
+        script = "".join(
+            f'{{ time = {5 * n + 2}, do = "player", id = "{2**64 - 1}", at = [{x}, 0, {z + 2}] }},'
+            f'{{ time = {5 * n + 2.6}, do = "damage", target = {x * 100 + z}, amount = 1000 }},'
+            for n, (x, z) in enumerate(guards)
         )
         self.serve(f"script = [{script}]\n" + field("radius = 5, angle = 360"))
-        simulation = self.start(SERVER, "simulate", self.folder / "world.toml", "--seconds=3")
-        watcher = self.client("watch --json --seconds 4")
-        expected = simulation.communicate(timeout=PATIENCE)[0].splitlines()
-        watched = watcher.communicate(timeout=PATIENCE)[0].splitlines()
-        # On a busy machine it may join late, or end early.
-        first, last = json.loads(watched[0])["tick"] + 1, min(json.loads(watched[-1])["tick"], 59)
+        watcher = self.client(f"watch --json --seconds {PATIENCE}")
+        assert watcher.stdout
+        watched: list[str] = []
+        joined = json.loads(watcher.stdout.readline())["tick"]
+        for line in watcher.stdout:
+            event = json.loads(line)
+            if event["tick"] > joined:
+                watched.append(line.rstrip("\n"))
+            if event["event"] == "died":
+                break
+        self.assertEqual(event["event"], "died")
 
-        def shared(lines: list[str]) -> list[str]:
-            return [line for line in lines if first <= json.loads(line)["tick"] <= last]
-
-        if not shared(expected):
-            self.skipTest("the machine was too slow to join before the script ran")
-        self.assertEqual(shared(watched), shared(expected))
+        seconds = f"--seconds={event['time'] + 1}"
+        simulation = self.start(SERVER, "simulate", self.folder / "world.toml", seconds)
+        simulated = simulation.communicate(timeout=PATIENCE)[0].splitlines()
+        expected = [line for line in simulated if json.loads(line)["tick"] > joined]
+        self.assertEqual(watched, expected[: len(watched)])
 
     def test_load_measures_and_survives_storms_and_slow_readers(self) -> None:
         self.serve(field("radius = 5"))
