@@ -4,7 +4,8 @@ import subprocess
 from pathlib import Path
 
 from case import LONG_LEASE, ClusterCase
-from processes import ARENA, Node, until
+from processes import ARENA, Node
+from serving import until
 
 PASSWORD = "correct-horse"
 

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from clients import Game, Witness
-from processes import ARENA, PATIENCE, Broker, Node, until
+from processes import ARENA, Broker, Node
+from serving import PATIENCE, until
 
 import mobmind
 from mobmind import messages as m

@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from typing import Any
 
-from processes import Node, until
+from processes import Node
+from serving import until
 
 import mobmind
 from mobmind import Vec3

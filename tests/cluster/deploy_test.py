@@ -8,7 +8,8 @@ import subprocess
 from datetime import UTC, datetime
 
 from case import ClusterCase
-from processes import ARENA, Node, free_port, until
+from processes import ARENA, Node
+from serving import free_port, until
 
 
 class DeployTest(ClusterCase):

@@ -2,7 +2,8 @@
 
 from case import LONG_LEASE, SHORT_LEASE, ClusterCase
 from clients import Witness
-from processes import Cable, Node, until
+from processes import Cable, Node
+from serving import until
 
 
 async def ticks_on(node: Node, ticks: int = 20) -> None:

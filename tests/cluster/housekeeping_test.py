@@ -2,7 +2,8 @@
 
 from case import SHORT_LEASE, ClusterCase
 from clients import Witness
-from processes import Node, until
+from processes import Node
+from serving import until
 
 from mobmind import messages as m
 

@@ -10,7 +10,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from clients import Witness
-from processes import Broker, Node, until
+from processes import Broker, Node
+from serving import until
 
 from mobmind import subscriptions
 

@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from case import LONG_LEASE, SHORT_LEASE, ClusterCase
 from clients import FLOOR, IN_SIGHT, PLAYER, Witness
-from processes import ARENA, Node, until
+from processes import ARENA, Node
+from serving import until
 
 import mobmind
 from mobmind import Vec3

@@ -1,59 +1,21 @@
 """Brokers and nodes on loopback. $MOBMIND names the server, and $NATS_SERVER the broker."""
 
 import asyncio
-import http.client
+import http
 import json
 import os
-import random
 import re
 import shutil
 import signal
-import socket
 import subprocess
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
+
+from serving import Routes, environment, free_port, get, until
 
 ARENA = Path(__file__).with_name("arena.toml")
-PATIENCE = 120
-
-T = TypeVar("T")
-_taken_ports: set[int] = set()
-
-
-async def until(condition: Callable[[], T | None]) -> T:
-    deadline = time.monotonic() + PATIENCE
-    while not (value := condition()):
-        if time.monotonic() > deadline:
-            raise TimeoutError("the condition never held")
-        await asyncio.sleep(0.02)
-    return value
-
-
-def free_port() -> int:
-    """Below the kernel's own range, so that no connection takes it before it is used."""
-    while True:
-        port = random.SystemRandom().randrange(15_000, 32_000)
-        with socket.socket() as probe, suppress(OSError):
-            probe.bind(("127.0.0.1", port))
-            if port not in _taken_ports:
-                _taken_ports.add(port)
-                return port
-
-
-def get(port: int, path: str) -> tuple[int, str]:
-    """The status is 0 if nothing answers."""
-    link = http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE)
-    try:
-        link.request("GET", path)
-        response = link.getresponse()
-        return response.status, response.read().decode()
-    except (OSError, http.client.HTTPException):
-        return 0, ""
-    finally:
-        link.close()
 
 
 class Process:
@@ -63,8 +25,7 @@ class Process:
         self.log = log
         self._stack = stack
         self._words = [str(word) for word in words]
-        # Nothing of the caller's settings may point a test at a real broker or sidecar.
-        self._environment = {"PATH": os.environ["PATH"], **variables}
+        self._environment = environment(**variables)
         self.start()
 
     def start(self) -> None:
@@ -99,6 +60,7 @@ class Process:
 
 class Broker:
     def __init__(self, stack: ExitStack, folder: Path, size: int, settings: str = "") -> None:
+        """Its servers keep their streams in `folder`/streams-0 and so on."""
         program = os.environ.get("NATS_SERVER") or shutil.which(
             "nats-server", path=os.environ["PATH"] + ":/usr/sbin"
         )
@@ -113,7 +75,7 @@ class Broker:
                 f'server_name: "{name}"',
                 f'listen: "127.0.0.1:{port}"',
                 f'http: "127.0.0.1:{monitor}"',
-                f'jetstream {{ store_dir: "{folder / name}" }}',
+                f'jetstream {{ store_dir: "{folder}/streams-{len(self.servers)}" }}',
                 settings,
             ]
             if size > 1:
@@ -147,7 +109,7 @@ class Broker:
         return None
 
 
-class Node(Process):
+class Node(Process, Routes):
     def __init__(
         self, stack: ExitStack, folder: Path, name: str, *words: object, **variables: str
     ) -> None:
@@ -158,14 +120,10 @@ class Node(Process):
             "MOBMIND_PORT": str(self.port),
             "MOBMIND_HTTP_PORT": str(self.http_port),
             "MOBMIND_THREADS": "1",
-            "MOBMIND_NO_CACHE": "1",
             "MOBMIND_LOG_FORMAT": "json",
         }
         log = folder / f"{name}-{self.port}.log"
         super().__init__(stack, log, [os.environ["MOBMIND"], "serve", *words], settings | variables)
-
-    def status(self, path: str) -> int:
-        return get(self.http_port, path)[0]
 
     async def ready(self) -> None:
         def is_ready() -> bool:
@@ -173,15 +131,6 @@ class Node(Process):
             return self.status("/readyz") == http.HTTPStatus.OK
 
         await until(is_ready)
-
-    def worlds(self) -> dict[str, dict[str, Any]]:
-        listed = json.loads(get(self.http_port, "/worlds")[1] or "[]")
-        return {world["name"]: world for world in listed}
-
-    def metric(self, name: str) -> float:
-        found = re.search(rf"^mobmind_{name} (\S+)$", get(self.http_port, "/metrics")[1], re.M)
-        assert found, name
-        return float(found[1])
 
     def said(self) -> str:
         whole_lines = self.log.read_text().split("\n")[:-1]

@@ -1,10 +1,13 @@
 """Where worlds run, and making and destroying them from any node."""
 
 import asyncio
+import shutil
 
 from case import LONG_LEASE, ClusterCase
 from clients import FLOOR, Witness
-from processes import ARENA, until
+from processes import ARENA
+from released import HOST, LOSS, NAMES, SAMPLE, WORLDS, check_whole
+from serving import until
 
 import mobmind
 from mobmind import messages as m
@@ -47,6 +50,15 @@ class WorldsTest(ClusterCase):
         successor = await self.start_node("b", *LONG_LEASE)
         again = await self.join(Witness([successor], world="dungeon"))
         self.assertEqual((again.tick, again.tokens()), (7, list(range(1, 12_001))))
+
+    async def test_what_the_last_release_left_in_a_broker_is_recovered_whole(self) -> None:
+        shutil.copytree(SAMPLE / "streams", self.folder / "streams-0")
+        await self.start_broker(1)
+        node = await self.start_node("a", *WORLDS, *LONG_LEASE)
+        for name in NAMES:
+            host = await self.join(Witness([node], role=m.Role.HOST, world=name, host=HOST))
+            await check_whole(self, host, name)
+        self.assertNotRegex(node.said(), LOSS)
 
     async def test_any_node_destroys_a_world_and_its_recording(self) -> None:
         await self.start_broker(1)

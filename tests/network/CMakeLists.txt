@@ -6,9 +6,9 @@ add_test(NAME network.schema_conforms_to_version_1
                  ${PROJECT_SOURCE_DIR}/protocol/schema/mobmind.fbs)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-add_test(NAME network.serve COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/serve_test.py)
-set_tests_properties(network.serve PROPERTIES ENVIRONMENT MOBMIND=$<TARGET_FILE:mobmind>
-                                              TIMEOUT 300)
+add_test(NAME network.serve COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/serve_test.py)
+set_tests_properties(network.serve PROPERTIES TIMEOUT 300 ENVIRONMENT
+                     "MOBMIND=$<TARGET_FILE:mobmind>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
 
 # A measurement and not a test: docs/performance.md says how to run it.
 add_executable(mobmind-instances EXCLUDE_FROM_ALL instances.cpp)

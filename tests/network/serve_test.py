@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import hmac
-import http.client
 import json
 import os
 import re
@@ -14,13 +13,13 @@ import subprocess
 import tempfile
 import time
 import unittest
-from collections.abc import Callable
 from pathlib import Path
+
+from serving import PATIENCE, Routes, block_until, environment, get
 
 PROGRAM = os.environ["MOBMIND"]
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 SECRET = "a secret for tests, longer than 32 bytes"
-PATIENCE = 120
 
 ROOM = '''mobs = [{ id = 1, archetype = "rat", at = [2.5, 0, 2.5] }]
 archetypes.rat.sight.radius = 8
@@ -34,14 +33,6 @@ level.rows = """
 '''
 
 
-def wait_until(done: Callable[[], object]) -> None:
-    deadline = time.monotonic() + PATIENCE
-    while not done():
-        if time.monotonic() > deadline:
-            raise TimeoutError
-        time.sleep(0.01)
-
-
 def signed(claims: dict[str, object]) -> str:
     """A token as any backend would make it, without the server's code."""
 
@@ -52,19 +43,14 @@ def signed(claims: dict[str, object]) -> str:
     return f"{text}.{encoded(hmac.digest(SECRET.encode(), text.encode(), hashlib.sha256))}"
 
 
-class ServeTest(unittest.TestCase):
+class ServeTest(unittest.TestCase, Routes):
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.world = self.folder / "room.toml"
         self.world.write_text(ROOM)
         self.log = self.folder / "log"
         self.tls: ssl.SSLContext | None = None
-        self.environment = {
-            **{key: value for key, value in os.environ.items() if not key.startswith("MOBMIND_")},
-            "MOBMIND_PORT": "0",
-            "MOBMIND_HTTP_PORT": "0",
-            "MOBMIND_NO_CACHE": "1",
-        }
+        self.environment = environment(MOBMIND_PORT="0", MOBMIND_HTTP_PORT="0")
 
     def launch(self, *words: str) -> subprocess.Popen[str]:
         server = subprocess.Popen(
@@ -102,24 +88,16 @@ class ServeTest(unittest.TestCase):
         return result.stderr if code else result.stdout
 
     def get(self, path: str, status: int = 200, token: str = "") -> str:
-        address = ("127.0.0.1", self.http_port)
-        link = (
-            http.client.HTTPSConnection(*address, context=self.tls)
-            if self.tls
-            else http.client.HTTPConnection(*address)
-        )
-        self.addCleanup(link.close)
-        link.request("GET", path, headers={"Authorization": f"Bearer {token}"} if token else {})
-        response = link.getresponse()
-        self.assertEqual(response.status, status, path)
-        return response.read().decode()
+        answered, body = get(self.http_port, path, token, self.tls)
+        self.assertEqual(answered, status, path)
+        return body
 
     def test_the_routes_describe_the_running_world(self) -> None:
         self.serve()
         self.get("/healthz")
         self.get("/readyz")
         self.assertEqual(json.loads(self.get("/config"))["port"], self.port)
-        wait_until(lambda: json.loads(self.get("/worlds"))[0]["tick"] > 2)
+        block_until(lambda: self.worlds()["room"]["tick"] > 2)
         [world] = json.loads(self.get("/worlds"))
         self.assertEqual((world["name"], world["template"], world["mobs"]), ("room", "room", 1))
         self.assertIn("error", json.loads(self.get("/worlds/crypt/level", 404)))
@@ -134,7 +112,7 @@ class ServeTest(unittest.TestCase):
     def test_the_manual_lists_every_metric_and_flag(self) -> None:
         self.serve()
         manual = "".join(page.read_text() for page in DOCS.glob("*.md"))
-        wait_until(lambda: re.search(r'mobmind_mobs\{rate="far"\} 1\b', self.get("/metrics")))
+        block_until(lambda: self.metric('mobs{rate="far"}') == 1)
         metrics = self.get("/metrics")
         self.assertNotIn("room", metrics)
         names = re.findall(r"^# TYPE mobmind_(\w+)", metrics, re.MULTILINE)
@@ -167,7 +145,7 @@ class ServeTest(unittest.TestCase):
         self.world = self.folder / "plain.obj"
         self.world.write_text(floor)
         server = self.launch("--threads", "1")
-        wait_until(lambda: "(HTTP)" in self.log.read_text())
+        block_until(lambda: "(HTTP)" in self.log.read_text())
         self.http_port = int(re.findall(r"(\d+) \(HTTP\)", self.log.read_text())[0])
         self.get("/healthz")
         self.get("/readyz", 503)
@@ -178,21 +156,21 @@ class ServeTest(unittest.TestCase):
     def test_sighup_reloads_and_a_bad_file_says_why(self) -> None:
         server = self.serve("--no-watch")
         server.send_signal(signal.SIGHUP)
-        wait_until(lambda: "reloaded" in self.log.read_text())
+        block_until(lambda: "reloaded" in self.log.read_text())
         self.world.write_text(ROOM.replace("radius = 8", "radius = -8"))
         server.send_signal(signal.SIGHUP)
-        wait_until(lambda: "room.toml:2" in self.log.read_text())
-        self.assertIn("mobmind_failed_reloads_total 1", self.get("/metrics"))
+        block_until(lambda: "room.toml:2" in self.log.read_text())
+        self.assertEqual(self.metric("failed_reloads_total"), 1)
         self.get("/readyz")
 
     def test_lost_time_is_skipped_and_logged(self) -> None:
         server = self.serve()
-        wait_until(lambda: json.loads(self.get("/worlds"))[0]["tick"] > 0)
+        block_until(lambda: self.worlds()["room"]["tick"] > 0)
         server.send_signal(signal.SIGSTOP)
         time.sleep(0.5)
         server.send_signal(signal.SIGCONT)
-        wait_until(lambda: "skipped the time" in self.log.read_text())
-        self.assertNotIn("mobmind_skipped_ticks_total 0\n", self.get("/metrics"))
+        block_until(lambda: "skipped the time" in self.log.read_text())
+        self.assertGreater(self.metric("skipped_ticks_total"), 0)
 
     def test_tokens_come_from_the_program_or_any_backend(self) -> None:
         (self.folder / "secret").write_text(SECRET + "\n")

@@ -13,7 +13,8 @@ add_custom_command(
   DEPENDS ${client_sources})
 add_custom_target(python_client ALL DEPENDS ${client}/stamp)
 
-set(environment MOBMIND=$<TARGET_FILE:mobmind> PYTHONPATH=${client})
+set(environment MOBMIND=$<TARGET_FILE:mobmind>
+                PYTHONPATH=${client}:${PROJECT_SOURCE_DIR}/tests/support)
 foreach(name damage kills recovery replay samples)
   add_test(NAME store.${name} COMMAND ${MOBMIND_PYTHON} -B
                                       ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)

@@ -4,7 +4,8 @@ import resource
 import unittest
 from pathlib import Path
 
-from rig import DUMMY, Rig, contents_of, epoch_of, play, run, wait_until, wounds_of
+from rig import DUMMY, Rig, contents_of, epoch_of, play, run, wounds_of
+from serving import until
 
 import mobmind as m
 
@@ -102,7 +103,7 @@ class DamageTest(Rig):
 
     async def test_a_second_server_is_refused(self) -> None:
         await self.serve("--stepped")
-        await wait_until(lambda: self.metric("journal_bytes_total") > 0)
+        await until(lambda: self.metric("journal_bytes_total") > 0)
         self.assertIn(f"{self.data}: another server is using this folder", self.refusal())
 
     async def test_data_must_be_a_folder(self) -> None:
@@ -115,10 +116,10 @@ class DamageTest(Rig):
         host = await self.connect()
         await host.send(HIT)
         # The next write gets only some of its bytes in.
-        await wait_until(lambda: self.files_of("journal"))
+        await until(lambda: self.files_of("journal"))
         self.limit_files(self.files_of("journal")[0].stat().st_size + 10)
         await self.logged("error RECORDING HAS STOPPED: cannot write .*journal")
-        await wait_until(lambda: self.metric("unrecorded_worlds") == 1)
+        await until(lambda: self.metric("unrecorded_worlds") == 1)
         tick = (await host.send(HIT)).tick
         await host.wait_for_tick(tick + 5)
 
@@ -142,7 +143,7 @@ class DamageTest(Rig):
         self.assertLess(self.metric("journal_queue_bytes"), 16384)
 
         self.limit_files(resource.RLIM_INFINITY)
-        await wait_until(lambda: self.metric("checkpoints_total") == 2)
+        await until(lambda: self.metric("checkpoints_total") == 2)
         await host.close()
         await self.kill()
         await self.assert_recovers(11, 501)

@@ -11,7 +11,8 @@ import re
 import unittest
 from collections import defaultdict
 
-from rig import BOSS, DUMMY, HERO, Rig, epoch_of, lines_of, wait_until, wounds_of
+from rig import BOSS, DUMMY, HERO, Rig, epoch_of, lines_of, wounds_of
+from serving import until
 
 import mobmind as m
 
@@ -51,7 +52,7 @@ class KillsTest(Rig):
         for _ in range(KILLS):
             await asyncio.sleep(dice.uniform(0, 1.5))
             await self.kill()
-            await wait_until(lambda: not host.is_connected)
+            await until(lambda: not host.is_connected)
             tick, epoch = host.tick, epoch_of(host)
             if dice.random() < 0.25:
                 # One more, while it loads or recovers. No client can reach this one.

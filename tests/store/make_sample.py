@@ -1,6 +1,6 @@
 """Records the sample that $SAMPLE names, for samples_test.py. Run it once for each new format.
 
-    MOBMIND=build/bin/mobmind PYTHONPATH=build/tests/python SAMPLE=format-2 \\
+    MOBMIND=build/bin/mobmind PYTHONPATH=build/tests/python:tests/support SAMPLE=format-2 \\
         python3 tests/store/make_sample.py
 """
 

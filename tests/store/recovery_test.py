@@ -4,20 +4,8 @@ import asyncio
 import signal
 import unittest
 
-from rig import (
-    BOSS,
-    DUMMY,
-    HERO,
-    NEAR_BOSS,
-    Rig,
-    edit,
-    epoch_of,
-    lines_of,
-    play,
-    run,
-    wait_until,
-    wounds_of,
-)
+from rig import BOSS, DUMMY, HERO, NEAR_BOSS, Rig, edit, epoch_of, lines_of, play, run, wounds_of
+from serving import until
 
 import mobmind as m
 from mobmind import messages as wire
@@ -89,7 +77,7 @@ class RecoveryTest(Rig):
         await self.stop()
         await self.serve("--stepped", "--sync-interval", 60)
         await self.rejoined(host, epoch)
-        await wait_until(lambda: self.metric("journal_bytes_total") > 0)
+        await until(lambda: self.metric("journal_bytes_total") > 0)
         await play(host, 1, HIT, HIT, HIT)
         self.assertEqual(wounds_of(host), 5)
 
@@ -128,7 +116,7 @@ class RecoveryTest(Rig):
         await host.close()
         await self.serve("--heartbeat", 0.5, "--heartbeat-timeout", 1, "--host-grace", 0.1)
         watcher = await self.connect(role=m.Role.OBSERVER)
-        await wait_until(lambda: watcher.is_synced and HERO not in watcher.replica.entities)
+        await until(lambda: watcher.is_synced and HERO not in watcher.replica.entities)
         await self.logged('host "zone" .* has not come back')
 
     async def test_instances_come_back_as_they_were_and_destroyed_ones_do_not(self) -> None:
@@ -236,7 +224,7 @@ class RecoveryTest(Rig):
     async def test_retention_is_bounded_by_count_and_by_size(self) -> None:
         for limit, kept in [(["--keep-checkpoints", 3], 3), (["--keep-bytes", 1], 2)]:
             await self.serve("--checkpoint-interval", 0.01, *limit)
-            await wait_until(lambda: self.metric("checkpoints_total") > 5)
+            await until(lambda: self.metric("checkpoints_total") > 5)
             await self.stop()
             self.assertEqual(len(list(self.recording.glob("*.checkpoint"))), kept)
             self.assertEqual(len(list(self.recording.glob("*.journal"))), kept)

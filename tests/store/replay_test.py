@@ -3,7 +3,8 @@
 import shutil
 import unittest
 
-from rig import BOSS, HERO, NEAR_BOSS, Rig, edit, lines_of, play, run, wait_until
+from rig import BOSS, HERO, NEAR_BOSS, Rig, edit, lines_of, play, run
+from serving import get, until
 
 import mobmind as m
 
@@ -73,13 +74,13 @@ class ReplayTest(Rig):
         viewer = await self.connect()
         shown = watch(viewer)
         self.assertEqual((viewer.tick, viewer.replica.entities[BOSS].target), (10, HERO))
-        self.assertIn("polygons", self.get("worlds/arena/level"))
+        self.assertIn("polygons", get(self.http_port, "/worlds/arena/level")[1])
         with self.assertRaises(m.RefusedError):
             await viewer.send(m.Remove(BOSS))
         await viewer.step(15)
         self.assertEqual((await viewer.why(BOSS)).target, HERO)
         await viewer.set_paused(False)
-        await wait_until(lambda: viewer.tick == 40 and viewer.is_paused)
+        await until(lambda: viewer.tick == 40 and viewer.is_paused)
         self.assertEqual([batch.events for batch in shown], [batch.events for batch in seen[10:]])
         with self.assertRaises(m.RefusedError):
             await viewer.step()

@@ -5,44 +5,29 @@ import json
 import os
 import re
 import shutil
-import socket
 import subprocess
 import tempfile
 import unittest
-import urllib.request
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+from serving import PATIENCE, Routes, environment, free_port, until
 
 import mobmind as m
 
 PROGRAM = os.environ["MOBMIND"]
 HERE = Path(__file__).resolve().parent
-PATIENCE = 120
-ENVIRONMENT = {key: value for key, value in os.environ.items() if not key.startswith("MOBMIND_")}
-ENVIRONMENT["MOBMIND_NO_CACHE"] = "1"
 
 BOSS, DUMMY, HERO = 1, 2, 100
 DUMMY_HEALTH = 1_000_000
 NEAR_BOSS = m.Vec3(5.5, 0, 3.5)
 
 
-async def wait_until(done: Callable[[], object]) -> None:
-    async with asyncio.timeout(PATIENCE):
-        while not done():  # noqa: ASYNC110 - it waits for other processes.
-            await asyncio.sleep(0.005)
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
 def run(*words: object, code: int | None = 0) -> subprocess.CompletedProcess[str]:
     result = subprocess.run(
         [PROGRAM, *map(str, words)],
         capture_output=True,
-        env=ENVIRONMENT,
+        env=environment(),
         text=True,
         timeout=PATIENCE,
         check=False,
@@ -65,7 +50,7 @@ def edit(file: Path, old: str, new: str) -> None:
     file.write_text(file.read_text().replace(old, new))
 
 
-class Rig(unittest.IsolatedAsyncioTestCase):
+class Rig(unittest.IsolatedAsyncioTestCase, Routes):
     """Every server of one test has the same port, so that clients find the next by themselves."""
 
     async def asyncSetUp(self) -> None:
@@ -87,7 +72,7 @@ class Rig(unittest.IsolatedAsyncioTestCase):
             *map(str, [*words, "--port", self.port, "--http-port", 0, "--threads", 2]),
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env=ENVIRONMENT,
+            env=environment(),
         )
         self.logging = asyncio.create_task(self._keep_log(self.server))
 
@@ -100,11 +85,13 @@ class Rig(unittest.IsolatedAsyncioTestCase):
         assert self.server and self.server.stdout
         async with asyncio.timeout(PATIENCE):
             await self.server.stdout.readline()
-            address = re.search(r"http://\S+", (await self.server.stdout.readline()).decode())
+            address = re.search(
+                r"http://\S+:(\d+)/", (await self.server.stdout.readline()).decode()
+            )
         if not address:
             await self.logging
         assert address, self.log
-        self.http = address[0]
+        self.http_port = int(address[1])
 
     async def serve(self, *flags: object) -> None:
         await self.launch("serve", self.world, "--data", self.data, *flags)
@@ -128,28 +115,12 @@ class Rig(unittest.IsolatedAsyncioTestCase):
 
     async def logged(self, pattern: str) -> re.Match[str]:
         try:
-            await wait_until(lambda: re.search(pattern, self.log))
+            return await until(lambda: re.search(pattern, self.log))
         except TimeoutError:
             self.fail(f"no {pattern!r} in:\n{self.log}")
-        found = re.search(pattern, self.log)
-        assert found
-        return found
 
     async def recovered_tick(self) -> int:
         return int((await self.logged(r'recovered world "arena" at tick (\d+)'))[1])
-
-    def get(self, path: str) -> str:
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with opener.open(self.http + path, timeout=PATIENCE) as response:
-            return response.read().decode()
-
-    def worlds(self) -> dict[str, dict[str, Any]]:
-        return {world["name"]: world for world in json.loads(self.get("worlds"))}
-
-    def metric(self, name: str) -> float:
-        found = re.search(rf"^mobmind_{name} (\S+)", self.get("metrics"), re.MULTILINE)
-        assert found, name
-        return float(found[1])
 
     def replay(self, *flags: object, code: int | None = 0) -> subprocess.CompletedProcess[str]:
         return run("replay", self.data, *flags, code=code)
@@ -160,11 +131,11 @@ class Rig(unittest.IsolatedAsyncioTestCase):
             found = re.search(r"replayed to tick (\d+)", log)
             return found is not None and int(found[1]) >= tick
 
-        await wait_until(is_recorded)
+        await until(is_recorded)
 
     async def rejoined(self, client: m.Client, epoch: int) -> m.Welcome:
         """Waits until the client holds a world of a later epoch."""
-        await wait_until(lambda: client.is_synced and epoch_of(client) != epoch)
+        await until(lambda: client.is_synced and epoch_of(client) != epoch)
         self.assertGreater(epoch_of(client), epoch)
         assert client.welcome
         return client.welcome

@@ -1,9 +1,10 @@
-"""What make_sample.py recorded in each format must open in this build."""
+"""What earlier formats and releases recorded must open in this build, and their worlds must run."""
 
 import shutil
 import unittest
 
-from rig import BOSS, HERE, HERO, Rig, lines_of, play, wounds_of
+from released import HOST, LOSS, NAMES, SAMPLE, WORLDS, check_whole
+from rig import BOSS, HERE, HERO, Rig, lines_of, play, run, wounds_of
 
 
 class SamplesTest(Rig):
@@ -28,6 +29,21 @@ class SamplesTest(Rig):
 
     async def test_format_1(self) -> None:
         await self.check_sample("format-1")
+
+    async def test_the_released_example_worlds_are_recovered_whole(self) -> None:
+        shutil.copytree(SAMPLE / "data", self.data)
+        await self.launch("serve", *WORLDS, "--stepped", "--data", self.data)
+        await self.wait_ready()
+        for name in NAMES:
+            await check_whole(self, await self.connect(world=name, host=HOST), name)
+        await self.stop()
+        self.assertNotRegex(self.log, LOSS)
+
+    async def test_the_released_example_worlds_run_from_their_start(self) -> None:
+        for world in WORLDS:
+            kinds = {line["event"] for line in lines_of(run("simulate", world).stdout)}
+            self.assertLessEqual({"spawned", "target_found", "move_target", "attack"}, kinds, world)
+            self.assertNotIn("refused", kinds, world)
 
 
 if __name__ == "__main__":
