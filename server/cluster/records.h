@@ -13,6 +13,13 @@
 namespace mobmind::cluster {
 
 using Epoch = std::uint64_t;
+
+// An epoch is the time in microseconds, so it stays below 2^53 and rises across restarts.
+inline Epoch epoch_after(Epoch last) {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return std::max<Epoch>(last + 1, now / std::chrono::microseconds(1));
+}
+
 // A term is one unbroken run of a node's lease. It is random, and never 0.
 using Term = std::uint64_t;
 

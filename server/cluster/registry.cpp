@@ -132,11 +132,4 @@ std::string Registry::subject_of(std::string_view kind, std::string_view name) c
   return broker_.bucket_prefix() + std::string(kind) + as_token(name);
 }
 
-// An epoch is the time in microseconds, as on a single node, so that it also outlasts the broker's
-// data.
-Epoch Registry::next_epoch() {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  return last_epoch_ = std::max<Epoch>(last_epoch_ + 1, now / std::chrono::microseconds(1));
-}
-
 }  // namespace mobmind::cluster

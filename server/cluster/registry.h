@@ -33,7 +33,7 @@ class Registry {
   void erase(const Stored<WorldRecord>& record);
 
   // The result is above every epoch that the cluster has used.
-  Epoch next_epoch();
+  Epoch next_epoch() { return last_epoch_ = epoch_after(last_epoch_); }
 
  private:
   template <class Record>

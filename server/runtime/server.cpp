@@ -79,11 +79,6 @@ struct Server::Parts {
                {std::bind_front(&Parts::deliver, this),
                 std::bind_front(&WorldBuilder::dispose, &builder),
                 std::bind_front(&Placement::may_tick, placement.get())}),
-        transfers(stats, loop, transfer_hooks()),
-        worlds(context, builder, directory, transfers, writer.get()),
-        listener(
-            loop, listener_options(context),
-            [this](net::Connection& peer) { return std::make_unique<Session>(services, peer); }),
         http(settings, http_sources(metrics)),
         network([this] { loop.run(); }) {}
 
@@ -133,6 +128,10 @@ struct Server::Parts {
         std::bind_front(&Placement::send, placement.get())};
   }
 
+  std::unique_ptr<net::ConnectionHandler> accept(net::Connection& peer) {
+    return std::make_unique<Session>(services, peer);
+  }
+
   void send_reply(AddressedReply reply) {
     if (Client* session = sessions.find(reply.session)) session->send_reply(std::move(reply));
   }
@@ -170,11 +169,11 @@ struct Server::Parts {
   std::unique_ptr<store::Writer> writer;
   WorldBuilder builder;
   Ticker ticker;
-  TransferRouter transfers;
-  WorldRegistry worlds;
+  TransferRouter transfers{stats, loop, transfer_hooks()};
+  WorldRegistry worlds{context, builder, directory, transfers, writer.get()};
   SessionRegistry sessions{context};
   const Services services{context, sessions, worlds, *placement, transfers};
-  net::Listener listener;
+  net::Listener listener{loop, listener_options(context), std::bind_front(&Parts::accept, this)};
   HttpServer http;
   std::thread network;
 };
@@ -204,8 +203,7 @@ void Server::start(std::vector<LoadedWorld> worlds, std::vector<LoadedWorld> tem
 }
 
 void Server::start_replay(const std::shared_ptr<JournalPlayer>& playback, WorldInfo info) {
-  info.epoch = static_cast<Epoch>(std::chrono::system_clock::now().time_since_epoch() /
-                                  std::chrono::microseconds(1));
+  info.epoch = cluster::epoch_after(0);
   const auto made = std::make_shared<NewWorld>();
   made->world =
       std::make_shared<RunningWorld>(parts_->context, playback->simulation(), info, playback);

@@ -6,23 +6,15 @@ namespace mobmind::runtime {
 
 Ledger::Ledger(std::size_t kept_results, const store::SavedHost& saved)
     : kept_results_(kept_results), last_sequence_(saved.last_sequence) {
-  for (const store::SavedResults& results : saved.results) {
-    if (results.refusal >= kValueNames<WireRefusal>.size()) continue;
-    Run run{results.first, results.last, results.id, results.tick,
-            static_cast<WireRefusal>(results.refusal)};
-    if (!results.message.empty()) run.message = std::make_unique<std::string>(results.message);
-    runs_.push_back(std::move(run));
+  for (const Run& run : saved.results) {
+    if (run.refusal < kValueNames<WireRefusal>.size()) runs_.push_back(run);
     if (runs_.size() > kept_results_) runs_.pop_front();
   }
 }
 
 void Ledger::save(store::SavedHost& saved) const {
   saved.last_sequence = last_sequence_;
-  for (const Run& run : runs_) {
-    saved.results.push_back({run.first, run.last, run.id, run.tick,
-                             static_cast<std::uint32_t>(run.refusal),
-                             run.message ? *run.message : ""});
-  }
+  saved.results.assign(runs_.begin(), runs_.end());
 }
 
 void Ledger::open(std::uint64_t sequence) {
@@ -36,15 +28,14 @@ void Ledger::record(const NumberedResult& numbered) {
   const auto next = runs_.begin() + (run_after(numbered.sequence) - runs_.cbegin());
   if (next != runs_.begin() && numbered.refusal == WireRefusal::none) {
     Run& run = *std::prev(next);
-    if (run.last + 1 == numbered.sequence && run.refusal == WireRefusal::none &&
-        run.tick == numbered.tick && run.id == numbered.id) {
+    if (run.last + 1 == numbered.sequence && run.refusal == 0 && run.tick == numbered.tick &&
+        run.id == numbered.id) {
       run.last = numbered.sequence;
       return;
     }
   }
-  Run run{numbered.sequence, numbered.sequence, numbered.id, numbered.tick, numbered.refusal};
-  if (!numbered.message.empty()) run.message = std::make_unique<std::string>(numbered.message);
-  runs_.insert(next, std::move(run));
+  runs_.insert(next, {numbered.sequence, numbered.sequence, numbered.id, numbered.tick,
+                      static_cast<std::uint32_t>(numbered.refusal), numbered.message});
   if (runs_.size() > kept_results_) runs_.pop_front();
 }
 
@@ -57,7 +48,8 @@ std::optional<NumberedResult> Ledger::recall(std::uint64_t sequence) const {
         "this number is not above the host's last one, and no result is kept for it"};
   }
   const Run& run = *std::prev(next);
-  return NumberedResult{sequence, run.refusal, run.message ? *run.message : "", run.tick, run.id};
+  return NumberedResult{sequence, static_cast<WireRefusal>(run.refusal), run.message, run.tick,
+                        run.id};
 }
 
 std::deque<Ledger::Run>::const_iterator Ledger::run_after(std::uint64_t sequence) const {

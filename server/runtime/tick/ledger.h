@@ -4,7 +4,6 @@
 // applied at most once however often it is sent.
 
 #include <deque>
-#include <memory>
 
 #include "runtime/wire/messages.h"
 #include "store/records.h"
@@ -29,15 +28,7 @@ class Ledger {
   std::optional<NumberedResult> recall(std::uint64_t sequence) const;
 
  private:
-  // A run is commands with consecutive numbers and the same result.
-  struct Run {
-    std::uint64_t first = 0;
-    std::uint64_t last = 0;
-    EntityId id = kNoEntity;
-    Tick tick = 0;
-    WireRefusal refusal = WireRefusal::none;
-    std::unique_ptr<std::string> message;
-  };
+  using Run = store::SavedResults;
   std::deque<Run>::const_iterator run_after(std::uint64_t sequence) const;
 
   std::size_t kept_results_;

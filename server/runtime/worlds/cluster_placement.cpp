@@ -53,17 +53,108 @@ class ClusterPlacement final : public Placement {
       : context_(context), worlds_(worlds), directory_(directory), transfers_(transfers) {}
 
   store::Archive* archive() override { return &node_.archive(); }
-  bool may_tick(Clock::time_point now) const override;
-  void start(const Startup& startup) override;
-  bool drain() override;
+
+  bool may_tick(Clock::time_point now) const override {
+    return !context_.settings.cluster.pause_without_lease || node_.has_lease(now);
+  }
+
+  void start(const Startup& startup) override {
+    const cluster::Settings& settings = context_.settings.cluster;
+    const std::string& host =
+        settings.address.empty() ? context_.settings.address : settings.address;
+    cluster::NodeRecord self{.address = cluster::address_of(host, startup.port).value(),
+                             .threads = static_cast<std::uint32_t>(startup.threads)};
+    self.name = settings.node;
+    self.lease_seconds = settings.lease_seconds;
+    self.max_worlds = context_.settings.max_worlds;
+    self.keeps_worlds = settings.keep_worlds;
+    context_.loop.post(
+        [this] { worlds_.on_fenced = [this](const auto& name) { node_.stopped(name); }; });
+    std::vector<cluster::WorldRecord> worlds;
+    for (const auto& source : startup.templates) {
+      self.templates.push_back(source->name);
+      if (worlds.size() == startup.running) continue;
+      worlds.push_back(
+          record_of({source->name, source->name, 0, context_.settings.stepped}, *source));
+    }
+    // Other nodes send clients here as soon as one world runs.
+    startup.open();
+    node_.join(std::move(self), std::move(worlds));
+  }
+
+  bool drain() override {
+    has_lost_progress_ = false;
+    return node_.drain(Clock::now() + duration_of(context_.settings.cluster.drain_seconds)) &&
+           !has_lost_progress_;
+  }
+
   void leave() override { node_.leave(); }
-  void locate(const std::string& world, std::function<void(Location)> done) override;
-  bool is_missing(const std::string& world, Clock::time_point since) const override;
+
+  void locate(const std::string& world, std::function<void(Location)> done) override {
+    searches_.push_back({world, std::move(done), Clock::now()});
+    if (searches_.size() == 1) context_.loop.post([this] { review(); });
+    if (node_.roster()->find_world(world) == nullptr) node_.hurry();
+  }
+
+  bool is_missing(const std::string& world, Clock::time_point since) const override {
+    const auto roster = node_.roster();
+    return roster->as_of > since && roster->find_world(world) == nullptr;
+  }
+
   void send(const std::string& to, std::string bytes) override { node_.send(to, std::move(bytes)); }
+
   std::optional<Refused> create_world(const Caller& caller,
-                                      const request::CreateWorld& wanted) override;
-  std::optional<Refused> destroy_world(const Caller& caller, const std::string& name) override;
-  std::vector<WorldInfo> list_worlds(const std::optional<std::string>& only) const override;
+                                      const request::CreateWorld& wanted) override {
+    const LoadedWorld* source = worlds_.find_template(wanted.template_name);
+    if (source == nullptr) return unknown_template(wanted.template_name);
+    if (!has_room(*node_.roster())) {
+      return Refused{WireRefusal::limit, "create_world: every node has its worlds (--max-worlds)"};
+    }
+    const auto take = [this, caller, name = wanted.name](Done answer, std::uint64_t incarnation) {
+      if (answer == Done::done) {
+        creations_.push_back({caller, name, incarnation, Clock::now()});
+        review();
+      } else if (answer == Done::refused) {
+        refuse(caller, WireRefusal::duplicate_id,
+               "create_world.name: there is already a world " + quote(name));
+      } else {
+        refuse(caller, WireRefusal::not_ready,
+               "create_world: the broker is away, and may or may not have taken it");
+      }
+    };
+    node_.create(record_of(wanted, *source), [this, take](Done answer, std::uint64_t incarnation) {
+      context_.loop.post([=] { take(answer, incarnation); });
+    });
+    return std::nullopt;
+  }
+
+  std::optional<Refused> destroy_world(const Caller& caller, const std::string& name) override {
+    const auto take = [this, caller, name](Done answer) {
+      if (answer == Done::done) {
+        context_.send_reply({caller.session, {.id = caller.request}});
+      } else if (answer == Done::refused) {
+        refuse(caller, WireRefusal::unknown_name,
+               "destroy_world.name: there is no world " + quote(name));
+      } else {
+        refuse(caller, WireRefusal::not_ready,
+               "destroy_world: the broker is away, and may or may not have taken it");
+      }
+    };
+    node_.destroy(name,
+                  [this, take](Done answer, auto) { context_.loop.post([=] { take(answer); }); });
+    return std::nullopt;
+  }
+
+  std::vector<WorldInfo> list_worlds(const std::optional<std::string>& only) const override {
+    const auto roster = node_.roster();
+    std::vector<WorldInfo> worlds;
+    for (const auto& [name, world] : roster->worlds) {
+      if (world.state == cluster::WorldState::destroyed || (only && name != *only)) continue;
+      const std::optional<Directory::Entry> here = directory_.find(name);
+      worlds.push_back(here ? here->info : info_of(world));
+    }
+    return worlds;
+  }
 
  private:
   // A client waits to be told where its world is.
@@ -79,28 +170,9 @@ class ClusterPlacement final : public Placement {
     std::uint64_t incarnation = 0;
     Clock::time_point since;
   };
-
-  cluster::Node::Hooks hooks();
-  void start_world(const cluster::WorldRecord& world);
-  void stop_world(const std::string& world, Parting why);
-  void take_message(std::string_view bytes);
-  void review();
-  std::optional<Location> location_of(const Search& search, const cluster::Roster& roster);
-  bool finish(const Creation& creation, const cluster::Roster& roster);
-  void refuse(const Caller& caller, WireRefusal refusal, std::string message);
-
-  NetworkContext& context_;
-  WorldRegistry& worlds_;
-  const Directory& directory_;
-  TransferRouter& transfers_;
-  std::vector<Search> searches_;
-  std::vector<Creation> creations_;
-  net::Timer review_timer_{context_.loop};
-  std::atomic<bool> has_lost_progress_ = false;
-  cluster::Node node_{context_.settings.cluster, hooks(), context_.stats.cluster};
 };
 
-cluster::Node::Hooks ClusterPlacement::hooks() {
+cluster::Node::Hooks hooks() {
   const auto facts_of = [this](const std::string& name) -> std::optional<cluster::WorldFacts> {
     const std::optional<Directory::Entry> entry = directory_.find(name);
     if (!entry) return std::nullopt;
@@ -120,40 +192,7 @@ cluster::Node::Hooks ClusterPlacement::hooks() {
       .warning = context_.log.warning};
 }
 
-bool ClusterPlacement::may_tick(Clock::time_point now) const {
-  return !context_.settings.cluster.pause_without_lease || node_.has_lease(now);
-}
-
-void ClusterPlacement::start(const Startup& startup) {
-  const cluster::Settings& settings = context_.settings.cluster;
-  const std::string& host = settings.address.empty() ? context_.settings.address : settings.address;
-  cluster::NodeRecord self{.address = cluster::address_of(host, startup.port).value(),
-                           .threads = static_cast<std::uint32_t>(startup.threads)};
-  self.name = settings.node;
-  self.lease_seconds = settings.lease_seconds;
-  self.max_worlds = context_.settings.max_worlds;
-  self.keeps_worlds = settings.keep_worlds;
-  context_.loop.post(
-      [this] { worlds_.on_fenced = [this](const auto& name) { node_.stopped(name); }; });
-  std::vector<cluster::WorldRecord> worlds;
-  for (const auto& source : startup.templates) {
-    self.templates.push_back(source->name);
-    if (worlds.size() == startup.running) continue;
-    worlds.push_back(
-        record_of({source->name, source->name, 0, context_.settings.stepped}, *source));
-  }
-  // Other nodes send clients here as soon as one world runs.
-  startup.open();
-  node_.join(std::move(self), std::move(worlds));
-}
-
-bool ClusterPlacement::drain() {
-  has_lost_progress_ = false;
-  return node_.drain(Clock::now() + duration_of(context_.settings.cluster.drain_seconds)) &&
-         !has_lost_progress_;
-}
-
-void ClusterPlacement::start_world(const cluster::WorldRecord& world) {
+void start_world(const cluster::WorldRecord& world) {
   const auto done = [this, name = world.name](const WorldInfo* info, const std::string& error) {
     if (info == nullptr) {
       context_.log.error(fmt::format("cannot start world {}: {}", quote(name), error));
@@ -169,7 +208,7 @@ void ClusterPlacement::start_world(const cluster::WorldRecord& world) {
   if (const auto refused = worlds_.start_world(order, done)) done(nullptr, refused->message);
 }
 
-void ClusterPlacement::stop_world(const std::string& world, Parting why) {
+void stop_world(const std::string& world, Parting why) {
   WorldStream* stream = worlds_.find_world(world);
   // The archive has fenced it off already, and the registry will say so.
   if (stream == nullptr || stream->is_leaving) return;
@@ -188,7 +227,7 @@ void ClusterPlacement::stop_world(const std::string& world, Parting why) {
   }
 }
 
-void ClusterPlacement::take_message(std::string_view bytes) {
+void take_message(std::string_view bytes) {
   try {
     transfers_.take_message(bytes);
   } catch (const InputError& error) {
@@ -197,18 +236,7 @@ void ClusterPlacement::take_message(std::string_view bytes) {
   }
 }
 
-void ClusterPlacement::locate(const std::string& world, std::function<void(Location)> done) {
-  searches_.push_back({world, std::move(done), Clock::now()});
-  if (searches_.size() == 1) context_.loop.post([this] { review(); });
-  if (node_.roster()->find_world(world) == nullptr) node_.hurry();
-}
-
-bool ClusterPlacement::is_missing(const std::string& world, Clock::time_point since) const {
-  const auto roster = node_.roster();
-  return roster->as_of > since && roster->find_world(world) == nullptr;
-}
-
-void ClusterPlacement::review() {
+void review() {
   const auto roster = node_.roster();
   for (Search& search : std::exchange(searches_, {})) {
     if (const std::optional<Location> location = location_of(search, *roster)) {
@@ -222,8 +250,7 @@ void ClusterPlacement::review() {
   review_timer_.after(kReviewInterval, [this] { review(); });
 }
 
-std::optional<Location> ClusterPlacement::location_of(const Search& search,
-                                                      const cluster::Roster& roster) {
+std::optional<Location> location_of(const Search& search, const cluster::Roster& roster) {
   const WorldStream* here = worlds_.find_world(search.world);
   const cluster::WorldRecord* world = roster.find_world(search.world);
   const cluster::NodeRecord* runner = world != nullptr ? roster.runner_of(*world) : nullptr;
@@ -240,32 +267,7 @@ std::optional<Location> ClusterPlacement::location_of(const Search& search,
                                                         : "the cluster's broker is away"};
 }
 
-std::optional<Refused> ClusterPlacement::create_world(const Caller& caller,
-                                                      const request::CreateWorld& wanted) {
-  const LoadedWorld* source = worlds_.find_template(wanted.template_name);
-  if (source == nullptr) return unknown_template(wanted.template_name);
-  if (!has_room(*node_.roster())) {
-    return Refused{WireRefusal::limit, "create_world: every node has its worlds (--max-worlds)"};
-  }
-  const auto take = [this, caller, name = wanted.name](Done answer, std::uint64_t incarnation) {
-    if (answer == Done::done) {
-      creations_.push_back({caller, name, incarnation, Clock::now()});
-      review();
-    } else if (answer == Done::refused) {
-      refuse(caller, WireRefusal::duplicate_id,
-             "create_world.name: there is already a world " + quote(name));
-    } else {
-      refuse(caller, WireRefusal::not_ready,
-             "create_world: the broker is away, and may or may not have taken it");
-    }
-  };
-  node_.create(record_of(wanted, *source), [this, take](Done answer, std::uint64_t incarnation) {
-    context_.loop.post([=] { take(answer, incarnation); });
-  });
-  return std::nullopt;
-}
-
-bool ClusterPlacement::finish(const Creation& creation, const cluster::Roster& roster) {
+bool finish(const Creation& creation, const cluster::Roster& roster) {
   const cluster::WorldRecord* world = roster.find_world(creation.world);
   if (world == nullptr || world->incarnation != creation.incarnation) {
     refuse(creation.caller, WireRefusal::unknown_name, "create_world: it was destroyed at once");
@@ -283,38 +285,19 @@ bool ClusterPlacement::finish(const Creation& creation, const cluster::Roster& r
   return true;
 }
 
-std::optional<Refused> ClusterPlacement::destroy_world(const Caller& caller,
-                                                       const std::string& name) {
-  const auto take = [this, caller, name](Done answer) {
-    if (answer == Done::done) {
-      context_.send_reply({caller.session, {.id = caller.request}});
-    } else if (answer == Done::refused) {
-      refuse(caller, WireRefusal::unknown_name,
-             "destroy_world.name: there is no world " + quote(name));
-    } else {
-      refuse(caller, WireRefusal::not_ready,
-             "destroy_world: the broker is away, and may or may not have taken it");
-    }
-  };
-  node_.destroy(name,
-                [this, take](Done answer, auto) { context_.loop.post([=] { take(answer); }); });
-  return std::nullopt;
-}
-
-std::vector<WorldInfo> ClusterPlacement::list_worlds(const std::optional<std::string>& only) const {
-  const auto roster = node_.roster();
-  std::vector<WorldInfo> worlds;
-  for (const auto& [name, world] : roster->worlds) {
-    if (world.state == cluster::WorldState::destroyed || (only && name != *only)) continue;
-    const std::optional<Directory::Entry> here = directory_.find(name);
-    worlds.push_back(here ? here->info : info_of(world));
-  }
-  return worlds;
-}
-
-void ClusterPlacement::refuse(const Caller& caller, WireRefusal refusal, std::string message) {
+void refuse(const Caller& caller, WireRefusal refusal, std::string message) {
   context_.send_reply({caller.session, {caller.request, refusal, std::move(message)}});
 }
+
+NetworkContext& context_;
+WorldRegistry& worlds_;
+const Directory& directory_;
+TransferRouter& transfers_;
+std::vector<Search> searches_;
+std::vector<Creation> creations_;
+net::Timer review_timer_{context_.loop};
+std::atomic<bool> has_lost_progress_ = false;
+cluster::Node node_{context_.settings.cluster, hooks(), context_.stats.cluster};
 
 }  // namespace
 

@@ -88,14 +88,6 @@ const WorldBuilder::Template& WorldBuilder::template_named(const std::string& na
   return found->second;
 }
 
-// The time in microseconds, which stays below 2^53 and rises across restarts.
-Epoch WorldBuilder::next_epoch(Epoch above) {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  last_epoch_ =
-      std::max<Epoch>(std::max(last_epoch_, above) + 1, now / std::chrono::microseconds(1));
-  return last_epoch_;
-}
-
 NewWorld WorldBuilder::create_or_recover(const WorldOrder& order) {
   if (archive_ != nullptr) {
     store::RecordingReader reader(*archive_, order.wanted.name, context_.log.warning);

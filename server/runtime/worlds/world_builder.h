@@ -9,6 +9,7 @@
 #include <functional>
 #include <thread>
 
+#include "cluster/records.h"
 #include "runtime/tick/running_world.h"
 #include "store/recording_reader.h"
 
@@ -78,7 +79,9 @@ class WorldBuilder {
   void post(std::function<void()> task);
   void run();
   const Template& template_named(const std::string& name) const;
-  Epoch next_epoch(Epoch above);
+  Epoch next_epoch(Epoch above) {
+    return last_epoch_ = cluster::epoch_after(std::max(last_epoch_, above));
+  }
   NewWorld create_or_recover(const WorldOrder& order);
   NewWorld create(const WorldOrder& order);
   NewWorld recover(const WorldOrder& order, store::RecordingReader& reader);
