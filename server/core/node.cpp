@@ -262,6 +262,18 @@ void merge_into(Node& base, const Node& changes) {
   }
 }
 
+std::optional<std::string_view> misspelling_of(std::string_view word,
+                                               std::span<const std::string_view> known) {
+  for (const std::string_view name : known) {
+    // Nearly every short word is one letter away from a name such as "id".
+    const std::size_t most = name.size() < 3 ? 0 : name.size() < 8 ? 1 : 2;
+    if (word.size() > name.size() + most) continue;
+    const std::size_t distance = edit_distance(word, name);
+    if (distance > 0 && distance <= most) return name;
+  }
+  return std::nullopt;
+}
+
 std::string suggestion(std::string_view word, std::span<const std::string_view> known) {
   constexpr std::size_t kMostListed = 12;
   if (known.empty()) return "; none is defined";

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -93,6 +94,10 @@ struct Node {
 
 // Tables merge key by key, and every other value replaces what was there.
 void merge_into(Node& base, const Node& changes);
+
+// This returns the known word that is one slip of typing away from another word, if there is one.
+std::optional<std::string_view> misspelling_of(std::string_view word,
+                                               std::span<const std::string_view> known);
 
 // This text follows an unknown word in an error. It names the nearest known word, or a few of them.
 std::string suggestion(std::string_view word, std::span<const std::string_view> known);

@@ -55,6 +55,11 @@ GridSize read_header(Lines& lines) {
     } else if (key == "map") {
       if (size.width == 0 || size.height == 0) refuse("`height` and `width` must precede `map`");
       return size;
+    } else if (key.starts_with('{') || key.starts_with("//") || key == "version" ||
+               key == "iwmap") {
+      refuse(
+          "this is a Quake map of brushes, not a Moving AI grid; export it from the editor as OBJ "
+          "or glTF");
     } else if (key != "type" && !key.empty()) {
       refuse("expected `type`, `height`, `width` or `map` of a Moving AI map, not {}",
              quote(whole));

@@ -38,6 +38,7 @@ std::optional<Format> format_of(const std::filesystem::path& file) {
 }
 
 [[noreturn]] void refuse_extension(const std::filesystem::path& file) {
+  if (lower_case(file.extension().string()).starts_with(".ldtk")) refuse_ldtk();
   std::string known;
   for (const auto& entry : kExtensions) known.append(" ").append(entry.first);
   refuse("the extension {} is not that of a supported level format:{}",
@@ -59,6 +60,13 @@ void read_geometry(Format format, std::string bytes, LevelFiles& files, LevelBui
     case Format::tiled:
       return read_tiled(std::move(bytes), level.spec().file, files, level);
     case Format::saved_navmesh:
+      // A tile cache starts with "TSET" as a little-endian number.
+      if (bytes.starts_with("TEST")) {
+        refuse(
+            "this is a Detour tile cache, which holds layers and no navmesh; save it from "
+            "RecastDemo's "
+            "Tile Mesh sample instead of Temp Obstacles, or give the level's OBJ");
+      }
       refuse("this is not a saved Detour navmesh: it lacks the MSET header");
   }
 }
@@ -115,7 +123,25 @@ void add_ready_navmesh(const SourceSpec& spec, const FileReader& reader, LevelSo
   level.warnings.insert(level.warnings.end(), ready.warnings.begin(), ready.warnings.end());
 }
 
+// The level has no triangles, so nothing blocks sight.
+LevelSource load_navmesh_alone(const SourceSpec& spec, const FileReader& reader) {
+  try {
+    LevelSource level = LevelBuilder(spec.navmesh.string(), spec).finish();
+    add_ready_navmesh(spec, reader, level);
+    return level;
+  } catch (const InputFault& fault) {
+    throw InputError(spec.navmesh.string(), fault.line(), fault.what());
+  }
+}
+
 }  // namespace
+
+void formats::refuse_ldtk() {
+  refuse(
+      "this is an LDtk project or level; in LDtk's project settings, turn on the export of Tiled "
+      "TMX files, "
+      "and name one of those");
+}
 
 bool is_level_file(const std::filesystem::path& file) { return format_of(file).has_value(); }
 
@@ -124,6 +150,9 @@ LevelSource load_level_source(const SourceSpec& spec) {
 }
 
 LevelSource load_level_source(const SourceSpec& spec, const FileReader& reader) {
+  if (spec.file.empty() && spec.rows_file.empty() && spec.rows.empty() && !spec.navmesh.empty()) {
+    return load_navmesh_alone(spec, reader);
+  }
   LevelSource level = load_geometry(spec, reader);
   if (!spec.navmesh.empty()) add_ready_navmesh(spec, reader, level);
   return level;

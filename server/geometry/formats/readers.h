@@ -21,4 +21,7 @@ void read_gltf(std::string bytes, const std::filesystem::path& file, LevelFiles&
 void read_tiled(std::string bytes, const std::filesystem::path& file, LevelFiles& files,
                 LevelBuilder& level);
 
+// This says what to export from LDtk instead of its own files.
+[[noreturn]] void refuse_ldtk();
+
 }  // namespace mobmind::formats

@@ -1,3 +1,5 @@
+#include <meshoptimizer.h>
+
 #include "level_fixture.h"
 
 namespace mobmind::testing {
@@ -194,8 +196,8 @@ TEST_F(Gltf, OnlyExtensionsThatChangeGeometryAreRefused) {
   const std::string json = replaced(kScene, "{", R"({"extensionsRequired": ["KHR_texture_basisu"],
     "images": [{"uri": "absent.ktx2"}],)");
   EXPECT_TRUE(scene(json).warnings.empty());
-  EXPECT_TRUE(refuses("a.gltf", replaced(json, "KHR_texture_basisu", "EXT_meshopt_compression"),
-                      "a.gltf:1: the required extension \"EXT_meshopt_compression\""));
+  EXPECT_TRUE(refuses("a.gltf", replaced(json, "KHR_texture_basisu", "EXT_mesh_unheard_of"),
+                      "a.gltf:1: the required extension \"EXT_mesh_unheard_of\""));
 }
 
 TEST_F(Gltf, EveryIndexAndOffsetIsChecked) {
@@ -234,6 +236,96 @@ TEST_F(Gltf, LoopsDepthAndBulkAreRefusedBeforeDecoding) {
   EXPECT_TRUE(refuses("a.gltf", std::string(100'000, '['), "limit of 256 levels"));
   EXPECT_TRUE(
       refuses_change(R"("count": 6)", R"("count": 60000003)", "limit of 20000000 triangles"));
+}
+
+TEST_F(Gltf, EveryWayToSaveOneRoomGivesThatRoom) {
+  for (const char* name : {"plain.glb", "double-sided.glb", "hidden-node.gltf",
+                           "quantised-draco.glb", "meshopt.glb"}) {
+    SCOPED_TRACE(name);
+    const LevelSource level = load_kept(name);
+    EXPECT_NEAR(floor_area(level), 400, 0.05);
+    EXPECT_TRUE(near(level.bounds, {0, 0, 0}, {20, 3, 20}, 0.005F));
+    EXPECT_EQ(layer_hit(level, {5, 1, 5}, {15, 1, 5}), "default");
+    EXPECT_EQ(layer_hit(level, {5, 1, 17}, {15, 1, 17}), "");
+    EXPECT_TRUE(level.warnings.empty());
+  }
+}
+
+TEST_F(Gltf, ATwoSidedSheetFacesUpHoweverItIsTurned) {
+  const std::string turned =
+      with_nodes(R"({"mesh": 0, "rotation": [1, 0, 0, 0]}, {"mesh": 0, "scale": [1, -1, 1]})");
+  const std::string painted = replaced(turned, R"("indices": 1)", R"("indices": 1, "material": 0)");
+  EXPECT_EQ(floor_area(scene(painted)), -12);
+  EXPECT_EQ(floor_area(scene(replaced(painted, R"("Pane")", R"("Pane", "doubleSided": true)"))),
+            12);
+}
+
+TEST_F(Gltf, TheUndersideOfATwoSidedSolidIsNoFloor) {
+  const std::string json = R"({"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}],
+"meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1, "material": 0}]}],
+"materials": [{"doubleSided": true}],
+"accessors": [{"bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3"},
+  {"bufferView": 0, "byteOffset": 48, "componentType": 5121, "count": 12, "type": "SCALAR"}],
+"bufferViews": [{"buffer": 0, "byteLength": 60}], "buffers": [{"uri": "solid.bin", "byteLength": 60}]})";
+  const std::string corners = bytes_of<float>({0, 0, 0, 2, 0, 0, 0, 0, 2, 0, 1, 0});
+  dir.write("solid.bin", corners + bytes_of<std::uint8_t>({0, 1, 2, 1, 3, 2, 0, 2, 3, 0, 3, 1}));
+  EXPECT_EQ(floor_area(scene(json)), 0);
+  // With its normals inside out, its top is what must be turned.
+  dir.write("solid.bin", corners + bytes_of<std::uint8_t>({0, 2, 1, 1, 2, 3, 0, 3, 2, 0, 1, 3}));
+  EXPECT_EQ(floor_area(scene(json)), 4);
+}
+
+TEST_F(Gltf, MorphTargetsApplyAtTheirDefaultWeights) {
+  // The target is the mesh's own positions, so a weight of 1 doubles its sides.
+  const std::string morphed =
+      replaced(kScene, R"("indices": 1}])",
+               R"("indices": 1, "targets": [{"POSITION": 0}]}], "weights": [1])");
+  EXPECT_EQ(floor_area(scene(morphed)), 24);
+  EXPECT_EQ(floor_area(scene(replaced(morphed, R"({"mesh": 0})",
+                                      R"({"mesh": 0}, {"mesh": 0, "weights": [0]})"))),
+            30);
+}
+
+TEST_F(Gltf, MeshoptFiltersAreUndoneAndFalseSizesRefused) {
+  std::array<std::uint32_t, 12> filtered{};
+  const std::array<float, 12> corners{0, 0, 0, 0, 0, 2, 3, 0, 2, 3, 0, 0};
+  const std::array<unsigned, 6> indices{0, 1, 2, 0, 2, 3};
+  for (std::size_t i = 0; i < corners.size(); ++i) {
+    // The exponent is -1, in the top byte.
+    filtered[i] = 0xFF000000U | static_cast<std::uint32_t>(2 * corners[i]);
+  }
+  std::array<unsigned char, 1024> packed{};
+  const std::size_t first = meshopt_encodeVertexBuffer(packed.data(), 512, filtered.data(), 4, 12);
+  const std::size_t second = meshopt_encodeIndexSequence(&packed[512], 512, indices.data(), 6);
+  dir.write("packed.bin", {reinterpret_cast<const char*>(packed.data()), packed.size()});
+  const std::string json = kScene.substr(0, kScene.find(R"("bufferViews")")) +
+                           R"("extensionsRequired": ["EXT_meshopt_compression"],
+"buffers": [{"uri": "packed.bin", "byteLength": 1024}, {"byteLength": 60}], "bufferViews": [
+{"buffer": 1, "byteLength": 48, "extensions": {"EXT_meshopt_compression": {"buffer": 0, "mode": "ATTRIBUTES",
+  "filter": "EXPONENTIAL", "count": 4, "byteStride": 12, "byteLength": )" +
+                           std::to_string(first) + R"(}}},
+{"buffer": 1, "byteLength": 12, "extensions": {"EXT_meshopt_compression": {"buffer": 0, "mode": "INDICES",
+  "byteOffset": 512, "count": 6, "byteStride": 2, "byteLength": )" +
+                           std::to_string(second) + "}}}]}";
+  EXPECT_EQ(floor_area(scene(json)), 6);
+  const auto refuses_packing = [&](const char* from, const char* to, const char* words) {
+    return refuses("a.gltf", replaced(json, from, to), words);
+  };
+  EXPECT_TRUE(refuses_packing(R"("byteStride": 12)", R"("byteStride": 6)", "cannot hold"));
+  EXPECT_TRUE(refuses_packing(R"(4, "byteStride")", R"(1e9, "byteStride")", "past the limit"));
+  EXPECT_TRUE(refuses_packing(R"(4, "byteStride")", R"(400, "byteStride")",
+                              "buffer view 0: the meshopt data is damaged"));
+  EXPECT_TRUE(refuses_packing("EXPONENTIAL", "QUATERNION", "filter"));
+}
+
+TEST_F(Gltf, AMisspeltMarkerOrPropertyGetsAWarning) {
+  const LevelSource level =
+      scene(with_nodes(R"({"mesh": 0, "name": "Floor:1"}, {"name": "mm_spwaner_rat"},
+    {"name": "spawner:rat", "extras": {"cuont": 3, "loot": "cheese"}}, {"extras": {"mobmnid": "mob:rat"}})"));
+  ASSERT_EQ(level.warnings.size(), 3);
+  EXPECT_TRUE(level.warnings[0].ends_with(R"(makes no marker; did you mean "spawner"?)"));
+  EXPECT_TRUE(level.warnings[1].ends_with(R"("cuont" is ignored; did you mean "count"?)"));
+  EXPECT_TRUE(level.warnings[2].ends_with(R"(did you mean "mobmind"?)"));
 }
 
 }  // namespace

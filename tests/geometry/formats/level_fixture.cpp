@@ -3,12 +3,30 @@
 #include <cmath>
 
 #include "core/input_error.h"
+#include "geometry/formats/common/level_files.h"
 
 namespace mobmind::testing {
 
 using ::testing::AssertionFailure;
 using ::testing::AssertionResult;
 using ::testing::AssertionSuccess;
+
+namespace {
+
+std::filesystem::path kept_file(const std::string& name) {
+  return source_dir() / "tests/geometry/formats/files" / name;
+}
+
+}  // namespace
+
+std::string kept_bytes(const std::string& name) {
+  return formats::read_from_disk(kept_file(name), 1 << 20);
+}
+
+LevelSource LevelFixture::load_kept(const std::string& name) {
+  spec.file = kept_file(name);
+  return load_level_source(spec);
+}
 
 LevelSource LevelFixture::load(const std::string& name, std::string_view bytes) {
   spec.file = dir.write(name, bytes);

@@ -20,9 +20,14 @@ class LevelFixture : public ::testing::Test {
   // The same, for whatever `spec` names.
   ::testing::AssertionResult refuses(std::string_view words) const;
 
+  // This loads one of the files in the folder `files`.
+  LevelSource load_kept(const std::string& name);
+
   TempDir dir;
   SourceSpec spec;
 };
+
+std::string kept_bytes(const std::string& name);
 
 // With its first `from`, which must be there, changed to `to`.
 std::string replaced(std::string text, std::string_view from, std::string_view to);

@@ -88,7 +88,7 @@ TEST_F(Grid, BrokenMapsAreRefused) {
   EXPECT_TRUE(refuses("a.map", replaced(kMap, "@OT.\n", ""), "a.map:5: the file is cut short"));
   EXPECT_TRUE(refuses("a.map", kMap + "....\n", "a.map:7: there are more rows"));
   EXPECT_TRUE(refuses("a.map", replaced(kMap, "4", "4097"), "a.map:3: width 4097 is outside"));
-  EXPECT_TRUE(refuses("a.map", "{\n\"classname\" \"worldspawn\"", "a.map:1: expected `type`"));
+  EXPECT_TRUE(refuses("a.map", "{\n\"classname\" \"worldspawn\"", "a.map:1: this is a Quake map"));
 }
 
 TEST_F(LevelFile, HowTextWasSavedMakesNoDifference) {
@@ -245,6 +245,26 @@ TEST_F(Obj, LayersComeFromObjectGroupAndMaterialNames) {
   EXPECT_EQ(level.mesh.layers, (std::vector<std::uint8_t>{0, 1, 0, 2, 1, 0}));
   ASSERT_EQ(level.warnings.size(), 1);
   EXPECT_TRUE(level.warnings[0].ends_with("layer \"ice\" matches no name in the level"));
+}
+
+using OtherFormats = LevelFixture;
+
+TEST_F(OtherFormats, AreNamedWithWhatToExportInstead) {
+  const char* ldtk = R"({"__header__": {"app": "LDtk"}, "jsonVersion": "1.5.3", "levels": []})";
+  for (const char* name : {"a.ldtk", "a.ldtkl", "a.json"})
+    EXPECT_TRUE(refuses(name, ldtk, "this is an LDtk project"));
+  for (const char* start : {"", "// Game: Quake\n", "Version 2\n"}) {
+    EXPECT_TRUE(refuses("a.map", start + std::string("{\n\"classname\" \"worldspawn\"\n}\n"),
+                        "a.map:1: this is a Quake map"));
+  }
+  EXPECT_TRUE(refuses("a.bin", "TEST and its layers", "a.bin: this is a Detour tile cache"));
+  spec.navmesh = std::exchange(spec.file, {});
+  EXPECT_TRUE(refuses("a.bin: this is a Detour tile cache"));
+}
+
+TEST_F(OtherFormats, ACommentOrNameInLatin1StillLoads) {
+  EXPECT_EQ(
+      floor_area(load("a.obj", "# caf\xE9\no B\xFChne\nv 0 0 0\nv 0 0 2\nv 2 0 0\nf 1 2 3\n")), 2);
 }
 
 }  // namespace

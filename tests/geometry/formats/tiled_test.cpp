@@ -257,5 +257,57 @@ TEST_F(Tiled, BulkIsRefusedBeforeItIsDecoded) {
   EXPECT_TRUE(refuses("a.tmx", replaced(map_of(""), "3", "100000"), "`width` is 100000, outside"));
 }
 
+TEST_F(Tiled, ShapesFollowTheTilesetsGridAndRenderSize) {
+  for (const char* name : {"isometric-shapes.tmx", "render-size.tmx"}) {
+    EXPECT_TRUE(near(wall_bounds(load_kept(name)), {4, 0, 4}, {5, 3, 5})) << name;
+  }
+  const std::string tall = replaced(replaced(kept_bytes("render-size.tmx"), R"(tilewidth="64")",
+                                             R"(tilewidth="32" fillmode="preserve-aspect-fit")"),
+                                    R"(width="64" height="64"/></objectgroup>)",
+                                    R"(width="32" height="64"/></objectgroup>)");
+  EXPECT_TRUE(near(wall_bounds(load("a.tmx", tall)), {4.25, 0, 4}, {4.75, 3, 5}));
+}
+
+TEST_F(Tiled, ATileThatIsNeverPlacedDoesNotTurnWallsOff) {
+  const LevelSource level = load_kept("unplaced-shape.tmx");
+  EXPECT_TRUE(near(wall_bounds(level), {4, 0, 0}, {5, 3, 9}));
+  EXPECT_EQ(floor_area(level), 72);
+  EXPECT_EQ(picture(map(kTileset + layer("Ground", "2,1,1,1,1,1") + layer("Walls", "0,0,1,0,0,0"))),
+            "#../.../");
+}
+
+TEST_F(Tiled, ACapsuleHasRoundEnds) {
+  const LevelSource level = load_kept("capsule.tmx");
+  EXPECT_TRUE(near(wall_bounds(level), {2, 0, 2}, {7, 3, 5}));
+  for (const Vec2 corner : {Vec2(2.3, 2.3), Vec2(6.7, 2.3), Vec2(2.3, 4.7), Vec2(6.7, 4.7)}) {
+    EXPECT_EQ(layer_hit(level, lifted(corner, 4), lifted(corner, 2)), "");
+  }
+  // An ellipse would leave this point open.
+  EXPECT_EQ(layer_hit(level, {3.4, 4, 2.07}, {3.4, 2, 2.07}), "walls");
+}
+
+TEST_F(Tiled, AMapOfObjectsAloneSaysWhatItLacks) {
+  const std::string content = objects("Things", R"(<object x="0" y="0" width="16" height="16"/>)");
+  EXPECT_NE(map(content).warnings.at(0).find("only objects"), std::string::npos);
+  EXPECT_TRUE(refuses("a.tmx", replaced(map_of(content), "<map ", R"(<map infinite="1" )"),
+                      "only objects"));
+  EXPECT_EQ(picture(map(replaced(content, "Things", "Collision"))), "#../.../");
+}
+
+TEST_F(Tiled, AMisspeltMarkerOrPropertyGetsAWarning) {
+  const std::string archetype =
+      R"(<properties><property name="archetype" value="rat"/></properties></object>)";
+  const LevelSource level = map(layer("Collision", "0,0,0,0,0,0") + objects("O", R"(
+<object id="1" name="mbo:rat"/>
+<object id="2" class="spawnr">)" + archetype + R"(
+<object id="3" name="mob:rat"><properties><property name="Rout" value="a"/></properties></object>
+<object id="4" class="camp" name="ramp"/>)"));
+  ASSERT_EQ(level.warnings.size(), 3);
+  EXPECT_TRUE(level.warnings[0].ends_with(
+      R"(a.tmx:2: object 1 "mbo:rat": "mbo:rat" makes no marker; did you mean "mob"?)"));
+  EXPECT_TRUE(level.warnings[1].ends_with(R"(did you mean "spawner"?)"));
+  EXPECT_TRUE(level.warnings[2].ends_with(R"(did you mean "route"?)"));
+}
+
 }  // namespace
 }  // namespace mobmind::testing

@@ -127,6 +127,11 @@ void LevelBuilder::add_triangle(std::array<std::uint32_t, 3> corners, std::uint8
   level_.mesh.layers.push_back(layer);
 }
 
+bool LevelBuilder::faces_down(std::array<std::uint32_t, 3> corners) const {
+  const std::vector<Vec3>& at = level_.mesh.vertices;
+  return cross(flat(at[corners[1]] - at[corners[0]]), flat(at[corners[2]] - at[corners[0]])) < 0;
+}
+
 void LevelBuilder::add_face(std::span<const std::uint32_t> corners, std::uint8_t layer) {
   if (corners.size() == 3) return add_triangle({corners[0], corners[1], corners[2]}, layer);
   std::vector<Vec3> outline;
@@ -229,7 +234,6 @@ glm::dmat3 file_to_world(const SourceSpec& spec, bool is_gltf) {
   if (spec.up != UpAxis::z) return axes;
   // Unreal's own coordinates are left-handed, so Y and Z are swapped rather than turned.
   return {axes[0], preset == ExportPreset::unreal ? axes[2] : -axes[2], axes[1]};
-  return axes;
 }
 
 }  // namespace mobmind::formats

@@ -31,6 +31,7 @@ class LevelBuilder {
   void expect(std::size_t vertices, std::size_t triangles) const;
   std::uint32_t add_vertex(glm::dvec3 at);
   void add_triangle(std::array<std::uint32_t, 3> corners, std::uint8_t layer);
+  bool faces_down(std::array<std::uint32_t, 3> corners) const;
   void add_face(std::span<const std::uint32_t> corners, std::uint8_t layer);
   // The face must be flat and convex, and gets vertices of its own.
   void add_quad(const std::array<glm::dvec3, 4>& corners, std::uint8_t layer);

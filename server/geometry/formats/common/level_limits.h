@@ -19,6 +19,8 @@ inline constexpr std::size_t kMaxTriangles = 20'000'000;
 inline constexpr std::size_t kMaxVertices = 30'000'000;
 inline constexpr std::size_t kMaxFaceCorners = 4096;
 inline constexpr std::size_t kMaxInstances = 2'000'000;
+// This counts the morph targets of one glTF primitive whose weight is not 0.
+inline constexpr std::size_t kMaxMorphTargets = 64;
 inline constexpr std::size_t kMaxMarkers = 200'000;
 
 // This limits the cells along one side of a grid or tile map.

@@ -13,10 +13,10 @@ namespace mobmind::formats {
 namespace {
 
 // Other properties are the game's own.
-constexpr const char* kTextKeys[] = {"archetype", "route", "tag", "effect", "by", "mode"};
-constexpr const char* kNumberKeys[] = {"id",     "count", "radius",    "respawn",
-                                       "leader", "yaw",   "intensity", "wait"};
-constexpr const char* kFlagKeys[] = {"open", "on", "both_ways"};
+constexpr std::string_view kTextKeys[] = {"archetype", "route", "tag", "effect", "by", "mode"};
+constexpr std::string_view kNumberKeys[] = {"id",     "count", "radius",    "respawn",
+                                            "leader", "yaw",   "intensity", "wait"};
+constexpr std::string_view kFlagKeys[] = {"open", "on", "both_ways"};
 
 // A larger id stays text, since a double would round it.
 constexpr double kExactBelow = 0x1p53;
@@ -44,11 +44,12 @@ std::optional<Label> label_in(std::string_view name) {
 // Editors make a new property text unless told otherwise, so "3" and "true" are common.
 Properties known_properties(const Properties& properties) {
   Properties known;
-  for (const char* key : kTextKeys) {
-    if (const auto found = properties.find(key); found != properties.end()) known.insert(*found);
+  for (const std::string_view key : kTextKeys) {
+    if (const auto found = properties.find(std::string(key)); found != properties.end())
+      known.insert(*found);
   }
-  for (const char* key : kNumberKeys) {
-    const auto found = properties.find(key);
+  for (const std::string_view key : kNumberKeys) {
+    const auto found = properties.find(std::string(key));
     if (found == properties.end()) continue;
     MarkerValue& value = known.insert(*found).first->second;
     if (const auto* text = std::get_if<std::string>(&found->second)) {
@@ -56,12 +57,12 @@ Properties known_properties(const Properties& properties) {
       if (number < kExactBelow) value = number;
     }
   }
-  for (const char* key : kFlagKeys) {
-    const auto found = properties.find(key);
+  for (const std::string_view key : kFlagKeys) {
+    const auto found = properties.find(std::string(key));
     if (found == properties.end()) continue;
     const std::optional<bool> truth = truth_of(found->second);
     if (!truth) refuse("`{}` must be true or false", key);
-    known[key] = *truth;
+    known[found->first] = *truth;
   }
   return known;
 }
@@ -133,6 +134,42 @@ Marker make_marker(MarkerKind kind, std::string_view name, const Properties& pro
     marker.properties.merge(known_properties({{"id", marker.name}}));
   }
   return marker;
+}
+
+std::optional<MarkerKind> misspelt_kind(std::string_view word) {
+  const auto kind = misspelling_of(trimmed(word), kValueNames<MarkerKind>);
+  return kind ? value_named<MarkerKind>(*kind) : std::nullopt;
+}
+
+std::vector<std::string> find_misspellings(std::string_view name, std::string_view type,
+                                           const Properties& properties, bool is_marker) {
+  std::vector<std::string> warnings;
+  const auto check_keys = [&](std::span<const std::string_view> keys) {
+    for (const auto& property : properties) {
+      const auto meant = misspelling_of(property.first, keys);
+      if (!meant || properties.contains(std::string(*meant))) continue;
+      warnings.push_back(fmt::format("the property {} is ignored; did you mean {}?",
+                                     quote(property.first), quote(*meant)));
+    }
+  };
+  if (is_marker) {
+    check_keys(kTextKeys);
+    check_keys(kNumberKeys);
+    check_keys(kFlagKeys);
+    return warnings;
+  }
+  check_keys(std::array<std::string_view, 1>{"mobmind"});
+  for (const std::string_view label : {without_copy_number(trimmed(name)), type}) {
+    const bool prefixed = lower_case(label.substr(0, 3)) == "mm_";
+    const std::string_view rest = label.substr(prefixed ? 3 : 0);
+    const std::size_t end = rest.find(prefixed ? '_' : ':');
+    const auto kind = prefixed || end != std::string_view::npos ? misspelt_kind(rest.substr(0, end))
+                                                                : std::nullopt;
+    if (kind)
+      warnings.push_back(
+          fmt::format("{} makes no marker; did you mean {}?", quote(label), quote(name_of(*kind))));
+  }
+  return warnings;
 }
 
 void check_points(const Marker& marker) {

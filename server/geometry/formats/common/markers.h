@@ -27,6 +27,12 @@ std::optional<Marker> marker_for(std::string_view name, std::string_view type,
 // This does the same for an object whose kind is settled.
 Marker make_marker(MarkerKind kind, std::string_view name, const Properties& properties);
 
+// These warnings point out a word that is nearly a marker's kind or, on a marker, one of its
+// properties. Both would otherwise be taken for the game's own.
+std::vector<std::string> find_misspellings(std::string_view name, std::string_view type,
+                                           const Properties& properties, bool is_marker);
+std::optional<MarkerKind> misspelt_kind(std::string_view word);
+
 // This refuses a route or a link without the points that it needs.
 void check_points(const Marker& marker);
 

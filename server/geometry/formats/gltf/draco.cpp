@@ -60,10 +60,13 @@ Mesh decode_draco(std::string_view bytes, std::uint32_t position_id, MeshSize mo
            declared.triangles, declared.vertices);
   }
   const std::unique_ptr<draco::Mesh> decoded = decode(buffer);
-  const draco::PointAttribute* positions = decoded->GetAttributeByUniqueId(position_id);
+  const int slot = decoded->GetAttributeIdByUniqueId(position_id);
+  draco::PointAttribute* positions = slot < 0 ? nullptr : decoded->attribute(slot);
   if (positions == nullptr || positions->num_components() != 3) {
     refuse("the Draco data has no positions");
   }
+  // The glTF accessor says whether the values are normalized, whatever the stream says.
+  positions->set_normalized(false);
   const std::size_t points = decoded->num_points();
   if (!positions->is_mapping_identity() && positions->indices_map_size() < points) refuse_damage();
 

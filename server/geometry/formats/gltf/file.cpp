@@ -12,6 +12,7 @@
 #include "geometry/formats/common/markers.h"
 #include "geometry/formats/common/refusal.h"
 #include "geometry/formats/common/scanning.h"
+#include "geometry/formats/gltf/meshopt.h"
 
 namespace mobmind::formats {
 
@@ -32,19 +33,17 @@ std::size_t component_bytes(std::int64_t type) {
   refuse("unknown `componentType` {}", type);
 }
 
-double normalize(double value, std::int64_t type) {
-  if (type > kUint16) return value;
-  constexpr double kLargest[] = {127, 255, 32767, 65535};
-  return std::max(value / kLargest[type - kInt8], -1.0);
-}
-
 bool is_understood(std::string_view extension) {
+  // Extensions on these topics change neither a triangle nor its place.
   const std::string name = lower_case(extension);
-  for (const char* topic : {"texture", "material", "light", "technique", "animation", "audio"}) {
+  for (const char* topic :
+       {"texture", "material", "light", "technique", "animation", "audio", "xmp", "visibility",
+        "selectability", "hoverability", "interactivity"}) {
     if (name.find(topic) != std::string::npos) return true;
   }
   return extension == "KHR_draco_mesh_compression" || extension == "KHR_mesh_quantization" ||
-         extension == "EXT_mesh_gpu_instancing";
+         extension == "EXT_mesh_gpu_instancing" || extension == "EXT_meshopt_compression" ||
+         extension == "KHR_meshopt_compression" || extension == "GODOT_single_root";
 }
 
 void check_support(const Node& root) {
@@ -60,6 +59,16 @@ void check_support(const Node& root) {
 }
 
 }  // namespace
+
+double normalize(double value, std::int64_t type) {
+  if (type > kUint16) return value;
+  constexpr double kLargest[] = {127, 255, 32767, 65535};
+  return std::max(value / kLargest[type - kInt8], -1.0);
+}
+
+std::int64_t component_type_of(const Node& accessor) {
+  return accessor.require("componentType").whole(kInt8, kFloat);
+}
 
 bool Accessor::Run::is_unsigned() const {
   return type == kUint8 || type == kUint16 || type == kUint32;
@@ -173,6 +182,25 @@ std::string_view GltfFile::buffer(const Node& index) {
 
 std::string_view GltfFile::view(const Node& index) {
   const Node& json = item("bufferViews", index);
+  const Node& extensions = json["extensions"];
+  const Node& packing =
+      extensions[extensions["KHR_meshopt_compression"] ? "KHR_meshopt_compression"
+                                                       : "EXT_meshopt_compression"];
+  // Where the packing is optional, the view also has its bytes plain.
+  const auto is_packing = [&](const Node& name) { return name.text() == packing.key; };
+  if (!packing || std::ranges::none_of(root_["extensionsRequired"].items(), is_packing))
+    return slice(json, index);
+  if (!buffers_.contains(&json)) {
+    const std::string_view packed = slice(packing, index);
+    buffers_[&json] = in_part(fmt::format("buffer view {}", index.number()), json.line, [&] {
+      return decode_meshopt(packing, packed, kMaxLevelBytes - unpacked_bytes_);
+    });
+    unpacked_bytes_ += buffers_[&json].size();
+  }
+  return buffers_[&json];
+}
+
+std::string_view GltfFile::slice(const Node& json, const Node& index) {
   const std::string_view bytes = buffer(json.require("buffer"));
   const std::size_t offset = size_of(json["byteOffset"]);
   const std::size_t length = size_of(json.require("byteLength"));
@@ -225,7 +253,7 @@ Accessor GltfFile::make_accessor(const Node& json) {
   accessor.components_ = shape == "SCALAR" ? 1 : shape == "VEC3" ? 3 : shape == "VEC4" ? 4 : 0;
   accessor.size_ = size_of(json.require("count"));
   accessor.normalized_ = flag_of(json["normalized"]);
-  const std::int64_t type = json.require("componentType").whole(kInt8, kFloat);
+  const std::int64_t type = component_type_of(json);
   accessor.values_ = json["bufferView"] || !json["sparse"]
                          ? run(json, type, accessor.components_, accessor.size_)
                          : Accessor::Run{.type = type};

@@ -10,6 +10,10 @@
 
 namespace mobmind::formats {
 
+std::int64_t component_type_of(const Node& accessor);
+// A normalized accessor's whole numbers stand for fractions of their type's range.
+double normalize(double value, std::int64_t type);
+
 // An accessor is a typed view of buffer bytes. Nothing is copied, so a false count costs no memory.
 class Accessor {
  public:
@@ -60,6 +64,7 @@ class GltfFile {
  private:
   std::string_view split_glb();
   std::string_view buffer(const Node& index);
+  std::string_view slice(const Node& json, const Node& index);
   std::string fetch(std::string_view uri);
   Accessor::Run run(const Node& place, std::int64_t type, std::size_t components,
                     std::size_t count);
@@ -72,10 +77,11 @@ class GltfFile {
   std::optional<std::string_view> binary_chunk_;
   Node root_;
   // A buffer is read when first needed, since one that holds only images or animation may be
-  // absent.
+  // absent. Unpacked views are kept here too.
   std::map<const Node*, std::string> buffers_;
   std::map<const Node*, Accessor> accessors_;
   std::size_t sparse_total_ = 0;
+  std::size_t unpacked_bytes_ = 0;
 };
 
 }  // namespace mobmind::formats

@@ -9,6 +9,7 @@
 #include "geometry/formats/common/refusal.h"
 #include "geometry/formats/common/scanning.h"
 #include "geometry/formats/gltf/mesh.h"
+#include "geometry/formats/gltf/solids.h"
 #include "geometry/formats/readers.h"
 
 namespace mobmind::formats {
@@ -143,7 +144,12 @@ class SceneReader {
     const std::string name = node["name"].text(kMaxNameBytes);
     placement.transform *= local_transform(node);
     placement.layers |= level_.layers_matching(name);
-    if (auto marker = marker_for(name, "", extras_of(node))) {
+    const Properties extras = extras_of(node);
+    std::optional<Marker> marker = marker_for(name, "", extras);
+    for (const std::string& warning : find_misspellings(name, "", extras, marker.has_value())) {
+      level_.warn(fmt::format("{}: {}", part, warning), node.line);
+    }
+    if (marker) {
       if (markers_.size() == kMaxMarkers) refuse("more than the limit of {} markers", kMaxMarkers);
       marker->origin = level_.name() + ": " + part;
       marker->at = checked_point(placement.transform[3]);
@@ -154,8 +160,10 @@ class SceneReader {
     Placement own = placement;
     // The standard says that a skinned mesh ignores its node.
     if (node["skin"]) own.transform = Transform(axes_);
+    const std::size_t mesh = file_.index_in("meshes", node["mesh"].number());
+    const std::span<const double> weights = node["weights"].numbers();
     add_instances(node["extensions"]["EXT_mesh_gpu_instancing"]["attributes"], own,
-                  placements_[file_.index_in("meshes", node["mesh"].number())]);
+                  placements_[{mesh, {weights.begin(), weights.end()}}]);
   }
 
   void add_instances(const Node& attributes, const Placement& node, std::vector<Placement>& out) {
@@ -197,16 +205,21 @@ class SceneReader {
     check_points(marker);
   }
 
-  void for_each_mesh(void (SceneReader::*work)(const Node&, std::span<const Placement>)) {
+  void for_each_mesh(void (SceneReader::*work)(const Node&, std::span<const double>,
+                                               std::span<const Placement>)) {
     for (const auto& entry : placements_) {
       if (entry.second.empty()) continue;
-      const Node& mesh = file_.root()["meshes"].items()[entry.first];
-      in_part(fmt::format("mesh {} {}", entry.first, quote(mesh["name"].text(kMaxNameBytes))),
-              mesh.line, [&] { (this->*work)(mesh, entry.second); });
+      const auto& [index, own_weights] = entry.first;
+      const Node& mesh = file_.root()["meshes"].items()[index];
+      const std::span<const double> weights =
+          own_weights.empty() ? mesh["weights"].numbers() : own_weights;
+      in_part(fmt::format("mesh {} {}", index, quote(mesh["name"].text(kMaxNameBytes))), mesh.line,
+              [&] { (this->*work)(mesh, weights, entry.second); });
     }
   }
 
-  void count_mesh(const Node& mesh, std::span<const Placement> placements) {
+  void count_mesh(const Node& mesh, std::span<const double>,
+                  std::span<const Placement> placements) {
     for (const Node& primitive : mesh["primitives"].items()) {
       const MeshSize size = size_of_primitive(file_, primitive);
       total_.vertices += size.vertices * placements.size();
@@ -215,21 +228,39 @@ class SceneReader {
     }
   }
 
-  void add_mesh(const Node& mesh, std::span<const Placement> placements) {
+  void add_mesh(const Node& mesh, std::span<const double> weights,
+                std::span<const Placement> placements) {
     const LayerMask mesh_layers = level_.layers_matching(mesh["name"].text(kMaxNameBytes));
+    const Node no_material;
+    std::vector<Mesh> pieces;
+    std::vector<const Node*> materials;
     for (const Node& primitive : mesh["primitives"].items()) {
       if (size_of_primitive(file_, primitive).triangles == 0) continue;
-      LayerMask layers = mesh_layers;
-      if (const Node& material = primitive["material"]) {
-        layers |=
-            level_.layers_matching(file_.item("materials", material)["name"].text(kMaxNameBytes));
-      }
-      const Mesh piece = read_primitive(file_, primitive);
-      for (const Placement& placement : placements) add_piece(piece, placement, layers);
+      const Node& material = primitive["material"];
+      materials.push_back(material ? &file_.item("materials", material) : &no_material);
+      pieces.push_back(read_primitive(file_, primitive, weights));
+    }
+    const auto is_two_sided = [](const Node* material) {
+      return flag_of((*material)["doubleSided"]);
+    };
+    const std::vector<bool> solid = std::ranges::any_of(materials, is_two_sided)
+                                        ? find_solid_triangles(pieces)
+                                        : std::vector<bool>();
+    std::size_t first = 0;
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+      const LayerMask layers =
+          mesh_layers | level_.layers_matching((*materials[i])["name"].text(kMaxNameBytes));
+      std::vector<bool> two_sided(pieces[i].triangles.size(), is_two_sided(materials[i]));
+      for (std::size_t t = 0; t < two_sided.size(); ++t)
+        two_sided[t] = two_sided[t] && !solid[first + t];
+      first += two_sided.size();
+      for (const Placement& placement : placements)
+        add_piece(pieces[i], placement, layers, two_sided);
     }
   }
 
-  void add_piece(const Mesh& piece, const Placement& placement, LayerMask layers) {
+  void add_piece(const Mesh& piece, const Placement& placement, LayerMask layers,
+                 const std::vector<bool>& two_sided) {
     if (placement.marker != kNoMarker) {
       for (const Vec3 vertex : piece.vertices) {
         extend(markers_[placement.marker].shape, checked_point(moved(placement.transform, vertex)));
@@ -243,8 +274,11 @@ class SceneReader {
     const std::uint32_t first = end - static_cast<std::uint32_t>(piece.vertices.size());
     const bool mirrored = glm::determinant(glm::dmat3(placement.transform)) < 0;
     const std::uint8_t layer = LevelBuilder::first_layer(layers | placement.layers);
-    for (auto [a, b, c] : piece.triangles) {
+    for (std::size_t i = 0; i < piece.triangles.size(); ++i) {
+      auto [a, b, c] = piece.triangles[i];
       if (mirrored) std::swap(b, c);
+      // Only the side that faces up can be ground, and sight is blocked from both.
+      if (two_sided[i] && level_.faces_down({first + a, first + b, first + c})) std::swap(b, c);
       level_.add_triangle({first + a, first + b, first + c}, layer);
     }
   }
@@ -270,8 +304,8 @@ class SceneReader {
   glm::dmat3 axes_;
   std::span<const Node> nodes_;
   std::vector<bool> visited_;
-  // Placements are kept by mesh, so that each mesh is decoded once.
-  std::map<std::size_t, std::vector<Placement>> placements_;
+  // Placements are kept by mesh and morph weights, so that each shape is decoded once.
+  std::map<std::pair<std::size_t, std::vector<double>>, std::vector<Placement>> placements_;
   std::size_t instances_ = 0;
   MeshSize total_;
   std::vector<FoundMarker> markers_;

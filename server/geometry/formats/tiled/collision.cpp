@@ -78,15 +78,29 @@ CollisionRules::CollisionRules(const TiledMap& map, const std::vector<std::strin
   for (const std::string& name : names) names_.push_back(lower_case(name));
   check_names(map, names_);
   judge_layers(map);
-  for_each_defined_tile(map, [&](const Tile& tile) { any_ = any_ || is_solid(tile); });
+  bool has_solid_tile = false;
+  for_each_defined_tile(
+      map, [&](const Tile& tile) { has_solid_tile = has_solid_tile || is_solid(tile); });
+  // A tileset is shared between maps, so only the tiles that this map places mark anything on it.
   for (const TiledLayer& layer : map.layers) {
+    if (has_solid_tile && !any_) {
+      for_each_tile(layer, [&](int, int, std::uint32_t id) {
+        const Tile* tile = any_ ? nullptr : map.tile(id).tile;
+        any_ = any_ || (tile != nullptr && is_solid(*tile));
+      });
+    }
     for (const TiledObject& object : layer.objects) any_ = any_ || is_solid(object, false);
   }
-  if (any_ || !names_.empty()) return;
+  if (!names_.empty()) {
+    any_ = any_ || has_solid_tile;
+    return;
+  }
+  if (any_) return;
   // Beside real collision such a layer is only a picture, with arches and wall tops in it.
   names_ = {"wall", "walls"};
   judge_layers(map);
   if (!any_) names_.clear();
+  any_ = any_ || has_solid_tile;
 }
 
 bool CollisionRules::is_collision_name(std::string_view name) const {

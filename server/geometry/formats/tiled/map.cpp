@@ -1,10 +1,13 @@
 #include "geometry/formats/tiled/map.h"
 
+#include <algorithm>
+
 #include "core/input_error.h"
 #include "core/text.h"
 #include "geometry/formats/common/level_limits.h"
 #include "geometry/formats/common/refusal.h"
 #include "geometry/formats/common/scanning.h"
+#include "geometry/formats/readers.h"
 
 namespace mobmind::formats {
 
@@ -18,6 +21,9 @@ constexpr std::int64_t kMostCell = 1 << 24;
 Node parse(std::string bytes, std::string_view expected) {
   const std::string text = as_utf8(std::move(bytes));
   Node root = trimmed(text).starts_with('<') ? parse_tiled_xml(text) : parse_json(text);
+  if (root["__header__"]["app"] || (root["jsonVersion"] && root["levels"]) ||
+      root["layerInstances"])
+    refuse_ldtk();
   const Node& type = root["type"];
   if ((type && (!type.is<std::string>() || type.text() != expected)) ||
       (expected == "map" && !root["tilewidth"])) {
@@ -79,6 +85,7 @@ void read_object(const Node& json, TiledObject& object) {
   object.size = pair_of(json, "width", "height", object.size);
   object.rotation = json["rotation"].number(object.rotation);
   if (flag_of(json["ellipse"])) object.form = Form::ellipse;
+  if (flag_of(json["capsule"])) object.form = Form::capsule;
   if (flag_of(json["point"])) object.form = Form::point;
   if (json["text"]) object.form = Form::text;
   if (json["polygon"] || json["polyline"]) {
@@ -108,6 +115,12 @@ void read_tileset(const Node& json, Tileset& tileset) {
   tileset.tile_size = pair_of(json, "tilewidth", "tileheight");
   tileset.offset = pair_of(json["tileoffset"], "x", "y");
   tileset.anchor = anchor_of(json["objectalignment"].text());
+  tileset.fills_cell = json["tilerendersize"].text() == "grid";
+  tileset.keeps_aspect = json["fillmode"].text() == "preserve-aspect-fit";
+  if (const Node& grid = json["grid"]; grid["orientation"].text() == "isometric") {
+    tileset.isometric_grid = {grid.require("width").whole(1, 65536),
+                              grid.require("height").whole(1, 65536)};
+  }
   // Before 1.2, tiles and their properties were objects with the ids as keys.
   const auto tile_for = [&](const Node& entry) -> Tile& {
     const std::int64_t id = entry.key.empty() ? entry.require("id").whole(0, kTileIdBits)
@@ -172,7 +185,11 @@ class MapReader {
     // Data is unpacked only now that all layers together are known to be within the limit.
     for (const Packed& packed : packed_) unpack(packed);
     if (infinite_) fit_area();
-    if (map_.area.columns == 0 || map_.area.rows == 0) refuse("the map has no tiles");
+    if (map_.area.columns == 0 || map_.area.rows == 0) {
+      const auto has_objects = [](const TiledLayer& layer) { return !layer.objects.empty(); };
+      throw InputFault(std::ranges::any_of(map_.layers, has_objects) ? kOnlyObjects
+                                                                     : "the map has no tiles");
+    }
     return std::move(map_);
   }
 

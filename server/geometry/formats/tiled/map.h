@@ -36,7 +36,7 @@ struct PlacedTile {
 
 // An object is measured in pixels, with Y down.
 struct TiledObject : Labels {
-  enum class Form { rectangle, ellipse, polygon, polyline, point, text, tile };
+  enum class Form { rectangle, ellipse, capsule, polygon, polyline, point, text, tile };
 
   std::int64_t id = 0;
   std::size_t line = 0;
@@ -62,6 +62,12 @@ struct Tileset {
   glm::dvec2 offset{0};
   // A tile object stands at this point of its image, from (0, 0) at top left to (1, 1).
   std::optional<glm::dvec2> anchor;
+  // Collision shapes are drawn along the axes of this grid, if the tileset has an isometric one.
+  std::optional<glm::dvec2> isometric_grid;
+  // A tile in a cell is drawn at the size of the cell, not at its own.
+  bool fills_cell = false;
+  // An image that is drawn at another size is centred there, not stretched.
+  bool keeps_aspect = false;
   std::map<std::uint32_t, Tile> tiles;
 };
 
@@ -95,6 +101,11 @@ struct TiledMap {
 };
 
 TiledMap read_tiled_map(std::string bytes, const std::filesystem::path& file, LevelFiles& files);
+
+inline constexpr const char* kOnlyObjects =
+    "this Tiled map has only objects and no tiles, so it has no floor; paint the floor on a tile "
+    "layer, or "
+    "give the map a fixed size and put its walls on an object layer named \"Collision\"";
 
 // This returns the global ids of a layer or chunk, row by row, from any of Tiled's encodings.
 std::vector<std::uint32_t> decode_tiles(const Node& layer, const Node& data, std::size_t count);

@@ -36,7 +36,14 @@ std::optional<Marker> recognise(const TiledObject& object, LevelBuilder& level) 
   if (object.form == TiledObject::Form::text) return std::nullopt;
   if (auto marker = marker_for(object.name, object.type, object.properties)) return marker;
   const auto kind = value_named<MarkerKind>(lower_case(object.type));
-  if (!kind) return std::nullopt;
+  if (!kind) {
+    if (const auto meant = misspelt_kind(object.type); meant && lack_of(*meant, object).empty()) {
+      level.warn(fmt::format("{}: the class {} makes no marker; did you mean {}?",
+                             part_name(object), quote(object.type), quote(name_of(*meant))),
+                 object.line);
+    }
+    return std::nullopt;
+  }
   const std::string_view lack = lack_of(*kind, object);
   if (lack.empty()) return make_marker(*kind, object.name, object.properties);
   level.warn(fmt::format("{} is skipped: as a {} it would need {}", part_name(object),
@@ -95,6 +102,10 @@ std::set<const TiledObject*> add_markers(const TiledMap& map, LevelBuilder& leve
     for (const TiledObject& object : layer.objects) {
       in_part(part_name(object), object.line, [&] {
         std::optional<Marker> marker = recognise(object, level);
+        for (const std::string& warning :
+             find_misspellings(object.name, object.type, object.properties, marker.has_value())) {
+          level.warn(part_name(object) + ": " + warning, object.line);
+        }
         if (!marker) return;
         if (all.size() == kMaxMarkers) refuse("more than the limit of {} markers", kMaxMarkers);
         marker->origin = fmt::format("{}:{}: {}", level.name(), object.line, part_name(object));

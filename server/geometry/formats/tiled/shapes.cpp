@@ -1,5 +1,6 @@
 #include "geometry/formats/tiled/shapes.h"
 
+#include <algorithm>
 #include <cmath>
 #include <glm/mat2x2.hpp>
 #include <glm/matrix.hpp>
@@ -35,6 +36,26 @@ Point object_to_screen(const TiledMap& map, Point pixels) {
 
 Outline rectangle(Point size) { return {{{0, 0}, {size.x, 0}, size, {0, size.y}}, true}; }
 
+Point round_corner(int index) {
+  return direction_of(360.F * static_cast<float>(index) / kEllipseCorners);
+}
+
+// A capsule is a rectangle whose shorter sides are half circles.
+Outline capsule(Point size) {
+  const double radius = std::min(size.x, size.y) / 2;
+  constexpr int kQuarter = kEllipseCorners / 4;
+  Outline outline{.closed = true};
+  for (int quarter = 0; quarter < 4; ++quarter) {
+    const Point outward = glm::sign(round_corner(quarter * kQuarter + 1));
+    const Point centre = size / 2.0 + outward * (size / 2.0 - radius);
+    for (int i = 0; i <= kQuarter; ++i) {
+      const Point point = centre + round_corner(quarter * kQuarter + i) * radius;
+      if (std::ranges::count(outline.points, point) == 0) outline.points.push_back(point);
+    }
+  }
+  return outline;
+}
+
 // The outline is measured from the object's position, before it is turned.
 Outline own_outline(const TiledObject& object) {
   if (object.form == Form::polygon || object.form == Form::polyline) {
@@ -42,27 +63,47 @@ Outline own_outline(const TiledObject& object) {
   }
   if (object.form == Form::point || object.size == Point(0)) return {{{0, 0}}};
   if (object.size.x == 0 || object.size.y == 0) return {{{0, 0}, object.size}};
+  if (object.form == Form::capsule) return capsule(object.size);
   if (object.form != Form::ellipse) return rectangle(object.size);
   Outline outline{.closed = true};
   for (int i = 0; i < kEllipseCorners; ++i) {
-    const Point direction = direction_of(360.F * static_cast<float>(i) / kEllipseCorners);
-    outline.points.push_back((direction + 1.0) * object.size / 2.0);
+    outline.points.push_back((round_corner(i) + 1.0) * object.size / 2.0);
   }
   return outline;
+}
+
+// A tileset's isometric grid lies at the foot of each image, and shapes are measured along its
+// axes.
+Point shape_to_image(const PlacedTile& placed, Point point) {
+  if (!placed.tileset->isometric_grid) return point;
+  const Point grid = *placed.tileset->isometric_grid;
+  return {grid.x / 2 + (point.x - point.y) * grid.x / (2 * grid.y),
+          placed.tile->size.y - grid.y + (point.x + point.y) / 2};
 }
 
 // The shapes are in pixels from the top left of the tile's image, as it is flipped.
 std::vector<Outline> image_shapes(const PlacedTile& placed, Point flipped_size) {
   std::vector<Outline> outlines;
   for (const TiledObject& shape : placed.tile->shapes) {
+    const Point origin = shape_to_image(placed, shape.at);
     for (Point& point : outlines.emplace_back(own_outline(shape)).points) {
-      point = shape.at + turn_by(shape.rotation) * point;
+      if (placed.tileset->isometric_grid) point = shape_to_image(placed, shape.at + point) - origin;
+      point = origin + turn_by(shape.rotation) * point;
       if (placed.flips & kFlipDiagonal) point = {point.y, point.x};
       if (placed.flips & kFlipX) point.x = flipped_size.x - point.x;
       if (placed.flips & kFlipY) point.y = flipped_size.y - point.y;
     }
   }
   return outlines;
+}
+
+// This takes a point of an image to the rectangle in which it is drawn, in pixels from the top
+// left.
+Point drawn_at(const Tileset* tileset, Point point, Point natural, Point size) {
+  Point scale = size / natural;
+  if (tileset == nullptr) return point * scale;
+  if (tileset->keeps_aspect) scale = Point(std::min(scale.x, scale.y));
+  return (point + tileset->offset) * scale + (size - natural * scale) / 2.0;
 }
 
 Point image_size(const TiledMap& map, const PlacedTile& placed) {
@@ -89,8 +130,8 @@ void place_on_image(const TiledMap& map, const TiledLayer& layer, const TiledObj
   const Point size = object.size == Point(0) ? natural : object.size;
   const Point usual(map.isometric ? 0.5 : 0, 1);
   const Point anchor = tileset ? tileset->anchor.value_or(usual) : usual;
-  const Point offset = tileset ? tileset->offset : Point(0);
-  for (Point& point : outline.points) point = ((point + offset) / natural - anchor) * size;
+  for (Point& point : outline.points)
+    point = drawn_at(tileset, point, natural, size) - anchor * size;
   place(map, layer, object, outline);
 }
 
@@ -116,13 +157,17 @@ std::vector<Outline> shapes_of(const TiledMap& map, const TiledLayer& layer,
 }
 
 std::vector<Outline> shapes_of(const TiledMap& map, const PlacedTile& tile) {
-  const Point size = image_size(map, tile);
+  const Point natural = image_size(map, tile);
+  const Point cell =
+      tile.flips & kFlipDiagonal ? Point(map.tile_size.y, map.tile_size.x) : map.tile_size;
+  const Point size = tile.tileset->fills_cell ? cell : natural;
   // An image stands on the bottom left corner of the rectangle round its cell.
   const Point corner(map.isometric ? -map.tile_size.x / 2 : 0, map.tile_size.y - size.y);
   const glm::dmat2 to_cells = glm::inverse(cells_to_screen(map));
-  std::vector<Outline> outlines = image_shapes(tile, size);
+  std::vector<Outline> outlines = image_shapes(tile, natural);
   for (Outline& outline : outlines) {
-    for (Point& point : outline.points) point = to_cells * (corner + tile.tileset->offset + point);
+    for (Point& point : outline.points)
+      point = to_cells * (corner + drawn_at(tile.tileset, point, natural, size));
   }
   return outlines;
 }

@@ -161,14 +161,19 @@ class GroundMaker {
       }
       return;
     }
-    level_.warn(
-        "no collision is marked, so every set tile is open ground; name a layer \"Collision\", or "
-        "set `collision` in the world file");
+    bool has_tiles = false;
     for (const TiledLayer& layer : map_.layers) {
       for_each_tile(layer, [&](int column, int row, std::uint32_t) {
         floor_.set(column - area.first_column, row - area.first_row);
+        has_tiles = true;
       });
     }
+    const auto has_objects = [](const TiledLayer& layer) { return !layer.objects.empty(); };
+    if (!has_tiles && std::ranges::any_of(map_.layers, has_objects))
+      return level_.warn(kOnlyObjects);
+    level_.warn(
+        "no collision is marked, so every set tile is open ground; name a layer \"Collision\", or "
+        "set `collision` in the world file");
   }
 
   const TiledMap& map_;

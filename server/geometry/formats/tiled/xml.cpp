@@ -88,7 +88,7 @@ class Reshaper {
     const std::string_view tag = child.name();
     const std::string_view parent = child.parent().name();
     if (parent == "template" || (parent == "tile" && tag == "objectgroup") || tag == "tileoffset" ||
-        (parent == "tile" && tag == "image")) {
+        tag == "grid" || (parent == "tile" && tag == "image")) {
       value.children.push_back(reshape(child, depth));
       value.children.back().key = tag;
     } else if (tag == "layer" || tag == "objectgroup" || tag == "group") {
@@ -105,7 +105,7 @@ class Reshaper {
     } else if (tag == "polygon" || tag == "polyline") {
       in_part(std::string(tag), line_at(child.offset_debug()),
               [&] { add_outline(value, tag, child.attribute("points").value()); });
-    } else if (tag == "ellipse" || tag == "point" || tag == "text") {
+    } else if (tag == "ellipse" || tag == "capsule" || tag == "point" || tag == "text") {
       add_member(value, tag, true);
     }
   }
@@ -114,6 +114,8 @@ class Reshaper {
     for (const pugi::xml_node element : properties.children("property")) {
       Node property{.line = line_at(element.offset_debug())};
       add_attributes(element, property);
+      // A text of several lines is the element's content.
+      if (!property["value"]) add_member(property, "value", std::string(element.child_value()));
       append(value, "properties", std::move(property));
     }
   }
