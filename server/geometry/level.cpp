@@ -40,6 +40,8 @@ NavSpec checked(NavSpec spec, const LevelSource& source) {
   require_range(source, "agent_height", spec.agent_height, 0.05F, 100);
   require_range(source, "max_climb", spec.max_climb, 0, 100);
   require_range(source, "max_slope", spec.max_slope, 0, 90);
+  require_range(source, "auto_links.drop", spec.auto_links.drop, 0, 100);
+  require_range(source, "auto_links.gap", spec.auto_links.gap, 0, 20);
   if (spec.cell_size != 0) require_range(source, "cell_size", spec.cell_size, 0.01F, 10);
   for (const Vec3 corner : {source.bounds.min, source.bounds.max}) {
     require_position(source, "a coordinate of the level", corner);

@@ -5,9 +5,10 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 mobmind_library(nav)
-mobmind_group(mobmind_nav baking bake.cpp bake_cache.cpp bake_tile.cpp doors.cpp landmarks.cpp
-              patches.cpp ready_navmesh.cpp stitch.cpp)
+mobmind_group(mobmind_nav baking auto_links.cpp bake.cpp bake_cache.cpp bake_tile.cpp
+              doors.cpp landmarks.cpp patches.cpp ready_navmesh.cpp refine_heights.cpp stitch.cpp)
 mobmind_group(mobmind_nav queries locate.cpp navmesh.cpp open_ground.cpp rooms.cpp search.cpp
               surface.cpp walk.cpp)
 target_include_directories(mobmind_nav SYSTEM PRIVATE ${RECAST_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
-target_link_libraries(mobmind_nav PUBLIC mobmind_core PRIVATE ${RECAST_LIBRARY} ${XXHASH_LIBRARY})
+target_link_libraries(mobmind_nav PUBLIC mobmind_core
+                                  PRIVATE mobmind_sight ${RECAST_LIBRARY} ${XXHASH_LIBRARY})

@@ -142,6 +142,7 @@ CacheKey bake_key(const LevelSource& source, const NavSpec& spec, float agent_ra
 
 CacheKey landmark_key(const NavSpec& spec) {
   Hasher hasher;
+  hasher.add(spec.auto_links);
   hasher.add_all(spec.doors);
   for (const Link& link : spec.links) hasher.add(link.from, link.to);
   return hasher.key();

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "core/input_error.h"
+#include "geometry/nav/refine_heights.h"
 
 namespace mobmind::nav {
 namespace {
@@ -139,7 +140,7 @@ class TileBaker {
     const float spacing = std::max(0.5F, 4 * plan_.cell_size);
     require(
         rcBuildPolyMeshDetail(&context_, *polygons, *ground, spacing, 2 * voxel_height_, *detail));
-    return detailed_patches(*polygons, *detail);
+    return detailed_patches(*ground, *polygons, *detail);
   }
 
  private:
@@ -243,9 +244,12 @@ class TileBaker {
     return patches;
   }
 
-  Patches detailed_patches(const rcPolyMesh& polygons, const rcPolyMeshDetail& detail) {
+  Patches detailed_patches(const rcCompactHeightfield& ground, const rcPolyMesh& polygons,
+                           const rcPolyMeshDetail& detail) {
     index_surfaces();
-    Patches patches;
+    const PlanGrid voxels(rect_of(box_), plan_.cell_size);
+    std::vector<Outline> outlines;
+    std::vector<std::vector<Triangle>> details;
     for (int i = 0; i < polygons.npolys; ++i) {
       const unsigned* mesh = &detail.meshes[i * 4];
       std::vector<Vec3> points;
@@ -253,16 +257,40 @@ class TileBaker {
         const float* at = &detail.verts[v * 3];
         points.push_back(on_real_surface({at[0], at[1], at[2]}));
       }
-      std::vector<Triangle> triangles;
+      std::vector<Triangle>& triangles = details.emplace_back();
       for (unsigned t = mesh[2]; t < mesh[2] + mesh[3]; ++t) {
         const unsigned char* corners = &detail.tris[t * 4];
         triangles.push_back({points[corners[0]], points[corners[1]], points[corners[2]]});
       }
-      Outline outline = outline_of(polygons, i);
+      Outline& outline = outlines.emplace_back(outline_of(polygons, i));
       for (std::size_t c = 0; c < outline.size(); ++c) outline[c].y = points[c].y;
-      patches.add(outline, triangles);
     }
+    refine_heights(details, voxels, [&](std::size_t polygon, Vec3 at) {
+      return ground_height(ground, voxels, polygons.regs[polygon], at);
+    });
+    Patches patches;
+    for (std::size_t i = 0; i < outlines.size(); ++i) patches.add(outlines[i], details[i]);
     return patches;
+  }
+
+  // Of the floors in the point's column, the polygon's own is the one in its region. A polygon may
+  // overhang its region a little, and then takes the nearest floor that is within two steps.
+  std::optional<float> ground_height(const rcCompactHeightfield& ground, const PlanGrid& voxels,
+                                     unsigned region, Vec3 point) const {
+    const int x = std::min(width_ - 1, voxels.column_of(point.x));
+    const int z = std::min(width_ - 1, voxels.row_of(point.z));
+    const rcCompactCell cell = ground.cells[z * width_ + x];
+    std::optional<float> best;
+    float best_gap = 2 * plan_.max_climb + 2 * voxel_height_;
+    for (int i = cell.index; i < cell.index + cell.count; ++i) {
+      const float top = box_.min.y + static_cast<float>(ground.spans[i].y) * voxel_height_;
+      const float gap = region != 0 && ground.spans[i].reg == region ? 0 : std::abs(top - point.y);
+      if (gap >= best_gap) continue;
+      best = top;
+      best_gap = gap;
+    }
+    if (!best) return {};
+    return on_real_surface({point.x, *best + voxel_height_, point.z}).y;
   }
 
   void index_surfaces() {

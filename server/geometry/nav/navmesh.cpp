@@ -10,11 +10,11 @@
 namespace mobmind {
 
 struct NavMesh::Data {
-  Data(const nav::Patches& patches, const NavSpec& spec, float radius,
+  Data(const nav::Patches& patches, const LevelSource& source, const NavSpec& spec, float radius,
        std::vector<std::string> earlier_warnings)
       : agent_radius(radius),
         warnings(std::move(earlier_warnings)),
-        surface(build_surface(patches, spec, radius, warnings)),
+        surface(build_surface(patches, source, spec, radius, warnings)),
         rooms(surface),
         open_ground(surface) {}
 
@@ -74,7 +74,7 @@ NavMesh::NavMesh(const LevelSource& source, const NavSpec& spec, float agent_rad
                        : nav::bake(source, spec, agent_radius, workers, options)};
   }
   try {
-    data_ = std::make_unique<Data>(bake->patches, spec, agent_radius, std::move(warnings));
+    data_ = std::make_unique<Data>(bake->patches, source, spec, agent_radius, std::move(warnings));
   } catch (const nav::TooTangled&) {
     throw InputError(ready ? source.navmesh_name : source.name, 0,
                      "too many polygons or doors lie on top of each other");

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "geometry/nav/auto_links.h"
+
 namespace mobmind::nav {
 namespace {
 
@@ -167,8 +169,8 @@ Vec2 Surface::nudged_inside(std::uint32_t polygon, Vec2 point) const {
   return point + inward * (step / std::max(step, glm::length(inward)));
 }
 
-Surface build_surface(const Patches& patches, const NavSpec& spec, float agent_radius,
-                      std::vector<std::string>& warnings) {
+Surface build_surface(const Patches& patches, const LevelSource& source, const NavSpec& spec,
+                      float agent_radius, std::vector<std::string>& warnings) {
   Surface surface;
   surface.origin = patches.origin;
   const Rect area = rect_of(patches.corners);
@@ -182,6 +184,12 @@ Surface build_surface(const Patches& patches, const NavSpec& spec, float agent_r
 
   for (const Link& link : patches.links) add_link(surface, link, agent_radius, warnings);
   for (const Link& link : spec.links) add_link(surface, link, agent_radius, warnings);
+  if (spec.auto_links.any()) {
+    for (const Hop& hop : find_auto_links(surface, source, spec, agent_radius)) {
+      surface.hops.push_back(hop);
+      surface.hops.push_back({hop.to, hop.from, hop.by, false});
+    }
+  }
   Buckets<std::uint32_t>::Entries starts;
   for (std::uint32_t i = 0; i < surface.hops.size(); ++i) {
     starts.emplace_back(surface.hops[i].from.polygon, i);

@@ -5,6 +5,7 @@
 
 #include "geometry/nav/navmesh.h"
 #include "geometry/nav/patches.h"
+#include "geometry/union_find.h"
 
 namespace mobmind::nav {
 
@@ -128,8 +129,8 @@ class Effort {
 };
 
 // This may throw TooTangled.
-Surface build_surface(const Patches& patches, const NavSpec& spec, float agent_radius,
-                      std::vector<std::string>& warnings);
+Surface build_surface(const Patches& patches, const LevelSource& source, const NavSpec& spec,
+                      float agent_radius, std::vector<std::string>& warnings);
 
 // This cuts the ground under each door into pieces of its own, and fills Surface::zones.
 void cut_doors(Surface& surface, std::vector<Piece>& pieces, const NavSpec& spec,
@@ -154,35 +155,5 @@ inline bool arrives(const Walk& walk, const Ground& goal) {
   return walk.reached &&
          (walk.end.polygon == goal.polygon || std::abs(walk.end.at.y - goal.at.y) < kSameFloor);
 }
-
-// These sets can be joined. Each is named by its least member.
-class UnionFind {
- public:
-  explicit UnionFind(std::size_t size) : parents_(size) {
-    std::iota(parents_.begin(), parents_.end(), 0);
-  }
-  void join(std::uint32_t a, std::uint32_t b) {
-    a = find(a);
-    b = find(b);
-    parents_[std::max(a, b)] = std::min(a, b);
-  }
-  // This numbers the sets from 0, and returns each member's number.
-  std::vector<std::uint32_t> number(std::uint32_t& count) {
-    std::vector<std::uint32_t> numbers(parents_.size());
-    count = 0;
-    for (std::uint32_t i = 0; i < numbers.size(); ++i) {
-      numbers[i] = find(i) == i ? count++ : numbers[find(i)];
-    }
-    return numbers;
-  }
-
- private:
-  std::uint32_t find(std::uint32_t member) {
-    while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];
-    return member;
-  }
-
-  std::vector<std::uint32_t> parents_;
-};
 
 }  // namespace mobmind::nav

@@ -4,7 +4,7 @@ namespace mobmind::nav {
 namespace {
 
 // A straight line between waypoints may be this many metres above or below the ground.
-constexpr float kHeightTolerance = 0.15F;
+constexpr float kHeightTolerance = 0.1F;
 // Fewer polygons than this meet at any corner of a sound mesh.
 constexpr int kMaxFan = 256;
 

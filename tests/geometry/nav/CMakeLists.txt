@@ -1,4 +1,5 @@
-mobmind_test(nav SOURCES navmesh_test.cpp real_levels_test.cpp sight_test.cpp stored_test.cpp
+mobmind_test(nav SOURCES auto_links_test.cpp navmesh_test.cpp real_levels_test.cpp sight_test.cpp
+             stored_test.cpp
              LIBRARIES mobmind_geometry)
 
 # Detour itself writes the saved tiles that the tests read.

@@ -99,6 +99,29 @@ inline ::testing::AssertionResult can_be_walked(const NavMesh& mesh, const Route
   return ::testing::AssertionSuccess();
 }
 
+// At a riser or a crack, the ground within two voxels to the side counts too.
+inline ::testing::AssertionResult stays_near_ground(const Level& level, const Route& path) {
+  const auto is_near = [&](Vec3 point) {
+    for (int i = 0; i <= 16; ++i) {
+      const float reach = i == 0 ? 0 : i <= 8 ? 0.125F : 0.25F;
+      const Vec3 at = point + lifted(direction_of(45.F * static_cast<float>(i)) * reach);
+      if (!level.sight().clear(raised(at, 0.3F), raised(at, -0.3F), 1)) return true;
+    }
+    return false;
+  };
+  Vec3 from = path.start;
+  for (const Waypoint& point : path.points) {
+    const int steps = static_cast<int>(glm::distance(from, point.at) * 10) + 1;
+    for (int i = 1; i <= steps; ++i) {
+      const Vec3 at = glm::mix(from, point.at, static_cast<float>(i) / static_cast<float>(steps));
+      if (!is_near(at))
+        return ::testing::AssertionFailure() << "not at " << at.x << " " << at.y << " " << at.z;
+    }
+    from = point.at;
+  }
+  return ::testing::AssertionSuccess();
+}
+
 inline std::vector<Vec3> corners_of(const NavMesh& mesh) {
   std::vector<Vec3> all;
   mesh.for_each_polygon([&](std::span<const Vec3> corners, std::uint32_t) {

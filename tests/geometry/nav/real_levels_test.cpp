@@ -140,6 +140,20 @@ TEST(RealLevels, HaveGroundWhosePathsCanBeWalked) {
   }
 }
 
+TEST(RealLevels, PathsStayNearTheGround) {
+  SKIP_WITHOUT_REAL_LEVELS();
+  for (const char* file : {"gltf/levels/zdm2.glb", "recast/nav_test.obj"}) {
+    const Level level(real_level(file), {}, two_workers());
+    const NavMesh& mesh = level.navmesh();
+    Random random(1);
+    for (int i = 0; i < 300; ++i) {
+      const Ground from = *mesh.random_ground(random);
+      const Ground to = *mesh.random_ground(random, mesh.island_of(from));
+      ASSERT_TRUE(stays_near_ground(level, route(mesh, from.at, to.at))) << file;
+    }
+  }
+}
+
 TEST(RealLevels, BakedGroundLiesOnTheSurface) {
   SKIP_WITHOUT_REAL_LEVELS();
   const Level level(real_level("recast/dungeon.obj"), {}, two_workers());
