@@ -41,6 +41,27 @@ TEST_F(BadWorld, UnknownKeysSuggestTheNearest) {
        {"[[script]]\ndo = 'dammage'", 2, R"(did you mean "damage"?)"}});
 }
 
+TEST_F(BadWorld, SlipsOfTypingSayWhatToWrite) {
+  expect_refused(
+      {{"[archetypes.a]\ntype = enemy  # a foe", 2, R"(write "enemy")"},
+       {"name = the old keep", 1, R"(write "the old keep")"},
+       {"[archetypes.a]\ntactics = [{ use = flee }]", 2, R"(write "flee")"},
+       {"[archetypes.a]\nskills = [\n  'a',\n  fire,\n]", 4, R"(write "fire")"},
+       {"[[doors]]\nopen = True", 2, "write `true`"},
+       {"[[doors]]\nopen = no", 2, "write `false`"},
+       {"[archetypes.a]\nsight = {\n  radius = 5\n}", 2, "write it on one line"},
+       {"include = [ }", 1, "closed with `]`"},
+       {R"(include = ..\shared\a.toml)", 1, R"(write "../shared/a.toml")"},
+       {R"(include = "shared\mobs.toml")", 1, "forward slashes"},
+       {R"(include = "C:\Users\a.toml")", 1, "forward slashes"},
+       {R"(include = "shared\beasts.toml")", 1, "forward slashes"},
+       {R"(include = 'C:\game\a.toml')", 1, "from this file's folder"},
+       {"[archetypes.a]\nseed = 1", 2, "before the first [section]"},
+       {rat + "tick_rate = 10", 4, "before the first [section]"},
+       {"[[script]]\ndo = 'remove'\nid = 1\nambient_light = 1", 4, "before the first [section]"}});
+  EXPECT_EQ(load(R"(name = "a\\b\u00fc\U0001F43A")").name, "a\\bü🐺");
+}
+
 TEST_F(BadWorld, NumbersAreFiniteAndInRange) {
   expect_refused({{"[archetypes.a]\nspeed = nan", 2, "archetypes.a.speed: must be a finite number"},
                   {"[archetypes.a]\nsight.angle = 361", 2, "from 0 to 360 degrees, not 361"},

@@ -182,10 +182,16 @@ void outline_keys(Keys& keys, Outline& outline) {
   section_keys(keys, outline);
 }
 
-void refuse_top_level_keys(const Node& table) {
+void refuse_unknown_keys(const Node& table, std::span<const std::string_view> known) {
   for (const Node& child : table.as_table()) {
-    if (is_top_level_key(child.key)) child.fail("this key must come before the first [section]");
+    if (std::ranges::count(known, child.key) > 0) continue;
+    if (!is_top_level_key(child.key)) break;
+    child.origin().fail(
+        fmt::format("unknown key {} in {}; as a key of the whole world, it must come before the "
+                    "first [section]{}",
+                    quote(child.key), table.path, suggestion(child.key, known)));
   }
+  table.refuse_keys_but(known);
 }
 
 Document::Document(const fs::path& file) {

@@ -38,8 +38,9 @@ struct Outline {
 };
 
 void outline_keys(Keys& keys, Outline& outline);
-// This throws InputError for a top-level key that was written below a [section] by mistake.
-void refuse_top_level_keys(const Node& table);
+// This throws InputError for a key that the table does not take. It points out a top-level key that
+// was written below a [section] by mistake.
+void refuse_unknown_keys(const Node& table, std::span<const std::string_view> known);
 
 // A Document is a world file with its includes merged in. A bare level file has an empty outline.
 class Document {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfloat>
 
+#include "content/schema/document.h"
 #include "content/schema/placement_keys.h"
 #include "content/toml/file_limits.h"
 
@@ -50,7 +51,7 @@ void check_keys(const Node& table, std::span<const std::string_view> fields,
                 std::span<const std::string_view> others, std::string_view required) {
   std::vector<std::string_view> known(fields.begin(), fields.end());
   known.insert(known.end(), others.begin(), others.end());
-  table.refuse_keys_but(known);
+  refuse_unknown_keys(table, known);
   while (!required.empty()) {
     const std::string_view name = required.substr(0, required.find(','));
     table.require(name);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "content/schema/document.h"
 #include "content/toml/file_limits.h"
 
 namespace mobmind::content {
@@ -117,7 +118,7 @@ Key& Keys::one_of(Text name, std::span<const Text> values, Text fallback, Text m
 }
 
 void Keys::read(const Node& table) const {
-  table.refuse_keys_but(known_);
+  refuse_unknown_keys(table, known_);
   for (const Key& key : keys_) {
     const Node* node = key.is_required ? &table.require(key.name) : table.find(key.name);
     if (node != nullptr) key.read(*node);

@@ -97,6 +97,13 @@ std::filesystem::path file_named_by(const Node& name) {
   }
   std::error_code error;
   if (!is_regular_file(file, error)) {
+    // In "levels\town.glb", TOML reads a tab.
+    if (text.find_first_of("\b\t\n\f\r") != std::string::npos) name.fail(kBackslashAdvice);
+    if (text.size() > 2 && text[1] == ':' && (text[2] == '\\' || text[2] == '/')) {
+      name.fail(quote(text) +
+                " is on a Windows drive; write the path from this file's folder, as in "
+                "\"levels/town.glb\"");
+    }
     name.fail("cannot open " + file.string() + ": " + (error ? error.message() : "not a file"));
   }
   return file;

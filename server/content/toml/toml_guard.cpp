@@ -8,10 +8,13 @@
 #include "content/toml/file_limits.h"
 #include "core/input_error.h"
 #include "core/text.h"
+#include "geometry/formats/common/scanning.h"
 
 namespace mobmind::content {
 
 namespace {
+
+constexpr std::size_t kLongestWord = 200;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
@@ -65,6 +68,7 @@ class Guard {
     const bool is_long = peek(1) == mark && peek(2) == mark;
     for (at_ += is_long ? 3 : 1; at_ < text_.size(); ++at_) {
       if (text_[at_] == '\\' && mark == '"') {
+        check_escape(is_long);
         ++at_;
       } else if (text_[at_] == mark && (!is_long || (peek(1) == mark && peek(2) == mark))) {
         while (is_long && peek(1) == mark) ++at_;
@@ -73,7 +77,53 @@ class Guard {
     }
   }
 
+  // A Windows path between double quotes is by far the commonest bad escape.
+  void check_escape(bool is_long) const {
+    const char letter = peek(1);
+    const std::size_t digits = letter == 'u' ? 4 : letter == 'U' ? 8 : 0;
+    bool valid = std::string_view(is_long ? "btnfruU\"\\ \t\r\n" : "btnfruU\"\\").find(letter) !=
+                 std::string_view::npos;
+    for (std::size_t i = 0; i < digits; ++i)
+      valid = valid && std::isxdigit(static_cast<unsigned char>(peek(2 + i))) != 0;
+    if (!valid) fail(kBackslashAdvice);
+  }
+
+  // This looks at the value that follows `=`, or the `[` or `,` of a list.
+  void check_quoted(bool in_list) {
+    const std::size_t start = text_.find_first_not_of(in_list ? " \t\r\n" : " \t", at_ + 1);
+    if (start == std::string_view::npos || !is_ascii(text_[start])) return;
+    const std::string_view rest = text_.substr(start, kLongestWord);
+    if (std::isalpha(rest[0]) == 0 && !rest.starts_with("..") && !rest.starts_with("./") &&
+        !rest.starts_with('/'))
+      return;
+    const std::string_view word = formats::trimmed(rest.substr(0, rest.find_first_of(",]}#\r\n")));
+    const std::string_view first = word.substr(0, word.find_first_of(" \t"));
+    if (first == "true" || first == "false" || first == "inf" || first == "nan") return;
+    // A key that follows a list which was never closed is no value.
+    if (word.find('=') != std::string_view::npos) return;
+    at_ = start;
+    const std::string lower = formats::lower_case(word);
+    if (lower == "true" || lower == "yes" || lower == "on")
+      fail(fmt::format("write `true` in place of `{}`", word));
+    if (lower == "false" || lower == "no" || lower == "off")
+      fail(fmt::format("write `false` in place of `{}`", word));
+    std::string text(word);
+    std::ranges::replace(text, '\\', '/');
+    fail("text and names go between quotes: write " + quote(text));
+  }
+
+  void check_closing(char c) const {
+    if (c == '\n' && open_.ends_with('{')) {
+      fail(
+          "a table in braces must end with `}` on the line where it starts; write it on one line, "
+          "or as a section, such as [archetypes.ghoul.sight]");
+    }
+    // The parser asserts that a list holds no `}`.
+    if (c == '}' && open_.ends_with('[')) fail("a `[` must be closed with `]`, not `}`");
+  }
+
   void punctuation(char c) {
+    check_closing(c);
     const bool in_header = open_.starts_with('[') && !in_value_;
     if (dots_ > 0 && (c == '=' || in_header) && ++dotted_keys_ > limits::kDottedKeysInFile) {
       fail_over(limits::kDottedKeysInFile, "dotted keys in one file");
@@ -94,6 +144,8 @@ class Guard {
     } else if (open_.empty()) {
       in_value_ = c == '=' || (in_value_ && c != '\n');
     }
+    const bool in_list = (c == '[' || c == ',') && open_.ends_with('[');
+    if (in_value_ && (c == '=' || in_list)) check_quoted(in_list);
   }
 
   // The parser asserts that a key follows.
