@@ -136,8 +136,7 @@ int check(const CheckFlags& flags) {
   const Workers workers(flags.load.threads);
   Inspection inspection = WorldLoader(workers, flags.load.load_options()).inspect(flags.file);
   LoadedWorld& world = inspection.world;
-  for (std::string& advice : advise_on(*world.setup.level))
-    world.warnings.push_back(std::move(advice));
+  for (std::string& advice : advise_on(world)) world.warnings.push_back(std::move(advice));
   log_warnings(world);
   if (!flags.image.empty()) write_picture(world, flags.image);
   inspection.throw_faults();

@@ -150,6 +150,68 @@ TEST_F(Loading, NearSizesShareANavmeshThatFitsThemAll) {
   }
 }
 
+TEST_F(Loading, TheMainAreaIsWherePlayersOrMostMobsAre) {
+  // The roof is larger than the floor.
+  folder.write("a.obj",
+               "v 0 0 0\nv 0 0 10\nv 10 0 10\nv 10 0 0\nf 1 2 3 4\nv 0 5 0\nv 0 5 20\nv 20 5 20\nv "
+               "20 5 0\nf 5 6 7 8\n");
+  const std::string start = "level.file = 'a.obj'\narchetypes.a = {}\n";
+  const std::string below = "[[spawners]]\narchetype = 'a'\ncount = 2\nat = [5, 0, 5]\n";
+  const std::string above = "[[mobs]]\nid = 4\narchetype = 'a'\nat = [5, 5, 5]\n";
+  const LoadedWorld indoors = loader.load(folder.write("a.toml", start + below));
+  EXPECT_TRUE(indoors.warnings.empty());
+  ASSERT_EQ(advise_on(indoors).size(), 1);
+  EXPECT_TRUE(contains(advise_on(indoors)[0], ", 5.0, "));
+
+  const LoadedWorld both = loader.load(folder.write("a.toml", start + below + above));
+  ASSERT_EQ(both.warnings.size(), 1);
+  EXPECT_TRUE(contains(both.warnings[0], "mob 4 is sealed"));
+
+  const std::string player = "[[script]]\ndo = 'player'\nid = 100\nat = [9, 5, 9]\n";
+  const LoadedWorld played = loader.load(folder.write("a.toml", start + below + above + player));
+  ASSERT_EQ(played.warnings.size(), 1);
+  EXPECT_TRUE(contains(played.warnings[0], "the spawner is sealed"));
+}
+
+TEST_F(Loading, GroundThatFacesDownIsNamedAsTheCause) {
+  const std::string floor = "v 0 0 0\nv 0 0 10\nv 10 0 10\nv 10 0 0\n";
+  const LoadedWorld flipped = loader.load(folder.write("a.obj", floor + "f 4 3 2 1\n"));
+  EXPECT_TRUE(contains(flipped.warnings.at(0), "100 m² of flat ground faces down"));
+  EXPECT_TRUE(advise_on(flipped).empty());
+  const std::string error = error_in(folder.write(
+      "a.toml",
+      "level.file = 'a.obj'\narchetypes.a = {}\nmobs = [{ archetype = 'a', at = [5, 0, 5] }]"));
+  EXPECT_TRUE(contains(error, "faces down"));
+  EXPECT_FALSE(contains(error, "`scale`"));
+  const std::string ceiling = "v 0 3 0\nv 0 3 10\nv 10 3 10\nv 10 3 0\nf 8 7 6 5\n";
+  EXPECT_TRUE(
+      loader.load(folder.write("room.obj", floor + "f 1 2 3 4\n" + ceiling)).warnings.empty());
+}
+
+TEST_F(Loading, ANavmeshNeedsNoFile) {
+  folder.write("nav.obj", "v 0 0 0\nv 0 0 10\nv 10 0 10\nv 10 0 0\nf 1 2 3 4\n");
+  const std::string text =
+      "level = { navmesh = 'nav.obj', preset = 'unity' }\narchetypes.a = {}\nmobs = [{ archetype = "
+      "'a', at = [-5, 0, 5] }]";
+  const LoadedWorld world = loader.load(folder.write("a.toml", text));
+  EXPECT_EQ(world.setup.level->navmesh().walkable_area(), 100);
+  EXPECT_EQ(world.setup.level->bounds().min, Vec3(-10, 0, 0));
+  EXPECT_TRUE(world.warnings.empty() && advise_on(world).empty());
+  EXPECT_TRUE(contains(
+      error_in(folder.write("a.toml", "level = { navmesh = 'nav.obj', auto_links.gap = 2 }")),
+      "needs the level's triangles"));
+}
+
+TEST_F(Loading, AutoLinksMakeAnotherLevel) {
+  const std::string text = "[level]\nrows = '...W...'\n";
+  const LoadedWorld plain = loader.load(folder.write("a.toml", text));
+  const LoadedWorld linked =
+      loader.load(folder.write("a.toml", text + "auto_links = { drop = 2, gap = 1 }"));
+  EXPECT_EQ(plain.setup.level->navmesh().island_areas().size(), 2);
+  EXPECT_EQ(linked.setup.level->navmesh().island_areas().size(), 1);
+  EXPECT_NE(plain.level_hash, linked.level_hash);
+}
+
 TEST_F(Loading, WarnsOfSealedRoomsAndAWrongScale) {
   const LoadedWorld world = loader.load(folder.write("a.toml", R"(level.rows = """
 ......@...
@@ -161,11 +223,11 @@ mobs = [{ id = 4, archetype = "a", at = [8, 0, 1], route = [[1, 0, 1]] }])"));
   ASSERT_EQ(world.warnings.size(), 2);
   EXPECT_TRUE(contains(world.warnings[0], "a.toml:7: mob 4 is sealed in"));
   EXPECT_TRUE(contains(world.warnings[1], "stop 1 of the route is cut off"));
-  EXPECT_TRUE(contains(advise_on(*world.setup.level).at(0), "sealed off from the main area"));
-  EXPECT_TRUE(advise_on(*load("").setup.level).empty());
+  EXPECT_TRUE(contains(advise_on(world).at(0), "sealed off from the main area"));
+  EXPECT_TRUE(advise_on(load("")).empty());
 
   const auto tiny = folder.write("tiny.obj", "v 0 0 0\nv 0 0 0.2\nv 0.2 0 0\nf 1 2 3\n");
-  EXPECT_TRUE(contains(advise_on(*loader.load(tiny).setup.level).at(0), "`scale`"));
+  EXPECT_TRUE(contains(advise_on(loader.load(tiny)).at(0), "`scale`"));
 }
 
 class Markers : public WorldFileTest {

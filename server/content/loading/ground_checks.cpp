@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
+#include "content/loading/level_advice.h"
 #include "core/text.h"
 
 namespace mobmind::content {
@@ -37,8 +40,15 @@ class Notes {
 
 class Surveyor {
  public:
-  Surveyor(const Level& level, const Rules& rules, Notes& faults, Notes& warnings)
-      : level_(level), rules_(rules), faults_(faults), warnings_(warnings) {}
+  Surveyor(const Level& level, const Rules& rules, const Placements& placements,
+           std::span<const ScriptCommand> script, Notes& faults, Notes& warnings)
+      : level_(level), rules_(rules), faults_(faults), warnings_(warnings) {
+    for (const float radius : level.nav_spec().agent_radii) {
+      const NavMesh& navmesh = level.navmesh_for(radius);
+      main_areas_.try_emplace(&navmesh, navmesh, placements.mobs.items, placements.spawners.items,
+                              script);
+    }
+  }
 
   bool check(MobSetup& mob, const Node& table) {
     const Archetype& archetype = rules_.archetypes[mob.archetype];
@@ -68,8 +78,10 @@ class Surveyor {
       spawner.at = centre->at;
       check_sealed(navmesh, *centre, table, "the spawner");
     } else if (navmesh.walkable_area() <= 0) {
-      faults_.add(table,
-                  "the spawner has no walkable ground: the level has none; check its `scale`");
+      faults_.add(table, faults_.has_room()
+                             ? "the spawner has no walkable ground: the level has none; " +
+                                   advise_on_facing(level_).value_or("check its `scale`")
+                             : "");
       return false;
     }
     return check_route(navmesh, spawner.route, centre, table);
@@ -87,14 +99,15 @@ class Surveyor {
                               const std::string& who) {
     const std::optional<Ground> ground = find_standing_ground(navmesh, point);
     if (!ground)
-      faults_.add(node, faults_.has_room() ? who + " " + *footing_fault(navmesh, point) : "");
+      faults_.add(node,
+                  faults_.has_room() ? who + " " + *footing_fault(level_, navmesh, point) : "");
     return ground;
   }
 
   void check_sealed(const NavMesh& navmesh, const Ground& ground, const Node& table,
                     const std::string& who) {
     const std::uint32_t island = navmesh.island_of(ground);
-    if (island == 0) return;
+    if (main_areas_.at(&navmesh).holds(island)) return;
     warnings_.add(
         table, fmt::format("{} is sealed in {:.0f} m² of ground, cut off from the main area", who,
                            navmesh.island_areas()[island]));
@@ -119,6 +132,8 @@ class Surveyor {
   const Rules& rules_;
   Notes& faults_;
   Notes& warnings_;
+  // Each navmesh numbers its islands in its own way.
+  std::map<const NavMesh*, MainArea> main_areas_;
 };
 
 template <class T>
@@ -134,22 +149,26 @@ void keep_sound(Placed<T>& placed, Surveyor& surveyor) {
 
 }  // namespace
 
-std::optional<std::string> footing_fault(const NavMesh& navmesh, Vec3 point) {
+std::optional<std::string> footing_fault(const Level& level, const NavMesh& navmesh, Vec3 point) {
   constexpr float kHintReach = 20;
   if (find_standing_ground(navmesh, point)) return std::nullopt;
   const std::string fault = "at " + words_for(point) + " is off the navmesh; ";
+  const std::optional<std::string> facing = advise_on_facing(level);
   if (const std::optional<Ground> nearest = navmesh.locate(point, kHintReach, 10 * kHintReach)) {
-    return fault + "the nearest walkable ground is at " + words_for(nearest->at);
+    return fault + "the nearest walkable ground is at " + words_for(nearest->at) +
+           (facing ? "; " + *facing : "");
   }
-  return fault + "there is no walkable ground near it, so check the level's `scale` and `up`";
+  return fault + facing.value_or(
+                     "there is no walkable ground near it, so check the level's `scale` and `up`");
 }
 
 std::vector<std::string> check_footing(Placements& placements, const Level& level,
-                                       const Rules& rules, std::vector<std::string>& warnings) {
+                                       const Rules& rules, std::span<const ScriptCommand> script,
+                                       std::vector<std::string>& warnings) {
   std::vector<std::string> faults;
   Notes fault_notes(faults);
   Notes warning_notes(warnings);
-  Surveyor surveyor(level, rules, fault_notes, warning_notes);
+  Surveyor surveyor(level, rules, placements, script, fault_notes, warning_notes);
   keep_sound(placements.mobs, surveyor);
   keep_sound(placements.spawners, surveyor);
   keep_sound(placements.things, surveyor);

@@ -66,6 +66,8 @@ std::uint64_t hash_of_level(const Level& level) {
   hasher.add(nav.agent_radii, nav.agent_height, nav.max_climb, nav.max_slope, nav.cell_size,
              nav.doors);
   for (const Link& link : nav.links) hasher.add(link.from, link.to, link.by, link.both_ways);
+  // A level without them keeps the hash that older recordings hold.
+  if (nav.auto_links.any()) hasher.add(nav.auto_links);
   return hasher.hash();
 }
 

@@ -40,6 +40,7 @@ std::string key_of(const SourceSpec& spec) {
 std::string key_of(const NavSpec& nav) {
   std::string key;
   append(key, nav.agent_radii, nav.agent_height, nav.max_climb, nav.max_slope, nav.cell_size);
+  append(key, nav.auto_links.drop, nav.auto_links.gap);
   for (const Box& door : nav.doors) append(key, door.min, door.max);
   for (const Link& link : nav.links) append(key, link.by, link.from, link.to, link.both_ways);
   return key;

@@ -5,6 +5,7 @@
 
 #include "content/loading/ground_checks.h"
 #include "content/loading/hashes.h"
+#include "content/loading/level_advice.h"
 #include "content/loading/level_cache.h"
 #include "content/loading/rules_reader.h"
 #include "content/scenarios/expectation_reader.h"
@@ -42,6 +43,8 @@ std::vector<std::string> warnings_of(const Level& level) {
       if (std::count(warnings.begin(), warnings.end(), warning) == 0) warnings.push_back(warning);
     }
   }
+  if (const auto facing = advise_on_facing(level))
+    warnings.push_back(level.source().name + ": " + *facing);
   return warnings;
 }
 
@@ -83,7 +86,7 @@ Inspection read_world(
   }
 
   std::vector<std::string> faults =
-      check_footing(placements, *setup.level, *setup.rules, world.warnings);
+      check_footing(placements, *setup.level, *setup.rules, world.script, world.warnings);
   move_into(setup, placements);
   if (document.is_bare_level()) {
     // It has no `scale` to mend them with, and must still load.

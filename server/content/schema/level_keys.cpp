@@ -32,7 +32,8 @@ void source_keys(Keys& keys, SourceSpec& source) {
   keys.custom("rows", "text", "A grid written in place.",
               [&source](const Node& node) { read_rows(node, source); });
   keys.custom("navmesh", "a file",
-              "A saved Detour mesh, or walkable triangles, to use instead of baking.",
+              "A saved Detour mesh, or walkable triangles, to use instead of baking. Alone, it "
+              "makes a level in which nothing blocks sight.",
               [&source](const Node& node) { source.navmesh = file_named_by(node); });
   keys.choice("preset", source.preset,
               "The tool that exported the mesh, which implies its axes and units.");
@@ -47,6 +48,11 @@ void source_keys(Keys& keys, SourceSpec& source) {
               [&source, &names = keys.names](const Node& node) {
                 read_layers(node, names, source.layers);
               });
+}
+
+void auto_link_keys(Keys& keys, AutoLinks& links) {
+  keys.number("drop", links.drop, {0, 100, "m"}, "The highest ledge that mobs jump down from.");
+  keys.number("gap", links.gap, {0, 20, "m"}, "The widest gap that they jump across.");
 }
 
 std::vector<float> radii_within(float tolerance, float level_radius,
@@ -73,6 +79,8 @@ void level_keys(Keys& keys, LevelRequest& level) {
   keys.number("max_slope", nav.max_slope, {0, 89, "degrees"}, "The steepest walkable slope.");
   keys.number("cell_size", nav.cell_size, {0, 10, "m"},
               "The grain of the bake. 0 chooses one from the radius.");
+  keys.table("auto_links", nav.auto_links, auto_link_keys,
+             "[Jumps that the bake finds](navigation.md#links-found-by-the-bake).");
 }
 
 void layer_keys(Keys& keys, Layer& layer) {
@@ -93,11 +101,11 @@ LevelRequest read_level_request(const Document& document) {
     return level;
   }
   const Node& table = *document.outline().level;
-  refuse_top_level_keys(table);
   Vocabulary none;
   Keys(none, level_keys, level).read(table);
-  if ((table.find("file") == nullptr) == (table.find("rows") == nullptr)) {
-    table.fail("give either `file` or `rows`");
+  if (table["file"] && table["rows"]) table.fail("give either `file` or `rows`");
+  if (!table["file"] && !table["rows"] && !table["navmesh"]) {
+    table.fail("give either `file` or `rows`, or a `navmesh` alone");
   }
   if (level.source.bounds) check_box(table.require("bounds"), *level.source.bounds);
   return level;

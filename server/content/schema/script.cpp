@@ -48,10 +48,10 @@ void check_spawn(const command::Spawn& spawn, const Node& table, const WorldSetu
   const Archetype& archetype =
       setup.rules->archetypes[names.archetypes.index_of(table.require("archetype"))];
   const NavMesh& navmesh = navmesh_of(*setup.level, archetype);
-  if (const auto fault = footing_fault(navmesh, spawn.at))
+  if (const auto fault = footing_fault(*setup.level, navmesh, spawn.at))
     table.require("at").fail("the mob " + *fault);
   for (const RouteStop& stop : spawn.route.stops) {
-    if (const auto fault = footing_fault(navmesh, stop.at))
+    if (const auto fault = footing_fault(*setup.level, navmesh, stop.at))
       table.require("route").fail("the stop " + *fault);
   }
 }
