@@ -16,6 +16,7 @@ server_packages=(
   libglm-dev
   libhwy-dev
   libicu-dev
+  libmeshoptimizer-dev
   libnats-dev
   libpugixml-dev
   librecast-dev
@@ -37,6 +38,7 @@ build_packages=(
 broker_packages=(nats-server)
 node_packages=(ca-certificates nodejs npm)
 browser_packages=(chromium)
+editor_packages=(blender python3-numpy tiled)
 lint_packages=(clang-format clang-tidy git shellcheck)
 fuzz_packages=(clang libclang-rt-dev llvm)
 deb_packages=(dpkg-dev file)
