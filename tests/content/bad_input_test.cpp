@@ -50,6 +50,8 @@ TEST_F(BadWorld, SlipsOfTypingSayWhatToWrite) {
        {"[[doors]]\nopen = True", 2, "write `true`"},
        {"[[doors]]\nopen = no", 2, "write `false`"},
        {"[archetypes.a]\nsight = {\n  radius = 5\n}", 2, "write it on one line"},
+       {"seed = 1979-05-27Tx", 1, "no key takes a date"},
+       {"seed: 1", 1, "write `=`"},
        {"include = [ }", 1, "closed with `]`"},
        {R"(include = ..\shared\a.toml)", 1, R"(write "../shared/a.toml")"},
        {R"(include = "shared\mobs.toml")", 1, "forward slashes"},

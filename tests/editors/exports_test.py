@@ -116,7 +116,7 @@ class TiledTest(ExportTest):
         [summary] = ask("check", level, "--json")
         self.assert_near(summary["min"] + summary["max"], [0, 0, 0, 6, 3, 4])
         self.assertEqual(summary["warnings"], [])
-        # The group's offset moves the crate to column 2, and the flipped tile is solid on its right.
+        # The group's offset moves the crate to column 2. The flipped tile is solid on its right.
         crate = {"1.9 1 0.5 2.1 1 0.5": False, "0.1 1 0.5 1.9 1 0.5": True}
         tile = {"4.75 1 2.5 4.75 1 3.5": False, "4.25 1 2.5 4.25 1 3.5": True}
         self.assert_sight(level, crate | tile)

@@ -59,7 +59,7 @@ void convert(const toml::node& from, Node& to) {
   } else if (const auto* text = from.as_string()) {
     to.value = text->get();
   } else {
-    to.fail("no key takes a date or a time of day; times are numbers of seconds");
+    to.fail("no key takes a date or a time of day");
   }
 }
 

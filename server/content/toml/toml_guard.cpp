@@ -34,6 +34,8 @@ class Guard {
         if (++dots_ >= limits::kNesting) fail_over(limits::kNesting, "parts in one key");
       } else if (std::string_view("[]{}=,\n").find(c) != std::string_view::npos) {
         punctuation(c);
+      } else if (c == ':' || c == '-') {
+        check_not_date(c);
       } else if (!is_ascii(c)) {
         fail_for_character();
       }
@@ -110,6 +112,15 @@ class Guard {
     std::string text(word);
     std::ranges::replace(text, '\\', '/');
     fail("text and names go between quotes: write " + quote(text));
+  }
+
+  // The parser asserts on a date that is cut short, and no key takes a whole one.
+  void check_not_date(char c) const {
+    const bool after_digit = in_value_ && at_ > 0 && is_digit(text_[at_ - 1]);
+    if (after_digit && (c == ':' || (is_digit(peek(1)) && is_digit(peek(2)) && peek(3) == '-'))) {
+      fail("no key takes a date or a time of day; times are numbers of seconds");
+    }
+    if (c == ':') fail("write `=` between a key and its value, not `:`");
   }
 
   void check_closing(char c) const {
