@@ -36,6 +36,11 @@ inline constexpr std::size_t kContacts = 256;
 // Past this, the effect that ends soonest gives way.
 inline constexpr std::size_t kEffectsOnOne = 32;
 
+// Only so many of one leader's followers defend it or take over its route.
+inline constexpr std::size_t kFollowers = 256;
+// Further respawns wait for the next tick.
+inline constexpr std::size_t kRespawnsPerTick = 256;
+
 inline constexpr std::uint32_t kSplitCount = 16;
 // A mob that descends from this many splits no longer splits.
 inline constexpr std::uint32_t kSplitGenerations = 4;

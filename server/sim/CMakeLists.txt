@@ -15,13 +15,13 @@ mobmind_library(sim senses/cone_filter.cpp saving/fingerprint.cpp source_hash.h)
 mobmind_group(mobmind_sim thinking cues/animation.cpp entities/schedule.cpp senses/contacts.cpp
               senses/eyes.cpp senses/batched_looks.cpp senses/neighbourhood.cpp senses/targeting.cpp
               senses/trigger.cpp entities/signals.cpp cues/sound.cpp step/think.cpp
-              combat/skills.cpp behaviour/behaviour.cpp behaviour/seek.cpp behaviour/escape.cpp
-              behaviour/routine.cpp behaviour/fight.cpp behaviour/tactics/back.cpp behaviour/tactics/bite.cpp behaviour/tactics/ranged.cpp movement/avoidance.cpp
+              combat/skills.cpp behaviour/behaviour.cpp behaviour/seek.cpp behaviour/following.cpp behaviour/ending.cpp behaviour/search.cpp senses/tracking.cpp behaviour/escape.cpp
+              behaviour/routine.cpp behaviour/fight.cpp behaviour/tactics/back.cpp behaviour/tactics/bite.cpp behaviour/tactics/ranged.cpp movement/avoidance.cpp movement/neighbours.cpp
               movement/attack_slots.cpp movement/steering.cpp movement/trajectory.cpp)
 mobmind_group(mobmind_sim ticking combat/strikes.cpp lifecycle/death.cpp cues/dialogue.cpp
               lifecycle/spawning.cpp entities/grid.cpp entities/state.cpp entities/resolved_archetype.cpp step/pass.cpp
               movement/crowd.cpp movement/paths.cpp lifecycle/commit.cpp lifecycle/players.cpp
-              entities/fixtures.cpp senses/target_links.cpp senses/stimuli.cpp combat/effects.cpp
+              entities/fixtures.cpp senses/target_links.cpp senses/stimuli.cpp senses/calls.cpp lifecycle/spawners.cpp combat/effects.cpp
               combat/health.cpp step/world.cpp)
 mobmind_group(mobmind_sim answering commands/apply.cpp commands/check_values.cpp
               commands/combat_commands.cpp commands/entity_commands.cpp commands/mob_commands.cpp

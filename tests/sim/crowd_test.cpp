@@ -155,5 +155,45 @@ TEST(Limits, AChainOfExplosionsIsSpreadOverTicks) {
   EXPECT_EQ(stage.events<event::Died>().size(), 300);
 }
 
+std::vector<Vec3> swarm_after_a_chase(bool with_ogre) {
+  Stage stage(room(100, 30));
+  Archetype ogre = hunter();
+  ogre.name = Name("ogre");
+  ogre.radius = 3;
+  ogre.sight.radius = 8;
+  stage.rules.archetypes = {hunter(), ogre};
+  stage.setup.spawners = {{0, 80, Vec3(10, 0, 15), 6}};
+  stage.step({command::Player{100, {22, 0, 15}}, command::Player{101, {92, 0, 15}}});
+  if (with_ogre) stage.step({command::Spawn{1, "ogre", {86, 0, 15}}});
+  if (!with_ogre) stage.step();
+  stage.run(8);
+  EXPECT_EQ(stage.world().view(1).has_value() && stage.view(1).state == MobState::combat, with_ogre);
+  std::vector<Vec3> places;
+  for (const EntityState& mob : mobs_of(stage)) {
+    if (mob.id != 1) places.push_back(mob.at);
+  }
+  return places;
+}
+
+TEST(Crowds, AreNotChangedByALargeMobElsewhere) {
+  EXPECT_TRUE(swarm_after_a_chase(true) == swarm_after_a_chase(false));
+}
+
+TEST(Spawners, KeepToGroundThatIsJoinedWithinTheirRadius) {
+  constexpr int kWidth = 21;
+  std::string rows = room(kWidth, 30);
+  for (int row = 0; row < 27; ++row) rows[row * (kWidth + 1) + 10] = '@';
+  for (const bool connected : {true, false}) {
+    Stage stage(rows);
+    stage.rules.archetypes = {archetype("rat")};
+    stage.setup.spawners = {{.count = 40, .at = Vec3(9, 0, 8), .radius = 6, .connected = connected}};
+    stage.step();
+    const std::vector<EntityState> mobs = mobs_of(stage);
+    ASSERT_EQ(mobs.size(), 40);
+    EXPECT_EQ(std::ranges::all_of(mobs, [](const EntityState& mob) { return mob.at.x < 10; }), connected);
+    EXPECT_GT(closest_pair(mobs), 0.49F);
+  }
+}
+
 }  // namespace
 }  // namespace mobmind::testing

@@ -9,9 +9,9 @@
 namespace mobmind::testing {
 
 // MOBMIND_SEEDS=200 makes it a long run.
-inline std::uint64_t seed_count() {
+inline std::uint64_t seed_count(std::uint64_t usual = 4) {
   const char* chosen = std::getenv("MOBMIND_SEEDS");
-  return chosen != nullptr ? std::strtoull(chosen, nullptr, 10) : 4;
+  return chosen != nullptr ? std::strtoull(chosen, nullptr, 10) : usual;
 }
 
 // A level, rules, mobs and a stream of commands that use every block, all from one seed.

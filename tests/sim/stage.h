@@ -16,6 +16,7 @@ Archetype archetype(const char* name);
 class Stage {
  public:
   explicit Stage(const std::string& rows, std::vector<Door> doors = {});
+  explicit Stage(std::shared_ptr<const Level> level) { setup.level = std::move(level); }
 
   // Fill these in before the first tick.
   Rules rules;

@@ -73,7 +73,7 @@ Node inherit(const Node& table, std::span<const Node> all, const NameList& arche
   return merged;
 }
 
-void check_tactics(const Node& table, const Archetype& archetype) {
+void check_tactics(const Node& table, const Archetype& archetype, const Rules& rules) {
   if (archetype.tactic == Tactic::seek) {
     table.require("tactic").fail(
         R"(`seek` needs a tag: tactics = [{ use = "seek", tag = "..." }])");
@@ -85,8 +85,11 @@ void check_tactics(const Node& table, const Archetype& archetype) {
           "`seek` needs a `tag`, and no other tactic takes one");
     }
   }
+  float longest = archetype.attack.range;
+  for (const SkillIndex skill : archetype.skills)
+    longest = std::max(longest, rules.skills[skill].range);
   const float nearest = archetype.ranged_min.value_or(0.5F * archetype.attack.range);
-  const float farthest = archetype.ranged_max.value_or(0.9F * archetype.attack.range);
+  const float farthest = archetype.ranged_max.value_or(0.9F * longest);
   if (nearest > farthest) {
     table.require(archetype.ranged_min ? "ranged_min" : "ranged_max")
         .fail(fmt::format("`ranged_min` ({:g}) is above `ranged_max` ({:g})", nearest, farthest));
@@ -106,10 +109,10 @@ void check_limbs(const Node& table, const std::vector<Limb>& limbs) {
   }
 }
 
-Archetype read_archetype(const Node& table, Vocabulary& names) {
+Archetype read_archetype(const Node& table, const Rules& rules, Vocabulary& names) {
   Archetype archetype = read_named(table, archetype_keys, names);
   if (const Node* attack = table.find("attack")) disarm_if_healing(*attack, archetype.attack);
-  check_tactics(table, archetype);
+  check_tactics(table, archetype, rules);
   check_limbs(table, archetype.limbs);
   return archetype;
 }
@@ -146,7 +149,8 @@ Rules read_rules(const Document& document, const LevelSource& level, Vocabulary&
   const std::span<const Node> tables =
       declare(outline.archetypes, limits::kArchetypes, names.archetypes);
   for (const Node& table : tables) {
-    rules.archetypes.push_back(read_archetype(inherit(table, tables, names.archetypes), names));
+    rules.archetypes.push_back(
+        read_archetype(inherit(table, tables, names.archetypes), rules, names));
   }
   if (document.is_bare_level()) add_default_archetypes(level, names, rules);
   return rules;

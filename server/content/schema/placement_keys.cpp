@@ -90,6 +90,10 @@ void spawner_keys(Keys& keys, SpawnerSetup& spawner) {
   keys.number("radius", spawner.radius, kDistance, "The size of its area. Needs `at`.");
   keys.number("respawn", spawner.respawn, kDuration,
               "The time from a death to its replacement. 0 never replaces.");
+  keys.flag("connected", spawner.connected,
+            "It uses only ground that can be walked to from `at` within `radius`.");
+  keys.flag("replaces_removed", spawner.replaces_removed,
+            "It replaces a mob that was removed, like one that died.");
   company_keys(keys, spawner.route, spawner.leader);
 }
 

@@ -35,6 +35,9 @@ void sight_keys(Keys& keys, SightRules& sight) {
   mask_key(keys, "blocked_by", sight.blocked_by, keys.names.layers,
            "The obstruction mask: the layers that it cannot see through.")
       .by_default("every layer that blocks sight");
+  keys.flag("tracks", sight.tracks,
+            "It keeps its eyes on its target through a windup, a jump or a dash past it.");
+  keys.flag("touch", sight.touch, "It notices whomever it bumps into, seen or not.");
 }
 
 void hearing_keys(Keys& keys, HearingRules& hearing) {
@@ -47,6 +50,8 @@ void hearing_keys(Keys& keys, HearingRules& hearing) {
 void tactic_keys(Keys& keys, TacticRule& rule) {
   keys.choice("use", rule.use, "The tactic.").required();
   keys.text("tag", rule.tag, "For `seek`: the tag of the thing to go to.");
+  keys.flag("stay", rule.stay,
+            "For `seek`: it stays at the thing, and does not go back to the fight.");
   keys.number("health_below", rule.health_below, kShare,
               "Its health is under this share of full health.");
   keys.number("health_above", rule.health_above, kShare, "Its health is over this share.");
@@ -120,12 +125,25 @@ void split_keys(Keys& keys, DeathRules::Split& split) {
                  "What it becomes, which may be its own archetype.")
       .required();
   keys.whole("count", split.count, {1, limits::kSplitCount}, "How many.");
+  keys.flag("keeps_threat", split.keeps_threat, "They go on with its fight.");
 }
 
 void death_keys(Keys& keys, DeathRules& death) {
   keys.table("explode", death.explode, explosion_keys, "It explodes as it dies.");
   keys.table("split", death.split, split_keys, "It becomes several mobs as it dies.");
   keys.number("corpse_time", death.corpse_time, kDuration, "How long the body stays.");
+}
+
+void reset_keys(Keys& keys, ResetRules& reset) {
+  keys.flag("heal", reset.heal,
+            "It is whole again at home after any fight, not only one that it gave up.");
+  keys.flag("immune", reset.immune, "Having given up, it cannot be hurt until it is home.");
+  keys.flag("together", reset.together,
+            "It stays in a fight, and gives up, with those whom it called or answered.");
+  keys.flag("avoids_threat", reset.avoids_threat,
+            "Having fled, it waits until its way home is clear.");
+  keys.number("stranded", reset.stranded, kDuration,
+              "After so long without a way home, it is put there. 0 leaves it where it is.");
 }
 
 void attack_keys(Keys& keys, Skill& attack) {
@@ -162,6 +180,10 @@ void movement_keys(Keys& keys, Archetype& mob) {
   keys.number("wander_pause", mob.wander_pause, kDuration, "The mean pause between two strolls.");
   keys.number("follow_distance", mob.follow_distance, kDistance,
               "How near it stays to its leader.");
+  keys.flag("keeps_up", mob.keeps_up,
+            "It runs to keep up with its leader, and is put beside one whom it cannot follow.");
+  keys.flag("defends_leader", mob.defends_leader, "It attacks whoever strikes its leader.");
+  keys.flag("solid", mob.solid, "It keeps clear of other bodies, and they of it.");
 }
 
 void fighting_keys(Keys& keys, Archetype& mob) {
@@ -171,6 +193,8 @@ void fighting_keys(Keys& keys, Archetype& mob) {
               "only for `tactics`.");
   keys.list("tactics", mob.tactics, tactic_keys, kMostInList,
             "The first entry whose conditions all hold decides.");
+  keys.number("tactic_hold", mob.tactic_hold, kDuration,
+              "The least time that it keeps to an entry of `tactics`, unless its health decides.");
   keys.number("back_distance", mob.back_distance, kDistance,
               "For `back`: how far behind the target it aims.");
   keys.number("back_angle", mob.back_angle, kHalfTurn,
@@ -181,10 +205,10 @@ void fighting_keys(Keys& keys, Archetype& mob) {
               "For `run`: how far from the target it wants to be.");
   keys.number("ranged_min", mob.ranged_min, kDistance,
               "For `ranged`: it backs off when nearer than this.")
-      .by_default("0.5 of `attack.range`");
+      .by_default("0.5 of its best skill's `range`");
   keys.number("ranged_max", mob.ranged_max, kDistance,
               "For `ranged`: it closes in when farther than this.")
-      .by_default("0.9 of `attack.range`");
+      .by_default("0.9 of that");
   keys.number("flee_health", mob.flee_health, kShare, "It flees below this share of full health.");
   keys.number("memory", mob.memory, kDuration,
               "How long it remembers, searches and stays aggressive.");
@@ -193,6 +217,12 @@ void fighting_keys(Keys& keys, Archetype& mob) {
   keys.number("patience", mob.patience, kDuration,
               "It gives up after so long without a path to its target.");
   keys.number("call_radius", mob.call_radius, kDistance, "How far it calls its packmates.");
+  keys.flag("calls_through_walls", mob.calls_through_walls,
+            "Its calls reach other floors and sealed rooms.");
+  keys.number("pursuit", mob.pursuit, {0, 60, "s"},
+              "It runs on for so much of a vanished target's course. With 0, it walks to the last "
+              "known position.");
+  keys.table("reset", mob.reset, reset_keys, "How its fights end (evade).");
   keys.number("pack_radius", mob.pack_radius, kDistance,
               "Within this, packmates count for the conditions of `tactics`.");
   keys.table("threat", mob.threat, threat_keys, "How it ranks its foes.");
@@ -241,6 +271,11 @@ void skill_keys(Keys& keys, Skill& skill) {
   keys.number("taunt", skill.taunt, kDuration, "How long it forces the victim to target its user.");
   keys.reference("effect", skill.effect, keys.names.effects,
                  "An effect that it starts on those it strikes.");
+  keys.number("leeway", skill.leeway, kDuration,
+              "For this much of its windup, it allows for a target that keeps its pace.");
+  keys.flag("interruptible", skill.interruptible, "A stun or a knockback cancels its windup.");
+  keys.flag("through_solids", skill.through_solids,
+            "It passes solid layers that can be seen through, such as bars.");
 }
 
 void effect_keys(Keys& keys, Effect& effect) {
@@ -262,6 +297,8 @@ void player_keys(Keys& keys, PlayerRules& players) {
   keys.number("view_radius", players.view_radius, kDistance,
               "Mobs this near to a player think faster.");
   keys.number("eye_height", players.eye_height, kHeight, "Where the rays of mobs end.");
+  keys.number("crouch_eye_height", players.crouch_eye_height, kHeight,
+              "The same while crouching, if it is lower.");
   keys.number("footsteps", players.footsteps, kLoudness, "The loudness of footsteps at 3.5 m/s.");
   keys.number("crouch_footsteps", players.crouch_footsteps, kLoudness, "The same while crouching.");
 }

@@ -66,6 +66,10 @@ struct Skill {
   // How long it forces the victim to target its user.
   float taunt = 0;
   std::optional<EffectIndex> effect;
+  // For this much of its windup, a blow allows for a target that keeps its pace.
+  float leeway = 0.6F;
+  bool interruptible = true;
+  bool through_solids = false;
 };
 
 struct SightRules {
@@ -78,6 +82,10 @@ struct SightRules {
   float eye_height = 1.6F;
   // The obstruction mask. Unset, it is every layer that blocks sight.
   std::optional<LayerMask> blocked_by;
+  // It follows its target with its eyes through a windup, a jump or a dash.
+  bool tracks = true;
+  // It notices whomever it bumps into.
+  bool touch = true;
 };
 
 struct HearingRules {
@@ -91,6 +99,8 @@ struct TacticRule {
   Tactic use = Tactic::simple;
   // For seek: the tag of the thing to go to.
   std::string tag;
+  // A seeker that stays does not fight again while the rule holds.
+  bool stay = false;
   // Shares of full health, from 0 to 1.
   std::optional<float> health_below;
   std::optional<float> health_above;
@@ -152,11 +162,22 @@ struct DeathRules {
   struct Split {
     ArchetypeIndex archetype = 0;
     std::uint32_t count = 2;
+    bool keeps_threat = true;
   };
   std::optional<Explosion> explode;
   std::optional<Split> split;
   // How long the body stays before it is despawned.
   float corpse_time = 10;
+};
+
+// These say how a fight ends.
+struct ResetRules {
+  bool heal = true;
+  bool immune = true;
+  bool together = true;
+  bool avoids_threat = true;
+  // After so long without a way home it is put there. At 0 it never is.
+  float stranded = 10;
 };
 
 struct Archetype {
@@ -187,17 +208,22 @@ struct Archetype {
   // The mean pause between two strolls.
   float wander_pause = 3;
   float follow_distance = 2;
+  bool keeps_up = true;
+  bool defends_leader = true;
+  // It keeps clear of other bodies, and they of it.
+  bool solid = true;
 
   AggressionMode aggression_mode = AggressionMode::normal;
   // The first rule that holds decides; with none, `tactic` does.
   std::vector<TacticRule> tactics;
   Tactic tactic = Tactic::simple;
+  float tactic_hold = 1;
   // For back: how far behind the target it aims, and how far round it must be to strike.
   float back_distance = 2;
   float back_angle = 60;
   float bite_angle = 60;
   float run_distance = 5;
-  // The band for ranged. Unset, they are 0.5 and 0.9 of attack.range.
+  // The band for ranged. Unset, they are 0.5 and 0.9 of the range of its best skill.
   std::optional<float> ranged_min;
   std::optional<float> ranged_max;
   // The share of full health below which it flees.
@@ -208,6 +234,10 @@ struct Archetype {
   // How long it goes without a path to its target before it gives up.
   float patience = 5;
   float call_radius = 0;
+  bool calls_through_walls = false;
+  // It runs on for so many seconds of a vanished target's course.
+  float pursuit = 2;
+  ResetRules reset;
   float pack_radius = 8;
   ThreatRules threat;
 
@@ -231,6 +261,7 @@ struct Archetype {
 struct PlayerRules {
   float view_radius = 30;
   float eye_height = 1.6F;
+  float crouch_eye_height = 1;
   // The loudness of footsteps at 3.5 m/s, standing and crouching.
   float footsteps = 1;
   float crouch_footsteps = 0.3F;

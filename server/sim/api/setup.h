@@ -51,6 +51,9 @@ struct SpawnerSetup {
   float respawn = 30;
   Route route;
   EntityId leader = kNoEntity;
+  // Its mobs stand only where they could walk from its centre without leaving its area.
+  bool connected = true;
+  bool replaces_removed = true;
 };
 
 struct Door {

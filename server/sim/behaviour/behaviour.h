@@ -40,8 +40,18 @@ struct Extras {
   std::string sought_tag;
   std::uint64_t thing = 0;
   Tick seek_retry = 0;
+  // Having reached a thing, it fights on, and does not seek again before this.
+  Tick seek_again = 0;
+
+  // It has fled from this one, and does not walk back to it.
+  Handle feared;
+  // It has been asked to make way, and keeps out of it until then.
+  WayAsked way_asked;
+  std::optional<Vec3> aside;
+  Tick aside_until = 0;
 };
-MOBMIND_SAVED(Extras, order, route, stop, walks_back, leader, seek, sought_tag, thing, seek_retry)
+MOBMIND_SAVED(Extras, order, route, stop, walks_back, leader, seek, sought_tag, thing, seek_retry,
+              seek_again, feared, way_asked, aside, aside_until)
 
 struct Behaviour {
   MobState state = MobState::idle;
@@ -51,6 +61,8 @@ struct Behaviour {
   // Whether `destination` is one that it has yet to reach, and `wait_until` one that is running.
   bool has_destination = false;
   bool is_waiting = false;
+  // It has been in a fight since it was last at home.
+  bool has_fought = false;
   // Targets in a row that it has passed over for want of a path.
   std::uint8_t targets_shunned = 0;
   // The index of the tactic rule in force, or -1.
@@ -63,13 +75,17 @@ struct Behaviour {
   double wait_until = 0;
   Tick aggression_until = 0;
   Tick no_path_since = kNever;
+  // It has found no way home, or to its leader, since then.
+  Tick stranded_since = kNever;
+  Tick tactic_held_until = 0;
   std::unique_ptr<Extras> extras;
 
   Extras& edit_extras() { return *(extras ? extras : extras = std::make_unique<Extras>()); }
   const Order* order() const { return extras && extras->order ? &*extras->order : nullptr; }
 };
-MOBMIND_SAVED(Behaviour, state, tactic, motive, has_destination, is_waiting, targets_shunned, rule,
-              home, home_yaw, destination, wait_until, aggression_until, no_path_since, extras)
+MOBMIND_SAVED(Behaviour, state, tactic, motive, has_destination, is_waiting, has_fought,
+              targets_shunned, rule, home, home_yaw, destination, wait_until, aggression_until,
+              no_path_since, stranded_since, tactic_held_until, extras)
 
 // These two are the block's part of the portable state.
 struct SavedOrder {
@@ -104,9 +120,27 @@ bool travel_to(Mob& mob, const Goal& goal);
 RestBehaviour routine_of(const Behaviour& behaviour, const ResolvedArchetype& kind);
 MobState rest_state_of(RestBehaviour routine);
 void keep_routine(Mob& mob);
-void follow(Mob& mob, const Body& leader);
-// Null unless it follows someone who is in the world.
+// The one in the way steps aside for a while, if it is at rest and can walk.
+void stand_aside(WorldState& world, const WayAsked& asked);
+
+// following.cpp
+// This returns whether the mob is with its leader.
+bool follow(Mob& mob, const Body& leader);
+// This returns null unless it follows someone who is in the world.
 const Body* leader_of(const Mob& mob);
+void set_leader(WorldState& world, Slot slot, EntityId leader);
+// One of the followers of a leader who is dying or leaving takes over its route and the rest.
+void hand_over_route(WorldState& world, Slot leader);
+
+// search.cpp
+void begin_search(Mob& mob, Vec3 at);
+void search(Mob& mob);
+
+// ending.cpp
+void consider_giving_up(Mob& mob);
+void go_home(Mob& mob);
+// This returns whether it has been without a way for so long. It must be asked at each think.
+bool is_stranded(Mob& mob, float seconds);
 
 // fight.cpp
 // Chooses a tactic, asks it for an intent, and carries that out.
@@ -115,7 +149,8 @@ std::uint32_t count_packmates(const WorldState& world, Slot slot);
 
 // escape.cpp
 // Makes for reachable ground at least this far from the danger.
-void keep_away(Mob& mob, Vec3 danger, float distance, bool strafing);
+// One that backs off keeps facing the danger, and one that keeps aim also keeps a line to it.
+void keep_away(Mob& mob, Vec3 danger, float distance, Move how);
 
 // seek.cpp
 // False if there is no such thing within reach.

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "sim/behaviour/behaviour.h"
-#include "sim/senses/eyes.h"
+#include "sim/entities/mob.h"
 
 namespace mobmind {
 
@@ -10,7 +10,9 @@ namespace {
 // It stops well inside its range, so that a small step does not dodge the blow.
 float striking_distance(const Mob& mob) {
   const float range = mob.rules().attack.range;
-  return std::max(range * 0.8F, std::min(2 * mob.kind.radius, range));
+  const float girths = mob.kind.girth + mob.world.girth_of(mob.target());
+  const float touch = mob.kind.radius + mob.world.radius_of(mob.target());
+  return std::max(range * 0.8F + girths, std::min(touch, range + girths));
 }
 
 bool wants_to_flee(const Mob& mob) {
@@ -20,12 +22,19 @@ bool wants_to_flee(const Mob& mob) {
          mob.behaviour().order() == nullptr;
 }
 
-bool holds(const Mob& mob, const TacticRule& rule) {
+// These conditions do not come and go with each step, so a change in them counts at once.
+bool holds_steadily(const Mob& mob, const TacticRule& rule) {
   const float health = mob.stats().health / mob.stats().max_health;
+  const std::unique_ptr<Extras>& extras = mob.behaviour().extras;
+  const bool has_been_there =
+      rule.use == Tactic::seek && !rule.stay && extras && mob.now < extras->seek_again;
+  return !(rule.health_below && health >= *rule.health_below) &&
+         !(rule.health_above && health <= *rule.health_above) && !has_been_there;
+}
+
+bool holds(const Mob& mob, const TacticRule& rule) {
   const float distance = mob.distance_to_target();
-  if ((rule.health_below && health >= *rule.health_below) ||
-      (rule.health_above && health <= *rule.health_above) ||
-      (rule.distance_below && distance >= *rule.distance_below) ||
+  if (!holds_steadily(mob, rule) || (rule.distance_below && distance >= *rule.distance_below) ||
       (rule.distance_above && distance <= *rule.distance_above)) {
     return false;
   }
@@ -42,10 +51,19 @@ bool holds(const Mob& mob, const TacticRule& rule) {
 void choose_tactic(Mob& mob) {
   Behaviour& behaviour = mob.behaviour();
   const std::vector<TacticRule>& rules = mob.rules().tactics;
-  const auto rule =
-      std::ranges::find_if(rules, [&](const TacticRule& each) { return holds(mob, each); });
+  // For a while after a change, only health can end an entry or put an earlier one in its place.
+  const bool is_held = mob.now < behaviour.tactic_held_until && behaviour.rule >= 0 &&
+                       holds_steadily(mob, rules[behaviour.rule]);
+  const auto rule = std::ranges::find_if(rules, [&](const TacticRule& each) {
+    if (!is_held) return holds(mob, each);
+    return &each == &rules[behaviour.rule] ||
+           ((each.health_below || each.health_above) && holds(mob, each));
+  });
   const auto index = static_cast<std::int16_t>(rule != rules.end() ? rule - rules.begin() : -1);
-  if (std::exchange(behaviour.rule, index) != index) drop_seek(behaviour);
+  if (std::exchange(behaviour.rule, index) != index) {
+    drop_seek(behaviour);
+    behaviour.tactic_held_until = mob.now + mob.world.ticks(mob.rules().tactic_hold);
+  }
   behaviour.tactic = rule != rules.end() ? rule->use : mob.rules().tactic;
   if (behaviour.tactic != Tactic::seek && wants_to_flee(mob)) {
     behaviour.tactic = Tactic::run;
@@ -81,10 +99,11 @@ void charge(Mob& mob, bool from_behind) {
                                 : Approach{reach};
   Goal goal = run_at_target(mob, approach.distance);
   goal.spot = approach.spot;
-  const Vec3 velocity = mob.world.velocity_of(mob.target());
+  goal.queues = approach.queues;
+  const Vec3 velocity = lifted(mob.world.course_of(mob.target()));
   const Vec2 toward = flat(goal.to - mob.at);
   // It keeps pace with a target that runs, but stands its ground against one that comes at it.
-  if (goal.strafing && length_squared(velocity) > 1 && glm::dot(flat(velocity), toward) > 0) {
+  if (goal.strafing && length_squared(velocity) > 0.25F && glm::dot(flat(velocity), toward) > 0) {
     goal.drift = velocity;
     if (!goal.spot) goal.spot = goal.to - lifted(unit_or(toward, Vec2(0)) * reach);
   }
@@ -109,8 +128,8 @@ Intent decide(const Mob& mob) {
   const Senses& senses = mob.senses();
   if (!senses.knows_where_target_is()) return {Move::charge, Motive::target_hidden};
   if (tactic == Tactic::back && mob.rules().speed > 0) return go_for_back(mob);
-  if (tactic == Tactic::ranged &&
-      (senses.hold != Hold::forced || Eyes(mob).ray_clear_to(senses.target.slot))) {
+  if (tactic == Tactic::ranged && is_within_reach(mob.world, mob.slot, senses.target.slot,
+                                                  *mob.kind.best_skill, limits::kRange)) {
     return keep_range(mob);
   }
   return {Move::charge};
@@ -131,9 +150,11 @@ void move_as_intended(Mob& mob, const Intent& intent) {
       mob.behaviour().has_destination = false;
       return go_to(mob, run_at_target(mob, intent.distance));
     case Move::back_off:
+    case Move::back_off_keeping_aim:
     case Move::run_away:
-      return keep_away(mob, mob.senses().last_at, intent.distance, intent.move == Move::back_off);
+      return keep_away(mob, mob.senses().last_at, intent.distance, intent.move);
     case Move::stand:
+      mob.behaviour().has_destination = false;
       // It goes through go_to, so that it still steps out of another archer.
       halt(mob);
       return go_to(mob,
@@ -146,10 +167,14 @@ void note_missing_path(Mob& mob, bool wants_to_close) {
   const Movement& movement = mob.movement();
   Behaviour& behaviour = mob.behaviour();
   if (movement.awaits_path) return;
-  const bool falls_short = movement.shortfall > mob.rules().attack.range ||
+  const Skill& skill = *mob.kind.best_skill;
+  const float range = skill.range + mob.kind.girth + mob.world.girth_of(mob.target());
+  const bool is_overhead = mob.senses().knows_where_target_is() &&
+                           mob.world.altitude_of(mob.target()) > std::min(range, kArmsHeight);
+  const bool falls_short = is_overhead || movement.shortfall > range ||
                            (movement.partial && movement.travel != Travel::moving);
   if (wants_to_close && mob.rules().speed > 0 && falls_short &&
-      !can_strike(mob, mob.rules().attack)) {
+      !is_within_reach(mob.world, mob.slot, mob.senses().target.slot, skill)) {
     behaviour.no_path_since = std::min(behaviour.no_path_since, mob.now);
   } else {
     behaviour.no_path_since = kNever;
@@ -161,7 +186,7 @@ void note_missing_path(Mob& mob, bool wants_to_close) {
 bool is_settling(const Mob& mob) {
   const Movement& movement = mob.movement();
   return movement.travel == Travel::moving && !mob.kind.moved_by_host &&
-         mob.world.velocity_of(mob.target()) == Vec3(0) &&
+         mob.world.course_of(mob.target()) == Vec2(0) &&
          within(mob.at, movement.path.back().at, 0.15F * movement.speed);
 }
 
@@ -173,8 +198,9 @@ void skip_steering(Mob& mob) {
       !rules.tactics.empty() || !rules.skills.empty()) {
     return;
   }
-  const Vec3 target_velocity = mob.world.velocity_of(mob.target());
-  const float to_reach = std::max(mob.distance_to_target() - rules.attack.range, 0.F) /
+  const Vec2 target_velocity = mob.world.course_of(mob.target());
+  const float range = rules.attack.range + mob.kind.girth + mob.world.girth_of(mob.target());
+  const float to_reach = std::max(mob.distance_to_target() - range, 0.F) /
                          (mob.movement().speed + glm::length(target_velocity));
   // A cooldown that ends sooner wakes it by a timer.
   const bool is_ready = ready_tick(mob.cooldowns(), rules.attack) <= mob.now;
@@ -198,7 +224,10 @@ void fight(Mob& mob) {
   set_state(mob, flees ? MobState::flee : MobState::combat);
   const Intent intent = decide(mob);
   mob.behaviour().motive = intent.motive;
-  if (mob.is_delayed()) return;
+  if (mob.is_delayed()) {
+    if (mob.signals().delay == Delay::windup && mob.rules().sight.tracks) face_target(mob);
+    return;
+  }
 
   // One that is in position strikes without first planning a move that it would not make.
   const bool is_plain = tactic == Tactic::simple && !is_settling(mob);
@@ -212,8 +241,7 @@ void fight(Mob& mob) {
   const bool may_attack = intent.may_attack && !seeks;
   face_target(mob);
   note_missing_path(mob, may_attack);
-  const bool is_backing_off = tactic == Tactic::ranged && mob.movement().travel == Travel::moving;
-  if (may_attack && !is_plain && !is_settling(mob) && !is_backing_off) try_attack(mob);
+  if (may_attack && !is_settling(mob)) try_attack(mob);
   if (tactic == Tactic::simple) skip_steering(mob);
 }
 

@@ -32,8 +32,9 @@ enum class Move : std::uint8_t {
   circle,
   // It goes toward the target until it is `distance` away.
   approach,
-  // These two make for ground that is `distance` away. One that backs off keeps facing its target.
+  // These three make for ground that is `distance` away.
   back_off,
+  back_off_keeping_aim,
   run_away,
   stand,
 };

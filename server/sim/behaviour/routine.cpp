@@ -86,7 +86,7 @@ void patrol(Mob& mob) {
   for (int passed = 0; passed < kMostStopsATick; ++passed) {
     if (is_still_waiting(mob)) return;
     const RouteStop& stop = extras.route->stops[extras.stop];
-    Goal goal{stop.at, mob.kind.walk_speed};
+    Goal goal{.to = stop.at, .speed = mob.kind.walk_speed, .passes = stop.wait == 0};
     if (std::exchange(behaviour.is_waiting, false)) {
       goal.head_start = static_cast<float>(std::clamp(mob.now - behaviour.wait_until, 0.0, 2.0));
     }
@@ -95,6 +95,34 @@ void patrol(Mob& mob) {
     head_for_next_stop(extras);
   }
   mob.wake_at(mob.now + mob.world.ticks(kRetrySeconds));
+}
+
+// It steps to the side, or on ahead where the way is too narrow for that.
+Vec3 spot_out_of_the_way(const Mob& mob, const WayAsked& asked) {
+  const float room = mob.kind.radius + asked.radius + 0.3F;
+  const Vec2 side(asked.heading.y, -asked.heading.x);
+  Vec3 from = mob.at;
+  for (int step = 0; step < 4; ++step) {
+    for (const float sign : {room, -room}) {
+      if (const Walk walk = probe(mob, from, from + lifted(side * sign)); walk.reached)
+        return walk.end.at;
+    }
+    from = follow_ground(mob, from, asked.heading, 1.5F);
+  }
+  return from;
+}
+
+bool keeps_out_of_the_way(Mob& mob) {
+  Extras* extras = mob.behaviour().extras.get();
+  if (extras == nullptr || mob.now >= extras->aside_until) return false;
+  if (!extras->aside) {
+    extras->aside = spot_out_of_the_way(mob, extras->way_asked);
+    extras->aside_until +=
+        mob.world.ticks(glm::distance(mob.at, *extras->aside) / mob.kind.walk_speed);
+  }
+  travel_to(mob, {*extras->aside, mob.kind.walk_speed});
+  mob.wake_at(extras->aside_until);
+  return true;
 }
 
 }  // namespace
@@ -114,23 +142,10 @@ MobState rest_state_of(RestBehaviour routine) {
   return routine == RestBehaviour::follow ? MobState::follow : MobState::idle;
 }
 
-const Body* leader_of(const Mob& mob) {
-  if (routine_of(mob.behaviour(), mob.kind) != RestBehaviour::follow) return nullptr;
-  const Body* leader = mob.world.find(mob.world.handle_for(mob.behaviour().extras->leader));
-  return leader != nullptr && leader->stands() ? leader : nullptr;
-}
-
-void follow(Mob& mob, const Body& leader) {
-  const Vec3 at = leader.position_at(mob.now);
-  const float distance = glm::distance(mob.at, at);
-  const float wanted = mob.rules().follow_distance;
-  travel_to(mob, {at, mob.kind.walk_speed, Gait::walk, wanted, std::max(0.4F, 0.15F * distance)});
-  mob.wake_at(mob.now + mob.world.ticks(0.2F));
-}
-
 void keep_routine(Mob& mob) {
   const RestBehaviour routine = routine_of(mob.behaviour(), mob.kind);
   set_state(mob, rest_state_of(routine));
+  if (keeps_out_of_the_way(mob)) return;
   if (routine == RestBehaviour::guard) {
     guard(mob);
   } else if (routine == RestBehaviour::wander) {
@@ -143,6 +158,20 @@ void keep_routine(Mob& mob) {
     halt(mob);
     mob.wake_at(mob.now + mob.world.ticks(0.5F));
   }
+}
+
+void stand_aside(WorldState& world, const WayAsked& asked) {
+  constexpr float kSeconds = 2;
+  Behaviour& behaviour = world.behaviours[asked.blocker];
+  const ResolvedArchetype& kind = world.kind_of(asked.blocker);
+  if (!is_at_rest(behaviour.state) || !kind.senses || kind.walk_speed == 0 || kind.moved_by_host)
+    return;
+  Extras& extras = behaviour.edit_extras();
+  if (world.now < extras.aside_until) return;
+  extras.way_asked = asked;
+  extras.aside.reset();
+  extras.aside_until = world.now + world.ticks(kSeconds);
+  request_think(world, asked.blocker);
 }
 
 }  // namespace mobmind

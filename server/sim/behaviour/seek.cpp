@@ -44,10 +44,13 @@ bool run_seek(Mob& mob, std::string_view tag) {
       std::ranges::none_of(mob.stats().effects.view(), [&](const ActiveEffect& active) {
         return active.effect.name.text() == thing->effect;
       });
-  if (std::exchange(extras.seek, SeekState::done) != SeekState::done || is_again) {
-    if (const Effect* effect = find_named(mob.world.rules->effects, thing->effect)) {
-      mob.out.effects_taken.emplace_back(mob.slot, effect);
-    }
+  const Effect* effect = find_named(mob.world.rules->effects, thing->effect);
+  if (mob.behaviour().order() == nullptr)
+    extras.seek_again =
+        effect != nullptr ? mob.now + mob.world.ticks(std::max(effect->duration, 5.F)) : kNever;
+  if ((std::exchange(extras.seek, SeekState::done) != SeekState::done || is_again) &&
+      effect != nullptr) {
+    mob.out.effects_taken.emplace_back(mob.slot, effect);
   }
   return true;
 }

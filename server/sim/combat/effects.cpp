@@ -8,6 +8,8 @@ namespace mobmind {
 
 namespace {
 
+bool is_harmful(EffectKind kind) { return kind != EffectKind::heal; }
+
 void announce(WorldState& world, Slot slot, const ActiveEffect& active, bool running) {
   const Effect& effect = active.effect;
   world.emit(slot, event::EffectChanged{effect.name, effect.kind, running, active.source.id,
@@ -70,6 +72,8 @@ void apply_effect(WorldState& world, Slot slot, const Source& source, const Effe
     if (same != effects.end()) end_effect(world, slot, same - effects.begin());
     return;
   }
+  if (is_harmful(effect.kind) && is_immune(world, slot)) return;
+  if (effect.kind == EffectKind::stun) world.interrupted.push_back(slot);
   if (same == effects.end()) {
     if (effects.size() == limits::kEffectsOnOne) {
       end_effect(world, slot,
@@ -86,6 +90,15 @@ void apply_effect(WorldState& world, Slot slot, const Source& source, const Effe
 
 void end_all_effects(WorldState& world, Slot slot) {
   while (!world.stats[slot].effects.empty()) end_effect(world, slot, 0);
+}
+
+void make_whole(WorldState& world, Slot slot) {
+  Stats& stats = world.stats[slot];
+  for (std::size_t index = stats.effects.view().size(); index-- > 0;) {
+    if (is_harmful(stats.effects.view()[index].effect.kind)) end_effect(world, slot, index);
+  }
+  stats.contributions.clear();
+  heal(world, slot, {}, stats.max_health);
 }
 
 void run_effects(WorldState& world) {

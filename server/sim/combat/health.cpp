@@ -16,7 +16,7 @@ const Limb* pick_limb(const WorldState& world, const Blow& blow) {
 }
 
 void credit(Stats& stats, EntityId source, float damage) {
-  if (source == kNoEntity) return;
+  if (source == kNoEntity || damage == 0) return;
   std::vector<event::Contribution>& all = stats.contributions.edit();
   auto entry = std::ranges::find(all, source, &event::Contribution::source);
   if (entry != all.end()) {
@@ -46,26 +46,30 @@ void begin_dying(WorldState& world, Slot slot, EntityId killer) {
   world.deaths.dying.push_back({world.handle_of(slot), body.id, killer});
 }
 
+bool is_immune(const WorldState& world, Slot slot) {
+  return world.senses[slot].evading && world.kind_of(slot).rules->reset.immune;
+}
+
 void deal_damage(WorldState& world, const Blow& blow) {
   assert(blow.amount >= 0);
   const Body& body = world.bodies[blow.victim];
-  if (!body.stands()) return;
+  if (!body.stands() || is_immune(world, blow.victim)) return;
   Stats& stats = world.stats[blow.victim];
   const Limb* limb = blow.has_impact && !body.is_player ? pick_limb(world, blow) : nullptr;
   const float amount = blow.amount * (limb != nullptr ? limb->damage : 1);
   const float taken = amount * (100 / (100 + stats.armour));
+  // Where combat is the host's, only the host knows what is overkill.
+  const bool is_ours = world.rules->combat == Authority::server;
+  const float counted = is_ours ? std::min(taken, stats.health) : taken;
 
   stats.health = std::max(stats.health - taken, 0.F);
   world.emit(blow.victim,
              event::Damaged{body.id, blow.source.id, taken, stats.health, blow.attack_id});
   if (blow.has_impact) show_impact(world, blow, limb, taken);
-  if (stats.health == 0 && stats.max_health > 0 && world.rules->combat == Authority::server) {
+  if (stats.health == 0 && stats.max_health > 0 && is_ours) {
     begin_dying(world, blow.victim, blow.source.id);
   }
-  if (!body.is_player) {
-    stats.hit_remembered_until = world.now + world.kind_of(blow.victim).memory_ticks;
-    credit(stats, blow.source.id, taken);
-  }
+  if (!body.is_player) credit(stats, blow.source.id, counted);
   world.hits.push_back(
       {world.handle_of(blow.victim), blow.source, taken * blow.threat, blow.has_impact, limb});
 }
@@ -98,7 +102,6 @@ void save(const WorldState& world, Slot slot, SavedStats& saved) {
                              world.seconds_until(active.ends)});
   }
   saved.contributions.assign(stats.contributions.view().begin(), stats.contributions.view().end());
-  saved.hit_remembered_for = world.seconds_until(stats.hit_remembered_until);
 }
 
 void restore(WorldState& world, Slot slot, const SavedStats& saved) {
@@ -111,7 +114,6 @@ void restore(WorldState& world, Slot slot, const SavedStats& saved) {
   }
   Stats& stats = world.stats[slot];
   if (!saved.contributions.empty()) stats.contributions.edit() = saved.contributions;
-  stats.hit_remembered_until = world.now + world.ticks(saved.hit_remembered_for);
 }
 
 }  // namespace mobmind

@@ -24,10 +24,25 @@ void start_cooldown(const WorldState& world, Cooldowns& cooldowns, const Skill& 
   cooldown.ready = from + static_cast<double>(skill.cooldown) * world.tick_rate;
 }
 
+// A blow allows for the way that its target will make at its present pace, but for no more than the
+// attacker could have followed.
+float leeway_for(const WorldState& world, const Body& source, const Skill& skill,
+                 const Body& target) {
+  float speed = glm::length(world.course_of(target));
+  if (!source.is_player) speed = std::min(speed, world.kinds[source.index].rules->speed);
+  if (speed == 0 || skill.leeway == 0) return 0;
+  const Tick lag = target.is_player ? world.players[target.index].update_gap : 1;
+  constexpr float kUnevenPace = 1.1F;
+  return kUnevenPace * speed *
+         world.seconds(world.ticks(std::min(skill.windup, skill.leeway)) + lag);
+}
+
 Strike make_strike(const WorldState& world, Slot source, const Skill& skill, Slot target) {
   Strike strike{world.handle_of(source), world.handle_of(target), world.bodies[source].id,
                 world.bodies[target].id, world.now + world.ticks(skill.windup)};
   strike.skill = skill;
+  strike.target_was_at = world.position_of(target);
+  strike.leeway = leeway_for(world, world.bodies[source], skill, world.bodies[target]);
   if (skill.effect) strike.effect = world.rules->effects[*skill.effect];
   return strike;
 }
@@ -50,20 +65,21 @@ FactionMask friends_of(const WorldState& world, FactionIndex own) {
   return friends & ~factions[own].hostile;
 }
 
-Slot most_hurt_friend(const Mob& mob, float range) {
+Slot most_hurt_friend(const Mob& mob, const Skill& skill) {
   const WorldState& world = mob.world;
   std::pair<float, EntityId> worst(1.F, kNoEntity);
   Slot found = kNoSlot;
   const Groups groups = everyone_of(friends_of(world, mob.body.faction));
-  world.grid.for_each_near(mob.at, range, groups, [&](Slot slot) {
-    const Stats& stats = world.stats[slot];
-    if (stats.health >= stats.max_health || !world.bodies[slot].targetable()) return;
-    const std::pair need(stats.health / stats.max_health, world.bodies[slot].id);
-    if (need < worst && is_within_reach(world, mob.slot, slot, range)) {
-      worst = need;
-      found = slot;
-    }
-  });
+  world.grid.for_each_near(
+      mob.at, skill.range + mob.kind.girth + world.widest_radius, groups, [&](Slot slot) {
+        const Stats& stats = world.stats[slot];
+        if (stats.health >= stats.max_health || !world.bodies[slot].targetable()) return;
+        const std::pair need(stats.health / stats.max_health, world.bodies[slot].id);
+        if (need < worst && is_within_reach(world, mob.slot, slot, skill)) {
+          worst = need;
+          found = slot;
+        }
+      });
   return found;
 }
 
@@ -75,7 +91,7 @@ bool try_skill(Mob& mob, const Skill& skill) {
   }
   Slot target = mob.senses().target.slot;
   if (skill.heal > 0) {
-    target = most_hurt_friend(mob, skill.range);
+    target = most_hurt_friend(mob, skill);
   } else if (!can_strike(mob, skill)) {
     target = kNoSlot;
   }
@@ -97,21 +113,30 @@ Tick ready_tick(const Cooldowns& cooldowns, const Skill& skill) {
   return 0;
 }
 
-bool is_within_reach(const WorldState& world, Slot source, Slot target, float range) {
-  if (!within(world.position_of(source), world.position_of(target), range)) return false;
-  const Vec3 from = world.eye_of(source);
-  const Vec3 to = world.eye_of(target);
-  return world.bodies[source].is_player
-             ? world.fixtures.line_clear(from, to)
-             : world.fixtures.line_clear(from, to, world.kind_of(source).blocked_by);
+bool is_within_reach(const WorldState& world, Slot source, Slot target, const Skill& skill,
+                     float extra) {
+  const Body& user = world.bodies[source];
+  const float range =
+      skill.range + extra + world.girth_of(user) + world.girth_of(world.bodies[target]);
+  Vec3 offset = world.position_of(target) - user.position_at(world.now);
+  if (std::abs(offset.y) <= std::min(range, kArmsHeight)) offset.y = 0;
+  if (length_squared(offset) > squared(range)) return false;
+  const LayerMask opaque =
+      user.is_player ? world.level->sight().default_mask() : world.kinds[user.index].blocked_by;
+  return world.fixtures.line_clear(world.eye_of(source), world.eye_of(target),
+                                   skill.through_solids ? opaque : opaque | world.solid_layers);
 }
 
 bool can_strike(const Mob& mob, const Skill& skill) {
-  const Slot target = mob.senses().target.slot;
-  const Vec2 toward = flat(mob.world.position_of(target) - mob.at);
-  return length_squared(toward) <= squared(skill.range) &&
-         is_in_front(mob.kind, mob.body.facing.forward_at(mob.now), toward) &&
-         is_within_reach(mob.world, mob.slot, target, skill.range);
+  const Vec2 toward = flat(mob.target().position_at(mob.now) - mob.at);
+  // A turn that ends within the tick is as good as made, which matters at low tick rates.
+  const Facing& facing = mob.body.facing;
+  return length_squared(toward) <=
+             squared(skill.range + mob.kind.girth + mob.world.girth_of(mob.target())) &&
+         is_in_front(mob.kind,
+                     facing.forward_at(facing.turn_ends == mob.now + 1 ? mob.now + 1 : mob.now),
+                     toward) &&
+         is_within_reach(mob.world, mob.slot, mob.senses().target.slot, skill);
 }
 
 bool try_attack(Mob& mob) {
@@ -138,6 +163,10 @@ void begin_windup(Mob& mob, const Skill& skill, Slot target, bool needs_facing) 
   halt(mob);
   Strike strike = make_strike(mob.world, mob.slot, skill, target);
   strike.needs_facing = needs_facing;
+  if (target == mob.senses().target.slot) {
+    mob.senses().slack = strike.leeway;
+    mob.senses().slack_until = strike.lands + mob.kind.memory_ticks;
+  }
   strike.event = static_cast<std::uint32_t>(mob.out.events.size());
   mob.emit(announcement_of(strike));
   mob.out.strikes.push_back(strike);
@@ -150,6 +179,7 @@ void begin_player_windup(WorldState& world, Slot player, const Skill& skill, Slo
   start_cooldown(world, world.cooldowns[player], skill);
   Strike& strike = world.strikes.emplace_back(make_strike(world, player, skill, target));
   strike.attack_id = ++world.last_attack_id;
+  world.signals[player].delay_ends = strike.lands;
   world.emit(player, announcement_of(strike));
 }
 

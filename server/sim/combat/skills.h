@@ -47,12 +47,15 @@ struct Strike {
   std::uint64_t attack_id = 0;
   Skill skill;
   std::optional<Effect> effect;
+  // It lands on a target that gets no farther than `leeway` from where it was, even out of range.
+  Vec3 target_was_at{0};
+  float leeway = 0;
   // A mob's own attack must end with the target in front of it; one that a host asked for need not.
   bool needs_facing = false;
   bool misses = false;
 };
 MOBMIND_SAVED(Strike, source, target, source_id, target_id, lands, event, attack_id, skill, effect,
-              needs_facing, misses)
+              target_was_at, leeway, needs_facing, misses)
 
 // skills.cpp
 bool can_strike(const Mob& mob, const Skill& skill);
@@ -64,7 +67,11 @@ void begin_windup(Mob& mob, const Skill& skill, Slot target, bool needs_facing);
 void begin_player_windup(WorldState& world, Slot player, const Skill& skill, Slot target);
 // The first tick in which the skill can be used again.
 Tick ready_tick(const Cooldowns& cooldowns, const Skill& skill);
-bool is_within_reach(const WorldState& world, Slot source, Slot target, float range);
+// Someone who is no higher than this above a mob's feet, as in a jump, is within its arms' reach.
+inline constexpr float kArmsHeight = 1.5F;
+// The range is between two bodies of the usual size, and grows with wider ones.
+bool is_within_reach(const WorldState& world, Slot source, Slot target, const Skill& skill,
+                     float extra = 0);
 void save(const WorldState& world, Slot slot, SavedCooldowns& saved);
 void restore(WorldState& world, Slot slot, const SavedCooldowns& saved);
 

@@ -36,13 +36,12 @@ struct Stats {
   float speed_factor = 1;
   bool stunned = false;
   bool listed_as_affected = false;
-  Tick hit_remembered_until = 0;
   Tick next_hit_reaction = 0;
   SparseList<ActiveEffect> effects;
   SparseList<event::Contribution> contributions;
 };
 MOBMIND_SAVED(Stats, health, max_health, armour, speed_factor, stunned, listed_as_affected,
-              hit_remembered_until, next_hit_reaction, effects, contributions)
+              next_hit_reaction, effects, contributions)
 
 // These two are the block's part of the portable state.
 struct SavedEffect {
@@ -55,8 +54,7 @@ struct SavedEffect {
 struct SavedStats {
   std::vector<SavedEffect> effects;
   std::vector<event::Contribution> contributions;
-  float hit_remembered_for = 0;
-  MOBMIND_FIELDS(effects, contributions, hit_remembered_for)
+  MOBMIND_FIELDS(effects, contributions)
 };
 
 struct Blow {
@@ -84,6 +82,8 @@ struct Hit {
   const Limb* limb = nullptr;
 };
 
+// A mob that has given up cannot be hurt on its way home.
+bool is_immune(const WorldState& world, Slot slot);
 void deal_damage(WorldState& world, const Blow& blow);
 // A hit reaction plays at most once a second, and never interrupts a windup.
 void flinch(Mob& mob, Stats& stats);
@@ -95,6 +95,8 @@ void set_health(WorldState& world, Slot slot, float health, float max_health);
 // Renews an effect of the same name rather than stacking it. A duration of 0 ends it.
 void apply_effect(WorldState& world, Slot slot, const Source& source, const Effect& effect);
 void end_all_effects(WorldState& world, Slot slot);
+// It has its full health again, and no harmful effect, and its loot is nobody's.
+void make_whole(WorldState& world, Slot slot);
 // Deals damage and healing over time, once a second, and ends what has run out.
 void run_effects(WorldState& world);
 

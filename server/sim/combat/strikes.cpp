@@ -14,15 +14,20 @@ bool connects(const WorldState& world, const Strike& strike) {
   const Body& source = world.bodies[strike.source.slot];
   const Body* target = world.find(strike.target);
   if (target == nullptr || !target->stands() || target->untargetable ||
-      world.stats[strike.source.slot].stunned) {
+      world.stats[strike.source.slot].stunned ||
+      (strike.skill.heal == 0 && is_immune(world, strike.target.slot))) {
     return false;
   }
-  const Vec2 toward = flat(target->position_at(world.now) - source.position_at(world.now));
-  if (strike.needs_facing &&
-      !is_in_front(world.kinds[source.index], source.facing.forward_at(world.now), toward)) {
+  const Vec3 at = target->position_at(world.now);
+  const bool kept_its_pace = strike.leeway > 0 && length_squared(flat(at - strike.target_was_at)) <=
+                                                      squared(strike.leeway);
+  if (strike.needs_facing && !kept_its_pace &&
+      !is_in_front(world.kinds[source.index], source.facing.forward_at(world.now),
+                   flat(at - source.position_at(world.now)))) {
     return false;
   }
-  return is_within_reach(world, strike.source.slot, strike.target.slot, strike.skill.range);
+  return is_within_reach(world, strike.source.slot, strike.target.slot, strike.skill,
+                         kept_its_pace ? strike.leeway : 0);
 }
 
 void strike_one(WorldState& world, const Strike& strike, Slot victim) {
@@ -32,7 +37,7 @@ void strike_one(WorldState& world, const Strike& strike, Slot victim) {
     heal(world, victim, source, skill.heal);
   } else if (skill.damage > 0) {
     deal_damage(world, {victim, source, skill.damage, skill.threat, strike.attack_id});
-  } else if (!world.bodies[victim].is_player) {
+  } else {
     world.hits.push_back(
         {.victim = world.handle_of(victim), .source = source, .has_impact = false});
   }
@@ -64,12 +69,15 @@ const std::vector<Slot>& victims_around(WorldState& world, Vec3 centre, float ra
                                         FactionMask factions) {
   std::vector<Slot>& victims = world.victims;
   victims.clear();
-  world.grid.for_each_near(centre, radius, everyone_of(factions), [&](Slot slot) {
-    ++world.area_work;
-    if (world.bodies[slot].targetable() && within(centre, world.position_of(slot), radius)) {
-      victims.push_back(slot);
-    }
-  });
+  world.grid.for_each_near(
+      centre, radius + world.widest_radius - world.player_radius, everyone_of(factions),
+      [&](Slot slot) {
+        ++world.area_work;
+        if (world.bodies[slot].targetable() &&
+            within(centre, world.position_of(slot), radius + world.girth_of(world.bodies[slot]))) {
+          victims.push_back(slot);
+        }
+      });
   if (victims.size() > limits::kAreaVictims) {
     std::ranges::nth_element(victims, victims.begin() + limits::kAreaVictims, {}, [&](Slot slot) {
       return std::pair(length_squared(world.position_of(slot) - centre), world.bodies[slot].id);

@@ -86,14 +86,15 @@ Outcome run(WorldState& world, const command::UseSkill& use) {
   if (!by_player && !world.kind_of(source).senses)
     return Refused{Refusal::wrong_kind, "source", "a dummy never attacks"};
   if (world.stats[source].stunned) return Refused{Refusal::not_ready, "source", "it is stunned"};
-  if (world.signals[source].delay != Delay::none) {
+  if (by_player ? world.now < world.signals[source].delay_ends
+                : world.signals[source].delay != Delay::none) {
     return Refused{Refusal::not_ready, "source", "a windup or a hit reaction is playing"};
   }
   if (const Tick ready = ready_tick(world.cooldowns[source], *skill); ready > world.now) {
     return Refused{Refusal::not_ready, "skill",
                    fmt::format("ready in {:.2f} s", world.seconds(ready - world.now))};
   }
-  if (world.bodies[target].untargetable || !is_within_reach(world, source, target, skill->range)) {
+  if (world.bodies[target].untargetable || !is_within_reach(world, source, target, *skill)) {
     return Refused{Refusal::out_of_range, "target",
                    fmt::format("not in sight within {} m", skill->range)};
   }

@@ -67,6 +67,7 @@ Outcome run(WorldState& world, const command::Knockback& knockback) {
   act_now(world, slot, [&](Mob& mob) {
     push_mob(mob, mob.at + lifted(heading * knockback.distance), knockback.speed);
   });
+  world.interrupted.push_back(slot);
   request_think(world, slot);
   return std::nullopt;
 }

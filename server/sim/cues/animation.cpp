@@ -66,8 +66,8 @@ void show_gaze(Mob& mob) {
     if (std::exchange(pose.looking_at, kNoSlot) != kNoSlot) mob.emit(event::LookAt{});
     return;
   }
-  const float eyes_apart =
-      mob.world.eye_height_of(mob.world.bodies[senses.target.slot]) - mob.kind.eye_height;
+  const float altitude = senses.knows_where_target_is() ? mob.world.altitude_of(mob.target()) : 0;
+  const float eyes_apart = altitude + mob.world.eye_height_of(mob.target()) - mob.kind.eye_height;
   const Vec3 toward = raised(senses.last_at - mob.at, eyes_apart);
   const Vec2 forward = mob.body.facing.forward_at(mob.now);
   const Vec3 gaze(cross(forward, flat(toward)), toward.y, glm::dot(forward, flat(toward)));

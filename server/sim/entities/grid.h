@@ -94,6 +94,24 @@ class Grid {
     scan(cell_at(point - range), cell_at(point + range), groups, visit);
   }
 
+  // This passes over any cell with more than `most` of the group, so its cost is bounded and its
+  // result still does not depend on the order within a cell.
+  template <std::size_t Most, class Visit>
+  void for_each_near_unless_dense(Vec3 point, float range, int group, Visit&& visit) const {
+    if ((present_ >> group & 1) == 0) return;
+    const Cell low = cell_at(point - range);
+    const Cell high = cell_at(point + range);
+    for (int row = row_of(low.z); row <= row_of(high.z); ++row) {
+      for (int column = column_of(low.x); column <= column_of(high.x); ++column) {
+        std::array<Slot, Most> found;
+        std::size_t count = 0;
+        Slot slot = groups_[group].first[row * width_ + column];
+        for (; slot != kNoSlot && count < Most; slot = entries_[slot].next) found[count++] = slot;
+        for (std::size_t index = 0; slot == kNoSlot && index < count; ++index) visit(found[index]);
+      }
+    }
+  }
+
  private:
   struct Entry {
     Cell cell;

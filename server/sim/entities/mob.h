@@ -96,7 +96,10 @@ class Mob {
     assert(tick > now);
     state_.schedule.motions.book(slot, tick);
   }
-  void enrol_in_crowd(bool member) { state_.crowd.enrol(slot, member); }
+  void enrol_in_crowd(bool member) {
+    if (member != world.crowd.has(slot)) out.crossers.push_back(slot);
+    state_.crowd.enrol(slot, member);
+  }
   void request_path(bool is_seek) {
     out.path_requests.push_back({handle(), is_seek, signals().aggression, now, body.id});
   }

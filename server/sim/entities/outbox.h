@@ -26,6 +26,9 @@ struct alignas(64) Outbox {
   std::vector<PathRequest> path_requests;
   std::vector<Strike> strikes;
   std::vector<Call> calls;
+  std::vector<Slot> pulls_given_up;
+  std::vector<std::pair<Slot, Handle>> touches;
+  std::vector<WayAsked> ways_asked;
   std::vector<NoiseMade> noises;
   std::vector<SpeechRequest> speech_requests;
   std::vector<std::pair<Slot, const Effect*>> effects_taken;

@@ -16,6 +16,22 @@ FactionIndex faction_named_like(MobType type) {
   return type == MobType::ally ? kAllyFaction : kDummyFaction;
 }
 
+// Of the skills that strike from afar it prefers the one that does most damage, and else the
+// longest.
+const Skill* best_skill_of(const Archetype& archetype, const Rules& rules) {
+  const auto worth = [](const Skill& skill) {
+    constexpr float kAfar = 3;
+    const float period = std::max({skill.cooldown, skill.windup, 0.1F});
+    return std::pair(skill.range > kAfar ? skill.damage / period : 0, skill.range);
+  };
+  const Skill* best = &archetype.attack;
+  for (const SkillIndex index : archetype.skills) {
+    const Skill& skill = rules.skills[index];
+    if (skill.heal == 0 && worth(skill) > worth(*best)) best = &skill;
+  }
+  return best;
+}
+
 }  // namespace
 
 float cone_cosine(float angle) { return angle >= 360 ? -2 : direction_of(angle / 2).y + kRounding; }
@@ -40,6 +56,7 @@ ResolvedArchetype::ResolvedArchetype(const Archetype& archetype, const Rules& al
   faction = archetype.faction.value_or(faction_named_like(archetype.type));
   pack = archetype.pack.empty() ? archetype.name : archetype.pack;
   radius = archetype.radius.value_or(level.navmesh().agent_radius());
+  girth = std::max(radius - level.navmesh().agent_radius(), 0.F);
   walk_speed = archetype.speed > 0 ? archetype.walk_speed.value_or(archetype.speed) : 0;
   moved_by_host = archetype.moved_by.value_or(all.movement) == Authority::host;
   memory_ticks = to_ticks(archetype.memory, tick_rate);
@@ -47,8 +64,10 @@ ResolvedArchetype::ResolvedArchetype(const Archetype& archetype, const Rules& al
   strike_cosine = cone_cosine(std::max(sight.angle, 90.F));
   back_cosine = direction_of(archetype.back_angle).y - kRounding;
   bite_cosine = direction_of(archetype.bite_angle).y - kRounding;
-  ranged_max = archetype.ranged_max.value_or(archetype.attack.range * 0.9F);
-  ranged_min = std::min(archetype.ranged_min.value_or(archetype.attack.range * 0.5F), ranged_max);
+  best_skill = best_skill_of(archetype, all);
+  ranged_max = archetype.ranged_max.value_or(
+      std::max(best_skill->range * 0.9F, archetype.ranged_min.value_or(0)));
+  ranged_min = std::min(archetype.ranged_min.value_or(best_skill->range * 0.5F), ranged_max);
 
   for (std::size_t clip = 0; clip < clips.size(); ++clip) {
     const bool renamed = clip < archetype.clips.size() && !archetype.clips[clip].empty();

@@ -46,6 +46,8 @@ struct ResolvedArchetype {
   FactionIndex faction = kEnemyFaction;
   Name pack;
   float radius = 0;
+  // Ranges grow by this much, which is how far it is wider than a player.
+  float girth = 0;
   float walk_speed = 0;
   bool moved_by_host = false;
   Tick memory_ticks = 0;
@@ -54,6 +56,8 @@ struct ResolvedArchetype {
   float strike_cosine = 0;
   float back_cosine = 0;
   float bite_cosine = 0;
+  // This is the skill whose range it keeps to, and by which it judges whether it needs a path.
+  const Skill* best_skill;
   float ranged_min = 0;
   float ranged_max = 0;
   std::array<Name, kValueNames<Clip>.size()> clips;

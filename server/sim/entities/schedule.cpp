@@ -20,9 +20,7 @@ Tick first_look_from(Tick tick, Slot slot, Tick period) {
 Rate rate_for(const Mob& mob, bool has_company) {
   if (mob.senses().target) return Rate::fighting;
   if (!has_company) return Rate::far;
-  const WorldState& world = mob.world;
-  const bool watched = world.schedule.viewers[world.grid.index_of(mob.cell())] > 0;
-  return watched ? Rate::watched : Rate::near;
+  return mob.world.is_watched(mob.slot) ? Rate::watched : Rate::near;
 }
 
 }  // namespace
@@ -124,13 +122,21 @@ void count_viewer(WorldState& world, Cell cell, float view_radius, int change) {
   world.grid.for_each_cell(
       cell, cells_covering(view_radius), [&](std::uint32_t index, int dx, int dz) {
         const Vec2 gap(std::max(std::abs(dx) - 1, 0), std::max(std::abs(dz) - 1, 0));
-        if (length_squared(gap) <= reach_squared) world.schedule.viewers[index] += change;
+        if (length_squared(gap) > reach_squared) return;
+        if ((world.schedule.viewers[index] += change) != 1 || change < 0) return;
+        world.grid.for_each_in(index, mobs_of(kAllFactions),
+                               [&](Slot slot) { alert_walker(world, slot); });
       });
 }
 
 void shut_down_schedule(Mob& mob) {
   set_rate(mob, Rate::far);
   mob.schedule() = {.fixed_period = mob.schedule().fixed_period};
+}
+
+void alert_walker(WorldState& world, Slot slot) {
+  if (world.bodies[slot].metres_per_tick != Vec3(0) && !world.crowd.has(slot))
+    request_think(world, slot);
 }
 
 }  // namespace mobmind

@@ -77,4 +77,7 @@ void count_viewer(WorldState& world, Cell cell, float view_radius, int change);
 // This is the block's hook for a death or a removal.
 void shut_down_schedule(Mob& mob);
 
+// A walker that comes into a player's view starts to mind its neighbours.
+void alert_walker(WorldState& world, Slot slot);
+
 }  // namespace mobmind

@@ -4,9 +4,11 @@
 #include <array>
 #include <functional>
 #include <memory>
+#include <set>
 #include <unordered_map>
 #include <vector>
 
+#include "core/limits.h"
 #include "sim/api/world.h"
 #include "sim/behaviour/behaviour.h"
 #include "sim/combat/skills.h"
@@ -62,6 +64,9 @@ struct WorldState {
   // For each faction, the factions of the mobs that have listened for it, and their best hearing.
   std::array<FactionMask, 32> listeners{};
   float keenest_hearing = 0;
+  // A player is as wide as the level's agent, and no archetype is wider than the second.
+  float player_radius = 0;
+  float widest_radius = 0;
 
   // One array a block, indexed by slot. Players use the first five.
   std::vector<Body> bodies;
@@ -100,6 +105,13 @@ struct WorldState {
   std::vector<PlayerState> players;
   int players_with_own_light = 0;
   std::vector<Spawner> spawners;
+  // Each pair is a leader's id and one of its followers. It is derived from their Extras.
+  std::set<std::pair<EntityId, Slot>> followers;
+  // These are in id order.
+  std::vector<Pull> pulls;
+  std::uint32_t last_pull_id = 0;
+  // Calls may spend this many more search nodes in this tick.
+  std::int64_t call_budget = 0;
   Fixtures fixtures;
   std::vector<Box> doors_just_closed;
   Grid grid;
@@ -126,6 +138,7 @@ struct WorldState {
   std::vector<Strike> landing_strikes;
   std::vector<Slot> victims;
   std::vector<Hit> hits;
+  std::vector<Slot> interrupted;
 
   Tick ticks(float seconds) const { return to_ticks(seconds, tick_rate); }
   float seconds(Tick ticks) const {
@@ -157,8 +170,29 @@ struct WorldState {
     return body.is_player ? players[body.index].velocity
                           : body.metres_per_tick * static_cast<float>(tick_rate);
   }
+  // This is its velocity along the ground, also for a player whose host gives none.
+  Vec2 course_of(const Body& body) const {
+    return body.is_player ? players[body.index].course : flat(velocity_of(body));
+  }
+  float altitude_of(const Body& body) const {
+    return body.is_player ? players[body.index].altitude : 0;
+  }
+  // Whoever wants to get at a player in the air must go to the ground below.
+  Vec3 ground_of(const Body& body) const {
+    return raised(body.position_at(now), -altitude_of(body));
+  }
+  float radius_of(const Body& body) const {
+    return body.is_player ? player_radius : kinds[body.index].radius;
+  }
+  float girth_of(const Body& body) const { return body.is_player ? 0 : kinds[body.index].girth; }
   float eye_height_of(const Body& body) const {
-    return body.is_player ? rules->players.eye_height : kinds[body.index].eye_height;
+    if (!body.is_player) return kinds[body.index].eye_height;
+    const PlayerRules& all = rules->players;
+    const bool crouches = players[body.index].stance == Stance::crouching;
+    return crouches ? std::min(all.crouch_eye_height, all.eye_height) : all.eye_height;
+  }
+  bool is_watched(Slot slot) const {
+    return schedule.viewers[grid.index_of(grid.cell_of(slot))] > 0;
   }
   Vec3 eye_of(Slot slot) const { return raised(position_of(slot), eye_height_of(bodies[slot])); }
 
@@ -183,6 +217,16 @@ struct WorldState {
         visit(other);
       }
     });
+  }
+
+  // This calls visit(slot) for the living followers of a leader, up to a limit.
+  template <class Visit>
+  void for_each_follower(EntityId leader, Visit&& visit) const {
+    auto entry = followers.lower_bound({leader, 0});
+    for (std::size_t left = limits::kFollowers;
+         left > 0 && entry != followers.end() && entry->first == leader; --left, ++entry) {
+      if (bodies[entry->second].life == Life::alive) visit(entry->second);
+    }
   }
 
   template <class EventType>

@@ -20,6 +20,7 @@ void commit_strikes(WorldState& world, Outbox& outbox) {
     strike.attack_id = ++world.last_attack_id;
     std::get<event::Attack>(outbox.events[strike.event].body).attack_id = strike.attack_id;
     world.strikes.push_back(strike);
+    if (Pull* pull = pull_of(world, strike.source.slot)) pull->last_strike = world.now;
   }
   outbox.strikes.clear();
 }
@@ -47,6 +48,7 @@ void commit_bodies_and_events(WorldState& world, std::span<Outbox> outboxes) {
 
 void answer_hit(WorldState& world, const Hit& hit) {
   const Slot victim = hit.victim.slot;
+  alert_followers(world, victim, hit.source.handle);
   if (world.bodies[victim].is_player) return;
   feel_attack(world, victim, hit.source.handle, hit.threat);
   if (world.bodies[victim].life != Life::alive) return;
@@ -84,16 +86,46 @@ void commit(WorldState& world, std::span<Outbox> outboxes) {
         [&](const PathRequest& request) { world.path_queue.push_back(request); });
   drain(outboxes, &Outbox::speech_requests,
         [&](const SpeechRequest& request) { say(world, request); });
-  drain(outboxes, &Outbox::healed_at_home, [&](Slot slot) {
-    Stats& stats = world.stats[slot];
-    end_all_effects(world, slot);
-    stats.contributions.clear();
-    heal(world, slot, {}, stats.max_health);
+  drain(outboxes, &Outbox::healed_at_home, [&](Slot slot) { make_whole(world, slot); });
+  drain(outboxes, &Outbox::pulls_given_up, [&](Slot slot) {
+    if (Pull* pull = pull_of(world, slot)) pull->given_up = std::min(pull->given_up, world.now);
+    world.senses[slot].pull = 0;
   });
+  drain(outboxes, &Outbox::touches,
+        [&](const auto& touch) { feel_touch(world, touch.first, touch.second); });
+  drain(outboxes, &Outbox::ways_asked, [&](const WayAsked& asked) { stand_aside(world, asked); });
   drain(outboxes, &Outbox::effects_taken,
         [&](const auto& taken) { apply_effect(world, taken.first, {}, *taken.second); });
-  drain(outboxes, &Outbox::calls, [&](const Call& call) { call_pack(world, call, false); });
+  drain(outboxes, &Outbox::calls, [&](const Call& call) { call_pack(world, call); });
   drain(outboxes, &Outbox::noises, [&](const NoiseMade& noise) { hear(world, noise); });
+}
+
+void cancel_windups(WorldState& world) {
+  std::vector<Slot>& interrupted = world.interrupted;
+  if (interrupted.empty()) return;
+  std::ranges::sort(interrupted);
+  std::vector<Strike>& cancelled = world.landing_strikes;
+  cancelled.clear();
+  std::erase_if(world.strikes, [&](const Strike& strike) {
+    if (!strike.skill.interruptible || !std::ranges::binary_search(interrupted, strike.source.slot))
+      return false;
+    cancelled.push_back(strike);
+    return true;
+  });
+  interrupted.clear();
+  for (const Strike& strike : cancelled) {
+    const Slot slot = strike.source.slot;
+    const Body* source = world.find(strike.source);
+    if (source == nullptr || source->life != Life::alive) continue;
+    if (world.rules->combat == Authority::server)
+      world.emit(slot, event::Missed{strike.target_id, strike.attack_id});
+    if (source->is_player) {
+      world.signals[slot].delay_ends = 0;
+    } else if (world.signals[slot].delay == Delay::windup) {
+      world.signals[slot].delay_ends = world.now;
+      request_think(world, slot);
+    }
+  }
 }
 
 }  // namespace mobmind

@@ -33,9 +33,41 @@ std::vector<event::Contribution> take_contributors(Stats& stats) {
   return sorted;
 }
 
+// These are its target and the few others who have most threat.
+std::vector<Contact> foes_of(const WorldState& world, Slot slot) {
+  constexpr std::size_t kMostFoes = 16;
+  const Senses& senses = world.senses[slot];
+  std::vector<Contact> foes;
+  for (Contact contact : senses.contacts) {
+    contact.threat = threat_now(world, world.kind_of(slot), contact);
+    if (contact.who == senses.target) contact.last_at = senses.last_at;
+    if (contact.threat > 0 || contact.who == senses.target) foes.push_back(contact);
+  }
+  std::ranges::stable_sort(foes, std::greater(), &Contact::threat);
+  foes.resize(std::min(foes.size(), kMostFoes));
+  if (world.signals[slot].aggression && senses.target &&
+      find_contact(senses, senses.target) == nullptr) {
+    foes.push_back({senses.target, senses.last_at});
+  }
+  return foes;
+}
+
+// A mob that is killed in a jump or on a ladder falls.
+void drop_to_the_ground(Mob& mob) {
+  const Movement& movement = mob.movement();
+  if (!movement.is_on_link() || mob.kind.moved_by_host) return;
+  const std::optional<Ground> below = ground_below(*mob.kind.navmesh, mob.at);
+  place_mob(mob, below ? below->at : movement.path[movement.leg + 1].at, std::nullopt);
+}
+
 void finish_death(WorldState& world, const Dying& dying) {
   const Slot slot = dying.who.slot;
+  const std::optional<DeathRules::Split>& split = world.kind_of(slot).rules->death.split;
+  std::vector<Contact> foes =
+      split && split->keeps_threat ? foes_of(world, slot) : std::vector<Contact>();
+  act_now(world, slot, drop_to_the_ground);
   fall_silent(world, slot, Reason::died);
+  hand_over_route(world, slot);
   act_now(world, slot, [&](Mob& mob) {
     set_state(mob, MobState::dead);
     show_animation(mob);
@@ -52,23 +84,19 @@ void finish_death(WorldState& world, const Dying& dying) {
              event::Died{rules.name, at, dying.killer, take_contributors(world.stats[slot]), kind});
   if (kind != DeathKind::fall) {
     world.deaths.aftermaths.push_back(
-        {body.id, body.index, body.faction, lineage, at, body.facing.yaw});
+        {body.id, body.index, body.faction, lineage, at, body.facing.yaw, std::move(foes)});
   }
 
   lineage.body_cleared = world.now + std::max<Tick>(world.ticks(rules.death.corpse_time), 1);
   add_death_timer(world, {lineage.body_cleared, body.id, dying.who});
-  // A revived mob has been replaced already, and is not replaced twice.
-  const std::uint32_t spawner = std::exchange(lineage.spawner, kNoSpawner);
-  if (spawner != kNoSpawner && world.spawners[spawner].setup.respawn > 0) {
-    add_death_timer(
-        world,
-        {world.now + world.ticks(world.spawners[spawner].setup.respawn), body.id, {}, spawner});
-  }
+  order_replacement(world, slot);
 }
 
 void explode(WorldState& world, const Aftermath& aftermath, const DeathRules::Explosion& blast) {
   if (world.rules->combat == Authority::host) return;
-  for (const Slot victim : victims_around(world, aftermath.at, blast.radius, kAllFactions)) {
+  for (const Slot victim :
+       victims_around(world, aftermath.at, blast.radius + world.kinds[aftermath.archetype].girth,
+                      kAllFactions)) {
     deal_damage(
         world,
         {.victim = victim, .source = {aftermath.id}, .amount = blast.damage, .from = aftermath.at});
@@ -89,11 +117,13 @@ void split(WorldState& world, const Aftermath& parent, const DeathRules::Split& 
     const Vec2 outward = direction_of(parent.yaw + 90 + 360 * static_cast<float>(child) / count);
     const Walk walk = kind.navmesh->walk(*centre, centre->at + lifted(outward * spread),
                                          world.fixtures.closed_doors());
-    spawn_mob(world, {.archetype = rule.archetype,
-                      .at = walk.end.at,
-                      .yaw = parent.yaw,
-                      .faction = turned ? std::optional(parent.faction) : std::nullopt,
-                      .lineage = lineage});
+    const Slot slot =
+        spawn_mob(world, {.archetype = rule.archetype,
+                          .at = walk.end.at,
+                          .yaw = parent.yaw,
+                          .faction = turned ? std::optional(parent.faction) : std::nullopt,
+                          .lineage = lineage});
+    inherit_foes(world, slot, parent.foes);
   }
 }
 
@@ -125,6 +155,7 @@ void finish_deaths(WorldState& world) {
     }
     world.grid.remove(slot, group_of(world.bodies[slot]));
     world.bodies[slot].life = Life::dead;
+    world.crowd.file(world, slot);
   }
   for (const Dying& dying : all) shake_off_hunters(world, dying.who.slot, Reason::died);
   all.clear();
@@ -154,13 +185,16 @@ void add_death_timer(WorldState& world, const DeathTimer& timer) {
 
 void run_death_timers(WorldState& world) {
   std::vector<DeathTimer>& timers = world.deaths.timers;
-  while (!timers.empty() && timers.front().tick <= world.now) {
+  std::size_t respawns = 0;
+  while (!timers.empty() && timers.front().tick <= world.now &&
+         respawns < limits::kRespawnsPerTick) {
     std::ranges::pop_heap(timers, is_later);
     const DeathTimer timer = timers.back();
     timers.pop_back();
     const Body* body = world.find(timer.body);
     if (timer.spawner != kNoSpawner) {
       spawn_from(world, timer.spawner, 1);
+      ++respawns;
     } else if (body != nullptr && body->life == Life::dead &&
                world.lineages[timer.body.slot].body_cleared == timer.tick) {
       remove_entity(world, timer.body.slot, Reason::died);

@@ -10,6 +10,7 @@
 #include "sim/api/events.h"
 #include "sim/entities/body.h"
 #include "sim/entities/fwd.h"
+#include "sim/senses/senses.h"
 
 namespace mobmind {
 
@@ -40,8 +41,10 @@ struct Aftermath {
   Lineage lineage;
   Vec3 at{0};
   float yaw = 0;
+  // What it splits into goes on fighting these.
+  std::vector<Contact> foes;
 };
-MOBMIND_SAVED(Aftermath, id, archetype, faction, lineage, at, yaw)
+MOBMIND_SAVED(Aftermath, id, archetype, faction, lineage, at, yaw, foes)
 
 // Either clears a body away or makes a spawner replace a mob.
 struct DeathTimer {

@@ -17,7 +17,29 @@ void announce_move(WorldState& world, const PlayerState& player) {
              event::PlayerMoved{body.origin, body.facing.yaw, player.velocity, player.stance});
 }
 
+void note_course(const WorldState& world, PlayerState& player, Vec3 at, Vec3 velocity) {
+  // Anything faster is a teleport, and updates that lie farther apart say nothing of a course.
+  constexpr float kFastest = 15;
+  const Tick longest_gap = world.ticks(0.5F);
+  const Tick gap = world.now - std::exchange(player.updated, world.now);
+  if (gap > 0) player.update_gap = gap <= longest_gap ? gap : 1;
+  if (velocity != Vec3(0)) {
+    player.course = flat(velocity);
+    player.course_expires = world.now + world.ticks(1);
+  } else if (gap > 0) {
+    const Vec2 estimate = flat(at - world.bodies[player.slot].origin) / world.seconds(gap);
+    const bool is_sound = gap <= longest_gap && length_squared(estimate) <= squared(kFastest);
+    player.course = is_sound ? estimate : Vec2(0);
+    player.course_expires = world.now + 2 * player.update_gap;
+  }
+}
+
 void move_player(WorldState& world, PlayerState& player, Vec3 at, Vec3 velocity) {
+  note_course(world, player, at, velocity);
+  // The navmesh lies a little above or below the floor, which is no jump.
+  constexpr float kOnTheGround = 0.4F;
+  const std::optional<Ground> ground = ground_below(world.level->navmesh(), at);
+  player.altitude = ground && at.y - ground->at.y > kOnTheGround ? at.y - ground->at.y : 0;
   world.bodies[player.slot].origin = at;
   player.velocity = velocity;
   player.velocity_expires = world.now + world.ticks(1);
@@ -76,8 +98,8 @@ void update_view(WorldState& world, PlayerState& player) {
   const Cell cell = world.grid.cell_of(player.slot);
   const float radius = player.view_radius.value_or(world.rules->players.view_radius);
   if (cell == player.viewed_from && radius == player.viewed_radius) return;
-  if (player.viewed_radius >= 0) count_viewer(world, player.viewed_from, player.viewed_radius, -1);
   count_viewer(world, cell, radius, 1);
+  if (player.viewed_radius >= 0) count_viewer(world, player.viewed_from, player.viewed_radius, -1);
   player.viewed_from = cell;
   player.viewed_radius = radius;
 }
@@ -113,6 +135,7 @@ void begin_stroll(WorldState& world, Slot slot, Vec3 to, float speed) {
 void stop_player(WorldState& world, Slot slot) {
   PlayerState& player = player_in(world, slot);
   player.stroll.reset();
+  player.course = Vec2(0);
   if (std::exchange(player.velocity, Vec3(0)) != Vec3(0)) announce_move(world, player);
 }
 
@@ -127,7 +150,10 @@ void forget_player(WorldState& world, Slot slot) {
 
 void run_players(WorldState& world) {
   for (PlayerState& player : world.players) {
+    if (player.stroll && world.stats[player.slot].speed_factor == 0)
+      stop_player(world, player.slot);
     if (player.stroll) stroll_on(world, player);
+    if (world.now >= player.course_expires) player.course = Vec2(0);
     if (world.now >= player.velocity_expires) stop_player(world, player.slot);
   }
 }

@@ -25,6 +25,14 @@ struct PlayerState {
   Vec3 velocity{0};
   // A host that falls silent does not leave its player stamping on the spot.
   Tick velocity_expires = 0;
+  // The course is the host's velocity, or else one that is estimated from the last two updates.
+  Vec2 course{0};
+  Tick course_expires = 0;
+  Tick updated = 0;
+  // So many ticks lay between those updates, by which the position may lag.
+  Tick update_gap = 1;
+  // This is the height above the ground below, and 0 on it.
+  float altitude = 0;
   Tick next_footstep = 0;
   std::optional<float> light;
   std::optional<float> view_radius;
@@ -34,8 +42,9 @@ struct PlayerState {
 
   std::optional<Stroll> stroll;
 };
-MOBMIND_SAVED(PlayerState, slot, stance, velocity, velocity_expires, next_footstep, light,
-              view_radius, viewed_from, viewed_radius, stroll)
+MOBMIND_SAVED(PlayerState, slot, stance, velocity, velocity_expires, course, course_expires,
+              updated, update_gap, altitude, next_footstep, light, view_radius, viewed_from,
+              viewed_radius, stroll)
 
 // Adds the player if it is new.
 void update_player(WorldState& world, const command::Player& update);

@@ -85,6 +85,7 @@ void refit(WorldState& world, Slot slot, const ResolvedArchetype& old, bool fact
   world.behaviours[slot].rule = -1;
   drop_seek(world.behaviours[slot]);
   register_listener(world, slot);
+  world.crowd.file(world, slot);
   if (world.bodies[slot].life != Life::alive) return;
 
   if (old.senses && !kind.senses) {
@@ -102,6 +103,9 @@ void adopt_rules(WorldState& world, std::shared_ptr<const Rules> rules) {
   for (const Archetype& archetype : world.rules->archetypes) {
     world.kinds.emplace_back(archetype, *world.rules, *world.level, world.tick_rate);
   }
+  world.widest_radius = world.player_radius = world.level->navmesh().agent_radius();
+  for (const ResolvedArchetype& kind : world.kinds)
+    world.widest_radius = std::max(world.widest_radius, kind.radius);
   world.witness_ranges.assign(world.kinds.size(), 0);
   for (const ResolvedArchetype& witness : world.kinds) {
     if (witness.rules->aggression_mode != AggressionMode::low) continue;

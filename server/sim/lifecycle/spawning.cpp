@@ -7,48 +7,6 @@
 
 namespace mobmind {
 
-namespace {
-
-// Interleaves the bits of a cell's coordinates, so that near cells get near numbers.
-std::uint64_t z_order(Cell cell) {
-  const auto spread = [](std::int32_t value) {
-    std::uint64_t bits = static_cast<std::uint32_t>(value + (1 << 20));
-    bits = (bits | bits << 16) & 0x0000FFFF0000FFFF;
-    bits = (bits | bits << 8) & 0x00FF00FF00FF00FF;
-    bits = (bits | bits << 4) & 0x0F0F0F0F0F0F0F0F;
-    bits = (bits | bits << 2) & 0x3333333333333333;
-    return (bits | bits << 1) & 0x5555555555555555;
-  };
-  return spread(cell.x) | spread(cell.z) << 1;
-}
-
-// Anywhere, or on ground that is joined to the spawner's centre and within its radius.
-std::optional<Vec3> pick_ground(const WorldState& world, const SpawnerSetup& setup,
-                                Random& random) {
-  constexpr int kTries = 24;
-  const NavMesh& navmesh = *world.kinds[setup.archetype].navmesh;
-  const std::optional<Ground> centre =
-      setup.at ? navmesh.locate(*setup.at, std::max(setup.radius, 1.F), 3) : std::nullopt;
-  for (int attempt = 0; attempt < kTries; ++attempt) {
-    std::optional<Ground> ground;
-    if (!setup.at) {
-      ground = navmesh.random_ground(random);
-    } else if (centre) {
-      const Vec2 offset =
-          direction_of(random.between(0, 360)) * (setup.radius * std::sqrt(random.unit()));
-      ground = navmesh.locate(lifted(flat(*setup.at) + offset, centre->at.y), 0.01F,
-                              2 + setup.radius / 2);
-      if (ground && navmesh.island_of(*ground) != navmesh.island_of(*centre)) continue;
-    }
-    if (ground && !world.fixtures.door_between(raised(ground->at, 0.5F), raised(ground->at, 1))) {
-      return ground->at;
-    }
-  }
-  return centre ? std::optional(centre->at) : std::nullopt;
-}
-
-}  // namespace
-
 bool has_room(const WorldState& world, std::size_t more) {
   return world.slots_by_id.size() + more <= limits::kEntities;
 }
@@ -88,10 +46,8 @@ Slot spawn_mob(WorldState& world, const NewMob& mob) {
   Behaviour& behaviour = world.behaviours[slot];
   behaviour.home = mob.at;
   behaviour.home_yaw = body.facing.yaw;
-  if (mob.route || mob.leader != kNoEntity) {
-    behaviour.edit_extras().route = mob.route;
-    behaviour.edit_extras().leader = mob.leader;
-  }
+  if (mob.route) behaviour.edit_extras().route = mob.route;
+  set_leader(world, slot, mob.leader);
   world.lineages[slot] = mob.lineage;
   ++world.mobs_by_rate[static_cast<std::size_t>(Rate::far)];
 
@@ -108,47 +64,22 @@ Slot spawn_mob(WorldState& world, const NewMob& mob) {
   return slot;
 }
 
-void add_spawner(WorldState& world, SpawnerSetup setup) {
-  auto route = share_route(*world.kinds[setup.archetype].navmesh, std::exchange(setup.route, {}));
-  world.spawners.push_back({std::move(setup), std::move(route)});
-}
-
-void spawn_from(WorldState& world, std::uint32_t index, std::uint32_t count) {
-  Spawner& spawner = world.spawners[index];
-  struct Pick {
-    std::uint64_t order;
-    Vec3 at;
-    float yaw;
-  };
-  std::vector<Pick> picks;
-  picks.reserve(count);
-  for (std::uint32_t i = 0; i < count; ++i) {
-    Random random(world.seed, index, spawner.spawned++, Purpose::spawn);
-    if (const std::optional<Vec3> at = pick_ground(world, spawner.setup, random)) {
-      picks.push_back({z_order(cell_at(*at)), *at, random.between(0, 360)});
-    }
-  }
-  // Neighbours in space become neighbours in memory, and mobs stay near their homes.
-  std::ranges::stable_sort(picks, {}, &Pick::order);
-  for (const Pick& pick : picks) {
-    if (!has_room(world)) return;
-    spawn_mob(world, {.archetype = spawner.setup.archetype,
-                      .at = pick.at,
-                      .yaw = pick.yaw,
-                      .route = spawner.route,
-                      .leader = spawner.setup.leader,
-                      .lineage = {index}});
-  }
-}
-
 void remove_entity(WorldState& world, Slot slot, Reason reason) {
   Body& body = world.bodies[slot];
   if (body.life == Life::dying) finish_deaths(world);
   if (body.life == Life::alive) {
-    if (!body.is_player) fall_silent(world, slot, reason);
+    if (!body.is_player) {
+      fall_silent(world, slot, reason);
+      hand_over_route(world, slot);
+      const std::uint32_t spawner = world.lineages[slot].spawner;
+      if (spawner != kNoSpawner && world.spawners[spawner].setup.replaces_removed)
+        order_replacement(world, slot);
+    }
     world.grid.remove(slot, group_of(body));
   }
   body.life = Life::gone;
+  world.crowd.file(world, slot);
+  set_leader(world, slot, kNoEntity);
   shake_off_hunters(world, slot, reason);
   if (body.is_player) {
     world.emit(slot, event::PlayerLeft{body.origin});
@@ -178,6 +109,8 @@ void enter_grid(WorldState& world, Slot slot) {
   const Cell cell = cell_at(world.position_of(slot));
   world.grid.insert(slot, group_of(world.bodies[slot]), cell);
   world.frame->crossings.push_back({slot, cell.x, cell.z});
+  world.crowd.file(world, slot);
+  if (world.is_watched(slot)) alert_walker(world, slot);
   wake_around(world, slot);
   wake(world, slot);
 }
@@ -185,7 +118,7 @@ void enter_grid(WorldState& world, Slot slot) {
 void update_cell(WorldState& world, Slot slot) {
   const Body& body = world.bodies[slot];
   const Cell cell = cell_at(body.position_at(world.now));
-  if (cell == world.grid.cell_of(slot)) return;
+  if (cell == world.grid.cell_of(slot)) return world.crowd.file(world, slot);
   if (body.stands()) {
     world.grid.remove(slot, group_of(body));
     enter_grid(world, slot);

@@ -29,6 +29,8 @@ Slot take_slot(WorldState& world, EntityId id);
 Slot spawn_mob(WorldState& world, const NewMob& mob);
 void add_spawner(WorldState& world, SpawnerSetup setup);
 void spawn_from(WorldState& world, std::uint32_t spawner, std::uint32_t count);
+// The mob's spawner, if it has one, will replace it.
+void order_replacement(WorldState& world, Slot slot);
 void remove_entity(WorldState& world, Slot slot, Reason reason);
 
 // Null for an empty route. Stops are moved onto the ground.

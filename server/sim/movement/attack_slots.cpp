@@ -51,27 +51,39 @@ struct Search {
 void claim_place(Mob& mob, const Rings* rings, const Search& search, int rings_to_try) {
   const Vec2 zero = is_empty(rings) ? search.wanted : rings->zero;
   const float turns = yaw_of({cross(zero, search.wanted), glm::dot(zero, search.wanted)}) / 360;
-  int walks_left = 6;
-  for (int ring = 0; ring < rings_to_try; ++ring) {
+  PlaceClaim claim{.mob = mob.slot, .zero = zero};
+  for (int ring = 0; ring < rings_to_try && !claim.place; ++ring) {
     const int count = places_on(ring);
+    const float radius = ring_radius(mob, search.reach, ring);
+    const std::uint64_t taken = rings != nullptr ? rings->taken[ring] : 0;
+    // A wide attacker needs the places beside its own to be free too.
+    const int width = std::min(
+        static_cast<int>(mob.kind.radius * static_cast<float>(count) / (3.2F * radius)), count / 2);
     const auto nearest = static_cast<int>(std::lround(turns * static_cast<float>(count)));
     const int tries = std::min(count, 1 + 2 * static_cast<int>(search.farthest * count));
-    for (int step = 0; step < tries; ++step) {
+    // A wall on one side cuts off every place beyond it, since the target stands in the other way.
+    std::array<bool, 2> walled{};
+    for (int step = 0; step < tries && !claim.place; ++step) {
       const int index = (nearest + count + (step % 2 == 0 ? -step / 2 : step / 2 + 1)) % count;
-      if (rings != nullptr && (rings->taken[ring] >> index & 1) != 0) continue;
+      bool is_taken = false;
+      for (int beside = -width; beside <= width; ++beside)
+        is_taken |= (taken >> (index + beside + count) % count & 1) != 0;
+      if (is_taken || walled[step % 2]) continue;
       const Place place{static_cast<std::uint8_t>(ring), static_cast<std::uint8_t>(index)};
       const Vec2 bearing = bearing_of(place, zero);
       if (glm::dot(bearing, search.front) > search.front_cosine) continue;
-      const Vec3 spot = search.centre + lifted(bearing * ring_radius(mob, search.reach, ring));
+      const Vec3 spot = search.centre + lifted(bearing * radius);
       if (mob.kind.navmesh->is_open_between(search.centre, spot) ||
           probe(mob, search.centre, spot).reached) {
-        mob.out.place_claims.push_back({mob.slot, place, zero});
-        return;
+        claim.place = place;
+      } else if (step > 0) {
+        walled[step % 2] = true;
       }
-      if (--walks_left == 0) break;
     }
-    walks_left = std::max(walks_left, 2);
+    constexpr int kEnoughPlaces = 3;
+    claim.is_cramped |= ring == 0 && walled[0] && walled[1] && std::popcount(taken) < kEnoughPlaces;
   }
+  if (claim.place || claim.is_cramped) mob.out.place_claims.push_back(claim);
 }
 
 }  // namespace
@@ -99,7 +111,7 @@ Approach approach_target(Mob& mob, float reach, bool from_behind) {
   const float front_cosine = from_behind ? mob.kind.back_cosine : 2;
   const Vec2 held = attack_slot.held ? bearing_of(attack_slot.held, rings->zero) : bearing;
   // There is no getting round someone who is on the move.
-  const bool target_moves = length_squared(world.velocity_of(target)) > 1;
+  const bool target_moves = length_squared(world.course_of(target)) > 1;
   const bool is_poor = !attack_slot.held || glm::dot(held, front) > front_cosine ||
                        (target_moves && glm::dot(held, bearing) < 0.3F);
 
@@ -110,7 +122,11 @@ Approach approach_target(Mob& mob, float reach, bool from_behind) {
                 {centre, wanted, reach, front, front_cosine, target_moves ? 0.2F : 0.5F},
                 is_poor ? kRings : attack_slot.held.ring);
   }
-  if (!attack_slot.held) return {reach};
+  if (rings != nullptr && mob.now < rings->cramped_until) {
+    constexpr float kCloseRanks = 0.15F;
+    return {std::min(reach, mob.kind.radius + world.radius_of(target) + kCloseRanks), {}, true};
+  }
+  if (!attack_slot.held) return {reach, {}, !is_empty(rings)};
 
   const float radius = ring_radius(mob, reach, attack_slot.held.ring);
   if (glm::dot(held, bearing) > 0.5F) return {radius, centre + lifted(held * radius)};
@@ -123,6 +139,8 @@ void grant_place(WorldState& world, const PlaceClaim& claim) {
   if (prey == kNoSlot) return;
   std::unique_ptr<Rings>& rings = world.attack_slots[prey].rings;
   if (!rings) rings = std::make_unique<Rings>();
+  if (claim.is_cramped) rings->cramped_until = world.now + world.ticks(2.5F);
+  if (!claim.place) return;
   if (is_empty(rings.get())) rings->zero = claim.zero;
   const std::uint64_t bit = std::uint64_t{1} << claim.place.index;
   if (rings->zero != claim.zero || (rings->taken[claim.place.ring] & bit) != 0) {

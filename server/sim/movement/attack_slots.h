@@ -26,8 +26,10 @@ struct Rings {
   // The bearing of each ring's place 0: that of the first attacker, which so goes straight in.
   Vec2 zero{0, 1};
   std::array<std::uint64_t, kRings> taken{};
+  // Walls leave too few places until then, as in a doorway, so attackers close ranks instead.
+  Tick cramped_until = 0;
 };
-MOBMIND_SAVED(Rings, zero, taken)
+MOBMIND_SAVED(Rings, zero, taken, cramped_until)
 
 // An entity's part in this, as an attacker and as a target.
 struct AttackSlot {
@@ -42,6 +44,7 @@ struct PlaceClaim {
   Place place;
   // What the claimant took Rings::zero to be.
   Vec2 zero{0};
+  bool is_cramped = false;
 };
 
 struct Approach {
@@ -49,6 +52,8 @@ struct Approach {
   float distance = 0;
   // Its place, or a point on the way round to it.
   std::optional<Vec3> spot;
+  // There is no place for it, so it waits behind those who have one.
+  bool queues = false;
 };
 
 // Where an attacker should make for, claiming a place if it needs one. With `from_behind`, only

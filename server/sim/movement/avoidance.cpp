@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "sim/entities/mob.h"
-#include "sim/movement/crowd.h"
+#include "sim/movement/neighbours.h"
 
 namespace mobmind {
 
@@ -16,33 +16,18 @@ namespace {
 constexpr float kHorizonSeconds = 0.4F;
 // Where two already touch, what counts is whether they have parted by then.
 constexpr float kSoonestSeconds = 0.1F;
-// Room that it would like beyond not touching.
-constexpr float kElbowRoom = 0.08F;
+// No choice may take it into a standing body or a player within this time.
+constexpr float kSafeSeconds = 0.25F;
+constexpr float kForbidden = 1e6F;
+// After this it asks a bystander to make way.
+constexpr float kPoliteSeconds = 0.4F;
 // After being held up for the first it pushes on for the second, so no jam lasts.
 constexpr float kPatienceSeconds = 2;
 constexpr float kPushSeconds = 0.4F;
 // Less than this is not worth a new trajectory.
 constexpr float kToleratedIntrusion = 0.1F;
-constexpr float kStepAsideIntrusion = 1;
 // If its best choice leaves more than this, it is hemmed in.
 constexpr float kHemmedInIntrusion = 0.2F;
-
-struct Neighbour {
-  Vec2 offset;
-  Vec2 velocity;
-  // The squared distance within which it is in the way.
-  float limit;
-};
-
-struct Neighbours {
-  static constexpr std::size_t kMost = 20;
-  // One spare, since each candidate is written before it is judged.
-  std::array<Neighbour, kMost + 1> all;
-  std::size_t count = 0;
-
-  const Neighbour* begin() const { return all.data(); }
-  const Neighbour* end() const { return all.data() + count; }
-};
 
 constexpr std::size_t kOptionCount = 16;
 constexpr std::size_t kFirstSlow = 11;
@@ -61,26 +46,6 @@ Vec2 turned_by(Vec2 velocity, std::size_t option) {
   return rotated(velocity, {kSines[option], kCosines[option]});
 }
 
-void find_neighbours(const Mob& mob, Neighbours& found) {
-  const Crowd& crowd = mob.world.crowd;
-  const float reach_squared = squared(crowd.reach());
-  const float own_room = mob.kind.radius + kElbowRoom;
-  const Vec3 at = mob.at;
-  const Slot own = mob.slot;
-  std::size_t count = 0;
-  crowd.for_each_around(at, [&](const Crowd::Member& other) {
-    const Vec3 offset = other.at - at;
-    // A hair apart, so that two mobs on one spot part in opposite directions.
-    const float hair = static_cast<float>(static_cast<std::int8_t>(other.slot - own)) * 1e-5F;
-    found.all[count] = {flat(offset) + hair, other.velocity_for(own),
-                        squared(own_room + other.radius)};
-    // Without a branch, which would be wrong half of the time.
-    count += int{length_squared(offset) < reach_squared} & int{other.slot != own} &
-             int{count < Neighbours::kMost};
-  });
-  found.count = count;
-}
-
 // How deep it gets inside the neighbour's room, weighed by how soon. The clamps are written with
 // abs, which compilers turn into vector code.
 inline float intrusion(const Neighbour& other, float velocity_x, float velocity_z) {
@@ -90,8 +55,8 @@ inline float intrusion(const Neighbour& other, float velocity_x, float velocity_
   const float seconds =
       0.5F * (std::abs(nearest - kSoonestSeconds) - std::abs(nearest - kHorizonSeconds) +
               kSoonestSeconds + kHorizonSeconds);
-  const float depth =
-      other.limit - squared(other.offset.x - x * seconds) - squared(other.offset.y - z * seconds);
+  const float depth = squared(other.touch + kElbowRoom) - squared(other.offset.x - x * seconds) -
+                      squared(other.offset.y - z * seconds);
   constexpr float kLeastUrgency = 0.05F;
   return (depth + std::abs(depth)) * (kLeastUrgency + kHorizonSeconds - seconds);
 }
@@ -103,6 +68,15 @@ float intrusion(const Mob& mob, const Neighbours& neighbours, Vec2 velocity) {
   float sum = 0;
   for (const Neighbour& other : neighbours) sum += intrusion(other, velocity.x, velocity.y);
   return sum * weight_for(mob);
+}
+
+// This returns the first standing body or player that the velocity runs into, or null.
+const Neighbour* blocker_of(const Neighbours& neighbours, Vec2 velocity) {
+  for (const Neighbour& other : neighbours) {
+    if ((other.stands() || other.is_player) && other.is_hit_by(velocity, kSafeSeconds))
+      return &other;
+  }
+  return nullptr;
 }
 
 PerOption costs_of_options(const Mob& mob, const Neighbours& neighbours, Vec2 wanted) {
@@ -148,29 +122,45 @@ void go_straight(Mob& mob, std::uint32_t next, float speed) {
 
 // Tries the options from the cheapest, and returns the one taken.
 template <class Try>
-std::size_t take_best(PerOption costs, Try&& try_option) {
-  constexpr int kMostTries = 4;
-  for (int tries = 0; tries < kMostTries; ++tries) {
+std::size_t take_best(PerOption costs, const Neighbours& neighbours, Vec2 wanted,
+                      Try&& try_option) {
+  constexpr int kMostTries = 6;
+  for (int tries = 0; tries < kMostTries;) {
     const auto best = static_cast<std::size_t>(std::ranges::min_element(costs) - costs.begin());
-    if (best == kStandStill || try_option(best)) return best;
-    costs[best] = 1e9F;
+    if (best == kStandStill) break;
+    if (blocker_of(neighbours, turned_by(wanted, best)) == nullptr) {
+      if (try_option(best)) return best;
+      ++tries;
+    }
+    costs[best] = kForbidden;
   }
-  return costs[0] <= costs[kStandStill] ? 0 : kStandStill;
+  return kStandStill;
 }
 
 // A mob that has arrived moves only if someone is really inside it.
 void step_aside(Mob& mob, const Neighbours& neighbours) {
-  if (intrusion(mob, neighbours, Vec2(0)) < kStepAsideIntrusion) return;
+  // A mob at rest stops trying in the end, or a dense heap would never settle.
+  constexpr int kMostSteps = 12;
+  Movement& movement = mob.movement();
+  const bool is_in_crowd = mob.world.crowd.has(mob.slot);
+  const auto is_inside = [&](const Neighbour& other) {
+    const float borne = is_in_crowd && !other.is_player ? 0.8F : 0.95F;
+    return length_squared(other.offset) < squared(other.touch * borne);
+  };
+  if (std::ranges::none_of(neighbours, is_inside)) return;
+  if (!is_in_crowd && ++movement.steps_aside > kMostSteps) return;
   Vec2 away(0);
   for (const Neighbour& other : neighbours) {
     away -= other.offset / (squared(length_squared(other.offset)) + 1e-12F);
   }
-  constexpr float kSeconds = 0.2F;
-  Movement& movement = mob.movement();
-  const Vec2 wanted = unit_or(away, mob.body.facing.forward) * (movement.wanted_speed / 2);
-  take_best(costs_of_options(mob, neighbours, wanted), [&](std::size_t option) {
+  const float speed = movement.wanted_speed / 2;
+  const float seconds = std::max(0.2F, 1.4F * mob.kind.radius / speed);
+  const Vec2 wanted = unit_or(away, mob.body.facing.forward) * speed;
+  PerOption costs = costs_of_options(mob, neighbours, wanted);
+  costs[kStandStill] += 1;
+  take_best(costs, neighbours, wanted, [&](std::size_t option) {
     const Vec2 velocity = turned_by(wanted, option);
-    const std::optional<Vec3> side = even_step(mob, mob.at, mob.at + lifted(velocity * kSeconds));
+    const std::optional<Vec3> side = even_step(mob, mob.at, mob.at + lifted(velocity * seconds));
     if (!side) return false;
     movement.path.assign({{mob.at}, {*side}});
     movement.leg = movement.sidestep = 0;
@@ -180,16 +170,60 @@ void step_aside(Mob& mob, const Neighbours& neighbours) {
   });
 }
 
-bool has_run_out_of_patience(Mob& mob) {
+// A mob does not step round a foe whom it has not noticed: it walks into them, and so notices.
+void bump_into_foes(Mob& mob, Neighbours& neighbours) {
+  if (mob.senses().target || mob.senses().evading || !mob.rules().sight.touch) return;
+  const Vec2 velocity = mob.world.course_of(mob.body);
+  const auto last =
+      std::remove_if(neighbours.all.begin(), neighbours.all.begin() + neighbours.count,
+                     [&](const Neighbour& other) {
+                       const Handle who = mob.world.handle_of(other.slot);
+                       if (!mob.world.may_target(mob.body, who)) return false;
+                       if (other.is_hit_by(velocity, kHorizonSeconds))
+                         mob.out.touches.emplace_back(mob.slot, who);
+                       return true;
+                     });
+  neighbours.count = last - neighbours.all.begin();
+}
+
+void keep_only_those_who_hold_ground(Neighbours& neighbours) {
+  const auto last =
+      std::remove_if(neighbours.all.begin(), neighbours.all.begin() + neighbours.count,
+                     [](const Neighbour& other) { return !other.holds_ground; });
+  neighbours.count = last - neighbours.all.begin();
+}
+
+// Someone stands where it was going, so here is as good.
+bool is_destination_taken(const Neighbours& neighbours, Vec2 to_end) {
+  return std::ranges::any_of(neighbours, [&](const Neighbour& other) {
+    return other.stands() &&
+           length_squared(other.offset - to_end) < squared(other.touch + kElbowRoom);
+  });
+}
+
+void ask_to_make_way(Mob& mob, const Neighbours& neighbours, Vec2 wanted) {
+  const Tick since = mob.movement().held_up_since;
+  if (since == kNever || mob.now - since < mob.world.ticks(kPoliteSeconds)) return;
+  const Neighbour* blocker = blocker_of(neighbours, wanted);
+  if (blocker == nullptr || blocker->holds_ground) return;
+  mob.out.ways_asked.push_back({blocker->slot, glm::normalize(wanted), mob.kind.radius});
+}
+
+void note_hold_up(Mob& mob) {
   Movement& movement = mob.movement();
   movement.held_up_since = std::min(movement.held_up_since, mob.now);
-  if (mob.world.seconds(mob.now - movement.held_up_since) < kPatienceSeconds) return false;
+  if (movement.queues || mob.world.seconds(mob.now - movement.held_up_since) < kPatienceSeconds)
+    return;
   movement.held_up_since = kNever;
-  movement.pushing_until = mob.now + mob.world.ticks(kPushSeconds);
-  return true;
+  movement.pushing_until =
+      mob.now + mob.world.ticks(kPushSeconds + 4 * mob.kind.radius / movement.pace);
 }
 
 }  // namespace
+
+bool minds_neighbours(const Mob& mob) {
+  return mob.rules().solid && (mob.world.crowd.has(mob.slot) || mob.world.is_watched(mob.slot));
+}
 
 bool make_way(Mob& mob, bool new_path) {
   Movement& movement = mob.movement();
@@ -200,13 +234,17 @@ bool make_way(Mob& mob, bool new_path) {
       !new_path && movement.travel != Travel::arrived &&
       (movement.travel == Travel::yielding || sidestepping || movement.speed != movement.pace);
   Neighbours neighbours;
-  if (mob.world.crowd.has(mob.slot) && mob.now >= movement.pushing_until)
+  const bool has_arrived = !new_path && movement.travel == Travel::arrived;
+  if (minds_neighbours(mob) || (has_arrived && mob.rules().solid)) {
     find_neighbours(mob, neighbours);
+    if (!has_arrived) bump_into_foes(mob, neighbours);
+    if (mob.now < movement.pushing_until) keep_only_those_who_hold_ground(neighbours);
+  }
   if (neighbours.count == 0 && !has_strayed) {
     movement.held_up_since = kNever;
     return false;
   }
-  if (!new_path && movement.travel == Travel::arrived) {
+  if (has_arrived) {
     step_aside(mob, neighbours);
     return false;
   }
@@ -221,9 +259,16 @@ bool make_way(Mob& mob, bool new_path) {
 
   std::size_t choice = 0;
   if (movement.path[next].by == Traversal::walk &&
-      intrusion(mob, neighbours, wanted) > kToleratedIntrusion && !has_run_out_of_patience(mob)) {
+      (intrusion(mob, neighbours, wanted) > kToleratedIntrusion ||
+       blocker_of(neighbours, wanted))) {
+    if (is_last && !movement.wanted_strafing && is_destination_taken(neighbours, to_next)) {
+      stop_trajectory(mob, Travel::arrived);
+      return true;
+    }
+    ask_to_make_way(mob, neighbours, wanted);
+    note_hold_up(mob);
     const PerOption costs = costs_of_options(mob, neighbours, wanted);
-    choice = take_best(costs, [&](std::size_t option) {
+    choice = take_best(costs, neighbours, wanted, [&](std::size_t option) {
       if (option == kFirstSlow) go_straight(mob, next, speed / 2);
       return option == 0 || option == kFirstSlow || sidestep(mob, turned_by(wanted, option), next);
     });

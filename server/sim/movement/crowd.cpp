@@ -6,33 +6,60 @@
 
 namespace mobmind {
 
+namespace {
+
+bool stands_at_target(const WorldState& world, Slot slot, Vec3 at) {
+  constexpr float kAtIt = 2.5F;
+  const Senses& senses = world.senses[slot];
+  const Body* target = world.find(senses.target);
+  return target != nullptr && within(at, senses.last_at, kAtIt + world.girth_of(*target)) &&
+         world.movements[slot].travel != Travel::yielding;
+}
+
+}  // namespace
+
+void Crowd::file(const WorldState& world, Slot slot) {
+  const Body& body = world.bodies[slot];
+  Filing wanted = unfiled;
+  if (body.stands() && (body.is_player || world.kind_of(slot).rules->solid)) {
+    if (world.radius_of(body) > kWidestMember) {
+      wanted = has(slot) ? wide_and_busy : wide;
+    } else if (!has(slot)) {
+      wanted = narrow;
+    }
+  }
+  const Cell cell = world.grid.cell_of(slot);
+  const Filing old = std::exchange(filings_[slot], wanted);
+  if (old == wanted && cell == bystanders_.cell_of(slot)) return;
+  if (old != unfiled) bystanders_.remove(slot, old);
+  if (wanted != unfiled) bystanders_.insert(slot, wanted, cell);
+}
+
 void Crowd::rebuild(const WorldState& world) {
   unsorted_.clear();
   members_.clear();
-  float widest = 0;
   const auto tick_rate = static_cast<float>(world.tick_rate);
   for (std::size_t word = 0; word < enrolled_.size(); ++word) {
     for (std::uint64_t bits = enrolled_[word]; bits != 0; bits &= bits - 1) {
       const auto slot = static_cast<Slot>(word * 64 + std::countr_zero(bits));
       const Body& body = world.bodies[slot];
-      const float radius = world.kinds[body.index].radius;
-      widest = std::max(widest, radius);
+      const ResolvedArchetype& kind = world.kinds[body.index];
+      if (kind.radius > kWidestMember || !kind.rules->solid) continue;
       const Vec2 velocity = flat(body.metres_per_tick) * tick_rate;
-      unsorted_.push_back({body.position_at(world.now), radius, slot, {velocity, velocity}});
+      const Vec3 at = body.position_at(world.now);
+      const bool holds_ground = velocity == Vec2(0) && stands_at_target(world, slot, at);
+      unsorted_.push_back({at, kind.radius, slot, holds_ground, {velocity, velocity}});
     }
   }
-  if (unsorted_.size() < 2) return;
+  if (unsorted_.empty()) return;
 
-  constexpr float kLookAhead = 1.4F;
-  reach_ = 2 * widest + kLookAhead;
-  per_metre_ = 0.5 / reach_;
   const auto side = std::uint32_t{2} << (std::bit_width(unsorted_.size()) / 2);
   mask_ = side - 1;
 
   // A counting sort, which keeps each square in slot order.
   starts_.assign(side * side + 2, 0);
   for (const Member& member : unsorted_) {
-    const std::uint32_t square = line_of(member.at.z) * side + line_of(member.at.x);
+    const std::uint32_t square = square_of(member.at);
     places_[member.slot] = square;
     ++starts_[square + 2];
   }

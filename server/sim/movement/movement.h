@@ -28,6 +28,10 @@ struct Goal {
   Vec3 drift{0};
   // The part of a tick by which it should have set off already.
   float head_start = 0;
+  // It waits behind others however long that takes, and never squeezes past.
+  bool queues = false;
+  // It only passes through, so it need not find a spot of its own there.
+  bool passes = false;
 };
 
 enum class Travel : std::uint8_t { none, moving, yielding, arrived };
@@ -67,6 +71,9 @@ struct Movement {
   Tick pushing_until = 0;
   // The index of a waypoint that only leads round another mob, or 0.
   std::uint32_t sidestep = 0;
+  // It has taken so many steps to get out of others since it arrived.
+  std::uint8_t steps_aside = 0;
+  bool queues = false;
 
   // Where it last found ground, which is the first place to look next time.
   mutable std::uint32_t polygon = 0;
@@ -93,9 +100,17 @@ struct Movement {
 };
 MOBMIND_SAVED(Movement, path, first, last, leg, started, leg_start, speed, start_yaw, arrived_early,
               ticks_owed, to, aim, stop_short, wanted_speed, pace, meeting, head_start, shortfall,
-              doors_version, stopped, held_up_since, pushing_until, sidestep, polygon, travel, gait,
-              wanted_gait, strafing, wanted_strafing, partial, hemmed_in, outdated, awaits_path,
-              in_path_queue)
+              doors_version, stopped, held_up_since, pushing_until, sidestep, steps_aside, queues,
+              polygon, travel, gait, wanted_gait, strafing, wanted_strafing, partial, hemmed_in,
+              outdated, awaits_path, in_path_queue)
+
+// A mob that is held up asks the one in its way to stand aside.
+struct WayAsked {
+  Slot blocker = kNoSlot;
+  Vec2 heading{0};
+  float radius = 0;
+};
+MOBMIND_SAVED(WayAsked, blocker, heading, radius)
 
 struct PathRequest {
   Handle mob;
@@ -121,6 +136,10 @@ void go_to(Mob& mob, const Goal& goal);
 void halt(Mob& mob);
 // Nothing only where it is far from any ground.
 std::optional<Ground> ground_under(const Mob& mob);
+// This finds the highest ground that is not above the point, as for someone in the air.
+std::optional<Ground> ground_below(const NavMesh& navmesh, Vec3 point);
+// This goes as far as `distance` from a point, turning aside where a wall is in the way.
+Vec3 follow_ground(const Mob& mob, Vec3 from, Vec2 heading, float distance);
 // How far a straight walk toward the point gets.
 Walk probe(const Mob& mob, Vec3 from, Vec3 to);
 // Where a step ends, if the ground on the way is one unbroken slope. It starts on the ground.

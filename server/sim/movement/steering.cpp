@@ -75,6 +75,7 @@ bool plan_straight(Mob& mob, Vec3 to) {
 // It makes for where a moving spot will be, at the speed that gets it there at the same time.
 bool plan_meeting(Mob& mob, const Goal& goal) {
   constexpr float kNearSpot = 2.5F;
+  constexpr float kSlowest = 0.2F;
   if (goal.drift == Vec3(0) || !within(mob.at, *goal.spot, kNearSpot)) return false;
   const Tick ticks = mob.world.ticks(kLeadSeconds);
   const Vec3 meeting_point = *goal.spot + goal.drift * mob.world.seconds(ticks);
@@ -83,7 +84,7 @@ bool plan_meeting(Mob& mob, const Goal& goal) {
   movement.aim = meeting_point;
   movement.meeting = mob.now + ticks;
   movement.pace = std::clamp(glm::distance(mob.at, meeting_point) / mob.world.seconds(ticks),
-                             movement.wanted_speed / 4, movement.wanted_speed);
+                             std::min(kSlowest, movement.wanted_speed), movement.wanted_speed);
   return true;
 }
 
@@ -123,6 +124,28 @@ std::optional<Ground> ground_under(const Mob& mob) {
   return ground ? ground : mob.kind.navmesh->locate(mob.at, 6, 6);
 }
 
+std::optional<Ground> ground_below(const NavMesh& navmesh, Vec3 point) {
+  // Each step is thinner than a storey, so it holds one floor at most.
+  constexpr float kStep = 1.5F;
+  constexpr int kSteps = 12;
+  for (int step = 0; step < kSteps; ++step) {
+    const Vec3 middle = raised(point, -0.25F - kStep * static_cast<float>(step));
+    if (const std::optional<Ground> ground = navmesh.locate(middle, 1, kStep / 2)) return ground;
+  }
+  return std::nullopt;
+}
+
+Vec3 follow_ground(const Mob& mob, Vec3 from, Vec2 heading, float distance) {
+  Vec3 best = from;
+  for (const float turn : {0.F, 45.F, -45.F, 90.F, -90.F}) {
+    const Walk walk =
+        probe(mob, from, from + lifted(rotated(heading, direction_of(turn)) * distance));
+    if (walk.reached) return walk.end.at;
+    if (length_squared(walk.end.at - from) > length_squared(best - from)) best = walk.end.at;
+  }
+  return best;
+}
+
 std::optional<Vec3> even_step(const Mob& mob, Vec3 from, Vec3 to) {
   const NavMesh& navmesh = *mob.kind.navmesh;
   if (navmesh.is_open_between(from, to)) return lifted(flat(to), from.y);
@@ -156,8 +179,9 @@ void go_to(Mob& mob, const Goal& goal) {
     halt(mob);
     return;
   }
+  movement.queues = goal.queues;
   if (is_planned_alike(mob, goal, speed) && leads_to(mob, goal)) {
-    make_way(mob, false);
+    if (!goal.passes || !movement.has_arrived()) make_way(mob, false);
     return;
   }
   movement.outdated = false;
@@ -166,6 +190,7 @@ void go_to(Mob& mob, const Goal& goal) {
   movement.stop_short = goal.stop_short;
   movement.wanted_speed = movement.pace = speed;
   movement.meeting = 0;
+  movement.steps_aside = 0;
   movement.wanted_gait = goal.gait;
   movement.wanted_strafing = goal.strafing;
   movement.head_start = goal.head_start;

@@ -18,9 +18,11 @@ MOBMIND_SAVED(Waypoint, at, by)
 MOBMIND_SAVED(Door, id, box, open)
 MOBMIND_SAVED(Lamp, id, at, radius, intensity, on)
 MOBMIND_SAVED(Thing, id, tag, at, effect)
-MOBMIND_SAVED(SpawnerSetup, archetype, count, at, radius, respawn, route, leader)
+MOBMIND_SAVED(SpawnerSetup, archetype, count, at, radius, respawn, route, leader, connected,
+              replaces_removed)
 MOBMIND_SAVED(Effect, name, kind, duration, strength)
-MOBMIND_SAVED(Skill, name, range, damage, heal, windup, cooldown, radius, threat, taunt, effect)
+MOBMIND_SAVED(Skill, name, range, damage, heal, windup, cooldown, radius, threat, taunt, effect,
+              leeway, interruptible, through_solids)
 
 template <HasFields T>
 auto saved_fields(T& value) {
@@ -199,6 +201,9 @@ void pass_filing(StateBytes& stream, WorldState& world, Slot slot) {
   world.grid.note_cell(slot, cell);
   if (body.stands()) world.grid.insert(slot, group_of(body), cell);
   if (body.life != Life::gone) world.slots_by_id.emplace(body.id, slot);
+  world.crowd.file(world, slot);
+  const std::unique_ptr<Extras>& extras = world.behaviours[slot].extras;
+  if (extras && extras->leader != kNoEntity) world.followers.emplace(extras->leader, slot);
 }
 
 void pass_world(StateBytes& stream, WorldState& world) {
@@ -214,7 +219,7 @@ void pass_world(StateBytes& stream, WorldState& world) {
                   world.free_slots, world.vacated_slots, world.next_server_id, world.mobs_by_rate,
                   world.players, world.players_with_own_light, world.spawners, world.path_queue,
                   world.path_budget, world.strikes, world.last_attack_id, world.affected,
-                  world.speeches, world.deaths, world.area_work);
+                  world.speeches, world.deaths, world.area_work, world.pulls, world.last_pull_id);
   Schedule& schedule = world.schedule;
   stream.pass_all(schedule.wakers, schedule.viewers, schedule.any_wakers, schedule.wake_cells,
                   schedule.open_look_tick, schedule.open_think_tick, schedule.overload);

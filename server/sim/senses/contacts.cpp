@@ -73,6 +73,7 @@ void save(const WorldState& world, Slot slot, SavedSenses& saved) {
   }
   saved.provoked = senses.provoked;
   saved.evading = senses.evading;
+  saved.hit_remembered_for = world.seconds_until(senses.leash_held_until);
 }
 
 void restore(WorldState& world, Slot slot, const SavedSenses& saved) {
@@ -89,6 +90,7 @@ void restore(WorldState& world, Slot slot, const SavedSenses& saved) {
     contact.known_until = world.now + world.ticks(threat.known_for);
   }
   senses.provoked = saved.provoked;
+  senses.leash_held_until = world.now + world.ticks(saved.hit_remembered_for);
   if (const Handle taunter = world.handle_for(saved.taunter)) {
     force_target(world, slot, taunter, world.now + world.ticks(saved.taunted_for));
   }

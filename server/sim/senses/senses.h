@@ -3,6 +3,7 @@
 // What a mob perceives and remembers, and whom it targets.
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "sim/api/events.h"
@@ -21,6 +22,7 @@ struct Contact {
   bool shunned = false;
   Tick known_since = 0;
   Tick known_until = 0;
+  Tick last_told = 0;
   // It was heard or felt so lately that it counts as sensed.
   Tick sensed_until = 0;
   // Both decay in closed form from their tick.
@@ -31,8 +33,9 @@ struct Contact {
   Vec3 shunned_at{0};
   std::uint32_t shunned_doors = 0;
 };
-MOBMIND_SAVED(Contact, who, last_at, known_by, shunned, known_since, known_until, sensed_until,
-              threat, threat_tick, awareness, awareness_tick, shunned_at, shunned_doors)
+MOBMIND_SAVED(Contact, who, last_at, known_by, shunned, known_since, known_until, last_told,
+              sensed_until, threat, threat_tick, awareness, awareness_tick, shunned_at,
+              shunned_doors)
 
 // How a mob holds its target.
 enum class Hold : std::uint8_t { seen, clear_ray, memory, known, forced };
@@ -62,6 +65,17 @@ struct Senses {
   // Where the target is, or was last known to be.
   Vec3 last_at{0};
   Tick blocked_since = kNever;
+  // It last had the target in view at this tick, and on this course.
+  Tick last_seen = 0;
+  Vec2 last_course{0};
+  // Until then it sees the target this much farther, which is what its last windup cost it.
+  float slack = 0;
+  Tick slack_until = 0;
+  // A foe's blow keeps it from giving up until then.
+  Tick leash_held_until = 0;
+  // This is the id of its Pull, or 0.
+  std::uint32_t pull = 0;
+  Tick next_rally = 0;
   // A taunter, or the target of a host's order.
   Handle forced;
   Tick forced_until = 0;
@@ -75,6 +89,7 @@ struct Senses {
 };
 MOBMIND_SAVED(Senses, target, nearby_digest, contacts, has_news, has_challengers, evading, provoked,
               was_called, heard_something, hold, must_drop, target_id, last_at, blocked_since,
+              last_seen, last_course, slack, slack_until, leash_held_until, pull, next_rally,
               forced, forced_until, next_call, nearby_players)
 
 // Who targets whom, so that a death or a heal finds the hunters at once.
@@ -85,6 +100,18 @@ struct TargetLinks {
   Slot first_hunter = kNoSlot;
 };
 MOBMIND_SAVED(TargetLinks, prey, next, previous, first_hunter)
+
+// Those who called or answered each other share one of these, and so stay and give up as one.
+struct Pull {
+  std::uint32_t id = 0;
+  Tick leash_held_until = 0;
+  // One of them last began a blow at this tick.
+  Tick last_strike = 0;
+  Tick last_rally = 0;
+  Tick given_up = kNever;
+  Tick expires = 0;
+};
+MOBMIND_SAVED(Pull, id, leash_held_until, last_strike, last_rally, given_up, expires)
 
 // These two are the block's part of the portable state.
 struct SavedThreat {
@@ -102,13 +129,18 @@ struct SavedSenses {
   float taunted_for = 0;
   bool provoked = false;
   bool evading = false;
-  MOBMIND_FIELDS(threats, taunter, taunted_for, provoked, evading)
+  float hit_remembered_for = 0;
+  MOBMIND_FIELDS(threats, taunter, taunted_for, provoked, evading, hit_remembered_for)
 };
+
+// A mob calls as it enters a fight, when it is hurt, and from time to time for those who come by.
+enum class CallCause : std::uint8_t { engaged, hurt, rally };
 
 struct Call {
   Slot caller = kNoSlot;
   Handle against;
   Vec3 at{0};
+  CallCause cause = CallCause::engaged;
 };
 
 struct NoiseMade {
@@ -147,11 +179,31 @@ void clear_triggers(Mob& mob);
 void feel_attack(WorldState& world, Slot victim, Handle attacker, float threat);
 void resent_healing(WorldState& world, Slot healed, Handle healer, float amount);
 void hear(WorldState& world, const NoiseMade& noise);
-void call_pack(WorldState& world, const Call& call, bool was_hurt);
+void feel_touch(WorldState& world, Slot slot, Handle other);
+void alert_followers(WorldState& world, Slot leader, Handle attacker);
+// The mob knows of these foes at once, with the threat that they had.
+void inherit_foes(WorldState& world, Slot slot, std::span<const Contact> foes);
+// A mob heeds only those whom it may target, and nobody while it evades.
+bool heeds(const WorldState& world, Slot slot, Handle who);
+void learn(WorldState& world, Slot slot, Handle who, Vec3 at, Reason how, float threat = 0);
 // `until` is kNever for a host's order.
 void force_target(WorldState& world, Slot slot, Handle target, Tick until);
 
-// hunters.cpp
+// calls.cpp
+void call_pack(WorldState& world, const Call& call);
+// These return null unless the mob is part of a pull.
+const Pull* pull_of(const WorldState& world, Slot slot);
+Pull* pull_of(WorldState& world, Slot slot);
+void forget_old_pulls(WorldState& world);
+
+// tracking.cpp
+// This returns why the target must go, or nothing if the mob keeps it.
+std::optional<Reason> look_at_target(Mob& mob);
+// Looks wait during an action delay, but the mob's eyes still follow its target.
+void keep_eyes_on_target(Mob& mob);
+void note_sighting(Mob& mob);
+
+// target_links.cpp
 // Makes the slot a hunter of its current target, and of no other.
 void relink_hunter(WorldState& world, Slot slot);
 // Those who target it, and no longer may, drop it in this tick.

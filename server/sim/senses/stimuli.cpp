@@ -7,38 +7,6 @@ namespace mobmind {
 
 namespace {
 
-bool heeds(const WorldState& world, Slot slot, Handle who) {
-  return world.bodies[slot].stands() && !world.senses[slot].evading && who.slot != slot &&
-         world.may_target(world.bodies[slot], who);
-}
-
-void learn(WorldState& world, Slot slot, Handle who, Vec3 at, Reason how, float threat = 0) {
-  const ResolvedArchetype& kind = world.kind_of(slot);
-  Senses& senses = world.senses[slot];
-  Contact& contact = contact_for(world, kind, senses, who);
-  // A footstep does not turn an attacker into something that was only heard.
-  if (how != Reason::hearing || contact.known_until <= world.now) {
-    contact.known_by = how;
-    contact.known_since = world.now;
-  }
-  contact.known_until = world.now + std::max<Tick>(kind.memory_ticks, 2);
-  contact.last_at = at;
-  if (how == Reason::hearing || how == Reason::damage) {
-    contact.sensed_until = world.now + footstep_ticks(world) + 1;
-  }
-  contact.threat = threat_now(world, kind, contact) + threat;
-  contact.threat_tick = world.now;
-  senses.has_challengers |= senses.target != who;
-
-  if (senses.target == who) {
-    if (!senses.knows_where_target_is()) senses.last_at = at;
-    // It is fighting this one already, and its next look is soon enough.
-    if (world.signals[slot].aggression) return;
-  }
-  senses.has_news = true;
-  request_think(world, slot);
-}
-
 // A mob of low aggression also joins in when it is near enough to see a packmate hurt.
 void provoke_witnesses(WorldState& world, Slot victim) {
   const ResolvedArchetype& kind = world.kind_of(victim);
@@ -59,19 +27,93 @@ void provoke_witnesses(WorldState& world, Slot victim) {
 
 }  // namespace
 
+bool heeds(const WorldState& world, Slot slot, Handle who) {
+  return world.bodies[slot].stands() && !world.senses[slot].evading && who.slot != slot &&
+         world.may_target(world.bodies[slot], who);
+}
+
+void learn(WorldState& world, Slot slot, Handle who, Vec3 at, Reason how, float threat) {
+  const ResolvedArchetype& kind = world.kind_of(slot);
+  Senses& senses = world.senses[slot];
+  Contact& contact = contact_for(world, kind, senses, who);
+  // A footstep does not turn an attacker into something that was only heard.
+  if (how != Reason::hearing || contact.known_until <= world.now) {
+    contact.known_by = how;
+    contact.known_since = world.now;
+  }
+  // A touch only makes it turn round, and after that it must see whom it felt.
+  const Tick kept = how == Reason::sight ? world.ticks(0.6F) : kind.memory_ticks;
+  contact.known_until = std::max(contact.known_until, world.now + std::max<Tick>(kept, 2));
+  contact.last_at = at;
+  contact.last_told = world.now;
+  if (how == Reason::hearing || how == Reason::damage) {
+    contact.sensed_until = world.now + footstep_ticks(world) + 1;
+  }
+  contact.threat = threat_now(world, kind, contact) + threat;
+  contact.threat_tick = world.now;
+  senses.has_challengers |= senses.target != who;
+
+  if (senses.target == who) {
+    if (!senses.knows_where_target_is()) senses.last_at = at;
+    // It is fighting this one already, and its next look is soon enough.
+    if (world.signals[slot].aggression) return;
+  }
+  senses.has_news = true;
+  request_think(world, slot);
+}
+
+void feel_touch(WorldState& world, Slot slot, Handle other) {
+  if (world.senses[slot].target || !heeds(world, slot, other)) return;
+  learn(world, slot, other, world.ground_of(world.bodies[other.slot]), Reason::sight);
+}
+
+void alert_followers(WorldState& world, Slot leader, Handle attacker) {
+  const Body* foe = world.find(attacker);
+  if (foe == nullptr || !foe->targetable() || attacker.slot == leader) return;
+  world.for_each_follower(world.bodies[leader].id, [&](Slot slot) {
+    const ResolvedArchetype& kind = world.kind_of(slot);
+    Senses& senses = world.senses[slot];
+    if (!kind.senses || !kind.rules->defends_leader || senses.evading ||
+        foe->faction == world.bodies[slot].faction)
+      return;
+    if (heeds(world, slot, attacker)) {
+      learn(world, slot, attacker, world.ground_of(*foe), Reason::call);
+    } else if (!senses.target || (senses.forced == attacker && senses.forced_until != kNever)) {
+      // Someone who is no foe of its faction is one for as long as they keep striking.
+      senses.forced = attacker;
+      senses.forced_until = world.now + kind.memory_ticks;
+    } else {
+      return;
+    }
+    senses.provoked = senses.has_news = true;
+    request_think(world, slot);
+  });
+}
+
+void inherit_foes(WorldState& world, Slot slot, std::span<const Contact> foes) {
+  for (const Contact& foe : foes) {
+    if (!heeds(world, slot, foe.who)) continue;
+    learn(world, slot, foe.who, foe.last_at, Reason::threat, foe.threat);
+    world.senses[slot].provoked = true;
+  }
+}
+
 void feel_attack(WorldState& world, Slot victim, Handle attacker, float threat) {
   if (!heeds(world, victim, attacker)) return;
   Senses& senses = world.senses[victim];
-  const Vec3 attacker_at = world.position_of(attacker.slot);
+  const Vec3 attacker_at = world.ground_of(world.bodies[attacker.slot]);
   const Contact* before = find_contact(senses, attacker);
   const bool is_new = before == nullptr || before->known_by != Reason::damage;
   senses.provoked = true;
   learn(world, victim, attacker, attacker_at, Reason::damage, threat);
+  senses.leash_held_until = world.now + world.kind_of(victim).memory_ticks;
+  if (Pull* pull = pull_of(world, victim))
+    pull->leash_held_until = std::max(pull->leash_held_until, senses.leash_held_until);
 
   // A flurry of blows makes one call.
   if (!is_new && world.now < senses.next_call && world.bodies[victim].life == Life::alive) return;
   senses.next_call = world.now + world.ticks(0.5F);
-  call_pack(world, {victim, attacker, attacker_at}, true);
+  call_pack(world, {victim, attacker, attacker_at, CallCause::hurt});
   provoke_witnesses(world, victim);
 }
 
@@ -80,7 +122,8 @@ void resent_healing(WorldState& world, Slot healed, Handle healer, float amount)
        hunter = world.target_links[hunter].next) {
     const float threat = amount * world.kind_of(hunter).rules->threat.healing;
     if (threat > 0 && world.signals[hunter].aggression && heeds(world, hunter, healer)) {
-      learn(world, hunter, healer, world.position_of(healer.slot), Reason::threat, threat);
+      learn(world, hunter, healer, world.ground_of(world.bodies[healer.slot]), Reason::threat,
+            threat);
     }
   }
 }
@@ -106,25 +149,13 @@ void hear(WorldState& world, const NoiseMade& noise) {
     }
     Senses& senses = world.senses[slot];
     if (source != nullptr) {
-      learn(world, slot, noise.source, noise.at, Reason::hearing);
+      learn(world, slot, noise.source, raised(noise.at, -world.altitude_of(*source)),
+            Reason::hearing);
     } else if (!senses.target && !senses.evading) {
       senses.heard_something = true;
       senses.last_at = noise.at;
       request_think(world, slot);
     }
-  });
-}
-
-void call_pack(WorldState& world, const Call& call, bool was_hurt) {
-  const float radius = world.kind_of(call.caller).rules->call_radius;
-  if (radius == 0) return;
-  world.for_each_packmate(call.caller, world.position_of(call.caller), radius, [&](Slot mate) {
-    ++world.area_work;
-    if (!heeds(world, mate, call.against)) return;
-    Senses& senses = world.senses[mate];
-    senses.was_called |= !world.signals[mate].aggression;
-    senses.provoked |= was_hurt;
-    learn(world, mate, call.against, call.at, Reason::call);
   });
 }
 
@@ -134,7 +165,7 @@ void force_target(WorldState& world, Slot slot, Handle target, Tick until) {
   const bool under_order = senses.forced && senses.forced_until == kNever;
   if (!is_order) {
     if (under_order || !heeds(world, slot, target)) return;
-    learn(world, slot, target, world.position_of(target.slot), Reason::taunt);
+    learn(world, slot, target, world.ground_of(world.bodies[target.slot]), Reason::taunt);
   }
   senses.forced = target;
   senses.forced_until = until;

@@ -32,8 +32,9 @@ bool is_shunned(const Mob& mob, const Contact* contact) {
 }
 
 Candidate seen_candidate(const Mob& mob, Slot slot) {
-  const Vec3 at = mob.world.position_of(slot);
-  return {mob.world.handle_of(slot), mob.world.bodies[slot].id, 0, length_squared(at - mob.at), at};
+  const Body& body = mob.world.bodies[slot];
+  return {mob.world.handle_of(slot), body.id, 0, length_squared(body.position_at(mob.now) - mob.at),
+          mob.world.ground_of(body)};
 }
 
 // Empty unless the mob sees or knows the contact.
@@ -129,38 +130,14 @@ void take_target(Mob& mob, const Candidate& candidate, Reason reason) {
   senses.must_drop.reset();
   senses.heard_something = false;
   senses.has_challengers = true;
+  senses.slack_until = 0;
+  if (candidate.hold == Hold::seen) note_sighting(mob);
   mob.out.retargeted.push_back(mob.slot);
   if (previous == candidate.id) return;
   mob.emit(event::TargetChanged{candidate.id, previous, reason});
   if (previous != kNoEntity) return;
   mob.emit(event::TargetFound{candidate.id, reason});
   speak(mob, DialogueTrigger::noticed, candidate.id);
-}
-
-// Returns why the target must go, or nothing if the mob keeps it.
-std::optional<Reason> look_at_target(Mob& mob, const Eyes& eyes) {
-  Senses& senses = mob.senses();
-  const Vec3 target_at = mob.world.position_of(senses.target.slot);
-  const Visibility visibility = eyes.visibility_of(senses.target.slot);
-  const bool close = within(mob.at, target_at, mob.rules().sight.lose_distance);
-  if (visibility == Visibility::seen ||
-      (close && visibility != Visibility::blocked && eyes.ray_clear_to(senses.target.slot))) {
-    senses.hold = visibility == Visibility::seen ? Hold::seen : Hold::clear_ray;
-    senses.last_at = target_at;
-    senses.blocked_since = kNever;
-    return std::nullopt;
-  }
-  senses.blocked_since = std::min(senses.blocked_since, mob.now);
-  const Contact* contact = find_contact(senses, senses.target);
-  if (contact != nullptr && contact->known_until > mob.now) {
-    senses.hold = Hold::known;
-    return std::nullopt;
-  }
-  if (close && mob.now - senses.blocked_since < mob.kind.memory_ticks) {
-    senses.hold = Hold::memory;
-    return std::nullopt;
-  }
-  return close || visibility == Visibility::blocked ? Reason::occluded : Reason::out_of_range;
 }
 
 // A challenger needs more than 110% of the target's threat in attack range, and 130% outside it.
@@ -181,7 +158,8 @@ void consider_challengers(Mob& mob, const Eyes& eyes) {
       continue;
     }
     const Candidate challenger = candidate_from(mob, eyes, contact, true);
-    const bool near = challenger.distance_squared <= squared(mob.rules().attack.range);
+    const bool near =
+        challenger.distance_squared <= squared(mob.rules().attack.range + mob.kind.girth);
     if (challenger.who && threat > held * (near ? rules.switch_near : rules.switch_far) &&
         challenger.beats(best)) {
       best = challenger;
@@ -208,7 +186,7 @@ bool obey_forced_target(Mob& mob, const Eyes& eyes) {
   }
   const bool seen = eyes.visibility_of(senses.forced.slot) == Visibility::seen;
   senses.hold = seen ? Hold::seen : Hold::forced;
-  senses.last_at = forced->position_at(mob.now);
+  note_sighting(mob);
   return true;
 }
 
@@ -219,7 +197,7 @@ void unshun_all(Senses& senses) {
 void review_target(Mob& mob, const Eyes& eyes, bool look) {
   Senses& senses = mob.senses();
   std::optional<Reason> gone = senses.must_drop;
-  if (!gone && look) gone = look_at_target(mob, eyes);
+  if (!gone && look) gone = look_at_target(mob);
   if (!gone) {
     if (senses.has_challengers) consider_challengers(mob, eyes);
     return;
@@ -281,6 +259,7 @@ bool shun_target(Mob& mob) {
 void forget_everything(Mob& mob) {
   Senses& senses = mob.senses();
   senses.contacts = std::vector<Contact>();
+  senses.leash_held_until = 0;
   senses.forced = {};
   senses.has_news = senses.provoked = senses.was_called = senses.heard_something = false;
 }
@@ -289,6 +268,7 @@ void shut_down_senses(Mob& mob, Reason reason) {
   lose_target(mob, reason);
   forget_everything(mob);
   mob.senses().evading = false;
+  mob.senses().pull = 0;
   clear_triggers(mob);
 }
 

@@ -14,7 +14,10 @@ void for_each_in_range(const Mob& mob, const Eyes& eyes, Neighbourhoods::Span sp
   for (std::uint32_t first = span.begin; first < span.end; first += kConeBatch) {
     std::uint64_t bits =
         filter_cone(eyes.cone(), mob.nearby.points(first, span.end), distances).in_range;
-    for (; bits != 0; bits &= bits - 1) visit(mob.nearby.member(first + std::countr_zero(bits)));
+    for (; bits != 0; bits &= bits - 1) {
+      const int lane = std::countr_zero(bits);
+      visit(mob.nearby.member(first + lane), distances[lane]);
+    }
   }
 }
 
@@ -44,12 +47,25 @@ bool update_triggers(Mob& mob) {
       eyes.candidates(senses.target ? eyes.groups() & players_of(kAllFactions) : eyes.groups());
 
   std::uint64_t digest = 0;
-  for_each_in_range(mob, eyes, span, [&](const auto& member) { digest += member.player_digest; });
+  constexpr float kBrush = 0.2F;
+  const bool feels = !senses.target && mob.rules().sight.touch;
+  const float widest_touch =
+      feels ? squared(mob.kind.radius + mob.world.widest_radius + kBrush) : 0;
+  Slot touched = kNoSlot;
+  for_each_in_range(mob, eyes, span, [&](const auto& member, float distance_squared) {
+    digest += member.player_digest;
+    if (distance_squared >= widest_touch || member.slot == mob.slot) return;
+    const float touch =
+        mob.kind.radius + mob.world.radius_of(mob.world.bodies[member.slot]) + kBrush;
+    if (distance_squared < squared(touch) && eyes.ray_clear_to(member.slot))
+      touched = std::min(touched, member.slot);
+  });
+  if (touched != kNoSlot) mob.out.touches.emplace_back(mob.slot, mob.world.handle_of(touched));
   if (digest != senses.nearby_digest) {
     senses.nearby_digest = digest;
     thread_local std::vector<EntityId> players;
     players.clear();
-    for_each_in_range(mob, eyes, span, [&](const auto& member) {
+    for_each_in_range(mob, eyes, span, [&](const auto& member, float) {
       if (member.player_digest != 0) players.push_back(member.id);
     });
     std::ranges::sort(players);

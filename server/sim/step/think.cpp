@@ -29,6 +29,7 @@ void perceive(Mob& mob) {
   if (!had_target || is_survey_tick(mob)) has_company = update_triggers(mob);
 
   const bool look = forced || (scheduled && !mob.is_delayed());
+  if (had_target && scheduled && !look) keep_eyes_on_target(mob);
   if (senses.has_news || (look && (has_company || !senses.contacts.empty()))) {
     mob.out.looks += look ? 1 : 0;
     choose_target(mob, look);

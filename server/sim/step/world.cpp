@@ -13,6 +13,8 @@ namespace {
 
 // Search nodes that paths may take in a second of game time.
 constexpr std::int64_t kPathWorkPerSecond = 1'000'000;
+// Calls that must find their way round walls may take this many more.
+constexpr std::int64_t kCallWorkPerSecond = 200'000;
 
 void populate(WorldState& world, const WorldSetup& setup) {
   std::size_t count = setup.mobs.size();
@@ -60,6 +62,8 @@ void open_tick(WorldState& world, Frame& frame) {
   world.free_slots.insert(world.free_slots.end(), world.vacated_slots.begin(),
                           world.vacated_slots.end());
   world.vacated_slots.clear();
+  world.call_budget = kCallWorkPerSecond / world.tick_rate;
+  forget_old_pulls(world);
   world.path_budget =
       std::min<std::int64_t>(world.path_budget, 0) + kPathWorkPerSecond / world.tick_rate;
 }
@@ -108,7 +112,8 @@ WorldState::WorldState(const WorldSetup& setup, WorldOptions chosen)
       tick_rate(setup.tick_rate),
       level(setup.level),
       fixtures(setup),
-      grid(level->bounds()) {
+      grid(level->bounds()),
+      crowd(level->bounds()) {
   const std::vector<Layer>& layers = level->source().layers;
   for (std::size_t layer = 0; layer < layers.size(); ++layer) {
     if (layers[layer].blocks_walking) solid_layers |= LayerMask{1} << layer;
@@ -136,6 +141,7 @@ void World::step(std::span<const Command> commands, Frame& frame) {
   for (const Command& command : commands) frame.results.push_back(run_command(world, command));
   world.fixtures.index_lamps();
   stop_at_closed_doors(world);
+  cancel_windups(world);
   run_players(world);
   make_player_footsteps(world);
   run_death_timers(world);
@@ -153,6 +159,7 @@ void World::step(std::span<const Command> commands, Frame& frame) {
   run_effects(world);
   drain_hits(world);
   resolve_deaths(world);
+  cancel_windups(world);
   end_phase(world, Phase::combat);
 
   // Those who were hit, called or left without a target answer in the same tick.

@@ -7,7 +7,8 @@ Intent go_for_back(const Mob& mob) {
   const Vec3 centre = mob.senses().last_at;
   const Vec2 forward = mob.target().facing.forward_at(mob.now);
   const Vec2 bearing = unit_or(flat(mob.at - centre), -forward);
-  const float radius = mob.rules().back_distance;
+  const float radius =
+      mob.rules().back_distance + mob.kind.girth + mob.world.girth_of(mob.target());
   if (glm::dot(bearing, forward) < mob.kind.back_cosine) {
     return {Move::charge_from_behind, Motive::behind_target};
   }

@@ -1,0 +1,127 @@
+// A spawner keeps a number of mobs alive, on ground that it picks at random.
+
+#include <algorithm>
+
+#include "sim/lifecycle/spawning.h"
+#include "sim/movement/neighbours.h"
+
+namespace mobmind {
+
+namespace {
+
+// Interleaves the bits of a cell's coordinates, so that near cells get near numbers.
+std::uint64_t z_order(Cell cell) {
+  const auto spread = [](std::int32_t value) {
+    std::uint64_t bits = static_cast<std::uint32_t>(value + (1 << 20));
+    bits = (bits | bits << 16) & 0x0000FFFF0000FFFF;
+    bits = (bits | bits << 8) & 0x00FF00FF00FF00FF;
+    bits = (bits | bits << 4) & 0x0F0F0F0F0F0F0F0F;
+    bits = (bits | bits << 2) & 0x3333333333333333;
+    return (bits | bits << 1) & 0x5555555555555555;
+  };
+  return spread(cell.x) | spread(cell.z) << 1;
+}
+
+// This says whether one could walk there from the centre without leaving the spawner's area.
+bool is_connected(const NavMesh& navmesh, const SpawnerSetup& setup, const Ground& centre,
+                  const Ground& spot) {
+  // In a wider area a path for each mob would take too long, and an island is near enough.
+  constexpr float kWidestChecked = 64;
+  if (navmesh.island_of(spot) != navmesh.island_of(centre)) return false;
+  if (!setup.connected || setup.radius > kWidestChecked) return true;
+  const Walk walk = navmesh.walk(centre, spot.at, {});
+  if (walk.reached && within(walk.end.at, spot.at, 0.5F)) return true;
+  thread_local std::vector<Waypoint> points;
+  return navmesh.find_path(centre, spot, {}, points).status == PathStatus::complete &&
+         std::ranges::all_of(points, [&](const Waypoint& point) {
+           return length_squared(flat(point.at - *setup.at)) <= squared(setup.radius + 0.01F);
+         });
+}
+
+// With `must_be_free`, it finds nothing rather than a spot where someone stands.
+std::optional<Vec3> pick_ground(const WorldState& world, const SpawnerSetup& setup, Random& random,
+                                bool must_be_free) {
+  constexpr int kTries = 24;
+  const ResolvedArchetype& kind = world.kinds[setup.archetype];
+  const NavMesh& navmesh = *kind.navmesh;
+  const std::optional<Ground> centre =
+      setup.at ? navmesh.locate(*setup.at, std::max(setup.radius, 1.F), 3) : std::nullopt;
+  for (int attempt = 0; attempt < kTries; ++attempt) {
+    std::optional<Ground> ground;
+    if (!setup.at) {
+      ground = navmesh.random_ground(random);
+    } else if (centre) {
+      const Vec2 offset =
+          direction_of(random.between(0, 360)) * (setup.radius * std::sqrt(random.unit()));
+      ground = navmesh.locate(lifted(flat(*setup.at) + offset, centre->at.y), 0.01F,
+                              2 + setup.radius / 2);
+    }
+    if (ground && !(must_be_free && is_occupied(world, ground->at, kind.radius)) &&
+        !world.fixtures.door_between(raised(ground->at, 0.5F), raised(ground->at, 1)) &&
+        (!centre || is_connected(navmesh, setup, *centre, *ground))) {
+      return ground->at;
+    }
+  }
+  return centre && !must_be_free ? std::optional(centre->at) : std::nullopt;
+}
+
+}  // namespace
+
+void add_spawner(WorldState& world, SpawnerSetup setup) {
+  auto route = share_route(*world.kinds[setup.archetype].navmesh, std::exchange(setup.route, {}));
+  world.spawners.push_back({std::move(setup), std::move(route)});
+}
+
+void spawn_from(WorldState& world, std::uint32_t index, std::uint32_t count) {
+  Spawner& spawner = world.spawners[index];
+  const SpawnerSetup& setup = spawner.setup;
+  struct Pick {
+    std::uint64_t order;
+    Vec3 at;
+    float yaw;
+    Random random;
+  };
+  std::vector<Pick> picks;
+  picks.reserve(count);
+  for (std::uint32_t i = 0; i < count; ++i) {
+    Random random(world.seed, index, spawner.spawned++, Purpose::spawn);
+    if (const std::optional<Vec3> at = pick_ground(world, setup, random, false)) {
+      picks.push_back({z_order(cell_at(*at)), *at, random.between(0, 360), random});
+    }
+  }
+  // Neighbours in space become neighbours in memory, and mobs stay near their homes.
+  std::ranges::stable_sort(picks, {}, &Pick::order);
+  // An area that has once been found full is not searched again.
+  bool has_free_ground = true;
+  for (Pick& pick : picks) {
+    if (!has_room(world)) break;
+    if (has_free_ground && is_occupied(world, pick.at, world.kinds[setup.archetype].radius)) {
+      const std::optional<Vec3> free = pick_ground(world, setup, pick.random, true);
+      has_free_ground = free.has_value();
+      pick.at = free.value_or(pick.at);
+    }
+    spawn_mob(world, {.archetype = setup.archetype,
+                      .at = pick.at,
+                      .yaw = pick.yaw,
+                      .route = spawner.route,
+                      .leader = setup.leader,
+                      .lineage = {index}});
+    --count;
+  }
+  // Those for whom there was no room are tried again.
+  constexpr float kRetrySeconds = 5;
+  for (; count > 0; --count)
+    add_death_timer(world, {.tick = world.now + world.ticks(kRetrySeconds), .spawner = index});
+}
+
+void order_replacement(WorldState& world, Slot slot) {
+  // A revived mob has been replaced already, and is not replaced twice.
+  const std::uint32_t spawner = std::exchange(world.lineages[slot].spawner, kNoSpawner);
+  if (spawner == kNoSpawner || world.spawners[spawner].setup.respawn == 0) return;
+  add_death_timer(world, {world.now + world.ticks(world.spawners[spawner].setup.respawn),
+                          world.bodies[slot].id,
+                          {},
+                          spawner});
+}
+
+}  // namespace mobmind
