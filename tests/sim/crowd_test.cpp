@@ -167,7 +167,8 @@ std::vector<Vec3> swarm_after_a_chase(bool with_ogre) {
   if (with_ogre) stage.step({command::Spawn{1, "ogre", {86, 0, 15}}});
   if (!with_ogre) stage.step();
   stage.run(8);
-  EXPECT_EQ(stage.world().view(1).has_value() && stage.view(1).state == MobState::combat, with_ogre);
+  EXPECT_EQ(stage.world().view(1).has_value() && stage.view(1).state == MobState::combat,
+            with_ogre);
   std::vector<Vec3> places;
   for (const EntityState& mob : mobs_of(stage)) {
     if (mob.id != 1) places.push_back(mob.at);
@@ -186,11 +187,13 @@ TEST(Spawners, KeepToGroundThatIsJoinedWithinTheirRadius) {
   for (const bool connected : {true, false}) {
     Stage stage(rows);
     stage.rules.archetypes = {archetype("rat")};
-    stage.setup.spawners = {{.count = 40, .at = Vec3(9, 0, 8), .radius = 6, .connected = connected}};
+    stage.setup.spawners = {
+        {.count = 40, .at = Vec3(9, 0, 8), .radius = 6, .connected = connected}};
     stage.step();
     const std::vector<EntityState> mobs = mobs_of(stage);
     ASSERT_EQ(mobs.size(), 40);
-    EXPECT_EQ(std::ranges::all_of(mobs, [](const EntityState& mob) { return mob.at.x < 10; }), connected);
+    EXPECT_EQ(std::ranges::all_of(mobs, [](const EntityState& mob) { return mob.at.x < 10; }),
+              connected);
     EXPECT_GT(closest_pair(mobs), 0.49F);
   }
 }

@@ -4,7 +4,8 @@
 
 namespace mobmind::testing {
 
-SparringBot::SparringBot(Style style, Vec3 at, float mobs_speed, std::vector<Vec3> spots, Random random)
+SparringBot::SparringBot(Style style, Vec3 at, float mobs_speed, std::vector<Vec3> spots,
+                         Random random)
     : style_(style), at_(at), spots_(std::move(spots)), random_(random) {
   pace_ = mobs_speed * random_.between(0.3F, 0.8F);
   if (style == Style::sprint || style == Style::hide) pace_ = random_.between(5, 8);
@@ -21,7 +22,8 @@ Vec3 SparringBot::choose_goal(const World& world, const EntityState& mob) {
     case Style::circle:
       return toward(mob.at + lifted(rotated(away, direction_of(25)) * (mob.radius + 1.1F)));
     case Style::kite: {
-      const Vec3 goal = toward(at_ + lifted(rotated(away, direction_of(random_.between(-50, 50))) * 5.F));
+      const Vec3 goal =
+          toward(at_ + lifted(rotated(away, direction_of(random_.between(-50, 50))) * 5.F));
       return within(goal, at_, 2) ? anywhere() : goal;
     }
     case Style::hug_wall:
@@ -58,7 +60,8 @@ Vec3 SparringBot::step_along_path(float metres) {
 command::Player SparringBot::play(const World& world, const EntityState& mob) {
   const float tick = 1 / static_cast<float>(world.tick_rate());
   time_ += tick;
-  if (path_.empty() && (rest_ -= tick) <= 0) path_ = world.find_path(at_, choose_goal(world, mob)).points;
+  if (path_.empty() && (rest_ -= tick) <= 0)
+    path_ = world.find_path(at_, choose_goal(world, mob)).points;
   const Vec3 next = step_along_path(pace_ * tick);
   const Vec3 velocity = (next - std::exchange(at_, next)) / tick;
   speed_ = glm::length(velocity);

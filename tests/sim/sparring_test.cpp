@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <deque>
-#include <map>
 
 #include "sim/random_world.h"
 #include "sim/sparring_bot.h"
@@ -31,10 +31,14 @@ const Ring& ring_for(bool is_stacked) {
     spec.agent_radii.assign(kSizes.begin(), kSizes.end());
     return std::make_shared<Level>(load_level_source(source), spec, Workers(1));
   };
-  static const Ring flat{load("rooms.map"), {{6, 0, 6}, {23, 0, 5}, {22, 0, 17}, {7, 0, 18}},
-                         {{14.5, 0, 4.5}, {22.5, 0, 11.5}}, {{1.4, 0, 1.4}, {13.6, 0, 8}, {28.6, 0, 21.6}, {20, 0, 10.6}}};
-  static const Ring stacked{load("house.obj"), {{20, 0, 4}, {20, 3, 4}, {34, 0, 9}, {14, 0, 11}},
-                            {{7, 1.6, 1}, {10.3, 3, 1}}, {{29.5, 3, 7.5}, {0.5, 0, 13.5}, {8, 0, 2.4}, {20, 3, 0.5}}};
+  static const Ring flat{load("rooms.map"),
+                         {{6, 0, 6}, {23, 0, 5}, {22, 0, 17}, {7, 0, 18}},
+                         {{14.5, 0, 4.5}, {22.5, 0, 11.5}},
+                         {{1.4, 0, 1.4}, {13.6, 0, 8}, {28.6, 0, 21.6}, {20, 0, 10.6}}};
+  static const Ring stacked{load("house.obj"),
+                            {{20, 0, 4}, {20, 3, 4}, {34, 0, 9}, {14, 0, 11}},
+                            {{7, 1.6, 1}, {10.3, 3, 1}},
+                            {{29.5, 3, 7.5}, {0.5, 0, 13.5}, {8, 0, 2.4}, {20, 3, 0.5}}};
   return is_stacked ? stacked : flat;
 }
 
@@ -54,7 +58,9 @@ class Tally {
 class Bout {
  public:
   explicit Bout(std::uint64_t seed)
-      : random_(seed), ring_(ring_for(random_.chance(0.5F))), style_(static_cast<Style>(seed % kValueNames<Style>.size())) {
+      : random_(seed),
+        ring_(ring_for(random_.chance(0.5F))),
+        style_(static_cast<Style>(seed % kValueNames<Style>.size())) {
     fighter_.radius = kSizes[random_.below(kSizes.size())];
     fighter_.speed = random_.between(2.5F, 6);
     fighter_.walk_speed = random_.between(1.5F, 2.5F);
@@ -63,13 +69,17 @@ class Bout {
     fighter_.call_radius = 8;
     fighter_.leash = random_.chance(0.3F) ? 15 : 60;
     fighter_.attack.windup = random_.between(0, 0.6F);
-    const auto tactic = static_cast<Tactic>(seed / kValueNames<Style>.size() % kValueNames<Tactic>.size());
-    if (tactic == Tactic::seek) fighter_.tactics = {{.use = tactic, .tag = "well", .health_below = 0.9F}};
+    const auto tactic =
+        static_cast<Tactic>(seed / kValueNames<Style>.size() % kValueNames<Tactic>.size());
+    if (tactic == Tactic::seek)
+      fighter_.tactics = {{.use = tactic, .tag = "well", .health_below = 0.9F}};
     fighter_.tactic = tactic == Tactic::seek ? Tactic::simple : tactic;
     if (tactic == Tactic::ranged) fighter_.attack.range = random_.between(6, 12);
 
     home_ = ring_.homes[random_.below(4)];
-    WorldSetup setup{.seed = seed, .tick_rate = std::array{10, 20, 20, 30}[random_.below(4)], .level = ring_.level};
+    WorldSetup setup{.seed = seed,
+                     .tick_rate = std::array{10, 20, 20, 30}[random_.below(4)],
+                     .level = ring_.level};
     setup.rules = std::make_shared<Rules>(Rules{.archetypes = {fighter_}});
     setup.things = {{1, "well", home_ + Vec3(3, 0, 0)}};
     const std::uint32_t count = std::array{1U, 1U, 3U, 6U}[random_.below(4)];
@@ -80,13 +90,15 @@ class Bout {
     mobs_.resize(count);
     homes_ = setup.mobs;
     world_ = std::make_unique<World>(setup);
-    title_ = fmt::format("{} x {} of radius {} at {:.1f} m/s against {}, {} ticks a second", count, name_of(tactic),
-                         *fighter_.radius, fighter_.speed, name_of(style_), setup.tick_rate);
+    title_ = fmt::format("{} x {} of radius {} at {:.1f} m/s against {}, {} ticks a second", count,
+                         name_of(tactic), *fighter_.radius, fighter_.speed, name_of(style_),
+                         setup.tick_rate);
   }
 
   // This returns the first fault, or nothing.
   std::string run(bool prints) {
-    SparringBot bot(style_, home_ - Vec3(3, 0, 0), fighter_.speed, style_ == Style::hold_doorway ? ring_.doorways : ring_.by_walls, random_);
+    SparringBot bot(style_, home_ - Vec3(3, 0, 0), fighter_.speed,
+                    style_ == Style::hold_doorway ? ring_.doorways : ring_.by_walls, random_);
     const int rate = world_->tick_rate();
     for (int tick = 0; tick < 110 * rate && fault_.empty(); ++tick) {
       now_ = static_cast<double>(tick) / rate;
@@ -103,7 +115,8 @@ class Bout {
       if (prints) print_tick();
       if (!plays && is_everyone_home()) return {};
     }
-    return fmt::format("{}: at {:.2f} s, {}", title_, now_, fault_.empty() ? "a mob is not whole at home" : fault_);
+    return fmt::format("{}: at {:.2f} s, {}", title_, now_,
+                       fault_.empty() ? "a mob is not whole at home" : fault_);
   }
 
   int blows() const { return blows_; }
@@ -127,13 +140,16 @@ class Bout {
       }
       if (event.subject != Subject::mob) continue;
       Record& mob = mobs_[event.entity - 1];
-      if (std::holds_alternative<event::StateChanged>(event.body) && mob.changes.exceeds(8, 4, now_)) call(event.entity, "flips its state");
+      if (std::holds_alternative<event::StateChanged>(event.body) &&
+          mob.changes.exceeds(8, 4, now_))
+        call(event.entity, "flips its state");
       const auto* move = std::get_if<event::MoveTarget>(&event.body);
       if (move == nullptr || move->points.empty()) continue;
       const Vec2 heading = unit_or(flat(move->points[0] - move->at), mob.heading);
       // Turning back is natural while the player moves, and jitter while they stand.
       const bool reverses = glm::dot(std::exchange(mob.heading, heading), heading) < -0.5F;
-      if (reverses && now_ > bot_moved_ + 1 && mob.reversals.exceeds(6, 4, now_)) call(event.entity, "jitters");
+      if (reverses && now_ > bot_moved_ + 1 && mob.reversals.exceeds(6, 4, now_))
+        call(event.entity, "jitters");
     }
   }
 
@@ -160,19 +176,23 @@ class Bout {
   void judge_blows(const SparringBot& bot) {
     const auto could_strike = [&](const Record& mob) {
       const Vec2 facing = direction_of(world_->view(SparringBot::kId)->yaw);
-      const bool has_its_back = glm::dot(unit_or(flat(bot.ground() - mob.state.at), facing), facing) > 0.6F;
-      if (mob.state.state != MobState::combat || (fighter_.tactic == Tactic::bite && !has_its_back)) return false;
+      const bool has_its_back =
+          glm::dot(unit_or(flat(bot.ground() - mob.state.at), facing), facing) > 0.6F;
+      if (mob.state.state != MobState::combat || (fighter_.tactic == Tactic::bite && !has_its_back))
+        return false;
       const PathView path = world_->find_path(mob.state.at, bot.ground(), *fighter_.radius);
       return path.status == PathStatus::complete && path.length < fighter_.attack.range + 6;
     };
     if (frame_.tick % 4 != 0) return;
-    if (bot.speed() >= fighter_.speed || std::ranges::none_of(mobs_, could_strike)) last_excuse_ = now_;
+    if (bot.speed() >= fighter_.speed || std::ranges::none_of(mobs_, could_strike))
+      last_excuse_ = now_;
     if (now_ > last_excuse_ + 10) call(1, "and its pack have landed nothing for 10 s");
   }
 
   bool is_everyone_home() const {
     return std::ranges::all_of(mobs_, [&](const Record& mob) {
-      return mob.state.state == MobState::idle && mob.state.health == mob.state.max_health && !mob.state.motion &&
+      return mob.state.state == MobState::idle && mob.state.health == mob.state.max_health &&
+             !mob.state.motion &&
              within(mob.state.at, homes_[mob.state.id - 1].at, 1 + 4 * *fighter_.radius);
     });
   }
@@ -180,7 +200,8 @@ class Bout {
   void print_tick() const {
     fmt::print("{:.2f}", now_);
     world_->for_each_entity([&](const EntityState& entity) {
-      fmt::print(" | {} {}{} {:.2f} {:.1f} {:.2f}", entity.id, name_of(entity.state), entity.action_delay ? "!" : "", entity.at.x, entity.at.y, entity.at.z);
+      fmt::print(" | {} {}{} {:.2f} {:.1f} {:.2f}", entity.id, name_of(entity.state),
+                 entity.action_delay ? "!" : "", entity.at.x, entity.at.y, entity.at.z);
     });
     fmt::print("\n");
   }
@@ -220,14 +241,18 @@ TEST(Sparring, FindsNothingThatAPlayerWouldCallABug) {
 }
 
 // This returns the swings and the blows that landed on someone who keeps a steady course.
-std::pair<std::size_t, std::size_t> chase(Stage stage, Archetype mob, float speed, float circle, int ticks_between_updates) {
+std::pair<std::size_t, std::size_t> chase(Stage stage, Archetype mob, float speed, float circle,
+                                          int ticks_between_updates) {
   const Vec3 start(12, 0, 12);
   stage.add_mob(1, mob, start - Vec3(2, 0, 0), 90);
   for (int tick = 0; tick < 24 * stage.setup.tick_rate; ++tick) {
     const float way = speed * static_cast<float>(tick) / static_cast<float>(stage.setup.tick_rate);
-    const Vec3 offset = circle > 0 ? Vec3(std::sin(way / circle), 0, 1 - std::cos(way / circle)) * circle : Vec3(way, 0, 0);
+    const Vec3 offset = circle > 0
+                            ? Vec3(std::sin(way / circle), 0, 1 - std::cos(way / circle)) * circle
+                            : Vec3(way, 0, 0);
     const bool updates = tick % ticks_between_updates == 0;
-    stage.step(updates ? std::vector<Command>{command::Player{100, start + offset}} : std::vector<Command>());
+    stage.step(updates ? std::vector<Command>{command::Player{100, start + offset}}
+                       : std::vector<Command>());
   }
   const std::size_t landed = stage.events<event::Damaged>().size();
   return {landed + stage.events<event::Missed>().size(), landed};
@@ -249,10 +274,12 @@ TEST(Blows, LandOnATargetThatKeepsASteadyCourse) {
     }
     const float speed = mob.speed * random.between(0.15F, 0.8F);
     const float circle = std::array{0.F, 0.F, 1.3F, 5.F}[random.below(4)];
-    const auto [swings, landed] = chase(std::move(stage), mob, speed, circle, rate >= 20 ? 1 + random.below(3) : 1);
+    const auto [swings, landed] =
+        chase(std::move(stage), mob, speed, circle, rate >= 20 ? 1 + random.below(3) : 1);
     EXPECT_TRUE(swings >= 4 && 5 * landed >= 4 * swings)
-        << landed << " of " << swings << " in round " << round << ": " << name_of(mob.tactic) << " at " << mob.speed << " against " << speed
-        << ", circle " << circle << ", windup " << mob.attack.windup << ", rate " << rate;
+        << landed << " of " << swings << " in round " << round << ": " << name_of(mob.tactic)
+        << " at " << mob.speed << " against " << speed << ", circle " << circle << ", windup "
+        << mob.attack.windup << ", rate " << rate;
   }
 }
 
