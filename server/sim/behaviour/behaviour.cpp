@@ -55,7 +55,7 @@ void calm_down(Mob& mob) {
   mob.senses().provoked = mob.senses().was_called = false;
 }
 
-// False for an attack order, which goes through the usual fight.
+// This returns false for an attack order, which goes through the usual fight.
 bool obey(Mob& mob, const Order& order) {
   const Body* leader = mob.world.find(order.leader);
   if ((order.kind == OrderKind::attack && !mob.senses().forced) ||
@@ -78,7 +78,7 @@ bool obey(Mob& mob, const Order& order) {
   return true;
 }
 
-// What follows a fight, or a noise.
+// A lost fight or a noise leads to a search, and a flight ends in the way home.
 void change_state_at_peace(Mob& mob) {
   Senses& senses = mob.senses();
   const MobState state = mob.behaviour().state;

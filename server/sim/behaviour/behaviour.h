@@ -1,6 +1,6 @@
 #pragma once
 
-// What a mob wants to do: its state, its routine at rest and its tactic in a fight.
+// This block decides what a mob wants to do: its state, its routine and its tactic in a fight.
 
 #include <memory>
 #include <string>
@@ -25,10 +25,10 @@ struct Order {
 };
 MOBMIND_SAVED(Order, kind, to, speed, leader, tag)
 
-// Going to the nearest thing with a tag.
+// This is how far a mob has got in going to the nearest thing with a tag.
 enum class SeekState : std::uint8_t { none, choosing, going, done, impossible };
 
-// What only some mobs need, kept apart so that a million guards stay small.
+// Only some mobs need these. They are kept apart so that a million guards stay small.
 struct Extras {
   std::optional<Order> order;
   std::shared_ptr<const Route> route;
@@ -56,22 +56,22 @@ MOBMIND_SAVED(Extras, order, route, stop, walks_back, leader, seek, sought_tag, 
 struct Behaviour {
   MobState state = MobState::idle;
   Tactic tactic = Tactic::simple;
-  // The reason for its latest decision in a fight, which is what explanations report.
+  // This is the reason for its latest decision in a fight, which explanations report.
   Motive motive = Motive::none;
-  // Whether `destination` is one that it has yet to reach, and `wait_until` one that is running.
+  // These say whether it has yet to reach `destination`, and whether `wait_until` is running.
   bool has_destination = false;
   bool is_waiting = false;
   // It has been in a fight since it was last at home.
   bool has_fought = false;
-  // Targets in a row that it has passed over for want of a path.
+  // It has passed over this many targets in a row for want of a path.
   std::uint8_t targets_shunned = 0;
-  // The index of the tactic rule in force, or -1.
+  // This is the index of the tactic rule in force, or -1.
   std::int16_t rule = -1;
-  // Where a guard stands and a wanderer stays near; where any other left its routine.
+  // A guard stands here and a wanderer stays near. Any other mob left its routine here.
   Vec3 home{0};
   float home_yaw = 0;
   Vec3 destination{0};
-  // In ticks, with their fraction, so that a patrol keeps time at any tick rate.
+  // This keeps the fraction of a tick, so that a patrol keeps time at any tick rate.
   double wait_until = 0;
   Tick aggression_until = 0;
   Tick no_path_since = kNever;
@@ -112,11 +112,11 @@ struct SavedDuties {
 void behave(Mob& mob);
 void set_state(Mob& mob, MobState state);
 bool is_at_rest(MobState state);
-// True once it is as near as it can get, which is at once for a mob that never moves.
+// This returns true once it is as near as it can get, which is at once if it never moves.
 bool travel_to(Mob& mob, const Goal& goal);
 
 // routine.cpp
-// What it does at rest: a route makes a guard patrol, and a leader makes it follow.
+// This says what it does at rest: a route makes a guard patrol, and a leader makes it follow.
 RestBehaviour routine_of(const Behaviour& behaviour, const ResolvedArchetype& kind);
 MobState rest_state_of(RestBehaviour routine);
 void keep_routine(Mob& mob);
@@ -143,17 +143,17 @@ void go_home(Mob& mob);
 bool is_stranded(Mob& mob, float seconds);
 
 // fight.cpp
-// Chooses a tactic, asks it for an intent, and carries that out.
+// This chooses a tactic, asks it for an intent, and carries that out.
 void fight(Mob& mob);
 std::uint32_t count_packmates(const WorldState& world, Slot slot);
 
 // escape.cpp
-// Makes for reachable ground at least this far from the danger.
+// The mob makes for reachable ground at least this far from the danger.
 // One that backs off keeps facing the danger, and one that keeps aim also keeps a line to it.
 void keep_away(Mob& mob, Vec3 danger, float distance, Move how);
 
 // seek.cpp
-// False if there is no such thing within reach.
+// This returns false if there is no such thing within reach.
 bool run_seek(Mob& mob, std::string_view tag);
 void drop_seek(Behaviour& behaviour);
 void settle_seek(Mob& mob, const Thing* thing);

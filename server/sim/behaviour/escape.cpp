@@ -7,7 +7,7 @@ namespace mobmind {
 
 namespace {
 
-// How far to go along a heading to be `distance` from the danger.
+// This says how far to go along a heading to be `distance` from the danger.
 float stretch_needed(Vec2 from_danger, Vec2 heading, float distance) {
   const float along = glm::dot(from_danger, heading);
   return std::sqrt(
@@ -23,7 +23,7 @@ bool keeps_line_of_fire(const Mob& mob, Vec3 end) {
   });
 }
 
-// Straight away if it can, and otherwise ever more to the side, and at last past the danger.
+// It goes straight away if it can, or else ever more to the side, and at last past the danger.
 Vec3 find_refuge(const Mob& mob, Vec3 danger, float distance, bool keeps_aim) {
   // A step that gains less than this would only be a shuffle.
   constexpr float kWorthAStep = 0.75F;

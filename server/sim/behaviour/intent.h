@@ -1,7 +1,7 @@
 #pragma once
 
-// What a tactic decides. A tactic only reads its mob, and fight.cpp carries the intent out, so the
-// reason that an explanation gives is the one that the mob acted on.
+// An intent is what a tactic decides. A tactic only reads its mob, and fight.cpp carries the intent
+// out, so the reason that an explanation gives is the one that the mob acted on.
 
 #include <cstdint>
 

@@ -58,7 +58,7 @@ void show_animation(Mob& mob) {
 }
 
 void show_gaze(Mob& mob) {
-  // About 12 degrees: clients blend, so smaller changes are not worth their bytes.
+  // This is about 12 degrees. Clients blend, so smaller changes are not worth their bytes.
   constexpr float kSameGaze = 0.978F;
   Pose& pose = mob.pose();
   const Senses& senses = mob.senses();

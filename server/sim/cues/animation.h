@@ -1,6 +1,6 @@
 #pragma once
 
-// The cues that follow from the other blocks: the clip, where the head looks, and impacts.
+// These cues follow from the other blocks: the clip, where the head looks, and impacts.
 
 #include "sim/combat/stats.h"
 #include "sim/entities/fwd.h"
@@ -8,11 +8,11 @@
 
 namespace mobmind {
 
-// What clients were last told.
+// A pose is what clients were last told.
 struct Pose {
   Clip clip = Clip::idle;
   Slot looking_at = kNoSlot;
-  // A unit vector in the body's frame.
+  // This is a unit vector in the body's frame.
   Vec3 gaze{0, 0, 1};
 };
 MOBMIND_SAVED(Pose, clip, looking_at, gaze)

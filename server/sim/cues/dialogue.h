@@ -1,5 +1,7 @@
 #pragma once
 
+// Mobs speak lines on triggers, and a pack does not speak over itself.
+
 #include <vector>
 
 #include "core/sparse_list.h"
@@ -21,7 +23,7 @@ struct SpeechRequest {
   EntityId about = kNoEntity;
 };
 
-// A line that is still being spoken.
+// A speech is a line that is still being spoken.
 struct Speech {
   Name pack;
   Vec3 at{0};
@@ -29,7 +31,7 @@ struct Speech {
 };
 MOBMIND_SAVED(Speech, pack, at, until)
 
-// Asks to say a line. Whether the pack lets it is settled in slot order, by `say`.
+// The mob asks to say a line. `say` settles in slot order whether its pack lets it.
 void speak(Mob& mob, DialogueTrigger on, EntityId about);
 void say(WorldState& world, const SpeechRequest& request);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Attack cries and footsteps, which hostile mobs can hear. Clients get a cry as an event, and
+// Hostile mobs can hear attack cries and footsteps. Clients get a cry as an event, and
 // footsteps as the gait of a move target.
 
 #include "core/ids.h"
@@ -10,11 +10,11 @@ namespace mobmind {
 
 void cry_out(Mob& mob);
 
-// Ticks between two footsteps.
+// This returns the ticks between two footsteps.
 Tick footstep_ticks(const WorldState& world);
-// Of footsteps whose loudness at 3.5 m/s is `usual`.
+// `usual` is the loudness of the footsteps at 3.5 m/s.
 float footstep_loudness(float usual, float speed);
-// kNever while no mob in the world could hear it.
+// This returns kNever while no mob in the world could hear it.
 Tick next_footstep(const Mob& mob);
 void make_footstep(Mob& mob);
 

@@ -43,11 +43,11 @@ struct Search {
   // Places whose bearing has a greater cosine than this to `front` will not do.
   Vec2 front;
   float front_cosine;
-  // How far round the target it will go, as a share of a whole turn.
+  // It will go this share of a whole turn round the target.
   float farthest;
 };
 
-// The free place nearest to the wanted bearing, on the innermost ring below `rings_to_try`.
+// This claims the free place nearest to the wanted bearing, on the innermost ring that has one.
 void claim_place(Mob& mob, const Rings* rings, const Search& search, int rings_to_try) {
   const Vec2 zero = is_empty(rings) ? search.wanted : rings->zero;
   const float turns = yaw_of({cross(zero, search.wanted), glm::dot(zero, search.wanted)}) / 360;

@@ -15,7 +15,7 @@ namespace mobmind {
 inline constexpr int kRings = 8;
 
 struct Place {
-  // kRings for none.
+  // A ring of kRings means that it has no place.
   std::uint8_t ring = kRings;
   std::uint8_t index = 0;
   explicit operator bool() const { return ring < kRings; }
@@ -23,7 +23,7 @@ struct Place {
 MOBMIND_SAVED(Place, ring, index)
 
 struct Rings {
-  // The bearing of each ring's place 0: that of the first attacker, which so goes straight in.
+  // Each ring's place 0 has this bearing. It is the first attacker's, which so goes straight in.
   Vec2 zero{0, 1};
   std::array<std::uint64_t, kRings> taken{};
   // Walls leave too few places until then, as in a doorway, so attackers close ranks instead.
@@ -31,7 +31,7 @@ struct Rings {
 };
 MOBMIND_SAVED(Rings, zero, taken, cramped_until)
 
-// An entity's part in this, as an attacker and as a target.
+// This is an entity's part in the rings, as an attacker and as a target.
 struct AttackSlot {
   std::unique_ptr<Rings> rings;
   Tick next_claim = 0;
@@ -42,28 +42,28 @@ MOBMIND_SAVED(AttackSlot, rings, next_claim, held)
 struct PlaceClaim {
   Slot mob = kNoSlot;
   Place place;
-  // What the claimant took Rings::zero to be.
+  // The claimant took Rings::zero to be this.
   Vec2 zero{0};
   bool is_cramped = false;
 };
 
 struct Approach {
-  // How near to the target it may go.
+  // It may go this near to the target.
   float distance = 0;
-  // Its place, or a point on the way round to it.
+  // This is its place, or a point on the way round to it.
   std::optional<Vec3> spot;
   // There is no place for it, so it waits behind those who have one.
   bool queues = false;
 };
 
-// Where an attacker should make for, claiming a place if it needs one. With `from_behind`, only
-// places outside the front of the target will do.
+// This says where an attacker should go, and claims a place if it needs one. With `from_behind`,
+// only places outside the front of the target will do.
 Approach approach_target(Mob& mob, float reach, bool from_behind);
 // Claims are made in parallel, so one may find its place gone; it then asks again.
 void grant_place(WorldState& world, const PlaceClaim& claim);
 void leave_place(WorldState& world, Slot slot);
 
-// The next point on the way round a centre, from one bearing toward another.
+// This returns the next point on the way round a centre, from one bearing toward another.
 Vec3 point_round(Vec3 centre, Vec2 bearing, bool to_greater_yaw, float radius);
 
 }  // namespace mobmind

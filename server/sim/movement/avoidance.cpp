@@ -33,8 +33,9 @@ constexpr std::size_t kOptionCount = 16;
 constexpr std::size_t kFirstSlow = 11;
 constexpr std::size_t kStandStill = kOptionCount - 1;
 using PerOption = std::array<float, kOptionCount>;
-// Turns of 0, 15, 35, 60, 90 and 135 degrees to either side; of 0, 45 and 180 at half speed; and
-// standing. The slight preference for one side makes two mobs that meet head on pass each other.
+// The options are turns of 0, 15, 35, 60, 90 and 135 degrees to either side; of 0, 45 and 180 at
+// half speed; and standing. The slight preference for one side makes two mobs that meet head on
+// pass each other.
 constexpr PerOption kSines{0,  .259F, -.259F, .574F, -.574F, .866F,  -.866F, 1,
                            -1, .707F, -.707F, 0,     .354F,  -.354F, 0,      0};
 constexpr PerOption kCosines{1, .966F,  .966F,  .819F, .819F, .5F,   .5F,  0,
@@ -46,8 +47,8 @@ Vec2 turned_by(Vec2 velocity, std::size_t option) {
   return rotated(velocity, {kSines[option], kCosines[option]});
 }
 
-// How deep it gets inside the neighbour's room, weighed by how soon. The clamps are written with
-// abs, which compilers turn into vector code.
+// This says how deep it gets inside the neighbour's room, weighed by how soon. The clamps are
+// written with abs, which compilers turn into vector code.
 inline float intrusion(const Neighbour& other, float velocity_x, float velocity_z) {
   const float x = velocity_x - other.velocity.x;
   const float z = velocity_z - other.velocity.y;
@@ -61,7 +62,7 @@ inline float intrusion(const Neighbour& other, float velocity_x, float velocity_
   return (depth + std::abs(depth)) * (kLeastUrgency + kHorizonSeconds - seconds);
 }
 
-// Makes intrusions comparable between mobs of different sizes.
+// This weight makes intrusions comparable between mobs of different sizes.
 float weight_for(const Mob& mob) { return 5 / squared(2 * mob.kind.radius + kElbowRoom); }
 
 float intrusion(const Mob& mob, const Neighbours& neighbours, Vec2 velocity) {
@@ -95,7 +96,7 @@ PerOption costs_of_options(const Mob& mob, const Neighbours& neighbours, Vec2 wa
   return costs;
 }
 
-// Puts a point to one side before path[next], if the ground allows both new legs.
+// This puts a point to one side before path[next], if the ground allows both new legs.
 bool sidestep(Mob& mob, Vec2 velocity, std::uint32_t next) {
   Movement& movement = mob.movement();
   std::vector<Waypoint>& path = movement.path;
@@ -113,14 +114,14 @@ bool sidestep(Mob& mob, Vec2 velocity, std::uint32_t next) {
   return true;
 }
 
-// Makes straight for path[next] again, if the ground allows it.
+// The mob makes straight for path[next] again, if the ground allows it.
 void go_straight(Mob& mob, std::uint32_t next, float speed) {
   Movement& movement = mob.movement();
   if (next > movement.leg + 1 && even_step(mob, mob.at, movement.path[next].at)) ++movement.leg;
   begin_trajectory(mob, speed);
 }
 
-// Tries the options from the cheapest, and returns the one taken.
+// This tries the options from the cheapest, and returns the one taken.
 template <class Try>
 std::size_t take_best(PerOption costs, const Neighbours& neighbours, Vec2 wanted,
                       Try&& try_option) {

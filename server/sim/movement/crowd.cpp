@@ -56,7 +56,7 @@ void Crowd::rebuild(const WorldState& world) {
   const auto side = std::uint32_t{2} << (std::bit_width(unsorted_.size()) / 2);
   mask_ = side - 1;
 
-  // A counting sort, which keeps each square in slot order.
+  // A counting sort keeps each square in slot order.
   starts_.assign(side * side + 2, 0);
   for (const Member& member : unsorted_) {
     const std::uint32_t square = square_of(member.at);

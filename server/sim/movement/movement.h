@@ -1,6 +1,6 @@
 #pragma once
 
-// Getting a mob to where its behaviour wants it, as a trajectory that clients can follow.
+// This block gets a mob to where its behaviour wants it, as a trajectory that clients can follow.
 
 #include <optional>
 #include <vector>
@@ -22,11 +22,11 @@ struct Goal {
   float tolerance = 0.05F;
   // It keeps facing where its behaviour turns it, rather than the way that it goes.
   bool strafing = false;
-  // Where to go instead, if a straight walk leads there.
+  // It goes here instead, if a straight walk leads here.
   std::optional<Vec3> spot;
-  // How the spot moves, in metres a second. Once near, it keeps pace rather than stop and start.
+  // The spot moves at this velocity. Once near it, the mob keeps pace and does not stop and start.
   Vec3 drift{0};
-  // The part of a tick by which it should have set off already.
+  // It should have set off this part of a tick ago.
   float head_start = 0;
   // It waits behind others however long that takes, and never squeezes past.
   bool queues = false;
@@ -44,38 +44,38 @@ struct Movement {
   std::uint32_t last = 0;
   std::uint32_t leg = 0;
   Tick started = 0;
-  // Metres from path[first] to path[leg].
+  // It is this many metres from path[first] to path[leg].
   float leg_start = 0;
   float speed = 0;
   float start_yaw = 0;
-  // How many ticks before the one that reported it the mob would have arrived, were time smooth.
+  // If time were smooth, it would have arrived this many ticks before the one that reported it.
   float arrived_early = 0;
   float ticks_owed = 0;
 
-  // What the path was planned for: `aim` is the spot if there was one, and else `to`.
+  // The path was planned for these. `aim` is the spot if there was one, and else `to`.
   Vec3 to{0};
   Vec3 aim{0};
   float stop_short = 0;
   float wanted_speed = 0;
-  // At most `wanted_speed`: less while it keeps pace with a spot, which it meets at `meeting`.
+  // This is `wanted_speed`, or less while it keeps pace with a spot, which it meets at `meeting`.
   float pace = 0;
   Tick meeting = 0;
   float head_start = 0;
-  // How far from `to` the walkable way ends.
+  // The walkable way ends this far from `to`.
   float shortfall = 0;
   std::uint32_t doors_version = 0;
   Tick stopped = 0;
 
-  // Crowds: since when it has been held up, and until when it pushes on regardless.
+  // Others have held it up since the first, and it pushes on regardless until the second.
   Tick held_up_since = kNever;
   Tick pushing_until = 0;
-  // The index of a waypoint that only leads round another mob, or 0.
+  // This is the index of a waypoint that only leads round another mob, or 0.
   std::uint32_t sidestep = 0;
   // It has taken so many steps to get out of others since it arrived.
   std::uint8_t steps_aside = 0;
   bool queues = false;
 
-  // Where it last found ground, which is the first place to look next time.
+  // It last found ground on this polygon, which is the first place to look next time.
   mutable std::uint32_t polygon = 0;
 
   Travel travel = Travel::none;
@@ -114,7 +114,7 @@ MOBMIND_SAVED(WayAsked, blocker, heading, radius)
 
 struct PathRequest {
   Handle mob;
-  // Choosing the nearest tagged thing, rather than a way to Movement::to.
+  // It asks for the nearest tagged thing, and not for a way to Movement::to.
   bool is_seek = false;
   bool is_urgent = false;
   Tick since = 0;
@@ -130,27 +130,27 @@ struct PathAnswer {
 };
 
 // steering.cpp
-// Makes a new trajectory only if the goal differs enough from the one it is following.
+// This makes a new trajectory only if the goal differs enough from the one that it follows.
 void go_to(Mob& mob, const Goal& goal);
-// Stops it, unless it is on a link or being pushed.
+// This stops the mob, unless it is on a link or being pushed.
 void halt(Mob& mob);
-// Nothing only where it is far from any ground.
+// This finds nothing only where the mob is far from any ground.
 std::optional<Ground> ground_under(const Mob& mob);
 // This finds the highest ground that is not above the point, as for someone in the air.
 std::optional<Ground> ground_below(const NavMesh& navmesh, Vec3 point);
 // This goes as far as `distance` from a point, turning aside where a wall is in the way.
 Vec3 follow_ground(const Mob& mob, Vec3 from, Vec2 heading, float distance);
-// How far a straight walk toward the point gets.
+// This says how far a straight walk toward the point gets.
 Walk probe(const Mob& mob, Vec3 from, Vec3 to);
-// Where a step ends, if the ground on the way is one unbroken slope. It starts on the ground.
+// This says where a step from the ground ends, if the way is one unbroken slope.
 std::optional<Vec3> even_step(const Mob& mob, Vec3 from, Vec3 to);
-// Sets off along Movement::path, whose first point is where the mob is.
+// The mob sets off along Movement::path, whose first point is where it is.
 void take_path(Mob& mob, bool partial);
 
 // trajectory.cpp
 void begin_trajectory(Mob& mob, float speed, float head_start = 0);
 void stop_trajectory(Mob& mob, Travel then);
-// Brings the body up to date at a corner, a cell's edge or the end.
+// This brings the body up to date at a corner, a cell's edge or the end.
 void advance(Mob& mob);
 void turn_to(Mob& mob, float yaw);
 void place_mob(Mob& mob, Vec3 at, std::optional<float> yaw);
@@ -158,10 +158,10 @@ void push_mob(Mob& mob, Vec3 to, float speed);
 event::MoveTarget move_target_of(const Movement& movement, const ResolvedArchetype& kind);
 
 // paths.cpp
-// Answers waiting requests for as long as the tick's budget lasts. The caller delivers the answers.
+// This answers waiting requests until the tick's budget is spent. The caller delivers the answers.
 std::span<const PathAnswer> answer_path_requests(WorldState& world);
 void follow_answer(Mob& mob, const PathAnswer& answer);
-// Says whether the mob's way leads through a door that has just closed.
+// This says whether the mob's way leads through a door that has just closed.
 bool crosses_closed_door(const WorldState& world, Slot slot);
 void stop_at_door(Mob& mob);
 

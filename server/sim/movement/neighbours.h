@@ -23,7 +23,7 @@ struct Neighbour {
   bool holds_ground;
 
   bool stands() const { return velocity == Vec2(0); }
-  // Whether the mob, at this velocity, would get deeper inside it within `seconds`.
+  // This says whether the mob, at this velocity, would get deeper inside it within `seconds`.
   bool is_hit_by(Vec2 own_velocity, float seconds) const {
     constexpr float kGraze = 0.95F;
     const float closing = glm::dot(offset, own_velocity);

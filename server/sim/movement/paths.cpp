@@ -8,7 +8,7 @@ namespace mobmind {
 
 namespace {
 
-// The least that any request is charged, in search nodes.
+// Any request is charged at least this many search nodes.
 constexpr std::int64_t kWorkPerRequest = 20;
 constexpr std::size_t kLeastBatch = 2;
 constexpr std::size_t kMostBatch = 128;
@@ -61,7 +61,7 @@ void answer_request(const WorldState& world, PathAnswer& answer) {
   }
 }
 
-// Takes the request out of the queue, and says whether it still wants an answer.
+// This takes the request out of the queue, and says whether it still wants an answer.
 bool claim(WorldState& world, const PathRequest& request) {
   const Body* body = world.find(request.mob);
   if (body == nullptr) return false;

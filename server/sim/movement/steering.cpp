@@ -52,7 +52,7 @@ std::optional<Ground> ground_at(const Mob& mob, Vec3 point) {
   return ground;
 }
 
-// Leaves the old path alone unless the whole way is straight.
+// This leaves the old path alone unless the whole way is straight.
 bool plan_straight(Mob& mob, Vec3 to) {
   std::vector<Waypoint>& path = mob.movement().path;
   if (!mob.kind.moved_by_host && std::abs(mob.at.y - to.y) <= kSameFloor &&

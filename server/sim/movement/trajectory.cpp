@@ -8,7 +8,7 @@ namespace mobmind {
 
 namespace {
 
-// Keeps rounding from costing a whole tick at a corner.
+// This keeps rounding from costing a whole tick at a corner.
 constexpr float kCornerSlack = 1e-4F;
 
 bool is_steering(const Mob& mob) {
@@ -33,7 +33,7 @@ void stand_at(Mob& mob, Vec3 at) {
   mob.book_motion(kNever);
 }
 
-// Never late, so that a mob is always filed under the cell that it is in.
+// The answer is never late, so that a mob is always filed under the cell that it is in.
 float ticks_inside_cell(Vec3 at, Vec3 metres_per_tick) {
   const Cell cell = cell_at(at);
   const auto along = [](float position, float step, std::int32_t index) {
@@ -47,7 +47,7 @@ float leg_length(const Movement& movement) {
   return glm::distance(movement.path[movement.leg].at, movement.path[movement.leg + 1].at);
 }
 
-// Passes the corners that lie within `travelled` metres. False once there is no leg left.
+// This passes the corners within `travelled` metres, and returns false once no leg is left.
 bool pass_corners(Movement& movement, float travelled) {
   for (; movement.leg + 1 < movement.path.size(); ++movement.leg) {
     const float leg_end = movement.leg_start + leg_length(movement);
@@ -62,7 +62,7 @@ Vec3 point_on_leg(const Movement& movement, float metres) {
   return from + (movement.path[movement.leg + 1].at - from) * (metres / leg_length(movement));
 }
 
-// Starts it as far along as it would be had it set off between two ticks. What the path is too
+// The mob starts as far along as it would be had it set off between two ticks. What the path is too
 // short for is made up on the next.
 void make_up_time(Mob& mob, float ticks) {
   constexpr float kLeftToWalk = 0.01F;

@@ -1,5 +1,5 @@
-// Puts a mob's decisions into words. It reads the reasons that they recorded, and for sight it asks
-// the mob's own eyes.
+// This puts a mob's decisions into words. It reads the reasons that they recorded, and for sight it
+// asks the mob's own eyes.
 
 #include <fmt/core.h>
 
@@ -242,7 +242,7 @@ class Explainer {
                        obstacle->layer > 0 ? fmt::format(", on layer {}", quote(layer)) : "");
   }
 
-  // Empty if it is seen.
+  // The answer is empty if the other is seen.
   std::string why_unseen(Slot other) const {
     const Vec3 offset = world_.position_of(other) - world_.position_of(slot_);
     const float distance = glm::length(offset);

@@ -48,7 +48,7 @@ constexpr bool kIsPlain<std::tuple<Fields&...>> = (kIsPlain<Fields> && ...);
 template <ListsItsFields T>
 constexpr bool kIsPlain<T> = kIsPlain<decltype(saved_fields(std::declval<T&>()))>;
 
-// Passes state into bytes or out of them, so that one list serves both ways.
+// This passes state into bytes or out of them, so that one list serves both ways.
 class StateBytes {
  public:
   StateBytes() = default;

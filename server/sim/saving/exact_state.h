@@ -1,6 +1,6 @@
 #pragma once
 
-// The exact inner state of a world, as bytes that only the same build can read.
+// The exact inner state of a world is saved as bytes that only the same build can read.
 
 #include <string>
 #include <string_view>
@@ -10,7 +10,7 @@
 namespace mobmind {
 
 std::string write_exact_state(const WorldState& world);
-// Into a world that was made with the same level and rules and no mobs. Throws InputError.
+// The world must have the same level and rules, and no mobs. This throws InputError.
 void read_exact_state(WorldState& world, std::string_view image);
 
 }  // namespace mobmind

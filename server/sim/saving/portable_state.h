@@ -1,8 +1,8 @@
 #pragma once
 
-// What is kept of a world when its exact image is of no use: after a change of build or content,
-// and for a mob that moves to another world. Fields may be added or dropped, but a name never
-// changes its type or meaning. Times are in seconds from the moment of saving.
+// This is what is kept of a world when its exact image is of no use: after a change of build or
+// content, and for a mob that moves to another world. Fields may be added or dropped, but a name
+// never changes its type or meaning. Times are in seconds from the moment of saving.
 
 #include <optional>
 #include <string>
@@ -22,7 +22,7 @@ using Fight = Joined<SavedSenses, SavedStats, SavedCooldowns>;
 
 struct Mob {
   EntityId id = kNoEntity;
-  // Into World::archetypes and World::factions. No faction means its archetype's.
+  // These index World::archetypes and World::factions. No faction means its archetype's.
   std::uint32_t archetype = 0;
   std::optional<std::uint32_t> faction;
   Vec3 at{0};
@@ -33,11 +33,11 @@ struct Mob {
   float max_health = 0;
   bool untargetable = false;
   std::optional<float> look_interval;
-  // Into World::spawners.
+  // This indexes World::spawners.
   std::optional<std::uint32_t> spawner;
   std::uint16_t generation = 0;
   std::uint16_t brood = 1;
-  // Lists of at most one, which keeps a resting mob small.
+  // These lists hold at most one, which keeps a resting mob small.
   std::vector<Fight> fight;
   std::vector<SavedDuties> duties;
   MOBMIND_FIELDS(id, archetype, faction, at, yaw, home, home_yaw, health, max_health, untargetable,
@@ -70,7 +70,7 @@ struct Spawner {
 };
 
 struct World {
-  // Comes first, whatever else changes.
+  // The version comes first, whatever else changes.
   std::uint32_t version = kVersion;
   std::uint64_t seed = 0;
   Tick tick = 0;
@@ -85,9 +85,9 @@ struct World {
   std::vector<command::SetLamp> lamps;
   std::vector<command::SetThing> things;
   std::vector<Player> players;
-  // The living.
+  // Only the living are kept.
   std::vector<Mob> mobs;
-  // Counts of what is not kept.
+  // These count what is not kept.
   std::uint32_t corpses = 0;
   std::uint32_t windups = 0;
   std::uint32_t aftermaths = 0;
@@ -98,21 +98,21 @@ struct World {
 
 // capture.cpp
 World capture_world(const WorldState& world);
-// A world that holds only this mob.
+// This returns a world that holds only this mob.
 World capture_mob(const WorldState& world, Slot slot);
-// Throws InputError if it is malformed or newer than this release.
+// This throws InputError if the bytes are malformed or newer than this release.
 World decode(std::string_view bytes);
 
 // saving.cpp
 CommandResult admit_mob(WorldState& world, const command::Admit& admit);
 
 // rebuild.cpp
-// Fills a world that was made with no mobs, and says what it had to leave out.
+// This fills a world that was made with no mobs, and says what it had to leave out.
 void rebuild_world(WorldState& world, const World& kept, const std::vector<SpawnerSetup>& spawners,
                    std::vector<std::string>& losses);
 // The archetype must exist, and `mob.at` be on its ground.
 Slot rebuild_mob(WorldState& world, const World& kept, const Mob& mob, ArchetypeIndex archetype);
-// After everyone that it may name is in the world.
+// Call this after everyone that the fight may name is in the world.
 void resume_fight(WorldState& world, Slot slot, Fight fight);
 
 }  // namespace mobmind::saved

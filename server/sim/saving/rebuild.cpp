@@ -11,7 +11,7 @@ namespace mobmind::saved {
 
 namespace {
 
-// How many there were of each thing that could not be restored.
+// This counts each kind of thing that could not be restored.
 using Tally = std::map<std::string, std::size_t>;
 
 template <class T>
@@ -53,7 +53,7 @@ void rebuild_player(WorldState& world, const World& kept, const Player& player, 
   if (player.dead) begin_dying(world, slot, kNoEntity);
 }
 
-// For each kept spawner, the one of the world file that is still the same, or kNoSpawner.
+// This finds each kept spawner's unchanged twin in the world file, or else kNoSpawner.
 std::vector<std::uint32_t> rebuild_spawners(WorldState& world, const World& kept, Tally& tally) {
   std::vector<std::uint32_t> matches;
   for (const Spawner& old : kept.spawners) {

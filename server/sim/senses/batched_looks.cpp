@@ -4,7 +4,7 @@ namespace mobmind {
 
 namespace {
 
-// A mob that has someone in its cone, and has yet to cast a ray at them.
+// A looker has someone in its cone, and has yet to cast a ray at them.
 struct Looker {
   std::array<float, kConePadding> distances_squared;
   std::uint32_t untried;
@@ -12,7 +12,7 @@ struct Looker {
   Vec3 eye;
   Slot slot;
   Sighting* sighting;
-  // The index in the neighbourhood of the one that it tries now.
+  // This is the index in the neighbourhood of the one that it tries now.
   std::uint32_t trying;
 };
 

@@ -11,10 +11,10 @@ namespace mobmind {
 
 inline constexpr std::size_t kLookBatch = 64;
 
-// Whether the mob's look is due, and it will simply take the nearest that it sees.
+// This says whether the mob's look is due, and it will simply take the nearest that it sees.
 bool can_batch_look(const WorldState& world, Slot slot);
 
-// Writes what Eyes::nearest_visible gives for each of at most kLookBatch slots.
+// This writes what Eyes::nearest_visible gives for each of at most kLookBatch slots.
 void look_in_batch(const WorldState& world, std::span<const Slot> slots, Neighbourhoods& nearby,
                    std::uint32_t& rays, Sighting* sightings);
 

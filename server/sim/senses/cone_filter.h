@@ -1,6 +1,6 @@
 #pragma once
 
-// The inner loop of sight: which of up to 64 points are near a mob, and which are in its cone.
+// The inner loop of sight finds which of up to 64 points are near a mob, and which are in its cone.
 
 #include <cstddef>
 #include <cstdint>
@@ -18,7 +18,7 @@ struct Cone {
   Vec2 forward{0, 1};
   float cosine = 0;
   float radius_squared = 0;
-  // For `in_range`, which ignores the facing.
+  // This is for `in_range`, which ignores the facing.
   float range_squared = 0;
 
   // A point at the apex has no direction, and counts as inside.
@@ -42,7 +42,7 @@ struct ConeBits {
   std::uint64_t in_cone = 0;
 };
 
-// Uses the widest vectors that this processor has, and gives the same bits as Cone::faces on all.
+// This uses the processor's widest vectors, and gives the same bits as Cone::faces on all.
 ConeBits filter_cone(const Cone& cone, const ConePoints& points, float* distances_squared);
 
 }  // namespace mobmind

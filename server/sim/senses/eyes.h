@@ -1,5 +1,7 @@
 #pragma once
 
+// Eyes answer what one mob can see: the cone, the light and the ray.
+
 #include <algorithm>
 #include <bit>
 #include <cstdint>
@@ -9,7 +11,7 @@
 
 namespace mobmind {
 
-// The first test of sight that a target fails, in the order that they are made.
+// This names the first test of sight that a target fails, in the order that they are made.
 enum class Visibility : std::uint8_t { seen, too_far, outside_cone, too_dark, blocked };
 
 struct Sighting {
@@ -18,7 +20,7 @@ struct Sighting {
   explicit operator bool() const { return slot != kNoSlot; }
 };
 
-// One mob's sight at this tick. It changes nothing in the world.
+// This is one mob's sight at this tick. It changes nothing in the world.
 class Eyes {
  public:
   Eyes(const WorldState& world, Slot slot, Neighbourhoods& nearby, std::uint32_t& rays)
@@ -37,7 +39,7 @@ class Eyes {
   const Cone& cone() const { return cone_; }
   Groups groups() const { return groups_; }
   Vec3 eye() const { return raised(cone_.apex, kind_.eye_height); }
-  // How far it sees this target in the light that the target stands in.
+  // This says how far it sees the target in the light that the target stands in.
   float radius_for(Slot target) const;
 
   bool ray_clear_to(Slot target) const { return ray_clear(world_.eye_of(target)); }
@@ -47,8 +49,8 @@ class Eyes {
     return nearby_.around(world_, world_.grid.cell_of(slot_), kind_.sense_cells, groups);
   }
 
-  // Calls take(sighting) for those that it sees, by distance and then id, until one returns true.
-  // Rays are the dear part, so none is cast before it is needed.
+  // This calls take(sighting) for those that it sees, by distance and then id, until one returns
+  // true. Rays are the dear part, so none is cast before it is needed.
   template <class Take>
   void for_each_visible(Take&& take) const;
 
@@ -115,7 +117,7 @@ void Eyes::for_each_visible(Take&& take) const {
   }
 }
 
-// From 0 to 1: the host's value for a player, or else the ambient light and the lamps.
+// The light is from 0 to 1. It is the host's value for a player, or else the ambient and the lamps.
 float light_on(const WorldState& world, Slot slot);
 
 }  // namespace mobmind

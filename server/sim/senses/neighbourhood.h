@@ -1,5 +1,7 @@
 #pragma once
 
+// Mobs of one cell have the same possible targets, so these are gathered once for all of them.
+
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -10,18 +12,18 @@
 
 namespace mobmind {
 
-// The possible targets around a cell, copied into flat arrays once for all the mobs that stand in
-// it. One thread uses it, for one chunk of one pass.
+// This copies the possible targets around a cell into flat arrays, once for all the mobs that stand
+// in it. One thread uses it, for one chunk of one pass.
 class Neighbourhoods {
  public:
-  // Indices into the arrays below.
+  // These are indices into the arrays below.
   struct Span {
     std::uint32_t begin = 0;
     std::uint32_t end = 0;
     bool empty() const { return begin == end; }
   };
 
-  // This thread's, emptied: anyone may have moved since it was last used.
+  // This returns the thread's own, emptied, since anyone may have moved since it was last used.
   static Neighbourhoods& fresh();
 
   Span around(const WorldState& world, Cell cell, int reach, Groups groups) {
@@ -38,7 +40,7 @@ class Neighbourhoods {
   // Starting over ends all spans. It keeps the arrays in the processor's cache, and bounded.
   bool is_about_to_start_over() const { return used_ > 8192; }
 
-  // At most kConeBatch of them.
+  // This returns at most kConeBatch points.
   ConePoints points(std::uint32_t begin, std::uint32_t end) const {
     return {&x_[begin], &y_[begin], &z_[begin], std::min<std::size_t>(end - begin, kConeBatch)};
   }
@@ -46,14 +48,14 @@ class Neighbourhoods {
 
   struct Member {
     EntityId id;
-    // Hashed, or 0 for a mob.
+    // This is a player's hashed id, or 0 for a mob.
     std::uint64_t player_digest;
     Slot slot;
     float eye_height;
   };
   const Member& member(std::uint32_t index) const { return members_[index]; }
 
-  // Those in a mob's cone, for it to sort.
+  // A glimpse is someone in a mob's cone, for it to sort.
   struct Glimpse {
     float distance_squared;
     std::uint32_t index;

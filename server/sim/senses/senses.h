@@ -1,6 +1,6 @@
 #pragma once
 
-// What a mob perceives and remembers, and whom it targets.
+// This block holds what a mob perceives and remembers, and chooses whom it targets.
 
 #include <optional>
 #include <span>
@@ -12,10 +12,10 @@
 
 namespace mobmind {
 
-// What a mob remembers of one entity.
+// A contact is what a mob remembers of one entity.
 struct Contact {
   Handle who;
-  // Where it was last heard, felt or called against.
+  // It was last heard, felt or called against here.
   Vec3 last_at{0};
   Reason known_by = Reason::hearing;
   // The mob found no path to it from `shunned_at`, and prefers others while it stays there.
@@ -37,12 +37,13 @@ MOBMIND_SAVED(Contact, who, last_at, known_by, shunned, known_since, known_until
               sensed_until, threat, threat_tick, awareness, awareness_tick, shunned_at,
               shunned_doors)
 
-// How a mob holds its target.
+// These are the ways in which a mob can hold its target.
 enum class Hold : std::uint8_t { seen, clear_ray, memory, known, forced };
 
 struct Senses {
   Handle target;
-  // The sum of the hashed ids in `nearby_players`: a look that changes nothing need not read them.
+  // This sums the hashed ids in `nearby_players`, so a look that changes nothing need not read
+  // them.
   std::uint64_t nearby_digest = 0;
   std::vector<Contact> contacts;
   // Damage, a noise, a call or a taunt has changed the contacts since it last chose.
@@ -58,11 +59,11 @@ struct Senses {
   // A noise without a source waits at `last_at` to be searched.
   bool heard_something = false;
   Hold hold = Hold::seen;
-  // Set when the target has died or left.
+  // This is set when the target has died or left.
   std::optional<Reason> must_drop;
 
   EntityId target_id = kNoEntity;
-  // Where the target is, or was last known to be.
+  // The target is here, or was last known to be.
   Vec3 last_at{0};
   Tick blocked_since = kNever;
   // It last had the target in view at this tick, and on this course.
@@ -76,11 +77,11 @@ struct Senses {
   // This is the id of its Pull, or 0.
   std::uint32_t pull = 0;
   Tick next_rally = 0;
-  // A taunter, or the target of a host's order.
+  // This is a taunter, or the target of a host's order.
   Handle forced;
   Tick forced_until = 0;
   Tick next_call = 0;
-  // In id order.
+  // These are in id order.
   std::vector<EntityId> nearby_players;
 
   bool knows_where_target_is() const {
@@ -92,7 +93,7 @@ MOBMIND_SAVED(Senses, target, nearby_digest, contacts, has_news, has_challengers
               last_seen, last_course, slack, slack_until, leash_held_until, pull, next_rally,
               forced, forced_until, next_call, nearby_players)
 
-// Who targets whom, so that a death or a heal finds the hunters at once.
+// These links list who targets whom, so that a death or a heal finds the hunters at once.
 struct TargetLinks {
   Slot prey = kNoSlot;
   Slot next = kNoSlot;
@@ -150,10 +151,10 @@ struct NoiseMade {
 };
 
 // targeting.cpp
-// Applies the rules for the current target; without `look`, only those that need no eyes.
+// This applies the rules for the target. Without `look`, it applies only those that need no eyes.
 void choose_target(Mob& mob, bool look);
 void lose_target(Mob& mob, Reason reason);
-// Turns to another target because there is no path to this one. False if it has none.
+// With no path to its target, the mob turns to another. This returns false if it has none.
 bool shun_target(Mob& mob);
 void forget_everything(Mob& mob);
 // This is the block's hook for a death or a removal.
@@ -171,7 +172,7 @@ void save(const WorldState& world, Slot slot, SavedSenses& saved);
 void restore(WorldState& world, Slot slot, const SavedSenses& saved);
 
 // trigger.cpp
-// Returns whether anyone that the mob cares about is in the cells within its senses.
+// This returns whether anyone that the mob cares about is in the cells within its senses.
 bool update_triggers(Mob& mob);
 void clear_triggers(Mob& mob);
 
@@ -204,7 +205,7 @@ void keep_eyes_on_target(Mob& mob);
 void note_sighting(Mob& mob);
 
 // target_links.cpp
-// Makes the slot a hunter of its current target, and of no other.
+// This makes the slot a hunter of its current target, and of no other.
 void relink_hunter(WorldState& world, Slot slot);
 // Those who target it, and no longer may, drop it in this tick.
 void shake_off_hunters(WorldState& world, Slot prey, Reason reason);

@@ -1,4 +1,4 @@
-// What reaches a mob without its looking: blows, noises, calls and taunts.
+// Blows, noises, touches and taunts reach a mob without its looking.
 
 #include "sim/entities/mob.h"
 #include "sim/senses/senses.h"

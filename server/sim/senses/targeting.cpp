@@ -17,7 +17,7 @@ struct Candidate {
   Hold hold = Hold::seen;
   Reason reason = Reason::sight;
 
-  // Highest threat, then nearest, then lower id.
+  // The highest threat wins, then the nearest, then the lower id.
   bool beats(const Candidate& other) const {
     return !other.who || std::tuple(-threat, distance_squared, id) <
                              std::tuple(-other.threat, other.distance_squared, other.id);
@@ -37,7 +37,7 @@ Candidate seen_candidate(const Mob& mob, Slot slot) {
           mob.world.ground_of(body)};
 }
 
-// Empty unless the mob sees or knows the contact.
+// The candidate is empty unless the mob sees or knows the contact.
 Candidate candidate_from(const Mob& mob, const Eyes& eyes, const Contact& contact, bool alert) {
   if (!mob.world.may_target(mob.body, contact.who) || is_shunned(mob, &contact)) return {};
   const float threat = threat_now(mob.world, mob.kind, contact);

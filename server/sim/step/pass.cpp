@@ -33,7 +33,7 @@ void prefetch_for_acting(const WorldState& world, Slot slot, Pass pass) {
   prefetch(&world.cooldowns[slot]);
 }
 
-// What its blocks point to, and the level around it.
+// This fetches what its blocks point to, and the level around it.
 void prefetch_surroundings(const WorldState& world, Slot slot, Pass pass) {
   const Movement& movement = world.movements[slot];
   if (pass == Pass::motion) return prefetch(movement.path.data() + movement.leg);

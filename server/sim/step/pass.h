@@ -1,6 +1,6 @@
 #pragma once
 
-// Letting many mobs act at once, a chunk of slots to a task.
+// A pass lets many mobs act at once, with a chunk of slots to each task.
 
 #include <functional>
 
@@ -11,14 +11,15 @@
 namespace mobmind {
 
 using Act = void (*)(Mob&);
-// Which of a mob's blocks will be needed.
+// The kind of pass says which of a mob's blocks will be needed.
 enum class Pass : std::uint8_t { motion, think };
 
-// Lets at most kLookBatch mobs act, in turn.
+// This lets at most kLookBatch mobs act, in turn.
 void run_batch(WorldState& world, std::span<const Slot> slots, Outbox& outbox,
                Neighbourhoods& nearby, Act act, Pass pass);
 
-// Runs `act` for each slot that for_slots(chunk, visit) visits in the busy chunks, and commits.
+// This runs `act` for each slot that for_slots(chunk, visit) visits in the busy chunks, and
+// commits.
 template <class ForSlots>
 void run_pass(WorldState& world, ForSlots&& for_slots, Act act, Pass pass) {
   const std::size_t count = world.busy_chunks.size();
@@ -40,7 +41,7 @@ void run_pass(WorldState& world, ForSlots&& for_slots, Act act, Pass pass) {
   commit(world, {world.outboxes.data(), count});
 }
 
-// Lets every mob whose motion or think is booked for this tick act.
+// This lets every mob whose motion or think is booked for this tick act.
 inline void for_each_due_in_parallel(WorldState& world, Pass pass, Act act) {
   Wheel& wheel = pass == Pass::motion ? world.schedule.motions : world.schedule.thinks;
   world.busy_chunks.clear();
@@ -52,7 +53,7 @@ inline void for_each_due_in_parallel(WorldState& world, Pass pass, Act act) {
       pass);
 }
 
-// Lets every living mob for which chosen(slot) holds act.
+// This lets every living mob for which chosen(slot) holds act.
 template <class Chosen>
 void for_each_mob_in_parallel(WorldState& world, Chosen&& chosen, Act act) {
   world.busy_chunks.resize(world.schedule.thinks.chunk_count());

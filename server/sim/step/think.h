@@ -1,10 +1,12 @@
 #pragma once
 
+// A think is the unit of a mob's mind, and joins all of its blocks.
+
 #include "sim/entities/fwd.h"
 
 namespace mobmind {
 
-// One turn of a mob that is due: it senses, decides, acts and shows.
+// A mob that is due senses, decides, acts and shows, in that order.
 void think(Mob& mob);
 
 }  // namespace mobmind

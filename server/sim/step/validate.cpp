@@ -1,4 +1,4 @@
-// Checks what must hold between two ticks. The indices repeat what the blocks say, so each is
+// This checks what must hold between two ticks. The indices repeat what the blocks say, so each is
 // compared with its source.
 
 #include <fmt/core.h>

@@ -11,7 +11,7 @@ namespace mobmind {
 
 namespace {
 
-// Search nodes that paths may take in a second of game time.
+// Paths may take this many search nodes in a second of game time.
 constexpr std::int64_t kPathWorkPerSecond = 1'000'000;
 // Calls that must find their way round walls may take this many more.
 constexpr std::int64_t kCallWorkPerSecond = 200'000;
@@ -37,7 +37,7 @@ void populate(WorldState& world, const WorldSetup& setup) {
   for (const Thing& thing : world.fixtures.things()) world.emit(announcement_of(thing, true));
 }
 
-// Gives back the memory of a burst, such as the first frame of a large world.
+// This gives back the memory of a burst, such as the first frame of a large world.
 template <class T>
 void clear_for_reuse(std::vector<T>& items) {
   constexpr std::size_t kAlwaysKeptBytes = 16 << 20;
