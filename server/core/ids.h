@@ -7,7 +7,7 @@
 
 namespace mobmind {
 
-// Mobs and players share one id space. Doors, lamps and things each have their own.
+// Mobs and players share one id space. Each kind of fixture, such as doors, has its own.
 using EntityId = std::uint64_t;
 inline constexpr EntityId kNoEntity = 0;
 

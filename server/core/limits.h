@@ -13,6 +13,20 @@ inline constexpr std::size_t kArchetypes = 4096;
 inline constexpr std::size_t kFactions = 32;
 inline constexpr std::size_t kLamps = 16'384;
 inline constexpr std::size_t kThings = 16'384;
+inline constexpr std::size_t kObstacles = 16'384;
+inline constexpr std::size_t kRegions = 1024;
+// No side of an obstacle, or of a door that a command places, is longer than this in plan.
+inline constexpr float kObstacleSide = 128;
+// No side of a region that is safe or has a cost is longer than this in plan.
+inline constexpr float kPathRegionSide = 1024;
+// No more than these reach into one 16 m square of the map. Only regions that are safe or have a
+// cost count.
+inline constexpr std::size_t kObstaclesInSquare = 256;
+inline constexpr std::size_t kDoorsInSquare = 32;
+inline constexpr std::size_t kRegionsInSquare = 16;
+// These limit the cost of a region or a layer.
+inline constexpr float kLeastCost = 0.1F;
+inline constexpr float kMostCost = 1000;
 inline constexpr std::size_t kRouteStops = 1024;
 // One `players` or `report` command holds at most this many entries.
 inline constexpr std::size_t kBatch = 16'384;

@@ -19,9 +19,14 @@ using Vec2 = glm::vec2;
 struct Box {
   Vec3 min{0};
   Vec3 max{0};
+  bool operator==(const Box&) const = default;
 };
 
 inline Vec2 flat(Vec3 v) { return {v.x, v.z}; }
+// This is the longer of the box's two sides in plan.
+inline float longest_side_of(const Box& box) {
+  return glm::max(box.max.x - box.min.x, box.max.z - box.min.z);
+}
 inline Vec3 lifted(Vec2 v, float y = 0) { return {v.x, y, v.y}; }
 inline Vec3 raised(Vec3 v, float by) { return {v.x, v.y + by, v.z}; }
 inline float squared(float x) { return x * x; }

@@ -108,6 +108,8 @@ TableOffset write_table(Builder& builder, const T& object) {
     if constexpr (!detail::kIsInline<Field>) children[index] = detail::write_child(builder, field);
     ++index;
   });
+  // A door is `present` by default, since it once had no such field, so a false must be written.
+  if constexpr (requires { object.present; }) builder.ForceDefaults(!object.present);
   const flatbuffers::uoffset_t start = builder.StartTable();
   index = 0;
   for_each_field(object, [&]<class Field>(std::string_view, const Field& field) {
@@ -118,6 +120,7 @@ TableOffset write_table(Builder& builder, const T& object) {
     }
     ++index;
   });
+  if constexpr (requires { object.present; }) builder.ForceDefaults(false);
   return builder.EndTable(start);
 }
 

@@ -9,6 +9,8 @@
 #include "content/schema/placement_keys.h"
 #include "content/toml/file_limits.h"
 #include "core/text.h"
+#include "geometry/square_index.h"
+#include "geometry/turned_box.h"
 
 namespace mobmind::content {
 
@@ -137,6 +139,71 @@ void check_spawners(const Placed<SpawnerSetup>& spawners, std::size_t mobs, cons
 }
 
 template <class T>
+Placed<T> read_tables(std::span<const Node> tables, Describe<T> describe, Vocabulary& names) {
+  Placed<T> placed{Keys::read_each(names, describe, tables)};
+  for (const Node& table : tables) placed.tables.push_back(&table);
+  return placed;
+}
+
+// A file's boxes are held to the limits that commands are.
+class BoxLimits {
+ public:
+  BoxLimits(std::string_view what, float longest, std::size_t most_in_square)
+      : what_(what), longest_(longest), most_in_square_(most_in_square) {}
+
+  void add(const Node& table, const Box& box, float yaw = 0) {
+    if (longest_side_of(box) > longest_) {
+      table.require("max").fail(fmt::format("{} are at most {} m long", what_, longest_));
+    }
+    const Rect rect = TurnedBox::of(box, yaw).rect();
+    if (index_.is_crowded(rect, ++count_, most_in_square_)) {
+      table.fail(fmt::format("at most {} {} may reach into one 16 m square of the map",
+                             most_in_square_, what_));
+    }
+    index_.put({count_}, rect);
+  }
+
+ private:
+  struct Numbered {
+    std::size_t id;
+  };
+  std::string_view what_;
+  float longest_;
+  std::size_t most_in_square_;
+  std::size_t count_ = 0;
+  SquareIndex<Numbered> index_;
+};
+
+Placed<Obstacle> read_obstacles(const Node* section, Vocabulary& names) {
+  Placed<Obstacle> placed =
+      read_tables(entries_of(section, limits::kObstacles), obstacle_keys, names);
+  BoxLimits boxes("obstacles", limits::kObstacleSide, limits::kObstaclesInSquare);
+  for (std::size_t i = 0; i < placed.items.size(); ++i) {
+    Obstacle& obstacle = placed.items[i];
+    obstacle.yaw = wrap_yaw(obstacle.yaw);
+    check_box(*placed.tables[i], obstacle.box);
+    boxes.add(*placed.tables[i], obstacle.box, obstacle.yaw);
+  }
+  settle_ids(placed);
+  return placed;
+}
+
+Placed<Region> read_regions(const Node* section, Vocabulary& names) {
+  Placed<Region> placed =
+      read_tables(definitions_of(section, limits::kRegions), region_keys, names);
+  BoxLimits boxes("regions that are safe or have a cost", limits::kPathRegionSide,
+                  limits::kRegionsInSquare);
+  for (std::size_t i = 0; i < placed.items.size(); ++i) {
+    Region& region = placed.items[i];
+    region.id = i + 1;
+    region.name = placed.tables[i]->key;
+    check_box(*placed.tables[i], region.box);
+    if (region.affects_paths()) boxes.add(*placed.tables[i], region.box);
+  }
+  return placed;
+}
+
+template <class T>
 void check_leaders_of(const Placed<T>& placed, const std::unordered_set<EntityId>& known) {
   for (std::size_t i = 0; i < placed.items.size(); ++i) {
     const EntityId leader = placed.items[i].leader;
@@ -158,6 +225,8 @@ Placements read_placements(const Outline& outline, std::span<const Marker> marke
   all.spawners =
       reader.read(outline.spawners, MarkerKind::spawner, spawner_keys, limits::kSpawners);
   all.doors = reader.read(outline.doors, MarkerKind::door, door_keys, kMaxDoors);
+  all.obstacles = read_obstacles(outline.obstacles, names);
+  all.regions = read_regions(outline.regions, names);
   all.lamps = reader.read(outline.lamps, MarkerKind::lamp, lamp_keys, limits::kLamps);
   all.things = reader.read(outline.things, MarkerKind::thing, thing_keys, limits::kThings);
   all.links = reader.read(outline.links, MarkerKind::link, link_keys, kMaxLinks);

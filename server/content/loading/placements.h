@@ -1,6 +1,6 @@
 #pragma once
 
-// This header reads all that stands in a world: mobs, spawners, doors, lamps, things and links.
+// This header reads all that stands in a world: mobs, spawners, fixtures and links.
 
 #include "content/loading/loaded_world.h"
 #include "content/schema/document.h"
@@ -19,6 +19,8 @@ struct Placements {
   Placed<MobSetup> mobs;
   Placed<SpawnerSetup> spawners;
   Placed<Door> doors;
+  Placed<Obstacle> obstacles;
+  Placed<Region> regions;
   Placed<Lamp> lamps;
   Placed<Thing> things;
   Placed<Link> links;

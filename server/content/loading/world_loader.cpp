@@ -76,6 +76,8 @@ Inspection read_world(
   });
   world.level_hash = hash_of_level(*setup.level);
   setup.doors = placements.doors.items;
+  setup.obstacles = placements.obstacles.items;
+  setup.regions = placements.regions.items;
   world.warnings = warnings_of(*setup.level);
 
   world.script = read_script(entries_of(outline.script, limits::kValuesInFile), setup, names);

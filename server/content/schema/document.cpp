@@ -150,6 +150,9 @@ void section_keys(Keys& keys, Outline& outline) {
   keys.section("spawners", outline.spawners, "a list of tables",
                "[Groups](#spawners) that are placed at random and respawn.");
   keys.section("doors", outline.doors, "a list of tables", "[Doors](#doors).");
+  keys.section("obstacles", outline.obstacles, "a list of tables",
+               "[Boxes](#obstacles) that nobody walks through.");
+  keys.section("regions", outline.regions, "tables by name", "[Named boxes](#regions).");
   keys.section("lamps", outline.lamps, "a list of tables", "[Lamps](#lamps).");
   keys.section("things", outline.things, "a list of tables",
                "[Places](#things) that mobs seek by tag.");

@@ -32,6 +32,8 @@ struct Outline {
   const Node* doors = nullptr;
   const Node* lamps = nullptr;
   const Node* things = nullptr;
+  const Node* obstacles = nullptr;
+  const Node* regions = nullptr;
   const Node* links = nullptr;
   const Node* script = nullptr;
   const Node* expect = nullptr;

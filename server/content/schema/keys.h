@@ -19,6 +19,7 @@ inline constexpr Range kPoints{0, limits::kAmount, "points"};
 inline constexpr Range kShare{0, 1, ""};
 inline constexpr Range kFactor{0, 1000, ""};
 inline constexpr Range kRadius{0.05, 20, "m"};
+inline constexpr Range kCost{0.1, limits::kMostCost, ""};
 
 class Keys;
 // A function of this type lists the keys of a T.

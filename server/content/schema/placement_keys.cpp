@@ -108,6 +108,22 @@ void door_keys(Keys& keys, Door& door) {
   keys.flag("open", door.open, "How it starts.");
 }
 
+void obstacle_keys(Keys& keys, Obstacle& obstacle) {
+  keys.id("id", obstacle.id, "Unique among obstacles.").by_default(kNextFreeId);
+  box_keys(keys, obstacle.box);
+  keys.number("yaw", obstacle.yaw, {-3600, 3600, "degrees"}, "Turns the box about its middle.");
+  keys.flag("blocks_sight", obstacle.blocks_sight,
+            "`false` for a fence, which lets sight, light, blows, blasts and projectiles through.");
+}
+
+void region_keys(Keys& keys, Region& region) {
+  box_keys(keys, region.box);
+  keys.flag("safe", region.safe,
+            "Mobs that are hostile to players neither enter it nor target anyone in it.");
+  keys.number("cost", region.cost, kCost,
+              "A metre of its ground counts as this many in the choice of a path.");
+}
+
 void lamp_keys(Keys& keys, Lamp& lamp) {
   keys.id("id", lamp.id, "Unique among lamps.").by_default(kNextFreeId);
   keys.point("at", lamp.at, "Where it hangs.").required();

@@ -15,6 +15,8 @@ void route_keys(Keys& keys, RouteTable& table);
 void mob_keys(Keys& keys, MobSetup& mob);
 void spawner_keys(Keys& keys, SpawnerSetup& spawner);
 void door_keys(Keys& keys, Door& door);
+void obstacle_keys(Keys& keys, Obstacle& obstacle);
+void region_keys(Keys& keys, Region& region);
 void lamp_keys(Keys& keys, Lamp& lamp);
 void thing_keys(Keys& keys, Thing& thing);
 void link_keys(Keys& keys, Link& link);

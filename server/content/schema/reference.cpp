@@ -24,6 +24,8 @@ std::vector<ReferenceTable> key_reference() {
   add("mobs", mob_keys);
   add("spawners", spawner_keys);
   add("doors", door_keys);
+  add("obstacles", obstacle_keys);
+  add("regions", region_keys);
   add("lamps", lamp_keys);
   add("things", thing_keys);
   add("links", link_keys);

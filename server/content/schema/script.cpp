@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "content/loading/ground_checks.h"
 #include "content/scenarios/clock.h"
@@ -65,12 +66,12 @@ void check_command(const Command& command, const Node& table, const WorldSetup& 
   }
   if (const auto* spawn = std::get_if<command::Spawn>(&command))
     check_spawn(*spawn, table, setup, names);
-  if (const auto* door = std::get_if<command::SetDoor>(&command)) {
-    const auto is_it = [&](const Door& known) { return known.id == door->id; };
-    if (std::none_of(setup.doors.begin(), setup.doors.end(), is_it)) {
-      table.require("id").fail(fmt::format("unknown door {}", door->id));
-    }
-  }
+}
+
+// A script may open or close only a door that the file has, or that the script has added.
+void check_door(const command::SetDoor& door, const Node& table, std::set<std::uint64_t>& known) {
+  if (door.min) known.insert(door.id);
+  if (!known.contains(door.id)) table.require("id").fail(fmt::format("unknown door {}", door.id));
 }
 
 }  // namespace
@@ -90,10 +91,14 @@ std::vector<ScriptCommand> read_script(std::span<const Node> tables, const World
   }
   std::sort(order.begin(), order.end());
 
+  std::set<std::uint64_t> doors;
+  for (const Door& door : setup.doors) doors.insert(door.id);
   std::vector<ScriptCommand> script;
   for (const auto& [tick, table] : order) {
     Command command = verbs[table->require("do").as_one_of(verb_names)].read(*table, names);
     check_command(command, *table, setup, names);
+    if (const auto* door = std::get_if<command::SetDoor>(&command))
+      check_door(*door, *table, doors);
     script.push_back({tick, std::move(command), table->origin()});
   }
   return script;

@@ -164,11 +164,48 @@ struct Speak {
   MOBMIND_FIELDS(mob, source)
 };
 
+// Opens or closes a door. With `min` and `max` it also adds the door, or moves it.
 struct SetDoor {
   static constexpr std::string_view kName = "door", kRequired = "id, open";
   std::uint64_t id = 0;
   bool open = false;
-  MOBMIND_FIELDS(id, open)
+  std::optional<Vec3> min;
+  std::optional<Vec3> max;
+  MOBMIND_FIELDS(id, open, min, max)
+};
+
+struct RemoveDoor {
+  static constexpr std::string_view kName = "remove_door", kRequired = "id";
+  std::uint64_t id = 0;
+  MOBMIND_FIELDS(id)
+};
+
+// Adds an obstacle, or replaces the one with this id.
+struct SetObstacle {
+  static constexpr std::string_view kName = "obstacle", kRequired = "id, min, max";
+  std::uint64_t id = 0;
+  Vec3 min{0};
+  Vec3 max{0};
+  float yaw = 0;
+  bool blocks_sight = true;
+  MOBMIND_FIELDS(id, min, max, yaw, blocks_sight)
+};
+
+struct RemoveObstacle {
+  static constexpr std::string_view kName = "remove_obstacle", kRequired = "id";
+  std::uint64_t id = 0;
+  MOBMIND_FIELDS(id)
+};
+
+// Changes a region, or adds one if `min` and `max` are given. What is unset stays as it was.
+struct SetRegion {
+  static constexpr std::string_view kName = "region", kRequired = "name";
+  std::string name;
+  std::optional<Vec3> min;
+  std::optional<Vec3> max;
+  std::optional<bool> safe;
+  std::optional<float> cost;
+  MOBMIND_FIELDS(name, min, max, safe, cost)
 };
 
 // Changes a lamp, or adds one if `at` is given.
@@ -341,7 +378,8 @@ using Command =
                  command::Teleport, command::Knockback, command::OrderMove, command::OrderFollow,
                  command::OrderAttack, command::OrderSeek, command::Release, command::SetRate,
                  command::Recalculate, command::Report, command::SetOverload, command::ReloadRules,
-                 command::Admit>;
+                 command::Admit, command::RemoveDoor, command::SetObstacle, command::RemoveObstacle,
+                 command::SetRegion>;
 
 MOBMIND_ENUM(Refusal, none, bad_value, unknown_id, duplicate_id, unknown_name, wrong_kind,
              off_navmesh, limit, dead, out_of_range, not_ready)

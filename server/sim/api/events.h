@@ -26,7 +26,7 @@ MOBMIND_ENUM(Rate, far, near, watched, fighting)
 MOBMIND_ENUM(Gait, still, walk, run, pushed, jump, climb)
 MOBMIND_ENUM(DeathKind, fall, explode, split)
 // Each value is the name of an event that clients hold for the world: see fixture_state.h.
-MOBMIND_ENUM(FixtureKind, door, lamp, thing)
+MOBMIND_ENUM(FixtureKind, door, lamp, thing, obstacle, region)
 
 inline constexpr std::size_t kTrajectoryPoints = 8;
 
@@ -366,7 +366,9 @@ struct DoorChanged {
   bool open = false;
   Vec3 min{0};
   Vec3 max{0};
-  MOBMIND_FIELDS(id, open, min, max)
+  // A door that is removed is also open, for clients that do not know this field.
+  bool present = true;
+  MOBMIND_FIELDS(id, open, min, max, present)
 };
 
 struct LampChanged {
@@ -388,18 +390,39 @@ struct ThingChanged {
   MOBMIND_FIELDS(id, tag, at, present)
 };
 
+struct ObstacleChanged {
+  static constexpr std::string_view kName = "obstacle";
+  std::uint64_t id = 0;
+  Vec3 min{0};
+  Vec3 max{0};
+  float yaw = 0;
+  bool blocks_sight = false;
+  bool present = true;
+  MOBMIND_FIELDS(id, min, max, yaw, blocks_sight, present)
+};
+
+struct RegionChanged {
+  static constexpr std::string_view kName = "region";
+  std::uint64_t id = 0;
+  std::string name;
+  Vec3 min{0};
+  Vec3 max{0};
+  bool safe = false;
+  float cost = 0;
+  MOBMIND_FIELDS(id, name, min, max, safe, cost)
+};
+
 }  // namespace event
 
-using EventBody =
-    std::variant<event::TargetChanged, event::TargetFound, event::TargetLost, event::MoveTarget,
-                 event::Arrived, event::Turned, event::Placed, event::StateChanged, event::Detected,
-                 event::Aggression, event::ActionDelay, event::Trigger, event::Awareness,
-                 event::RateChanged, event::Attack, event::Missed, event::Damaged, event::Healed,
-                 event::HealthSet, event::EffectChanged, event::Spawned, event::ProfileChanged,
-                 event::Died, event::Revived, event::Despawned, event::PlayerJoined,
-                 event::PlayerMoved, event::PlayerDied, event::PlayerLeft, event::Say,
-                 event::Animation, event::Sound, event::LookAt, event::Hit, event::Noise,
-                 event::DoorChanged, event::LampChanged, event::ThingChanged>;
+using EventBody = std::variant<
+    event::TargetChanged, event::TargetFound, event::TargetLost, event::MoveTarget, event::Arrived,
+    event::Turned, event::Placed, event::StateChanged, event::Detected, event::Aggression,
+    event::ActionDelay, event::Trigger, event::Awareness, event::RateChanged, event::Attack,
+    event::Missed, event::Damaged, event::Healed, event::HealthSet, event::EffectChanged,
+    event::Spawned, event::ProfileChanged, event::Died, event::Revived, event::Despawned,
+    event::PlayerJoined, event::PlayerMoved, event::PlayerDied, event::PlayerLeft, event::Say,
+    event::Animation, event::Sound, event::LookAt, event::Hit, event::Noise, event::DoorChanged,
+    event::LampChanged, event::ThingChanged, event::ObstacleChanged, event::RegionChanged>;
 
 // In JSON, the entity's id goes under the key of this name.
 MOBMIND_ENUM(Subject, world, mob, player)

@@ -33,6 +33,9 @@ struct TickCounts {
   std::uint32_t mobs = 0;
   std::uint32_t players = 0;
   std::array<std::uint32_t, kValueNames<Rate>.size()> mobs_by_rate{};
+  // These count the work of cutting changes into the ground, and the changes that still wait.
+  std::uint32_t ground_work = 0;
+  std::uint32_t ground_backlog = 0;
 };
 
 // All that one tick produced. It points at nothing in the world, so it may go to another thread.

@@ -202,6 +202,11 @@ struct Archetype {
   float turn_rate = 720;
   // Unset, it is Rules::movement.
   std::optional<Authority> moved_by;
+  // It crosses these layers though others cannot, and ordinary ground too if it `walks`.
+  std::optional<LayerMask> moves_on;
+  bool walks = true;
+  // Clients see it this far above its ground.
+  float hover = 0;
 
   RestBehaviour behaviour = RestBehaviour::guard;
   float wander_radius = 8;

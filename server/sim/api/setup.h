@@ -62,6 +62,37 @@ struct Door {
   bool open = false;
 };
 
+// A box that nobody walks through. It is turned about its middle by `yaw`.
+struct Obstacle {
+  std::uint64_t id = 0;
+  Box box;
+  float yaw = 0;
+  // It then also stops light, blows, blasts and projectiles, and muffles noise.
+  bool blocks_sight = true;
+  bool operator==(const Obstacle&) const = default;
+};
+
+// A named box. Regions are never removed, so each keeps its place in the world's list.
+struct Region {
+  // This is its place in that list, counted from 1.
+  std::uint64_t id = 0;
+  std::string name;
+  Box box;
+  // Mobs that are hostile to players neither enter it nor target anyone in it.
+  bool safe = false;
+  // A metre of its ground counts as this many in the choice of a path.
+  float cost = 1;
+
+  // Ground lies a little above or below where it was drawn, so the box reaches this far down.
+  static constexpr float kUnderside = 0.5F;
+  bool contains(Vec3 point) const {
+    return point.x >= box.min.x && point.x <= box.max.x && point.z >= box.min.z &&
+           point.z <= box.max.z && point.y >= box.min.y - kUnderside && point.y <= box.max.y;
+  }
+  bool affects_paths() const { return safe || cost != 1; }
+  bool operator==(const Region&) const = default;
+};
+
 // Adds `intensity` at its centre, fading to nothing at `radius`. Walls and closed doors shade it.
 struct Lamp {
   std::uint64_t id = 0;
@@ -92,6 +123,8 @@ struct WorldSetup {
   std::vector<Door> doors;
   std::vector<Lamp> lamps;
   std::vector<Thing> things;
+  std::vector<Obstacle> obstacles;
+  std::vector<Region> regions;
 };
 
 inline const NavMesh& navmesh_of(const Level& level, const Archetype& archetype) {

@@ -60,6 +60,8 @@ class World {
   std::span<const Door> doors() const;
   std::span<const Lamp> lamps() const;
   std::span<const Thing> things() const;
+  std::span<const Obstacle> obstacles() const;
+  std::span<const Region> regions() const;
 
   std::optional<EntityState> view(EntityId id) const;
   // In slot order.
@@ -71,14 +73,14 @@ class World {
   // In id order; empty unless the id is a player's.
   std::optional<std::vector<EntityId>> nearby_enemies(EntityId player) const;
 
-  // Both heed this world's doors. A radius of 0 is the level's agent_radius.
+  // Both heed this world's doors and obstacles. A radius of 0 is the level's agent_radius.
   PathView find_path(Vec3 from, Vec3 to, float radius = 0) const;
   bool line_of_sight(Vec3 from, Vec3 to) const;
 
   // These four are for after the first step, or after restoring.
   SavedWorld save() const;
   FullState full_state() const;
-  // Of every entity's position, facing, health, state and target, and of the doors.
+  // Of every entity's position, facing, health, state and target, and of doors and obstacles.
   std::uint64_t state_hash() const;
   // A living mob, for command::Admit in another world.
   std::optional<std::string> pack_mob(EntityId id) const;

@@ -21,10 +21,11 @@ struct Range {
 
 constexpr Range range_of(std::string_view field) {
   if (field == "yaw") return {-1e6F, 1e6F};
-  if (field == "at" || field == "to" || field == "direction")
+  if (field == "at" || field == "to" || field == "direction" || field == "min" || field == "max")
     return {-limits::kCoordinate, limits::kCoordinate};
   if (field == "velocity") return {-limits::kSpeed, limits::kSpeed};
   if (field == "speed") return {0.01F, limits::kSpeed};
+  if (field == "cost") return {limits::kLeastCost, limits::kMostCost};
   if (field == "light") return {-1, 1};
   if (field == "intensity") return {0, 100};
   if (field == "loudness") return {0, limits::kLoudness};
@@ -128,6 +129,16 @@ Fault check_alive(const std::optional<float>& health) {
   return health == 0 ? fault_in("health", "must be above 0") : Fault();
 }
 
+Fault check_box(const std::optional<Vec3>& min, const std::optional<Vec3>& max, float longest) {
+  if (!min && !max) return {};
+  if (!min || !max)
+    return fault_in(min ? "max" : "min", "is missing: give both corners or neither");
+  if (min->x >= max->x || min->y >= max->y || min->z >= max->z)
+    return fault_in("max", "must be above `min` on every axis");
+  if (longest_side_of({*min, *max}) <= longest) return {};
+  return fault_in("max", fmt::format("must be within {:g} m of `min` along X and Z", longest));
+}
+
 // What the ranges cannot say.
 template <class T>
 Fault check_more(const T& command) {
@@ -139,6 +150,12 @@ Fault check_more(const T& command) {
     return check_alive(command.health);
   } else if constexpr (std::is_same_v<T, command::SetThing>) {
     return command.tag.empty() ? fault_in("tag", "must not be empty") : Fault();
+  } else if constexpr (std::is_same_v<T, command::SetDoor> ||
+                       std::is_same_v<T, command::SetObstacle>) {
+    return check_box(command.min, command.max, limits::kObstacleSide);
+  } else if constexpr (std::is_same_v<T, command::SetRegion>) {
+    if (command.name.empty()) return fault_in("name", "must not be empty");
+    return check_box(command.min, command.max, 2 * limits::kCoordinate);
   } else if constexpr (std::is_same_v<T, command::SetOverload>) {
     return command.level > command::kMaxOverload ? fault_in("level", "is above the highest")
                                                  : Fault();

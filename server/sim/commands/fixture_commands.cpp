@@ -1,12 +1,22 @@
 #include <fmt/core.h>
 
 #include "core/limits.h"
+#include "core/text.h"
 #include "sim/commands/apply.h"
 #include "sim/commands/handlers.h"
 #include "sim/lifecycle/commit.h"
 #include "sim/lifecycle/spawning.h"
 
 namespace mobmind::handlers {
+
+namespace {
+
+Refused over_limit_in_square(std::string_view what, std::size_t limit) {
+  return {Refusal::limit, "min",
+          fmt::format("at most {} {} may reach into one 16 m square of the map", limit, what)};
+}
+
+}  // namespace
 
 Outcome run(WorldState& world, const command::Noise& noise) {
   world.emit(event::Noise{noise.at, noise.loudness, noise.source});
@@ -22,13 +32,79 @@ Outcome run(WorldState& world, const command::Speak& words) {
 }
 
 Outcome run(WorldState& world, const command::SetDoor& set) {
-  const Door* door = world.fixtures.find_door(set.id);
-  if (door == nullptr)
+  const Door* old = world.fixtures.find_door(set.id);
+  if (old == nullptr && !set.min) {
     return Refused{Refusal::unknown_id, "id", fmt::format("there is no door {}", set.id)};
-  if (door->open == set.open) return std::nullopt;
-  world.fixtures.set_open(*door, set.open);
-  if (!set.open) world.doors_just_closed.push_back(door->box);
-  world.emit(announcement_of(*door));
+  }
+  if (old == nullptr && world.fixtures.doors().size() >= kMaxDoors)
+    return over_limit("doors", kMaxDoors);
+  const Door door{set.id, set.min ? Box{*set.min, *set.max} : old->box, set.open};
+  const bool stays = old != nullptr && old->box == door.box;
+  if (stays && old->open == door.open) return std::nullopt;
+  if (!stays && world.fixtures.is_crowded(door))
+    return over_limit_in_square("doors", limits::kDoorsInSquare);
+  world.fixtures.put_door(door);
+  if (!set.open) world.doors_just_closed.push_back(door.box);
+  world.emit(announcement_of(door));
+  return std::nullopt;
+}
+
+Outcome run(WorldState& world, const command::RemoveDoor& remove) {
+  const Door* door = world.fixtures.find_door(remove.id);
+  if (door == nullptr)
+    return Refused{Refusal::unknown_id, "id", fmt::format("there is no door {}", remove.id)};
+  world.emit(announcement_of(*door, false));
+  world.fixtures.remove_door(remove.id);
+  return std::nullopt;
+}
+
+Outcome run(WorldState& world, const command::SetObstacle& set) {
+  if (world.fixtures.find_obstacle(set.id) == nullptr &&
+      world.fixtures.obstacles().size() >= limits::kObstacles) {
+    return over_limit("obstacles", limits::kObstacles);
+  }
+  const Obstacle obstacle{set.id, {set.min, set.max}, wrap_yaw(set.yaw), set.blocks_sight};
+  if (world.fixtures.is_crowded(obstacle))
+    return over_limit_in_square("obstacles", limits::kObstaclesInSquare);
+  world.fixtures.put_obstacle(obstacle);
+  world.emit(announcement_of(obstacle));
+  return std::nullopt;
+}
+
+Outcome run(WorldState& world, const command::RemoveObstacle& remove) {
+  const Obstacle* obstacle = world.fixtures.find_obstacle(remove.id);
+  if (obstacle == nullptr)
+    return Refused{Refusal::unknown_id, "id", fmt::format("there is no obstacle {}", remove.id)};
+  world.emit(announcement_of(*obstacle, false));
+  world.fixtures.remove_obstacle(remove.id);
+  return std::nullopt;
+}
+
+Outcome run(WorldState& world, const command::SetRegion& set) {
+  const Region* old = world.fixtures.find_region(set.name);
+  if (old == nullptr && !set.min) {
+    return Refused{
+        Refusal::unknown_name, "name",
+        fmt::format("there is no region {}; give `min` and `max` to add it", quote(set.name))};
+  }
+  const std::size_t count = world.fixtures.regions().size();
+  if (old == nullptr && count >= limits::kRegions) {
+    return Refused{Refusal::limit, "name",
+                   fmt::format("a world holds at most {} regions", limits::kRegions)};
+  }
+  Region region = old != nullptr ? *old : Region{count + 1, set.name};
+  if (set.min) region.box = {*set.min, *set.max};
+  region.safe = set.safe.value_or(region.safe);
+  region.cost = set.cost.value_or(region.cost);
+  if (region.affects_paths() && longest_side_of(region.box) > limits::kPathRegionSide) {
+    return Refused{Refusal::limit, "max",
+                   fmt::format("a region that is safe or has a cost is at most {} m long",
+                               limits::kPathRegionSide)};
+  }
+  if (world.fixtures.is_crowded(region))
+    return over_limit_in_square("regions that are safe or have a cost", limits::kRegionsInSquare);
+  world.fixtures.put_region(region);
+  world.emit(announcement_of(region));
   return std::nullopt;
 }
 

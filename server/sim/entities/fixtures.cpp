@@ -1,26 +1,26 @@
 #include "sim/entities/fixtures.h"
 
-#include <cmath>
+#include "core/limits.h"
 
 namespace mobmind {
 
 namespace {
 
 template <class Items>
-auto place_of(Items& items, std::uint64_t id) {
+auto position_for_id(Items& items, std::uint64_t id) {
   return std::partition_point(items.begin(), items.end(),
                               [id](const auto& item) { return item.id < id; });
 }
 
 template <class T>
 const T* find_by_id(const std::vector<T>& items, std::uint64_t id) {
-  const auto place = place_of(items, id);
+  const auto place = position_for_id(items, id);
   return place != items.end() && place->id == id ? &*place : nullptr;
 }
 
 template <class T>
 void put_by_id(std::vector<T>& items, const T& item) {
-  const auto place = place_of(items, item.id);
+  const auto place = position_for_id(items, item.id);
   if (place != items.end() && place->id == item.id) {
     *place = item;
   } else {
@@ -30,71 +30,42 @@ void put_by_id(std::vector<T>& items, const T& item) {
 
 }  // namespace
 
-BoxIndex::Range::Range(Vec3 a, Vec3 b) {
-  const auto square = [](float metres) {
-    return static_cast<std::int32_t>(std::floor(metres / 16));
-  };
-  left = square(std::min(a.x, b.x));
-  right = square(std::max(a.x, b.x));
-  top = square(std::min(a.z, b.z));
-  bottom = square(std::max(a.z, b.z));
-}
-
-void BoxIndex::build(std::span<const Box> boxes) {
-  constexpr std::size_t kWorthIndexing = 5;
-  count_ = static_cast<std::uint32_t>(boxes.size());
-  everywhere_.clear();
-  by_square_.clear();
-  if (boxes.size() < kWorthIndexing) return;
-  for (std::uint32_t index = 0; index < count_; ++index) {
-    const Range range(boxes[index].min, boxes[index].max);
-    if (range.is_large()) {
-      everywhere_.push_back(index);
-      continue;
-    }
-    for (std::int32_t z = range.top; z <= range.bottom; ++z) {
-      for (std::int32_t x = range.left; x <= range.right; ++x) {
-        by_square_.emplace_back(key(x, z), index);
-      }
-    }
-  }
-  std::sort(by_square_.begin(), by_square_.end());
-}
-
 Fixtures::Fixtures(const WorldSetup& setup)
     : sight_(&setup.level->sight()),
       default_mask_(sight_->default_mask()),
       ambient_light_(setup.ambient_light),
-      doors_(setup.doors) {
-  std::vector<Box> boxes;
-  for (const Door& door : doors_) {
-    boxes.push_back(door.box);
-    closed_.push_back(door.open ? 0 : 1);
-    closed_count_ += closed_.back();
-  }
-  door_index_.build(boxes);
-  for (const Lamp& lamp : setup.lamps) put_lamp(lamp);
-  index_lamps();
-  for (const Thing& thing : setup.things) put_thing(thing);
+      original_{setup.doors, setup.obstacles, setup.regions} {
+  restore({setup.doors, setup.obstacles, setup.regions, setup.lamps, setup.things});
 }
 
-const Door* Fixtures::door_between(Vec3 from, Vec3 to) const {
-  const Door* found = nullptr;
-  door_index_.any_near(from, to, [&](std::uint32_t index) {
-    if (closed_[index] != 0 && segment_enters(doors_[index].box, from, to)) found = &doors_[index];
-    return found != nullptr;
+void Fixtures::restore(const Lists& lists) {
+  lists_ = {};
+  screens_ = {};
+  lit_lamps_ = {};
+  all_doors_ = all_obstacles_ = path_regions_ = {};
+  closed_.assign(original_.doors.size(), 0);
+  for (const Door& door : lists.doors) put_door(door);
+  for (const Obstacle& obstacle : lists.obstacles) put_obstacle(obstacle);
+  for (const Region& region : lists.regions) put_region(region);
+  for (const Lamp& lamp : lists.lamps) put_lamp(lamp);
+  for (const Thing& thing : lists.things) put_thing(thing);
+}
+
+std::optional<FixtureKey> Fixtures::screen_between(Vec3 from, Vec3 to) const {
+  std::optional<FixtureKey> found;
+  screens_.any_near(rect_between(from, to), [&](const Screen& screen) {
+    if (screen.box.entered_by(from, to)) found = screen.id;
+    return found.has_value();
   });
   return found;
 }
 
 float Fixtures::light_at(Vec3 point) const {
   float light = ambient_light_;
-  lamp_index_.any_near(point, point, [&](std::uint32_t index) {
-    const Lamp& lamp = lamps_[index];
+  lit_lamps_.any_near(rect_between(point, point), [&](const Lamp& lamp) {
     // Lifted a little, so that a lamp which stands on the floor is not shaded by it.
     const Vec3 bulb = raised(lamp.at, 0.05F);
-    if (lamp.on && lamp.radius > 0 && within(lamp.at, point, lamp.radius) &&
-        line_clear(bulb, point)) {
+    if (within(lamp.at, point, lamp.radius) && line_clear(bulb, point)) {
       light += lamp.intensity * (1 - glm::distance(lamp.at, point) / lamp.radius);
     }
     return light >= 1;
@@ -102,55 +73,109 @@ float Fixtures::light_at(Vec3 point) const {
   return std::min(light, 1.F);
 }
 
-const Door* Fixtures::find_door(std::uint64_t id) const {
-  const auto door = std::ranges::find(doors_, id, &Door::id);
-  return door != doors_.end() ? &*door : nullptr;
+bool Fixtures::is_crowded(const Door& door) const {
+  return all_doors_.is_crowded(rect_of(door.box), door.id, limits::kDoorsInSquare);
 }
 
-void Fixtures::set_open(const Door& door, bool open) {
-  const auto index = static_cast<std::size_t>(&door - doors_.data());
-  closed_count_ -= closed_[index];
-  closed_[index] = open ? 0 : 1;
-  closed_count_ += closed_[index];
-  doors_[index].open = open;
+bool Fixtures::is_crowded(const Obstacle& obstacle) const {
+  return all_obstacles_.is_crowded(shape_of(obstacle).rect(), obstacle.id,
+                                   limits::kObstaclesInSquare);
+}
+
+bool Fixtures::is_crowded(const Region& region) const {
+  return region.affects_paths() &&
+         path_regions_.is_crowded(rect_of(region.box), region.id, limits::kRegionsInSquare);
+}
+
+const Door* Fixtures::find_door(std::uint64_t id) const {
+  const auto door = std::ranges::find(lists_.doors, id, &Door::id);
+  return door != lists_.doors.end() ? &*door : nullptr;
+}
+
+void Fixtures::put_door(const Door& door) {
+  const auto old = std::ranges::find(lists_.doors, door.id, &Door::id);
+  (old != lists_.doors.end() ? *old : lists_.doors.emplace_back()) = door;
+  all_doors_.put({door.id}, rect_of(door.box));
+  const FixtureKey key{FixtureKind::door, door.id};
+  door.open ? screens_.remove(key)
+            : screens_.put({key, TurnedBox::of(door.box)}, rect_of(door.box));
+  for (std::size_t index = 0; index < closed_.size(); ++index) {
+    const Door& baked = original_.doors[index];
+    if (baked.id == door.id) closed_[index] = !door.open && baked.box == door.box;
+  }
   ++doors_version_;
 }
 
-const Lamp* Fixtures::find_lamp(std::uint64_t id) const { return find_by_id(lamps_, id); }
+void Fixtures::remove_door(std::uint64_t id) {
+  put_door({id, {}, true});
+  std::erase_if(lists_.doors, [id](const Door& door) { return door.id == id; });
+  all_doors_.remove(id);
+  screens_.remove({FixtureKind::door, id});
+}
+
+const Obstacle* Fixtures::find_obstacle(std::uint64_t id) const {
+  return find_by_id(lists_.obstacles, id);
+}
+
+void Fixtures::put_obstacle(const Obstacle& obstacle) {
+  put_by_id(lists_.obstacles, obstacle);
+  const TurnedBox box = shape_of(obstacle);
+  all_obstacles_.put({obstacle.id}, box.rect());
+  const FixtureKey key{FixtureKind::obstacle, obstacle.id};
+  obstacle.blocks_sight ? screens_.put({key, box}, box.rect()) : screens_.remove(key);
+}
+
+void Fixtures::remove_obstacle(std::uint64_t id) {
+  lists_.obstacles.erase(position_for_id(lists_.obstacles, id));
+  all_obstacles_.remove(id);
+  screens_.remove({FixtureKind::obstacle, id});
+}
+
+const Region* Fixtures::find_region(std::string_view name) const {
+  const auto region = std::ranges::find(lists_.regions, name, &Region::name);
+  return region != lists_.regions.end() ? &*region : nullptr;
+}
+
+void Fixtures::put_region(const Region& region) {
+  put_by_id(lists_.regions, region);
+  region.affects_paths() ? path_regions_.put({region.id}, rect_of(region.box))
+                         : path_regions_.remove(region.id);
+}
+
+bool Fixtures::is_in_safe_region(Vec3 point) const {
+  return path_regions_.any_near(rect_between(point, point), [&](Listed listed) {
+    const Region& region = lists_.regions[listed.id - 1];
+    return region.safe && region.contains(point);
+  });
+}
+
+const Lamp* Fixtures::find_lamp(std::uint64_t id) const { return find_by_id(lists_.lamps, id); }
 
 void Fixtures::put_lamp(const Lamp& lamp) {
-  const Lamp* old = find_lamp(lamp.id);
-  lamps_moved_ |= old == nullptr || old->at != lamp.at || old->radius != lamp.radius;
-  put_by_id(lamps_, lamp);
+  put_by_id(lists_.lamps, lamp);
+  if (!lamp.on || lamp.radius <= 0) return lit_lamps_.remove(lamp.id);
+  lit_lamps_.put(lamp, rect_between(lamp.at, lamp.at).grown(lamp.radius));
 }
 
-void Fixtures::index_lamps() {
-  if (!std::exchange(lamps_moved_, false)) return;
-  std::vector<Box> boxes;
-  boxes.reserve(lamps_.size());
-  for (const Lamp& lamp : lamps_) boxes.push_back({lamp.at - lamp.radius, lamp.at + lamp.radius});
-  lamp_index_.build(boxes);
+const Thing* Fixtures::find_thing(std::uint64_t id) const { return find_by_id(lists_.things, id); }
+
+void Fixtures::put_thing(const Thing& thing) { put_by_id(lists_.things, thing); }
+
+void Fixtures::remove_thing(const Thing& thing) {
+  lists_.things.erase(position_for_id(lists_.things, thing.id));
 }
 
-const Thing* Fixtures::find_thing(std::uint64_t id) const { return find_by_id(things_, id); }
-
-void Fixtures::put_thing(const Thing& thing) { put_by_id(things_, thing); }
-
-void Fixtures::remove_thing(const Thing& thing) { things_.erase(place_of(things_, thing.id)); }
-
-void Fixtures::restore(std::span<const Door> doors, std::uint32_t doors_version,
-                       std::vector<Lamp> lamps, std::vector<Thing> things) {
-  for (std::size_t index = 0; index < doors.size(); ++index)
-    set_open(doors_[index], doors[index].open);
-  doors_version_ = doors_version;
-  lamps_ = std::move(lamps);
-  lamps_moved_ = true;
-  index_lamps();
-  things_ = std::move(things);
+event::DoorChanged announcement_of(const Door& door, bool present) {
+  return {door.id, door.open || !present, door.box.min, door.box.max, present};
 }
 
-event::DoorChanged announcement_of(const Door& door) {
-  return {door.id, door.open, door.box.min, door.box.max};
+event::ObstacleChanged announcement_of(const Obstacle& obstacle, bool present) {
+  return {obstacle.id,  obstacle.box.min,      obstacle.box.max,
+          obstacle.yaw, obstacle.blocks_sight, present};
+}
+
+event::RegionChanged announcement_of(const Region& region) {
+  return {region.id, region.name, region.box.min, region.box.max, region.safe, region.cost};
 }
 
 event::LampChanged announcement_of(const Lamp& lamp) {

@@ -1,113 +1,114 @@
 #pragma once
 
-#include <algorithm>
+// Fixtures are what one world adds to its level: doors, obstacles, regions, lamps and tagged
+// things. They answer for sight and light.
+
 #include <cstdint>
 #include <span>
-#include <utility>
 #include <vector>
 
-#include "sim/api/events.h"
+#include "geometry/square_index.h"
+#include "geometry/turned_box.h"
+#include "sim/api/fixture_state.h"
 #include "sim/api/setup.h"
 
 namespace mobmind {
 
-// Finds the few of many boxes that may touch a small area.
-class BoxIndex {
- public:
-  void build(std::span<const Box> boxes);
-  // Calls visit(index), perhaps more than once unless the area is a point, until it returns true.
-  template <class Visit>
-  bool any_near(Vec3 a, Vec3 b, Visit&& visit) const;
-
- private:
-  struct Range {
-    std::int32_t left, right, top, bottom;
-    Range(Vec3 a, Vec3 b);
-    bool is_large() const { return std::int64_t{right - left + 1} * (bottom - top + 1) > 16; }
-  };
-  static std::int64_t key(std::int32_t x, std::int32_t z) { return (std::int64_t{z} << 32) + x; }
-
-  std::uint32_t count_ = 0;
-  std::vector<std::uint32_t> everywhere_;
-  std::vector<std::pair<std::int64_t, std::uint32_t>> by_square_;
-};
-
-// What one world adds to its level: doors, lamps and tagged things.
 class Fixtures {
  public:
+  // Doors and regions stand in the order in which they came, and the rest in id order.
+  struct Lists {
+    std::vector<Door> doors;
+    std::vector<Obstacle> obstacles;
+    std::vector<Region> regions;
+    std::vector<Lamp> lamps;
+    std::vector<Thing> things;
+  };
+
   explicit Fixtures(const WorldSetup& setup);
 
+  const Lists& lists() const { return lists_; }
+  // These are the doors, obstacles and regions of the world file, before any command.
+  const Lists& original() const { return original_; }
+  void restore(const Lists& lists);
+
+  // Closed doors, and obstacles that block sight, stop the line whatever the mask.
   bool line_clear(Vec3 from, Vec3 to, LayerMask mask) const {
-    return sight_->clear(from, to, mask) && (closed_count_ == 0 || !door_between(from, to));
+    return sight_->clear(from, to, mask) && (screens_.empty() || !screen_between(from, to));
   }
   bool line_clear(Vec3 from, Vec3 to) const { return line_clear(from, to, default_mask_); }
-  // A closed door on the segment, or null.
-  const Door* door_between(Vec3 from, Vec3 to) const;
+  // This finds a closed door, or an obstacle that blocks sight, on the segment.
+  std::optional<FixtureKey> screen_between(Vec3 from, Vec3 to) const;
 
   // From 0 to 1.
   float light_at(Vec3 point) const;
   float ambient_light() const { return ambient_light_; }
 
-  std::span<const Door> doors() const { return doors_; }
+  std::span<const Door> doors() const { return lists_.doors; }
   const Door* find_door(std::uint64_t id) const;
-  void set_open(const Door& door, bool open);
-  ClosedDoors closed_doors() const { return closed_count_ > 0 ? closed_ : ClosedDoors(); }
+  // These three say whether one more would be over the limit for a square of the map.
+  bool is_crowded(const Door& door) const;
+  bool is_crowded(const Obstacle& obstacle) const;
+  bool is_crowded(const Region& region) const;
+  void put_door(const Door& door);
+  void remove_door(std::uint64_t id);
+  ClosedDoors closed_doors() const { return screens_.empty() ? ClosedDoors() : closed_; }
   // Changes whenever a door does.
   std::uint32_t doors_version() const { return doors_version_; }
+  std::uint32_t doors_version_ = 0;
 
-  // Both lists are in id order.
-  std::span<const Lamp> lamps() const { return lamps_; }
+  std::span<const Obstacle> obstacles() const { return lists_.obstacles; }
+  const Obstacle* find_obstacle(std::uint64_t id) const;
+  void put_obstacle(const Obstacle& obstacle);
+  void remove_obstacle(std::uint64_t id);
+
+  std::span<const Region> regions() const { return lists_.regions; }
+  const Region* find_region(std::string_view name) const;
+  // Its id is that of a region, or the next.
+  void put_region(const Region& region);
+  bool is_safe(Vec3 point) const { return !path_regions_.empty() && is_in_safe_region(point); }
+
+  std::span<const Lamp> lamps() const { return lists_.lamps; }
   const Lamp* find_lamp(std::uint64_t id) const;
-  // Call index_lamps before the next light_at.
   void put_lamp(const Lamp& lamp);
-  void index_lamps();
 
-  std::span<const Thing> things() const { return things_; }
+  std::span<const Thing> things() const { return lists_.things; }
   const Thing* find_thing(std::uint64_t id) const;
   void put_thing(const Thing& thing);
   void remove_thing(const Thing& thing);
 
-  // The doors must be the same ones, in the same order.
-  void restore(std::span<const Door> doors, std::uint32_t doors_version, std::vector<Lamp> lamps,
-               std::vector<Thing> things);
-
  private:
+  struct Screen {
+    FixtureKey id;
+    TurnedBox box;
+  };
+  struct Listed {
+    std::uint64_t id;
+  };
+
+  bool is_in_safe_region(Vec3 point) const;
+
   const Sight* sight_;
   LayerMask default_mask_;
-  std::uint32_t closed_count_ = 0;
-  std::uint32_t doors_version_ = 0;
   float ambient_light_;
-  bool lamps_moved_ = false;
-  std::vector<Door> doors_;
+  Lists lists_;
+  Lists original_;
   std::vector<std::uint8_t> closed_;
-  BoxIndex door_index_;
-  std::vector<Lamp> lamps_;
-  BoxIndex lamp_index_;
-  std::vector<Thing> things_;
+  SquareIndex<Screen> screens_;
+  SquareIndex<Lamp> lit_lamps_;
+  SquareIndex<Listed> all_doors_;
+  SquareIndex<Listed> all_obstacles_;
+  SquareIndex<Listed> path_regions_;
 };
 
-event::DoorChanged announcement_of(const Door& door);
+inline TurnedBox shape_of(const Obstacle& obstacle) {
+  return TurnedBox::of(obstacle.box, obstacle.yaw);
+}
+
+event::DoorChanged announcement_of(const Door& door, bool present = true);
+event::ObstacleChanged announcement_of(const Obstacle& obstacle, bool present = true);
+event::RegionChanged announcement_of(const Region& region);
 event::LampChanged announcement_of(const Lamp& lamp);
 event::ThingChanged announcement_of(const Thing& thing, bool present);
-
-template <class Visit>
-bool BoxIndex::any_near(Vec3 a, Vec3 b, Visit&& visit) const {
-  if (by_square_.empty() || Range(a, b).is_large()) {
-    for (std::uint32_t index = 0; index < count_; ++index) {
-      if (visit(index)) return true;
-    }
-    return false;
-  }
-  if (std::any_of(everywhere_.begin(), everywhere_.end(), visit)) return true;
-  const Range range(a, b);
-  for (std::int32_t z = range.top; z <= range.bottom; ++z) {
-    auto entry =
-        std::lower_bound(by_square_.begin(), by_square_.end(), std::pair(key(range.left, z), 0U));
-    for (; entry != by_square_.end() && entry->first <= key(range.right, z); ++entry) {
-      if (visit(entry->second)) return true;
-    }
-  }
-  return false;
-}
 
 }  // namespace mobmind

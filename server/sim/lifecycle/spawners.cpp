@@ -57,7 +57,7 @@ std::optional<Vec3> pick_ground(const WorldState& world, const SpawnerSetup& set
                               2 + setup.radius / 2);
     }
     if (ground && !(must_be_free && is_occupied(world, ground->at, kind.radius)) &&
-        !world.fixtures.door_between(raised(ground->at, 0.5F), raised(ground->at, 1)) &&
+        !world.fixtures.screen_between(raised(ground->at, 0.5F), raised(ground->at, 1)) &&
         (!centre || is_connected(navmesh, setup, *centre, *ground))) {
       return ground->at;
     }

@@ -233,8 +233,8 @@ class Explainer {
     const Vec3 from = eyes_.eye();
     const Vec3 to = world_.eye_of(other);
     const auto obstacle = world_.level->sight().first_obstacle(from, to, kind_.blocked_by);
-    if (const Door* door = world_.fixtures.door_between(from, obstacle ? obstacle->at : to)) {
-      return fmt::format("blocked by door {}", door->id);
+    if (const auto screen = world_.fixtures.screen_between(from, obstacle ? obstacle->at : to)) {
+      return fmt::format("blocked by {} {}", name_of(screen->kind), screen->id);
     }
     if (!obstacle) return "blocked by the level";
     const std::string& layer = world_.level->source().layers[obstacle->layer].name;

@@ -67,6 +67,12 @@ void describe_fixtures(const WorldState& world, FixtureKind kind, Frame& frame) 
     case FixtureKind::door:
       for (const Door& door : world.fixtures.doors()) add(announcement_of(door));
       break;
+    case FixtureKind::obstacle:
+      for (const Obstacle& obstacle : world.fixtures.obstacles()) add(announcement_of(obstacle));
+      break;
+    case FixtureKind::region:
+      for (const Region& region : world.fixtures.regions()) add(announcement_of(region));
+      break;
     case FixtureKind::lamp:
       for (const Lamp& lamp : world.fixtures.lamps()) add(announcement_of(lamp));
       break;

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <map>
 #include <unordered_map>
 
 #include "core/input_error.h"
@@ -95,8 +96,41 @@ World capture_names(const WorldState& world) {
   return kept;
 }
 
+// This calls changed(item, original or null) for each item, and returns the ids that have gone.
+template <class T, class Changed>
+std::vector<std::uint64_t> compare_by_id(const std::vector<T>& originals, std::span<const T> items,
+                                         Changed changed) {
+  std::map<std::uint64_t, const T*> unmatched;
+  for (const T& original : originals) unmatched.emplace(original.id, &original);
+  for (const T& item : items) {
+    const auto match = unmatched.extract(item.id);
+    changed(item, match ? match.mapped() : nullptr);
+  }
+  std::vector<std::uint64_t> gone;
+  for (const auto& entry : unmatched) gone.push_back(entry.first);
+  return gone;
+}
+
+void capture_boxes(const Fixtures& fixtures, World& kept) {
+  const Fixtures::Lists& original = fixtures.original();
+  kept.removed_doors =
+      compare_by_id(original.doors, fixtures.doors(), [&](const Door& door, const Door* old) {
+        kept.doors.push_back({door.id, door.open, door.box.min, door.box.max});
+        if (old != nullptr && old->box == door.box) kept.doors.back() = {door.id, door.open};
+      });
+  kept.removed_obstacles = compare_by_id(
+      original.obstacles, fixtures.obstacles(), [&](const Obstacle& now, const Obstacle* old) {
+        if (old != nullptr && *old == now) return;
+        kept.obstacles.push_back({now.id, now.box.min, now.box.max, now.yaw, now.blocks_sight});
+      });
+  compare_by_id(original.regions, fixtures.regions(), [&](const Region& now, const Region* old) {
+    if (old != nullptr && *old == now) return;
+    kept.regions.push_back({now.name, now.box.min, now.box.max, now.safe, now.cost});
+  });
+}
+
 void capture_fixtures(const Fixtures& fixtures, World& kept) {
-  for (const Door& door : fixtures.doors()) kept.doors.push_back({door.id, door.open});
+  capture_boxes(fixtures, kept);
   for (const Lamp& lamp : fixtures.lamps()) {
     kept.lamps.push_back({lamp.id, lamp.on, lamp.at, lamp.radius, lamp.intensity});
   }

@@ -18,6 +18,9 @@ MOBMIND_SAVED(Waypoint, at, by)
 MOBMIND_SAVED(Door, id, box, open)
 MOBMIND_SAVED(Lamp, id, at, radius, intensity, on)
 MOBMIND_SAVED(Thing, id, tag, at, effect)
+MOBMIND_SAVED(Obstacle, id, box, yaw, blocks_sight)
+MOBMIND_SAVED(Region, id, name, box, safe, cost)
+MOBMIND_SAVED(Fixtures::Lists, doors, obstacles, regions, lamps, things)
 MOBMIND_SAVED(SpawnerSetup, archetype, count, at, radius, respawn, route, leader, connected,
               replaces_removed)
 MOBMIND_SAVED(Effect, name, kind, duration, strength)
@@ -173,14 +176,10 @@ class StateBytes {
 };
 
 void pass_fixtures(StateBytes& stream, Fixtures& fixtures) {
-  std::vector<Door> doors(fixtures.doors().begin(), fixtures.doors().end());
-  std::vector<Lamp> lamps(fixtures.lamps().begin(), fixtures.lamps().end());
-  std::vector<Thing> things(fixtures.things().begin(), fixtures.things().end());
-  std::uint32_t doors_version = fixtures.doors_version();
-  stream.pass_all(doors, lamps, things, doors_version);
-  if (!stream.is_reading()) return;
-  if (doors.size() != fixtures.doors().size()) throw InputError("the saved image has other doors");
-  fixtures.restore(doors, doors_version, std::move(lamps), std::move(things));
+  Fixtures::Lists lists = fixtures.lists();
+  stream.pass_all(lists);
+  if (stream.is_reading()) fixtures.restore(lists);
+  stream.pass_all(fixtures.doors_version_);
 }
 
 // The wheels, the grid, the crowd and the index by id are refilled from these few facts.

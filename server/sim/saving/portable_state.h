@@ -84,6 +84,11 @@ struct World {
   std::vector<command::SetDoor> doors;
   std::vector<command::SetLamp> lamps;
   std::vector<command::SetThing> things;
+  // These hold only what commands have changed, so that an edit of the world file takes effect.
+  std::vector<std::uint64_t> removed_doors;
+  std::vector<std::uint64_t> removed_obstacles;
+  std::vector<command::SetObstacle> obstacles;
+  std::vector<command::SetRegion> regions;
   std::vector<Player> players;
   // Only the living are kept.
   std::vector<Mob> mobs;
@@ -93,7 +98,7 @@ struct World {
   std::uint32_t aftermaths = 0;
   MOBMIND_FIELDS(version, seed, tick, next_server_id, last_attack_id, overload, archetypes,
                  factions, routes, spawners, doors, lamps, things, players, mobs, corpses, windups,
-                 aftermaths)
+                 aftermaths, removed_doors, removed_obstacles, obstacles, regions)
 };
 
 // capture.cpp

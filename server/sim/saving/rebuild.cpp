@@ -25,13 +25,20 @@ void apply_or_tally(WorldState& world, const Command& command, const char* loss,
 }
 
 void rebuild_fixtures(WorldState& world, const World& kept, Tally& tally) {
+  // One that the world file no longer has is gone already, which is no loss.
+  for (const std::uint64_t id : kept.removed_doors) apply_command(world, command::RemoveDoor{id});
+  for (const std::uint64_t id : kept.removed_obstacles)
+    apply_command(world, command::RemoveObstacle{id});
+  for (const command::SetObstacle& obstacle : kept.obstacles)
+    apply_or_tally(world, obstacle, "obstacles that are over a limit", tally);
+  for (const command::SetRegion& region : kept.regions)
+    apply_or_tally(world, region, "regions that are over a limit", tally);
   for (const command::SetDoor& door : kept.doors) {
     apply_or_tally(world, door, "doors that the world file no longer has", tally);
   }
   world.doors_just_closed.clear();
   for (const command::SetLamp& lamp : kept.lamps)
     apply_or_tally(world, lamp, "invalid lamps", tally);
-  world.fixtures.index_lamps();
   while (!world.fixtures.things().empty())
     world.fixtures.remove_thing(world.fixtures.things().back());
   for (const command::SetThing& thing : kept.things) {

@@ -14,9 +14,10 @@ namespace mobmind {
 
 namespace {
 
-WorldSetup without_mobs(const WorldSetup& setup) {
-  return {setup.seed, setup.tick_rate, setup.ambient_light, setup.level, setup.rules, {},
-          {},         setup.doors,     setup.lamps,         setup.things};
+WorldSetup without_mobs(WorldSetup setup) {
+  setup.mobs.clear();
+  setup.spawners.clear();
+  return setup;
 }
 
 std::uint64_t bits_of(float high, float low) {
@@ -64,6 +65,7 @@ std::uint64_t World::state_hash() const {
     add(world.senses[slot].target_id);
   }
   for (const Door& door : doors()) add(door.open ? 1 : 0);
+  for (const Obstacle& obstacle : obstacles()) add(bits_of(obstacle.box.min.x, obstacle.box.min.z));
   return hash;
 }
 

@@ -35,6 +35,8 @@ void populate(WorldState& world, const WorldSetup& setup) {
   for (const Door& door : world.fixtures.doors()) world.emit(announcement_of(door));
   for (const Lamp& lamp : world.fixtures.lamps()) world.emit(announcement_of(lamp));
   for (const Thing& thing : world.fixtures.things()) world.emit(announcement_of(thing, true));
+  for (const Obstacle& obstacle : world.fixtures.obstacles()) world.emit(announcement_of(obstacle));
+  for (const Region& region : world.fixtures.regions()) world.emit(announcement_of(region));
 }
 
 // This gives back the memory of a burst, such as the first frame of a large world.
@@ -139,7 +141,6 @@ void World::step(std::span<const Command> commands, Frame& frame) {
   end_phase(world, Phase::motion);
 
   for (const Command& command : commands) frame.results.push_back(run_command(world, command));
-  world.fixtures.index_lamps();
   stop_at_closed_doors(world);
   cancel_windups(world);
   run_players(world);
@@ -178,5 +179,7 @@ const Rules& World::rules() const { return *state_->rules; }
 std::span<const Door> World::doors() const { return state_->fixtures.doors(); }
 std::span<const Lamp> World::lamps() const { return state_->fixtures.lamps(); }
 std::span<const Thing> World::things() const { return state_->fixtures.things(); }
+std::span<const Obstacle> World::obstacles() const { return state_->fixtures.obstacles(); }
+std::span<const Region> World::regions() const { return state_->fixtures.regions(); }
 
 }  // namespace mobmind
