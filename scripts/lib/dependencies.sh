@@ -39,6 +39,8 @@ broker_packages=(nats-server)
 node_packages=(ca-certificates nodejs npm)
 browser_packages=(chromium)
 editor_packages=(blender python3-numpy tiled)
+# These are of Debian unstable, and are unpacked into the cache.
+godot_packages=(godot libgl1 libgl1-mesa-dri libxcursor1 libxi6 libxinerama1 libxkbcommon0 libxrandr2)
 lint_packages=(clang-format clang-tidy git shellcheck)
 fuzz_packages=(clang libclang-rt-dev llvm)
 deb_packages=(dpkg-dev file)

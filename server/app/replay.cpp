@@ -239,7 +239,9 @@ int print_replay(const ReplayFlags& flags) {
 int serve_replay(const ReplayFlags& flags) {
   if (flags.states || !flags.why.empty()) throw InputError("--serve prints no --states or --why");
   Replay replay(flags);
-  return run_server(flags.server, [&](runtime::Server& server, const Workers& workers) {
+  ServeFlags server_flags = flags.server;
+  server_flags.given.recordings_folder = flags.folder;
+  return run_server(server_flags, [&](runtime::Server& server, const Workers& workers) {
     Replay::Stretch stretch = replay.open_first(
         workers, {.on_error = log_error, .on_end = [&] { log_info(replay.describe_end()); }});
     JournalPlayer& playback = *stretch.playback;

@@ -146,6 +146,7 @@ runtime::Settings ServeFlags::settings() const {
   runtime::Settings settings = given;
   settings.secret = secret.read();
   settings.watch_files = !no_watch;
+  if (!data.empty()) settings.recordings_folder = data;
   settings.allowed_origins = split_at_commas(given.allowed_origins);
   if (settings.secret.empty() && !insecure && !net::is_loopback(settings.address)) {
     throw InputError("--listen " + quote(settings.address) +

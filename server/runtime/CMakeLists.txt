@@ -12,7 +12,8 @@ mobmind_group(mobmind_runtime clients clients/access.cpp clients/session.cpp
 mobmind_group(mobmind_runtime worlds server.cpp transfer/transfer_router.cpp
               worlds/cluster_placement.cpp worlds/local_placement.cpp worlds/recovery.cpp
               worlds/world_builder.cpp worlds/world_registry.cpp SELDOM)
-mobmind_group(mobmind_runtime http http/http_server.cpp http/level_map.cpp SELDOM)
+mobmind_group(mobmind_runtime http http/http_server.cpp http/level_map.cpp http/timeline.cpp
+              SELDOM)
 target_compile_definitions(mobmind_runtime PRIVATE MOBMIND_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mobmind_runtime PUBLIC mobmind_cluster mobmind_content mobmind_net
                       mobmind_replication mobmind_store PRIVATE PkgConfig::HTTPLIB)

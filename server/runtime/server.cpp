@@ -113,7 +113,8 @@ struct Server::Parts {
   }
 
   HttpSources http_sources(const Metrics& metrics) {
-    HttpSources sources{directory, listener.port(), [this] { return ready && !stopping; }};
+    HttpSources sources{directory, stats.reload_errors, listener.port(),
+                        [this] { return ready && !stopping; }};
     if (metrics) sources.metrics = [this, metrics] { return metrics(stats); };
     return sources;
   }

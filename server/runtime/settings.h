@@ -26,6 +26,8 @@ struct Settings {
   std::string tls_key_file;
   std::vector<std::string> allowed_origins;
   std::string inspector_dir;
+  // The timeline reads the past from this folder. Without one, there is no looking back.
+  std::string recordings_folder;
 
   // This applies to the worlds that run from the start.
   bool stepped = false;

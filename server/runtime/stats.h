@@ -6,6 +6,8 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <map>
+#include <mutex>
 
 #include "cluster/stats.h"
 #include "runtime/wire/messages.h"
@@ -36,6 +38,26 @@ struct Histogram {
     ++counts[std::lower_bound(kBounds.begin(), kBounds.end(), seconds) - kBounds.begin()];
     sum += seconds;
   }
+};
+
+// It holds why each template's latest reload failed, for the inspector to show.
+class ReloadErrors {
+ public:
+  // An empty error means that the reload has worked.
+  void set(const std::string& template_name, std::string error) {
+    const std::lock_guard lock(mutex_);
+    errors_[template_name] = std::move(error);
+  }
+
+  std::string of(const std::string& template_name) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = errors_.find(template_name);
+    return found == errors_.end() ? "" : found->second;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<std::string, std::string> errors_;
 };
 
 struct Stats {
@@ -76,6 +98,7 @@ struct Stats {
   Count lost_connections{0};
   Count reloads{0};
   Count failed_reloads{0};
+  ReloadErrors reload_errors;
 
   store::Counters recording;
   Count recoveries{0};

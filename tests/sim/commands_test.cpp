@@ -116,12 +116,14 @@ TEST_F(Commands, WhySaysWhatStandsBetweenAMobAndACandidate) {
               Player{102, {5.5, 0, 8.5}}, Player{.id = 103, .at = {13.6, 0, 5.5}, .light = 0},
               Player{104, {9, 0, 5.5}}, Player{105, {12, 0, 5.5}}});
   stage.step({Damage{1, 104, 10}, Damage{1, 105, 12}});
-  EXPECT_EQ(why(100), "2.1 m beyond sight");
+  EXPECT_EQ(why(100), "2.1 m beyond sight, and blocked by door 7");
   EXPECT_EQ(why(101), "blocked by door 7");
   EXPECT_EQ(why(102), "45 degrees outside its cone of sight");
   EXPECT_EQ(why(103), "2.1 m beyond sight at this light (0.00)");
   EXPECT_EQ(why(104), "the target, which it sees");
   EXPECT_EQ(why(105), "seen, but its threat of 12 must pass 13 (130% of the target's)");
+  stage.step({Player{.id = 101, .at = {22, 0, 5.5}, .light = 0}});
+  EXPECT_EQ(why(101), "10.5 m beyond sight at this light (0.00), and blocked by door 7");
   EXPECT_EQ(why(999), "not in this world");
   EXPECT_EQ(stage.world().explain(1)->threats.at(0).id, 105);
 }

@@ -8,9 +8,12 @@ import { Avatar } from './world/avatar.js';
 import type { Watch } from './world/watch.js';
 
 const LEAST_SCALE_TO_PLAY = 12;
+const WAITS_FOR_TICK = "That waits for the world's next tick. Step, or resume.";
 
 /** This is what the user can do, whether by key, button or click. */
 export class Actions {
+  onSelected?: () => void;
+
   constructor(
     readonly map: WorldMap,
     readonly view: View,
@@ -25,13 +28,14 @@ export class Actions {
     const { watch } = this;
     if (!watch) return;
     watch.selected = entity;
+    if (entity) this.onSelected?.();
     watch.refreshExplanations();
   }
 
   /** This selects an entity that was named in a panel, and brings it into view. */
   reveal(id: bigint): void {
     const { scene, camera } = this.map;
-    const entity = this.watch?.client.entity(id);
+    const entity = this.watch?.replica.entity(id);
     if (!scene || !entity) return this.notices.toast('It has gone.');
     this.select(entity);
     const { x, y, z } = scene.positionOf(entity);
@@ -48,7 +52,9 @@ export class Actions {
   }
 
   cancel(): void {
-    if (this.watch?.placing) this.watch.placing = false;
+    const { watch } = this;
+    if (watch?.placing) watch.placing = false;
+    else if (watch?.followed !== undefined) watch.followed = undefined;
     else this.select();
   }
 
@@ -59,25 +65,53 @@ export class Actions {
     this.view.floor = choices.at((choices.indexOf(this.view.floor) + by) % choices.length);
   }
 
+  /** While the user looks back, this and `step` leave the live world alone. */
   togglePause(): void {
-    this.#asHost(({ client }) => client.setPaused(!client.paused));
+    const past = this.watch?.past;
+    if (past) past.playing = !past.playing;
+    else if (this.watch?.status?.ended) this.notices.toast('The replay has ended.');
+    else this.#asHost(({ client }) => client.setPaused(!client.paused));
   }
 
   step(): void {
+    const past = this.watch?.past;
+    if (past) return this.goTo(Math.floor(past.goal) + 1);
+    if (this.watch?.status?.ended) return this.notices.toast('The replay has ended.');
     this.#asHost(async ({ client, running }) => {
       if (running) await client.setPaused(true);
       await client.step();
     });
   }
 
+  stepBack(): void {
+    const { watch } = this;
+    if (watch) this.goTo(Math.floor(watch.past?.goal ?? watch.client.tick) - 1);
+  }
+
+  /** This shows a tick of the recording, standing still. */
+  goTo(tick: number, select?: bigint): void {
+    const past = this.watch?.lookBack(tick, select);
+    if (select) this.onSelected?.();
+    if (past) past.playing = false;
+    else this.notices.toast('To look back, start the server with --data.');
+  }
+
+  playAt(speed: number): void {
+    const { watch } = this;
+    const past = watch?.lookBack(watch.past?.goal ?? watch.client.tick);
+    if (past) Object.assign(past, { speed, playing: true });
+  }
+
   togglePlay(): void {
     const { watch } = this;
-    if (watch?.avatar) {
-      if (watch.selected?.id === watch.avatar.id) this.select();
-      watch.avatar.leave();
-      watch.avatar = undefined;
+    if (watch?.player) {
+      if (watch.selected?.id === watch.player.id) this.select();
+      watch.player.leave();
+      watch.player = undefined;
     } else {
-      this.#asHost((host) => void (host.placing = !host.placing && host.level !== undefined));
+      const refusal = watch?.whyReadOnly;
+      if (refusal) this.notices.toast(refusal);
+      else if (watch) watch.placing = !watch.placing && watch.level !== undefined;
     }
   }
 
@@ -87,7 +121,8 @@ export class Actions {
     const at = map.groundAtPointer();
     if (!at) return this.notices.toast('There is no walkable ground near there.');
     watch.placing = false;
-    watch.avatar = new Avatar(watch.client, watch.level, at, (text) => this.notices.toast(text));
+    if (!watch.running) this.notices.toast(WAITS_FOR_TICK);
+    watch.player = new Avatar(watch.client, watch.level, at, (text) => this.notices.toast(text));
     if (map.camera.scale < LEAST_SCALE_TO_PLAY / 2) {
       Object.assign(map.camera, { x: at.x, z: at.z, scale: LEAST_SCALE_TO_PLAY });
     }
@@ -96,8 +131,8 @@ export class Actions {
   /** This opens or closes the door under the pointer, or switches the lamp. */
   usePointed(): void {
     const { door, lamp } = this.watch?.pointed ?? {};
-    if (door) this.#asHost(({ client }) => client.setDoor({ id: door.id, open: !door.open }));
-    else if (lamp) this.#asHost(({ client }) => client.setLamp({ id: lamp.id, on: !lamp.on }));
+    if (door) this.#command(({ client }) => client.setDoor({ id: door.id, open: !door.open }));
+    else if (lamp) this.#command(({ client }) => client.setLamp({ id: lamp.id, on: !lamp.on }));
   }
 
   attack(skill: string): void {
@@ -110,14 +145,21 @@ export class Actions {
   }
 
   asAvatar(act: (avatar: Avatar) => Promise<void>): void {
-    const avatar = this.watch?.avatar;
-    if (avatar) this.#asHost(() => act(avatar));
+    const avatar = this.watch?.player;
+    if (avatar) this.#command(() => act(avatar));
   }
 
-  #asHost(act: (watch: Watch) => Promise<unknown> | undefined): void {
+  #command(act: (watch: Watch) => Promise<unknown>): void {
+    const { watch, notices } = this;
+    if (watch?.whyReadOnly) return notices.toast(watch.whyReadOnly);
+    if (watch && !watch.running) notices.toast(WAITS_FOR_TICK);
+    this.#asHost(act);
+  }
+
+  #asHost(act: (watch: Watch) => Promise<unknown>): void {
     const { watch, notices } = this;
     if (watch?.client.status !== 'connected') return;
-    if (!watch.mayCommand) return notices.toast("That needs a host's token.");
-    act(watch)?.catch((error: unknown) => notices.toast(messageOf(error)));
+    if (!watch.isHost) return notices.toast("That needs a host's token.");
+    act(watch).catch((error: unknown) => notices.toast(messageOf(error)));
   }
 }

@@ -5,12 +5,12 @@ import { byId } from './ui/dom.js';
 import type { Notices } from './ui/notices.js';
 import type { View } from './view.js';
 import { messageOf } from './words.js';
-import { fetchConfig, fetchLevel, join } from './world/server.js';
+import { fetchConfig, join, WorldRoutes } from './world/server.js';
 import { Watch } from './world/watch.js';
 
 const TOKEN_KEY = 'mobmind.token';
 const RETRY_MS = 3000;
-const LIST_WORLDS_MS = 3000;
+const REFRESH_MS = 2000;
 
 /** This joins a world and keeps the user told of how the connection stands. */
 export class Connection {
@@ -19,6 +19,7 @@ export class Connection {
   #token = sessionStorage.getItem(TOKEN_KEY) ?? '';
   /** This rises with each try, so that a slow one cannot undo a later one. */
   #attempt = 0;
+  #playHasEnded = false;
   #retryTimer?: ReturnType<typeof setTimeout>;
 
   constructor(
@@ -29,13 +30,14 @@ export class Connection {
     byId('change-token').addEventListener('click', () => this.#askForToken(''));
     addEventListener('pagehide', () => this.#watch?.close());
     addEventListener('pageshow', ({ persisted }) => persisted && this.open());
-    setInterval(() => this.#listWorlds(), LIST_WORLDS_MS);
+    setInterval(() => this.#refresh(), REFRESH_MS);
   }
 
   /** This is what to say in the middle of the map, when there is nothing else to see. */
   get placeholder(): string | undefined {
     if (!this.#watch) return byId('banner').hidden ? 'Connecting…' : undefined;
-    const { client, placing } = this.#watch;
+    const { client, placing, past } = this.#watch;
+    if (past) return past.synced ? undefined : 'Going back…';
     if (!client.synced || placing || client.mobs.size + client.players.size > 0) return undefined;
     const scope = client.welcome?.scopePlayer;
     return scope
@@ -43,9 +45,25 @@ export class Connection {
       : 'No mobs here yet. Add some to the world file, or spawn them from a host.';
   }
 
+  /** This stays over the map for as long as it holds. */
+  get warning(): string | undefined {
+    const watch = this.#watch;
+    if (watch?.player) this.#playHasEnded = false;
+    if (watch?.past?.exact === false) {
+      return 'This is an approximation: the build or the level is not the recorded one.';
+    }
+    if (watch?.status?.reload_error) {
+      return `The reload failed, so the old archetypes still run. ${watch.status.reload_error}`;
+    }
+    return this.#playHasEnded
+      ? 'The world has restarted, which ended your play. Press Play to join again.'
+      : undefined;
+  }
+
   open(world = this.#world): void {
     const attempt = ++this.#attempt;
     clearTimeout(this.#retryTimer);
+    if (world !== this.#world) this.#playHasEnded = false;
     this.#world = world;
     this.#watch?.close();
     this.#watch = undefined;
@@ -66,7 +84,9 @@ export class Connection {
   }
 
   async #adopt(client: Client): Promise<void> {
-    const watch = (this.#watch = new Watch(client));
+    const routes = new WorldRoutes(client.welcome?.world?.name ?? '', this.#token);
+    const watch = new Watch(client, routes, (error) => this.notices.toast(messageOf(error)));
+    this.#watch = watch;
     const epoch = client.welcome?.world?.epoch;
     this.#world = watch.name;
     this.view.floor = undefined;
@@ -87,16 +107,20 @@ export class Connection {
     client.on('connected', ({ world }) => {
       this.notices.banner(undefined);
       // A world that was made again may have another level.
-      if (world?.epoch !== epoch) this.open();
+      if (world?.epoch === epoch) return;
+      const wasPlaying = watch.player !== undefined;
+      this.open();
+      this.#playHasEnded = wasPlaying;
     });
+    client.on('paused', () => this.#refresh());
     client.on('closed', (error) => error && this.#failed(error));
-    this.#listWorlds();
+    this.#refresh();
     await this.#loadLevel(watch);
   }
 
   async #loadLevel(watch: Watch): Promise<void> {
     try {
-      watch.level = await fetchLevel(watch.name, this.#token);
+      watch.level = await watch.routes.level();
       if (watch.level.truncated) this.notices.toast('The level is too large to draw in full.');
       if (watch === this.#watch) this.map.fit();
     } catch (error) {
@@ -104,12 +128,17 @@ export class Connection {
     }
   }
 
-  #listWorlds(): void {
+  #refresh(): void {
     const watch = this.#watch;
     if (watch?.client.status !== 'connected') return;
-    // A failure leaves the old list, and the banner tells of its cause.
+    // A failure leaves the old answer, and the banner tells of its cause.
     watch.client.listWorlds().then(
       ({ worlds }) => (watch.worlds = worlds),
+      () => undefined,
+    );
+    if (watch.client.welcome?.scopePlayer) return;
+    watch.routes.status().then(
+      (status) => (watch.status = status),
       () => undefined,
     );
   }

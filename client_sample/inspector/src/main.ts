@@ -6,8 +6,9 @@ import { byId, onClickOf } from './ui/dom.js';
 import { EventLog } from './ui/event-log.js';
 import { Keyboard, showHelp, ZOOM_STEP } from './ui/keyboard.js';
 import { Notices } from './ui/notices.js';
-import { renderFooter, renderHud, renderTooltip } from './ui/overlays.js';
+import { renderFooter, renderHud, renderSkills, renderTooltip } from './ui/overlays.js';
 import { listenToPointer } from './ui/pointer.js';
+import { Timeline } from './ui/timeline.js';
 import { TopBar } from './ui/top-bar.js';
 import { ViewPanel } from './ui/view-panel.js';
 import { View } from './view.js';
@@ -27,15 +28,18 @@ const panels = [
   new TopBar(actions, (world) => connection.open(world)),
   new ViewPanel(view),
   new Details(actions),
-  new EventLog(),
+  new Timeline(actions),
+  new EventLog(view),
 ];
 
 function renderPanels(): void {
   const { watch } = actions;
   for (const panel of panels) panel.render(watch);
   renderHud(watch);
+  renderSkills(watch);
   renderFooter(map);
   notices.placeholder(connection.placeholder);
+  notices.warning(connection.warning);
 }
 
 let steeredTick = 0;
@@ -73,6 +77,10 @@ function frame(nowMs: number): void {
 
 listenToPointer(actions);
 onClickOf(document.body, 'entity', (id) => actions.reveal(BigInt(id)));
+onClickOf(document.body, 'moment', (moment) => {
+  const [tick, entity] = moment.split(' ');
+  actions.goTo(Number(tick), BigInt(entity));
+});
 byId('zoom-in').addEventListener('click', () => map.camera.zoom(ZOOM_STEP));
 byId('zoom-out').addEventListener('click', () => map.camera.zoom(1 / ZOOM_STEP));
 byId('zoom-fit').addEventListener('click', () => map.fit());

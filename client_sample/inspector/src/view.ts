@@ -1,3 +1,5 @@
+import type { Entity } from 'mobmind-client';
+
 import type { Floor } from './level/floors.js';
 
 export const LAYERS = {
@@ -22,5 +24,9 @@ export class View {
 
   shows(height: number): boolean {
     return !this.floor || (height >= this.floor.bottom && height < this.floor.top);
+  }
+
+  lists(entity: Entity): boolean {
+    return !this.floor || this.shows(entity.positionAt().y);
   }
 }

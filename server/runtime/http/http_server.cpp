@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <httplib.h>
 
+#include <charconv>
 #include <filesystem>
 
 #include "content/json/json.h"
@@ -11,6 +12,8 @@
 #include "net/websocket_handshake.h"
 #include "runtime/clients/access.h"
 #include "runtime/http/level_map.h"
+#include "runtime/http/timeline.h"
+#include "runtime/tick/journal_player.h"
 
 namespace mobmind::runtime {
 
@@ -41,6 +44,50 @@ std::string_view bearer_of(std::string_view header) {
   const bool matches = header.size() > kScheme.size() &&
                        std::equal(kScheme.begin(), kScheme.end(), header.begin(), same);
   return matches ? header.substr(kScheme.size()) : std::string_view();
+}
+
+struct BadParameter : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+template <class Number>
+Number parse_parameter(std::string_view name, std::string_view text, Number most) {
+  Number number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size() || number > most) {
+    throw BadParameter(fmt::format("{}: must be a whole number from 0 to {}", name, most));
+  }
+  return number;
+}
+
+template <class Number>
+Number number_in(const HttpRequest& request, const char* name, Number most) {
+  return parse_parameter(name, request.get_param_value(name), most);
+}
+
+replication::KindMask kinds_in(const HttpRequest& request) {
+  replication::KindMask kinds;
+  for (const auto& [name, value] : request.params) {
+    if (name == "kind") kinds.set(parse_parameter(name, value, kinds.size() - 1));
+  }
+  return kinds.any() ? kinds : ~kinds;
+}
+
+void send_past(Response& response, const std::function<Timeline::Frames()>& read) {
+  try {
+    Timeline::Frames frames = read();
+    response.set_header("Mobmind-Exact", frames.is_exact ? "true" : "false");
+    response.set_header("Content-Type", "application/octet-stream");
+    response.body = std::move(frames.bytes);
+  } catch (const BadParameter& error) {
+    fail(response, 400, error.what());
+  } catch (const Timeline::NotRecorded& error) {
+    fail(response, 404, error.what());
+  } catch (const Timeline::Busy& error) {
+    fail(response, 503, error.what());
+  } catch (const std::runtime_error& error) {
+    fail(response, 500, error.what());
+  }
 }
 
 std::unique_ptr<httplib::Server> make_server(const Settings& settings) {
@@ -141,6 +188,9 @@ class HttpServer::Routes {
     get("/config", &Routes::config);
     get("/worlds", &Routes::worlds);
     get("/worlds/(.{1,512})/level", &Routes::level);
+    get("/worlds/(.{1,512})/status", &Routes::status);
+    get("/worlds/(.{1,512})/past", &Routes::past);
+    get("/worlds/(.{1,512})/why", &Routes::why);
     if (sources_.metrics) get("/metrics", &Routes::metrics);
     std::error_code missing;
     const std::filesystem::path folder = settings_.inspector_dir;
@@ -212,13 +262,63 @@ class HttpServer::Routes {
     response.set_content(body + "]\n", kJson);
   }
 
-  void level(const HttpRequest& request, Response& response) {
+  // It has written the refusal if it returns nothing.
+  std::optional<Directory::Entry> world_in(const HttpRequest& request, Response& response) const {
     const std::optional<Grant> grant = authorise(request, response);
-    if (!grant) return;
+    if (!grant) return std::nullopt;
     const std::string name = request.matches[1];
-    if (!grant->allows_world(name)) return fail(response, 403, "the token is for another world");
-    const std::optional<Directory::Entry> world = sources_.directory.find(name);
-    if (!world) return fail(response, 404, "there is no such world");
+    if (!grant->allows_world(name)) {
+      fail(response, 403, "the token is for another world");
+      return std::nullopt;
+    }
+    std::optional<Directory::Entry> world = sources_.directory.find(name);
+    if (!world) fail(response, 404, "there is no such world");
+    return world;
+  }
+
+  void status(const HttpRequest& request, Response& response) {
+    const std::optional<Directory::Entry> world = world_in(request, response);
+    if (!world) return;
+    std::vector<Name> skills;
+    const Rules& rules =
+        *(world->reloaded_rules ? world->reloaded_rules : world->source->setup.rules);
+    for (const Skill& skill : rules.skills) skills.push_back(skill.name);
+    std::string body = "{";
+    json::write_member(body, "replay", world->playback != nullptr);
+    json::write_member(body, "ended", world->playback && world->playback->has_ended());
+    if (const std::optional<Timeline::Span> span = timeline_.span_of(*world)) {
+      json::write_member(body, "recorded", *span);
+    }
+    json::write_member(body, "reload_error", sources_.reload_errors.of(world->info.template_name));
+    json::write_member(body, "skills", skills);
+    response.set_content(body + "}\n", kJson);
+  }
+
+  void past(const HttpRequest& request, Response& response) {
+    const std::optional<Directory::Entry> world = world_in(request, response);
+    if (!world) return;
+    send_past(response, [&] {
+      return timeline_.clip(*world, number_in(request, "tick", kNever - 1),
+                            number_in(request, "ticks", Timeline::kMostTicksInClip),
+                            kinds_in(request));
+    });
+  }
+
+  void why(const HttpRequest& request, Response& response) {
+    const std::optional<Directory::Entry> world = world_in(request, response);
+    if (!world) return;
+    send_past(response, [&] {
+      constexpr EntityId kMostId = ~EntityId{0};
+      const EntityId candidate =
+          request.has_param("candidate") ? number_in(request, "candidate", kMostId) : kNoEntity;
+      return timeline_.explain(*world, number_in(request, "tick", kNever - 1),
+                               {number_in(request, "mob", kMostId), candidate});
+    });
+  }
+
+  void level(const HttpRequest& request, Response& response) {
+    const std::optional<Directory::Entry> world = world_in(request, response);
+    if (!world) return;
     const std::string& text = map_of(world->level);
     response.set_content_provider(
         text.size(), kJson, [&text](std::size_t at, std::size_t size, httplib::DataSink& sink) {
@@ -235,6 +335,7 @@ class HttpServer::Routes {
 
   const Settings& settings_;
   HttpSources sources_;
+  Timeline timeline_{settings_};
   std::mutex maps_mutex_;
   // Levels are loaded only at the start, so this cannot grow without end.
   std::map<std::shared_ptr<const Level>, std::string> maps_;

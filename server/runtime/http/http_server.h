@@ -7,6 +7,7 @@
 #include <string>
 
 #include "runtime/settings.h"
+#include "runtime/stats.h"
 #include "runtime/worlds/directory.h"
 
 namespace mobmind::runtime {
@@ -14,6 +15,7 @@ namespace mobmind::runtime {
 // This is what the routes show. They read it from their own threads.
 struct HttpSources {
   const Directory& directory;
+  const ReloadErrors& reload_errors;
   // This is the port of the protocol.
   int port = 0;
   std::function<bool()> is_ready;

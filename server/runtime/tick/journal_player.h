@@ -3,6 +3,8 @@
 // A journal player runs a journal's ticks again, through the gate as when they were recorded, from
 // the checkpoint that the reader has just opened until the recording breaks or ends.
 
+#include <atomic>
+
 #include "runtime/tick/simulation.h"
 #include "store/recording_reader.h"
 
@@ -39,6 +41,8 @@ class JournalPlayer {
 
   const std::shared_ptr<Simulation>& simulation() const { return simulation_; }
   bool is_paused() const { return block_.header.paused; }
+  // Any thread may ask this.
+  bool has_ended() const { return has_ended_; }
   bool has_diverged() const { return has_diverged_; }
   std::size_t checked_hashes() const { return checked_hashes_; }
   // These two count the commands of hosts.
@@ -59,7 +63,7 @@ class JournalPlayer {
   Tick next_tick_;
   std::size_t next_inputs_ = 0;
   bool is_tick_ready_ = false;
-  bool has_ended_ = false;
+  std::atomic<bool> has_ended_ = false;
   bool has_diverged_ = false;
   std::size_t checked_hashes_ = 0;
   std::size_t commands_ = 0;

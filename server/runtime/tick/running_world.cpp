@@ -113,6 +113,7 @@ void RunningWorld::report(const Settled& settled) const {
   for (const std::string& refusal : settled.refused_script) context_.log.warning(refusal);
   for (const std::string& refusal : settled.refused_reloads) {
     ++context_.stats.failed_reloads;
+    context_.stats.reload_errors.set(info_.template_name, refusal);
     context_.log.warning(
         fmt::format("world {} keeps its old archetypes: {}", quote(info_.name), refusal));
   }

@@ -57,6 +57,9 @@ class RunningWorld {
 
   const World& world() const { return simulation_->world(); }
   const WorldInfo& info() const { return info_; }
+  const std::shared_ptr<const LoadedWorld>& source() const { return simulation_->shared_source(); }
+  // It is null unless the world is a replay.
+  const std::shared_ptr<JournalPlayer>& playback() const { return playback_; }
   const TickCounts& counts() const { return counts_; }
   const FramePipe& pipe() const { return *pipe_; }
   Tick last_tick() const { return world().next_tick() - 1; }

@@ -20,6 +20,7 @@ class Simulation {
              store::Checkpoint checkpoint, std::vector<std::string>& losses);
 
   const LoadedWorld& source() const { return *source_; }
+  const std::shared_ptr<const LoadedWorld>& shared_source() const { return source_; }
   const World& world() const { return *world_; }
   Gate& gate() { return gate_; }
 

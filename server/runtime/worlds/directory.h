@@ -7,16 +7,24 @@
 #include <memory>
 #include <mutex>
 
+#include "content/loading/loaded_world.h"
 #include "geometry/level.h"
 #include "runtime/wire/messages.h"
 
 namespace mobmind::runtime {
+
+class JournalPlayer;
 
 class Directory {
  public:
   struct Entry {
     WorldInfo info;
     std::shared_ptr<const Level> level;
+    std::shared_ptr<const LoadedWorld> source;
+    // These are the rules of the latest reload, or null if there has been none.
+    std::shared_ptr<const Rules> reloaded_rules;
+    // It is null unless the world is a replay.
+    std::shared_ptr<const JournalPlayer> playback;
   };
 
   void add(Entry entry) {
@@ -27,6 +35,13 @@ class Directory {
   void update(const WorldInfo& info) {
     const std::lock_guard lock(mutex_);
     entries_.at(info.name).info = info;
+  }
+
+  void set_rules(const std::string& template_name, const std::shared_ptr<const Rules>& rules) {
+    const std::lock_guard lock(mutex_);
+    for (auto& [name, entry] : entries_) {
+      if (entry.info.template_name == template_name) entry.reloaded_rules = rules;
+    }
   }
 
   void remove(const std::string& name) {

@@ -191,9 +191,11 @@ void WorldBuilder::reload(Template& source) {
     source.reload = {fresh.rules, std::make_shared<const WorldTexts>(std::move(fresh.texts))};
   } catch (const std::exception& error) {
     ++context_.stats.failed_reloads;
+    context_.stats.reload_errors.set(name, error.what());
     context_.log.warning(fmt::format("{} keeps its old archetypes: {}", quote(name), error.what()));
     return;
   }
+  context_.stats.reload_errors.set(name, "");
   on_reload_(name, source.reload);
   ++context_.stats.reloads;
   context_.log.info(fmt::format("reloaded the archetypes of {}", quote(name)));

@@ -29,6 +29,7 @@ const LoadedWorld* WorldRegistry::find_template(const std::string& name) const {
 
 void WorldRegistry::reload(const std::string& template_name, const Reload& reload) {
   reloads_[template_name] = reload;
+  directory_.set_rules(template_name, reload.rules);
   for (const auto& [epoch, world] : streams_) {
     if (world->info.template_name == template_name)
       context_.ticker.push(epoch, {Input{.what = reload}});
@@ -140,7 +141,8 @@ WorldStream& WorldRegistry::open_world(NewWorld& made) {
   const WorldInfo info = made.world->info();
   epochs_[info.name] = info.epoch;
   WorldStream& world = *(streams_[info.epoch] = std::make_shared<WorldStream>(context_, info));
-  directory_.add({info, made.level});
+  directory_.add({info, made.level, made.world->source(), reloads_[info.template_name].rules,
+                  made.world->playback()});
   take_tick(made.first_tick);
   context_.ticker.add(std::move(made.world));
   return world;

@@ -242,31 +242,29 @@ class Explainer {
                        obstacle->layer > 0 ? fmt::format(", on layer {}", quote(layer)) : "");
   }
 
-  // The answer is empty if the other is seen.
+  // It gives every cause, since mending one would not be enough. It is empty if the other is seen.
   std::string why_unseen(Slot other) const {
+    if (eyes_.visibility_of(other) == Visibility::seen) return {};
     const Vec3 offset = world_.position_of(other) - world_.position_of(slot_);
     const float distance = glm::length(offset);
-    switch (eyes_.visibility_of(other)) {
-      case Visibility::too_far:
-      case Visibility::too_dark: {
-        const float radius = eyes_.radius_for(other);
-        return fmt::format("{:.1f} m beyond sight{}", distance - radius,
-                           radius < kind_.sight_radius
-                               ? fmt::format(" at this light ({:.2f})", light_on(world_, other))
-                               : "");
-      }
-      case Visibility::outside_cone: {
-        const float ahead = glm::dot(flat(offset), eyes_.cone().forward);
-        const float aside = std::sqrt(std::max(squared(distance) - squared(ahead), 0.F));
-        return fmt::format("{:.0f} degrees outside its cone of sight",
-                           yaw_of({aside, ahead}) - rules_.sight.angle / 2);
-      }
-      case Visibility::blocked:
-        return what_blocks(other);
-      case Visibility::seen:
-        break;
+    std::string causes;
+    const auto add = [&](const std::string& cause) {
+      causes += (causes.empty() ? "" : ", and ") + cause;
+    };
+    if (const float radius = eyes_.radius_for(other); distance > radius || radius <= 0) {
+      add(fmt::format("{:.1f} m beyond sight{}", distance - radius,
+                      radius < kind_.sight_radius
+                          ? fmt::format(" at this light ({:.2f})", light_on(world_, other))
+                          : ""));
     }
-    return {};
+    if (!eyes_.cone().faces(offset, length_squared(offset))) {
+      const float ahead = glm::dot(flat(offset), eyes_.cone().forward);
+      const float aside = std::sqrt(std::max(squared(distance) - squared(ahead), 0.F));
+      add(fmt::format("{:.0f} degrees outside its cone of sight",
+                      yaw_of({aside, ahead}) - rules_.sight.angle / 2));
+    }
+    if (!eyes_.ray_clear_to(other)) add(what_blocks(other));
+    return causes.empty() ? "just beyond sight" : causes;
   }
 
   std::string why_passed_over(Handle who, const Contact* contact) const {

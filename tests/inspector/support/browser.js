@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import test from 'node:test';
+import { fileURLToPath } from 'node:url';
 
+import { connect } from 'mobmind-client';
 import { chromium } from 'playwright-core';
 
 import { DEADLINE_MS, until } from '../../../protocol/typescript/test/support/wait.js';
@@ -29,6 +32,31 @@ function findChromium() {
 
 export function launch() {
   return chromium.launch({ executablePath: findChromium(), args: FLAGS });
+}
+
+export const worldFile = (name) =>
+  fileURLToPath(new URL(`../worlds/${name}.toml`, import.meta.url));
+
+export async function observer(t, { address }, role = 'observer') {
+  const client = await connect({ server: address, role });
+  t.after(() => client.close());
+  return client;
+}
+
+/** Each case gets its test, and a function that opens the inspector at an address. */
+export function browserTests(title, cases) {
+  test(title, async (suite) => {
+    const browser = await launch();
+    suite.after(() => browser.close());
+    for (const [name, run] of Object.entries(cases)) {
+      await suite.test(name, async (t) => {
+        let ui;
+        t.after(() => ui?.page.close());
+        await run(t, async (url) => (ui = await Inspector.open(browser, url)));
+        assert.deepEqual(ui.faults, []);
+      });
+    }
+  });
 }
 
 /** The inspector, driven only as a user could drive it. */
@@ -65,6 +93,10 @@ export class Inspector {
       return pattern.exec(text);
     };
     return until(says).catch(() => assert.fail(`${selector} says ${text}, not ${pattern}`));
+  }
+
+  async tick() {
+    return Number((await this.text('#tick')).replaceAll(',', ''));
   }
 
   /** Waits until a host has joined and has the level. */

@@ -39,3 +39,12 @@ export function findFloors(ground: readonly { height: number; area: number }[]):
     top: (heights.at(i + 1) ?? Infinity) - BELOW_METRES,
   }));
 }
+
+export function floorAt(floors: readonly Floor[], height: number): Floor | undefined {
+  return floors.find(({ top }) => height < top);
+}
+
+/** This is a height within the floor that a lamp lights, which for a ceiling lamp is the lower. */
+export function floorHeightOfLamp(height: number): number {
+  return height - BELOW_METRES + BIN_METRES / 2;
+}

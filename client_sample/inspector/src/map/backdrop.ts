@@ -7,9 +7,12 @@ import { Camera } from './camera.js';
 import { inBatches, type Pen } from './pen.js';
 
 const MARGIN_PIXELS = 200;
-// A level that takes longer than this to paint is stretched until the camera rests.
+// A level that takes longer than this to paint is stretched until the camera rests. A camera that
+// follows a mob never rests, so it is also painted after a few times its cost, or the longest wait.
 const QUICK_MS = 8;
 const REST_MS = 120;
+const WAIT_IN_COSTS = 4;
+const LONGEST_WAIT_MS = 500;
 const GROUND_SHADES = ['#1a212c', '#222b38', '#2a3545', '#334053', '#3c4b61'];
 const STRAY_SHADE = '#12171f';
 const BURIED_WALL_SHADE = '#151a23';
@@ -91,6 +94,7 @@ export class Backdrop {
   #level?: Level;
   #floor?: Floor;
   #costMs = 0;
+  #paintedMs = 0;
   #lastPose = '';
   #movedMs = 0;
 
@@ -99,7 +103,10 @@ export class Backdrop {
     if (pose !== this.#lastPose) this.#movedMs = performance.now();
     this.#lastPose = pose;
 
-    const mayPaint = this.#costMs < QUICK_MS || performance.now() - this.#movedMs > REST_MS;
+    const rests = performance.now() - this.#movedMs > REST_MS;
+    const waitMs = Math.min(LONGEST_WAIT_MS, WAIT_IN_COSTS * this.#costMs);
+    const mayPaint =
+      this.#costMs < QUICK_MS || rests || performance.now() - this.#paintedMs > waitMs;
     const changed = level !== this.#level || view.floor !== this.#floor;
     if (changed || (mayPaint && !this.#serves(camera))) this.#paint(camera, level, view);
 
@@ -143,6 +150,7 @@ export class Backdrop {
     if (level) paintGround(pen, camera, level, view);
     paintGrid(pen, camera);
     if (level) paintWalls(pen, camera, level, view.floor);
-    this.#costMs = performance.now() - started;
+    this.#paintedMs = performance.now();
+    this.#costMs = this.#paintedMs - started;
   }
 }

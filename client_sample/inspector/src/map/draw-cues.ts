@@ -32,7 +32,7 @@ export function drawWindups(pen: Pen, scene: Scene): void {
   pen.lineWidth = 3;
   for (const [{ attacker, target }, age] of scene.watch.cues.windups.at(scene.time)) {
     const from = scene.spriteOf(attacker);
-    const to = scene.spriteOf(scene.watch.client.entity(target));
+    const to = scene.spriteOf(scene.watch.replica.entity(target));
     if (!from || !to || attacker.state === 'dead') continue;
     pen.strokeStyle = faded(attacker.kind === 'player' ? COLOURS.player : '#ffd9c7', 0.3 + age / 2);
     pen.beginPath();

@@ -1,3 +1,4 @@
+import { floorHeightOfLamp } from '../level/floors.js';
 import { COLOURS } from '../palette.js';
 import { traceFan } from './draw-senses.js';
 import { caption, disc, faded, ring, type Pen } from './pen.js';
@@ -10,9 +11,9 @@ const LEAST_SCALE_FOR_TAGS = 8;
 export function drawLamps(pen: Pen, scene: Scene): void {
   const { camera, view, watch } = scene;
   let glows = 0;
-  for (const { at, on, radius, intensity } of watch.client.lamps.values()) {
+  for (const { at, on, radius, intensity } of watch.replica.lamps.values()) {
     const [x, y, pixels] = [camera.screenX(at.x), camera.screenY(at.z), radius * camera.scale];
-    if (!view.shows(at.y) || !scene.inView(x, y, pixels)) continue;
+    if (!view.shows(floorHeightOfLamp(at.y)) || !scene.inView(x, y, pixels)) continue;
     if (on && pixels > 4 && glows++ < MOST_GLOWS) {
       const strength = 0.2 * Math.min(1, intensity);
       const glow = pen.createRadialGradient(x, y, 0, x, y, pixels);
@@ -33,7 +34,7 @@ export function drawLamps(pen: Pen, scene: Scene): void {
 export function drawDoors(pen: Pen, scene: Scene): void {
   const { camera, view, watch } = scene;
   pen.lineWidth = 1;
-  for (const { min, max, open } of watch.client.doors.values()) {
+  for (const { min, max, open } of watch.replica.doors.values()) {
     const width = Math.max(LEAST_DOOR_PIXELS, (max.x - min.x) * camera.scale);
     const height = Math.max(LEAST_DOOR_PIXELS, (max.z - min.z) * camera.scale);
     const [x, y] = [camera.screenX((min.x + max.x) / 2), camera.screenY((min.z + max.z) / 2)];
@@ -51,7 +52,7 @@ export function drawDoors(pen: Pen, scene: Scene): void {
 
 export function drawThings(pen: Pen, scene: Scene): void {
   const { camera, view, watch } = scene;
-  for (const { at, tag } of watch.client.things.values()) {
+  for (const { at, tag } of watch.replica.things.values()) {
     const [x, y] = [camera.screenX(at.x), camera.screenY(at.z)];
     if (!view.shows(at.y) || !scene.inView(x, y)) continue;
     pen.lineWidth = 1.5;

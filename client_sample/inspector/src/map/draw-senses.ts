@@ -29,7 +29,7 @@ export function traceFan(
   const fan = openFan(yaw, angle, radius, Math.max(0.5, Math.min(6, degreesApart)));
   const area = around(eye.x, eye.z, radius);
   if (watch.level) cutFan(fan, eye, watch.level.walls.touching(area));
-  for (const door of watch.client.doors.values()) {
+  for (const door of watch.replica.doors.values()) {
     const { min, max } = door;
     const near = overlap(area, { minX: min.x, minZ: min.z, maxX: max.x, maxZ: max.z });
     if (near && !door.open) cutFan(fan, eye, doorWalls(door));
@@ -97,7 +97,7 @@ export function drawCones(pen: Pen, scene: Scene): void {
 function drawPath(pen: Pen, { camera, time, watch }: Scene, sprite: Sprite, opacity: number): void {
   const { motion, motionStart } = sprite.entity;
   if (!motion) return;
-  const seconds = motion.advisory ? 0 : (time - motionStart) / watch.client.tickRate;
+  const seconds = motion.advisory ? 0 : (time - motionStart) / watch.replica.tickRate;
   let passed = motion.speed * seconds;
   let from = motion.at;
   pen.beginPath();
@@ -137,7 +137,7 @@ export function drawTargetLines(pen: Pen, scene: Scene): void {
   const remembered: [Sprite, Sprite][] = [];
   for (const mob of scene.mobs) {
     const { target, detected } = mob.entity;
-    const other = target === 0n ? undefined : scene.spriteOf(scene.watch.client.entity(target));
+    const other = target === 0n ? undefined : scene.spriteOf(scene.watch.replica.entity(target));
     if (other) (detected ? sensed : remembered).push([mob, other]);
     if (sensed.length + remembered.length === MOST_TARGET_LINES) break;
   }

@@ -1,6 +1,8 @@
 import type { Vec3 } from 'mobmind-client';
 
+import { floorAt } from '../level/floors.js';
 import { findGround } from '../level/ground.js';
+import type { Patch } from '../level/level.js';
 import { around, overlap, type Bounds } from '../level/plan-index.js';
 import { COLOURS } from '../palette.js';
 import type { View } from '../view.js';
@@ -26,8 +28,8 @@ export interface Point {
   y: number;
 }
 
-function boundsOfEntities({ client }: Watch): Bounds {
-  const all = [...client.mobs.values(), ...client.players.values()].map((each) =>
+function boundsOfEntities({ replica }: Watch): Bounds {
+  const all = [...replica.mobs.values(), ...replica.players.values()].map((each) =>
     each.positionAt(),
   );
   return all.reduce(
@@ -87,10 +89,12 @@ export class WorldMap {
     if (!watch?.level) return undefined;
     const near = {
       x: pointer ? camera.worldX(pointer.x) : camera.x,
-      y: watch.avatar?.at.y ?? view.floor?.height ?? watch.level.floors.at(0)?.height ?? 0,
+      // With every floor shown, the highest is painted last, so that is the one pointed at.
+      y: view.floor?.height ?? watch.avatar?.at.y ?? watch.level.floors.at(-1)?.height ?? 0,
       z: pointer ? camera.worldZ(pointer.y) : camera.z,
     };
-    return findGround(watch.level, near, SNAP_METRES, (y, { stray }) => !stray && view.shows(y));
+    const allows = (y: number, { stray }: Patch) => (view.floor ? view.shows(y) : !stray);
+    return findGround(watch.level, near, SNAP_METRES, allows);
   }
 
   /** This says whether a place is on the floor shown, and well inside the edges of the map. */
@@ -147,8 +151,8 @@ export class WorldMap {
   }
 
   #follow(scene: Scene, seconds: number): void {
-    const { client, followed } = scene.watch;
-    const entity = followed === undefined ? undefined : client.entity(followed);
+    const { replica, followed } = scene.watch;
+    const entity = followed === undefined ? undefined : replica.entity(followed);
     if (!entity) return;
     const { camera } = this;
     const at = scene.positionOf(entity);
@@ -159,7 +163,7 @@ export class WorldMap {
     camera.x += pull(at.x - camera.x, camera.width);
     camera.z += pull(at.z - camera.z, camera.height);
     if (!this.view.shows(at.y)) {
-      this.view.floor = scene.watch.level?.floors.find(({ top }) => at.y < top);
+      this.view.floor = floorAt(scene.watch.level?.floors ?? [], at.y);
     }
   }
 

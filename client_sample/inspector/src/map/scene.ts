@@ -1,5 +1,6 @@
 import type { Entity, Vec3 } from 'mobmind-client';
 
+import { floorHeightOfLamp } from '../level/floors.js';
 import { RATE_COLOURS, stateColour } from '../palette.js';
 import type { View } from '../view.js';
 import type { Pointed, Watch } from '../world/watch.js';
@@ -58,31 +59,33 @@ export class Scene {
     readonly camera: Camera,
     readonly view: View,
   ) {
-    this.time = watch.client.now();
+    this.time = watch.replica.now();
   }
 
   advance(seconds: number): void {
-    const { client, running } = this.watch;
-    if (running) this.time += seconds * client.tickRate;
-    const lag = client.now() - this.time;
-    const lost = Math.abs(lag) > client.tickRate / 4;
+    this.watch.advance(seconds);
+    const { replica, running, past } = this.watch;
+    if (running) this.time += seconds * replica.tickRate;
+    const lag = replica.now() - this.time;
+    // The past has no network between it and the screen, so its clock needs no easing.
+    const lost = past !== undefined || Math.abs(lag) > replica.tickRate / 4;
     this.time += lost ? lag : lag * easing(seconds, CLOCK_EASE_SECONDS);
-    for (const player of client.players.values()) this.#easePlayer(player, seconds);
+    for (const player of replica.players.values()) this.#easePlayer(player, seconds);
   }
 
   /** This finds what is in view. Call it once the camera is in place. */
   layOut(): void {
-    const { client } = this.watch;
+    const { replica } = this.watch;
     this.mobs.length = this.players.length = 0;
     for (const group of this.mobsByColour.values()) group.length = 0;
-    for (const mob of client.mobs.values()) {
+    for (const mob of replica.mobs.values()) {
       const sprite = this.#place(mob, this.mobs);
       if (!sprite) continue;
       const group = this.mobsByColour.get(sprite.colour);
       if (group) group.push(sprite);
       else this.mobsByColour.set(sprite.colour, [sprite]);
     }
-    for (const player of client.players.values()) this.#place(player, this.players);
+    for (const player of replica.players.values()) this.#place(player, this.players);
     this.detail = chooseDetail(this.mobs.length, this.camera.scale, this.detail);
   }
 
@@ -130,14 +133,14 @@ export class Scene {
     }
     if (entity) return { entity };
 
-    const touches = (min: Vec3, max: Vec3) =>
-      view.shows(min.y) &&
+    const touches = (min: Vec3, max: Vec3, height = min.y) =>
+      view.shows(height) &&
       Math.max(camera.screenX(min.x) - x, x - camera.screenX(max.x)) < PICK_PIXELS / 2 &&
       Math.max(camera.screenY(min.z) - y, y - camera.screenY(max.z)) < PICK_PIXELS / 2;
-    const { doors, lamps, things } = watch.client;
+    const { doors, lamps, things } = watch.replica;
     const door = [...doors.values()].find(({ min, max }) => touches(min, max));
     const thing = [...things.values()].find(({ at }) => touches(at, at));
-    const lamp = [...lamps.values()].find(({ at }) => touches(at, at));
+    const lamp = [...lamps.values()].find(({ at }) => touches(at, at, floorHeightOfLamp(at.y)));
     return door ? { door } : { thing, lamp: view.layers.has('lamps') ? lamp : undefined };
   }
 

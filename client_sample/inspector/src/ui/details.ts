@@ -1,6 +1,7 @@
 import type { Entity, MobState, WhyAnswer } from 'mobmind-client';
 
 import type { Actions } from '../actions.js';
+import { floorAt } from '../level/floors.js';
 import {
   COLOURS,
   healthColour,
@@ -9,6 +10,7 @@ import {
   STATE_COLOURS,
   stateColour,
 } from '../palette.js';
+import type { View } from '../view.js';
 import { capital, figure, nameOf, shortId, withShortIds } from '../words.js';
 import type { Watch } from '../world/watch.js';
 import { byId, fill, h, onClickOf, type Child } from './dom.js';
@@ -33,8 +35,8 @@ function section(title: string, ...children: Child[]): HTMLElement {
   return h('section', { 'aria-label': title }, h('h3', title), ...children);
 }
 
-function named({ client }: Watch, id: bigint): Child {
-  const entity = client.entity(id);
+function named({ replica }: Watch, id: bigint): Child {
+  const entity = replica.entity(id);
   return entity ? nameButton(entity) : h('span', shortId(id));
 }
 
@@ -69,6 +71,9 @@ function summary(watch: Watch, entity: Entity): HTMLElement {
     entity.kind === 'mob' ? [...new Set([entity.type, entity.faction])] : [entity.faction];
   const id = shortId(entity.id) === String(entity.id) ? [] : [`id ${entity.id}`];
   const place = `at ${[x, y, z].map((metres) => metres.toFixed(1)).join(', ')}`;
+  const floors = watch.level?.floors ?? [];
+  const floor = floors.length > 1 && floorAt(floors, y);
+  const storey = floor ? [`floor ${floors.indexOf(floor) + 1}`] : [];
   return h(
     'section',
     h(
@@ -81,7 +86,7 @@ function summary(watch: Watch, entity: Entity): HTMLElement {
       ),
       h('button', { 'data-act': 'clear', 'aria-label': 'Clear the selection' }, '✕'),
     ),
-    h('p.subtitle', [...side, place, ...id].join(' · ')),
+    h('p.subtitle', [...side, ...storey, place, ...id].join(' · ')),
     entity.maxHealth > 0 &&
       h(
         'div.gauge.health',
@@ -148,8 +153,11 @@ function entityPage(watch: Watch, entity: Entity): Child[] {
   const { why, verdicts, problem } = watch.aboutSelected;
   const events = watch.journal
     .about(entity)
-    .map((entry) => eventRow(entry, watch.client.tickRate, entry.actor !== entity));
-  const quiet = h('p.muted', 'Nothing since you joined.');
+    .map((entry) => eventRow(watch, entry, entry.actor !== entity));
+  const quiet = h(
+    'p.muted',
+    watch.past ? 'Nothing in the last few seconds.' : 'Nothing since you joined.',
+  );
   return [
     summary(watch, entity),
     entity.kind === 'mob' && mind(watch, entity, why),
@@ -184,18 +192,23 @@ export function matches(entity: Entity, words: string[]): boolean {
   );
 }
 
-function rosterPage({ client }: Watch, query: string): Child[] {
+function rosterPage({ replica }: Watch, view: View, query: string): Child[] {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  const players = [...client.players.values()].filter((player) => matches(player, words));
+  const listed = (entity: Entity) => matches(entity, words) && view.lists(entity);
+  const players = [...replica.players.values()].filter(listed);
   const byState = new Map(BUSIEST_FIRST.map((state): [MobState, Entity[]] => [state, []]));
-  for (const mob of client.mobs.values())
-    if (matches(mob, words)) byState.get(mob.state)?.push(mob);
+  for (const mob of replica.mobs.values()) if (listed(mob)) byState.get(mob.state)?.push(mob);
   const mobs = ([] as Entity[]).concat(...byState.values());
   const hint =
     'Click a mob to see what it is thinking. Point at a player to learn why it is not seen.';
   return [
     !query && h('section', h('p.muted', hint)),
-    query && mobs.length + players.length === 0 && h('section', h('p.muted', 'Nothing matches.')),
+    query &&
+      mobs.length + players.length === 0 &&
+      h(
+        'section',
+        h('p.muted', view.floor ? 'Nothing matches on this floor.' : 'Nothing matches.'),
+      ),
     roster('Players', players, MOST_LISTED_PLAYERS),
     roster('Mobs, busiest first', mobs, MOST_LISTED),
   ];
@@ -207,8 +220,9 @@ export class Details {
   readonly #find = byId<HTMLInputElement>('find');
   #rosterShown = false;
 
-  constructor(actions: Actions) {
-    onClickOf(this.#root, 'entity', () => (this.#find.value = ''));
+  constructor(private readonly actions: Actions) {
+    // The list of matches would otherwise hide what was chosen.
+    actions.onSelected = () => (this.#find.value = '');
     onClickOf(this.#root, 'act', (act) =>
       act === 'follow' ? actions.toggleFollow() : actions.select(),
     );
@@ -228,6 +242,10 @@ export class Details {
     if (watch && !entity && this.#rosterShown && this.#root.querySelector('.roster:hover')) return;
     this.#rosterShown = watch !== undefined && !entity;
     if (!watch) fill(this.#root);
-    else fill(this.#root, ...(entity ? entityPage(watch, entity) : rosterPage(watch, query)));
+    else
+      fill(
+        this.#root,
+        ...(entity ? entityPage(watch, entity) : rosterPage(watch, this.actions.view, query)),
+      );
   }
 }

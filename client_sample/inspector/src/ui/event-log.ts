@@ -1,3 +1,4 @@
+import type { View } from '../view.js';
 import { capital } from '../words.js';
 import { TOPICS, type Topic } from '../world/journal.js';
 import type { Watch } from '../world/watch.js';
@@ -12,7 +13,7 @@ export class EventLog {
   readonly #topics = new Set<Topic>(TOPICS);
   #held = false;
 
-  constructor() {
+  constructor(private readonly view: View) {
     onClickOf(this.#filters, 'topic', (topic) => {
       if (!this.#topics.delete(topic as Topic)) this.#topics.add(topic as Topic);
     });
@@ -33,9 +34,12 @@ export class EventLog {
     if (held && this.#held) return;
     this.#held = held;
     // The rest are out of sight until the list is pointed at and scrolled.
-    const entries =
-      watch?.journal.latest(this.#topics).slice(0, held ? undefined : ROWS_IN_SIGHT) ?? [];
-    const rows = entries.map((entry) => eventRow(entry, watch?.client.tickRate ?? 1, true));
+    const rows =
+      watch?.journal
+        .latest(this.#topics)
+        .filter(({ actor }) => !actor || this.view.lists(actor))
+        .slice(0, held ? undefined : ROWS_IN_SIGHT)
+        .map((entry) => eventRow(watch, entry, true)) ?? [];
     const quiet = this.#topics.size > 0 ? 'Nothing has happened yet.' : 'Every topic is hidden.';
     fill(this.#list, ...rows, watch && rows.length === 0 && h('li.muted', quiet));
   }

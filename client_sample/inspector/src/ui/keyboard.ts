@@ -64,7 +64,7 @@ const WORLD: Binding[] = [
   },
   {
     label: 'Esc',
-    does: 'Clear the selection',
+    does: 'Stop following, or clear the selection',
     keys: ['escape'],
     act: (actions) => actions.cancel(),
   },
@@ -75,6 +75,19 @@ const WORLD: Binding[] = [
     keys: ['.'],
     repeats: true,
     act: (actions) => actions.step(),
+  },
+  {
+    label: ',',
+    does: 'Step one tick back',
+    keys: [','],
+    repeats: true,
+    act: (actions) => actions.stepBack(),
+  },
+  {
+    label: 'L',
+    does: 'Return to the live world',
+    keys: ['l'],
+    act: ({ watch }) => watch?.returnToPresent(),
   },
   { label: 'Double-click', does: 'Use a door or a lamp' },
 ];
@@ -96,10 +109,10 @@ const PLAY: Binding[] = [
   { label: 'Shift', does: 'Sneak, while it is held' },
   {
     label: 'Space',
-    does: 'Attack the nearest mob',
+    does: 'Attack the nearest foe',
     keys: ['Space'],
     repeats: true,
-    act: (actions) => actions.attack(byId<HTMLInputElement>('skill').value.trim()),
+    act: (actions) => actions.attack(byId<HTMLSelectElement>('skill').value),
   },
   {
     label: 'Q',
@@ -135,6 +148,7 @@ function helpGroup([title, bindings]: [string, Binding[]]): HTMLElement {
 /** This says whether the focused control has its own use for this key. */
 function belongsToControl({ target, code }: KeyboardEvent): boolean {
   const element = target as Element;
+  if (element.closest('dialog:not([open])')) return false;
   if (element.closest('dialog, select, input:not([type=checkbox])')) return true;
   return (code === 'Space' || code === 'Enter') && element.matches('button, input');
 }
@@ -156,6 +170,8 @@ export class Keyboard {
       this.#held.clear();
       this.#shift = false;
     });
+    byId('help').addEventListener('close', () => actions.map.canvas.focus({ preventScroll: true }));
+    byId('skill').addEventListener('input', () => byId('skill').blur());
     // A control that was clicked gives up the focus, or Space would press it and not attack.
     addEventListener('pointerup', () => {
       setTimeout(() => {

@@ -30,6 +30,12 @@ export class Notices {
     fill(byId('empty'), text);
   }
 
+  /** This is a line over a map that is still up to date. */
+  warning(text: string | undefined): void {
+    byId('warning').hidden = !text;
+    fill(byId('warning'), text);
+  }
+
   toast(text: string): void {
     const toast = byId('toast');
     toast.hidden = false;

@@ -13,14 +13,14 @@ const DETAIL_NOTES = { full: '', shapes: ', zoom in for cones', dots: ', zoom in
 
 function tooltipParts(watch: Watch): Child[] {
   const { entity, door, lamp, thing } = watch.pointed;
-  const toggle = (verb: string) => watch.mayCommand && h('p.muted', `Double-click to ${verb} it`);
+  const toggle = (verb: string) => !watch.whyReadOnly && h('p.muted', `Double-click to ${verb} it`);
   if (entity?.kind === 'player') {
     const { verdicts, problem = 'Asking the nearest mobs…' } = watch.aboutPointed;
     const body = verdicts ? verdictList(entity, verdicts) : h('p.muted', capital(problem));
     return [h('strong', nameOf(entity)), body];
   }
   if (entity) {
-    const target = watch.client.entity(entity.target);
+    const target = watch.replica.entity(entity.target);
     const doing = capital(entity.state) + (target ? `, targeting ${nameOf(target)}` : '');
     return [h('strong', nameOf(entity)), h('p.muted', `${doing} · ${entity.rate} rate`)];
   }
@@ -91,6 +91,17 @@ export function renderHud(watch: Watch | undefined): void {
   const parts = watch?.client.status === 'connected' ? hudParts(watch) : [];
   byId('hud').hidden = parts.length === 0;
   fill(byId('hud'), ...parts);
+}
+
+/** This is the list of skills for Space, which is there only while the user plays. */
+export function renderSkills(watch: Watch | undefined): void {
+  const list = byId<HTMLSelectElement>('skill');
+  byId('skill-choice').hidden = !watch?.avatar;
+  if (!watch?.avatar || document.activeElement === list) return;
+  const [chosen, skills] = [list.value, watch.status?.skills ?? []];
+  const options = skills.map((name) => h('option', { value: name }, name));
+  fill(list, h('option', { value: '' }, 'A plain blow'), ...options);
+  list.value = skills.includes(chosen) ? chosen : '';
 }
 
 export function renderFooter({ camera, pointer, scene, drawMs, frameSeconds }: WorldMap): void {

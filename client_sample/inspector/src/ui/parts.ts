@@ -6,6 +6,7 @@ import { COLOURS, STATE_COLOURS } from '../palette.js';
 import { capital, clockTime, nameOf } from '../words.js';
 import type { Verdict } from '../world/explainer.js';
 import { entryColour, tell, type Entry } from '../world/journal.js';
+import type { Watch } from '../world/watch.js';
 import { h, type Child } from './dom.js';
 
 export const tinted = (colour: string) => ({ style: `--colour: ${colour}` });
@@ -23,12 +24,23 @@ export function nameButton(entity: Entity): HTMLElement {
   return h(`button.name.${entity.kind}`, { 'data-entity': String(entity.id) }, nameOf(entity));
 }
 
-export function eventRow(entry: Entry, tickRate: number, withActor: boolean): HTMLElement {
+/** These attributes make a button go to an event, and select its entity. */
+export function momentOf({ event }: Entry): { 'data-moment': string } {
+  return { 'data-moment': `${event.tick} ${event.entity}` };
+}
+
+export function eventRow(watch: Watch, entry: Entry, withActor: boolean): HTMLElement {
   const { actor, event } = entry;
+  const time = clockTime(event.tick / watch.client.tickRate);
+  const kept = watch.span !== undefined && event.tick >= watch.span.first;
   const sentence = [...(withActor && actor ? [actor, ' '] : []), ...tell(entry)];
   return h(
     'li',
-    h('time', { title: `Tick ${event.tick}` }, clockTime(event.tick / tickRate)),
+    h(
+      'time',
+      { title: `${kept ? 'Go to tick' : 'Tick'} ${event.tick}` },
+      kept ? h('button.name', momentOf(entry), time) : time,
+    ),
     dot(entryColour(entry)),
     h('span', ...sentence.map((part) => (typeof part === 'string' ? part : nameButton(part)))),
   );

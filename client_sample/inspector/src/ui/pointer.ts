@@ -39,8 +39,10 @@ export function listenToPointer(actions: Actions): void {
   canvas.addEventListener('click', (event) => {
     if (dragged) return;
     map.pointer = pointOf(event);
+    const { entity, door, lamp } = map.scene?.pick(map.pointer.x, map.pointer.y) ?? {};
     if (actions.watch?.placing) actions.placeAvatar();
-    else actions.select(map.scene?.pick(map.pointer.x, map.pointer.y).entity);
+    // A click on a door or a lamp may be half of a double-click, which keeps the selection.
+    else if (!door && !lamp) actions.select(entity);
   });
   canvas.addEventListener('dblclick', () => actions.usePointed());
   canvas.addEventListener(

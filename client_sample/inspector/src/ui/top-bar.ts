@@ -12,7 +12,10 @@ function statusOf(watch: Watch | undefined): [text: string, tone: string] {
   const { client, pulse } = watch;
   if (client.status === 'reconnecting') return ['Reconnecting', 'bad'];
   if (client.status !== 'connected') return ['Disconnected', 'bad'];
-  const role = watch.mayCommand ? '' : ', watching only';
+  if (watch.past) return [watch.status?.replay ? 'Replay, on your own' : 'Looking back', 'warning'];
+  if (watch.status?.ended) return ['Replay, ended', 'warning'];
+  if (watch.status?.replay) return [watch.running ? 'Replay' : 'Replay, paused', 'warning'];
+  const role = watch.isHost ? '' : ', watching only';
   if (!client.synced) return ['Loading', 'warning'];
   if (!watch.running) return [(watch.stepped ? 'Stepped' : 'Paused') + role, 'warning'];
   return pulse.overload > 0 ? [`Overloaded (${pulse.overload})`, 'bad'] : [`Live${role}`, 'good'];
@@ -70,18 +73,22 @@ export class TopBar {
   }
 
   #renderControls(watch: Watch | undefined): void {
-    const host = watch?.mayCommand ?? false;
-    const paused = watch?.client.paused ?? false;
-    const playing = Boolean(watch?.avatar ?? watch?.placing);
+    const past = watch?.past;
+    const ended = watch?.status?.ended ?? false;
+    const steers = past !== undefined || (Boolean(watch?.isHost) && !ended);
+    const refusal = ended ? 'The replay has ended' : HOSTS_ONLY;
+    const paused = past ? !past.playing : (watch?.client.paused ?? false);
+    const playing = Boolean(watch?.player ?? watch?.placing);
     const pauseLabel = paused ? 'Resume' : 'Pause';
-    this.#pause.disabled = !host || Boolean(watch?.stepped);
+    this.#pause.disabled = !steers || (!past && Boolean(watch?.stepped));
     this.#pause.classList.toggle('paused', paused);
     this.#pause.setAttribute('aria-label', pauseLabel);
-    this.#pause.title = host ? `${pauseLabel} (P)` : HOSTS_ONLY;
-    this.#step.disabled = !host;
-    this.#step.title = host ? 'Step one tick (.)' : HOSTS_ONLY;
-    this.#play.disabled = !playing && !(host && watch?.level);
-    this.#play.title = host ? 'Walk a player through this world (G)' : HOSTS_ONLY;
+    this.#pause.title = steers ? `${pauseLabel} (P)` : refusal;
+    this.#step.disabled = !steers;
+    this.#step.title = steers ? 'Step one tick (.)' : refusal;
+    this.#play.hidden = watch?.status?.replay ?? false;
+    this.#play.disabled = !playing && !(watch?.level && watch.status && !watch.whyReadOnly);
+    this.#play.title = watch?.whyReadOnly ?? 'Walk a player through this world (G)';
     fill(this.#play, playing ? 'Leave' : 'Play');
   }
 
@@ -89,9 +96,9 @@ export class TopBar {
     const show = (id: string, value?: number) =>
       fill(byId(id), value === undefined ? '–' : figure(Math.round(value)));
     const pulse = watch?.pulse.ticks.length ? watch.pulse : undefined;
-    show('tick', watch?.client.tick);
-    show('mob-count', watch?.client.mobs.size);
-    show('player-count', watch?.client.players.size);
+    show('tick', watch?.replica.tick);
+    show('mob-count', watch?.replica.mobs.size);
+    show('player-count', watch?.replica.players.size);
     show('event-rate', pulse?.eventsPerSecond);
     fill(byId('tick-time'), pulse ? duration(pulse.tickMs) : '–');
     const late = watch && watch.pulse.tickMs * watch.client.tickRate > 1000;

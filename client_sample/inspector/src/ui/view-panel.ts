@@ -39,8 +39,8 @@ export class ViewPanel {
   #renderLegend(watch: Watch | undefined): void {
     const { colourBy } = this.view;
     const counts = new Map<string, number>();
-    for (const mob of watch?.client.mobs.values() ?? []) {
-      counts.set(mob[colourBy], (counts.get(mob[colourBy]) ?? 0) + 1);
+    for (const mob of watch?.replica.mobs.values() ?? []) {
+      if (this.view.lists(mob)) counts.set(mob[colourBy], (counts.get(mob[colourBy]) ?? 0) + 1);
     }
     const most = Math.max(1, ...counts.values());
     const rows = Object.entries(colourBy === 'state' ? STATE_COLOURS : RATE_COLOURS)

@@ -89,13 +89,16 @@ export class Avatar {
     this.#velocity = { x: (this.at.x - from.x) / seconds, y: 0, z: (this.at.z - from.z) / seconds };
   }
 
-  /** This strikes the nearest mob. With one of the world's skills, the server decides the range. */
+  /** This strikes the nearest foe. With one of the world's skills, the server decides the range. */
   async attack(skill: string, chosen?: Entity): Promise<void> {
     const { client, id } = this;
     if (client.tick < this.#nextBlowTick || this.dead) return;
     this.#nextBlowTick = client.tick + BLOW.cooldownSeconds * client.tickRate;
-    const mob = skill ? (chosen ?? this.#nearestMob(Infinity)) : this.#nearestMob(REACH_METRES);
-    if (!mob) return this.tell('No mob is within reach.');
+    const isFoe = ({ type, faction }: Entity) =>
+      type !== 'ally' && faction !== this.entity?.faction;
+    const nearest = this.#nearestMob(skill ? Infinity : REACH_METRES, isFoe);
+    const mob = skill ? (chosen ?? nearest) : nearest;
+    if (!mob) return this.tell('No foe is within reach.');
 
     this.yaw = yawTowards(this.at, mob.positionAt());
     this.#send();
@@ -135,8 +138,9 @@ export class Avatar {
     this.client.remove({ id: this.id }).catch(() => undefined);
   }
 
-  #nearestMob(within: number): Entity | undefined {
-    const mob = this.entity && nearestMobs(this.client, this.entity, 1).at(0);
+  #nearestMob(within: number, allows?: (mob: Entity) => boolean): Entity | undefined {
+    const mob =
+      this.entity && nearestMobs(this.client, this.level.floors, this.entity, 1, allows).at(0);
     return mob && distance(mob.positionAt(), this.at) <= within + mob.radius ? mob : undefined;
   }
 

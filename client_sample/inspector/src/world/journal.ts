@@ -45,6 +45,15 @@ function otherId(event: WorldEvent): bigint {
   return 'target' in event ? event.target : 0n;
 }
 
+export function entryOf(replica: Replica, event: WorldEvent, order: number): Entry {
+  return {
+    order,
+    event,
+    actor: replica.entity(event.entity),
+    other: replica.entity(otherId(event)),
+  };
+}
+
 function keep(entries: Entry[], entry: Entry, most: number): Entry[] {
   if (entries.push(entry) > most) entries.shift();
   return entries;
@@ -62,17 +71,20 @@ export class Journal {
       // A first target is told by the target_found that follows, and a snapshot is not news.
       if (topic === 'quiet' || (event.event === 'target_changed' && event.previous === 0n)) return;
       if (!replica.synced && event.entity === 0n && 'id' in event) return;
-      const actor = replica.entity(event.entity);
-      const entry = { order: this.#count++, event, actor, other: replica.entity(otherId(event)) };
+      const entry = entryOf(replica, event, this.#count++);
       this.#ofTopic.set(topic, keep(this.#ofTopic.get(topic) ?? [], entry, KEPT_OF_TOPIC));
       // To a player, being found and lost is the news.
       const hunted =
         topic === 'targets' && entry.other?.kind === 'player' ? entry.other : undefined;
-      for (const entity of [actor, hunted]) {
+      for (const entity of [entry.actor, hunted]) {
         if (!entity) continue;
         this.#ofEntity.set(entity, keep(this.#ofEntity.get(entity) ?? [], entry, KEPT_OF_ENTITY));
       }
     });
+  }
+
+  clear(): void {
+    this.#ofTopic.clear();
   }
 
   /** The newest comes first. */
@@ -98,7 +110,7 @@ export function tell({ event, other }: Entry): Sentence {
     case 'target_changed':
       return ['switched to ', whom, ` (${spaced(event.reason)})`];
     case 'target_lost':
-      return ['lost ', whom, ` (${spaced(event.reason)})`];
+      return ['lost ', whom, event.reason === 'died' ? ', who died' : ` (${spaced(event.reason)})`];
     case 'state_changed':
       return [`changed state to ${event.state}`];
     case 'attack':
@@ -114,8 +126,9 @@ export function tell({ event, other }: Entry): Sentence {
         ? [`got the effect ${event.effect}`, ...by('from')]
         : [`lost the effect ${event.effect}`];
     case 'died':
-    case 'player_died':
       return id === 0n ? ['died'] : ['was killed by ', whom];
+    case 'player_died':
+      return id === 0n ? ['is down'] : ['is down, defeated by ', whom];
     case 'say':
       return [`said “${event.text}”`];
     case 'noise':
@@ -131,6 +144,7 @@ export function tell({ event, other }: Entry): Sentence {
 
 export function entryColour({ event }: Entry): string {
   if (event.event === 'state_changed') return STATE_COLOURS[event.state];
+  if (event.event === 'player_died') return COLOURS.player;
   if (event.event === 'healed' || event.event === 'revived') return COLOURS.healing;
   if (event.event === 'target_lost' || event.event === 'noise') return COLOURS.noise;
   const topic = TOPIC_OF.get(event.event);

@@ -31,9 +31,9 @@ export function secret(t) {
 }
 
 /** This runs `mobmind serve` on free ports, or on the given ones, until the test ends. */
-export async function serve(t, args, { port = 0, httpPort = 0 } = {}) {
+export async function serve(t, args, { port = 0, httpPort = 0, command = 'serve' } = {}) {
   const ports = ['--port', String(port), '--http-port', String(httpPort)];
-  const child = spawn(MOBMIND, ['serve', ...args, ...ports, '--threads', '1']);
+  const child = spawn(MOBMIND, [command, ...args, ...ports, '--threads', '1']);
   await once(child, 'spawn');
   const exited = once(child, 'exit');
   const stop = () => {
