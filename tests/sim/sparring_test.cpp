@@ -112,6 +112,9 @@ class Bout {
       judge_events();
       judge_bodies();
       if (plays) judge_blows(bot);
+      if (tick % rate == 0) {
+        for (const std::string& fault : validate(*world_)) fault_ = fault;
+      }
       if (prints) print_tick();
       if (!plays && is_everyone_home()) return {};
     }
@@ -128,6 +131,7 @@ class Bout {
     Tally reversals;
     Tally changes;
     double last_clear = 0;
+    bool was_clear_of_player = false;
   };
 
   void call(EntityId mob, const char* fault) { fault_ = fmt::format("mob {} {}", mob, fault); }
@@ -143,13 +147,27 @@ class Bout {
       if (std::holds_alternative<event::StateChanged>(event.body) &&
           mob.changes.exceeds(8, 4, now_))
         call(event.entity, "flips its state");
-      const auto* move = std::get_if<event::MoveTarget>(&event.body);
-      if (move == nullptr || move->points.empty()) continue;
-      const Vec2 heading = unit_or(flat(move->points[0] - move->at), mob.heading);
-      // Turning back is natural while the player moves, and jitter while they stand.
-      const bool reverses = glm::dot(std::exchange(mob.heading, heading), heading) < -0.5F;
-      if (reverses && now_ > bot_moved_ + 1 && mob.reversals.exceeds(6, 4, now_))
-        call(event.entity, "jitters");
+    }
+  }
+
+  // Turning back is natural while the player moves, and jitter while they stand.
+  void judge_step(Record& mob, const EntityState& now) {
+    const Vec2 heading = unit_or(flat(now.at - mob.state.at), mob.heading);
+    const bool reverses = glm::dot(std::exchange(mob.heading, heading), heading) < -0.5F;
+    if (reverses && now_ > bot_moved_ + 1 && mob.reversals.exceeds(6, 4, now_))
+      call(now.id, "jitters");
+  }
+
+  // A mob that was clear of a player who stands must not get into them.
+  void judge_passing(Record& mob, const std::vector<EntityState>& all) {
+    const auto player = std::ranges::find(all, true, &EntityState::is_player);
+    const float touch = mob.state.radius + kSizes[0];
+    if (player == all.end() || now_ <= bot_moved_ || style_ == Style::jump) {
+      mob.was_clear_of_player = false;
+    } else if (!within(mob.state.at, player->at, touch + 1)) {
+      mob.was_clear_of_player = true;
+    } else if (mob.was_clear_of_player && within(mob.state.at, player->at, 0.6F * touch)) {
+      call(mob.state.id, "walks through the player");
     }
   }
 
@@ -160,6 +178,7 @@ class Bout {
     for (const EntityState& entity : all) {
       if (entity.is_player) continue;
       Record& mob = mobs_[entity.id - 1];
+      judge_step(mob, entity);
       mob.state = entity;
       if (!navmesh.locate(entity.at, 0.1F, 0.6F)) call(entity.id, "is in a wall or in the air");
       const auto is_inside = [&](const EntityState& other) {
@@ -169,6 +188,7 @@ class Bout {
       };
       if (std::ranges::none_of(all, is_inside)) mob.last_clear = now_;
       if (now_ > mob.last_clear + 3) call(entity.id, "stands in a body");
+      judge_passing(mob, all);
     }
   }
 
@@ -181,7 +201,8 @@ class Bout {
       if (mob.state.state != MobState::combat || (fighter_.tactic == Tactic::bite && !has_its_back))
         return false;
       const PathView path = world_->find_path(mob.state.at, bot.ground(), *fighter_.radius);
-      return path.status == PathStatus::complete && path.length < fighter_.attack.range + 6;
+      const bool is_on_its_way = mob.state.motion && path.length > fighter_.attack.range + 6;
+      return path.status == PathStatus::complete && !is_on_its_way;
     };
     if (frame_.tick % 4 != 0) return;
     if (bot.speed() >= fighter_.speed || std::ranges::none_of(mobs_, could_strike))
@@ -228,8 +249,8 @@ TEST(Sparring, FindsNothingThatAPlayerWouldCallABug) {
     EXPECT_EQ(Bout(std::strtoull(one, nullptr, 10)).run(true), "");
     return;
   }
-  // The default is every style against every tactic, twice.
-  const std::uint64_t bouts = seed_count(96);
+  // The default is every style against every tactic, six times.
+  const std::uint64_t bouts = seed_count(288);
   std::uint64_t blows = 0;
   for (std::uint64_t seed = 1; seed <= bouts; ++seed) {
     Bout bout(seed);

@@ -60,6 +60,7 @@ TEST(TickRates, MemoryAndEffectsRunOutAtTheSameTime) {
     Archetype post = archetype("post");
     post.speed = 0;
     post.memory = 2.4F;
+    post.reset.heal = false;
     stage.rules.effects = {{Name("burn"), EffectKind::damage, 2.5F, 8}};
     stage.add_mob(1, post, {2.5, 0, 2.5});
     stage.step({command::Player{100, {20, 0, 2.5}}, command::Damage{1, 100, 1},

@@ -78,6 +78,8 @@ struct Behaviour {
   // It has found no way home, or to its leader, since then.
   Tick stranded_since = kNever;
   Tick tactic_held_until = 0;
+  // An archer that had to close in for a clear shot does not back out of it again before this.
+  Tick stands_until = 0;
   std::unique_ptr<Extras> extras;
 
   Extras& edit_extras() { return *(extras ? extras : extras = std::make_unique<Extras>()); }
@@ -85,7 +87,7 @@ struct Behaviour {
 };
 MOBMIND_SAVED(Behaviour, state, tactic, motive, has_destination, is_waiting, has_fought,
               targets_shunned, rule, home, home_yaw, destination, wait_until, aggression_until,
-              no_path_since, stranded_since, tactic_held_until, extras)
+              no_path_since, stranded_since, tactic_held_until, stands_until, extras)
 
 // These two are the block's part of the portable state.
 struct SavedOrder {

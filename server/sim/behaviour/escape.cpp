@@ -29,7 +29,9 @@ Vec3 find_refuge(const Mob& mob, Vec3 danger, float distance, bool keeps_aim) {
   constexpr float kWorthAStep = 0.75F;
   const Vec2 from_danger = flat(mob.at - danger);
   const Vec2 away = unit_or(from_danger, -mob.body.facing.forward);
-  const float aimed = distance + 0.5F;
+  // It allows for a danger that moves, or it would stop and start at every step.
+  const float pace = mob.senses().target ? glm::length(mob.senses().last_course) : 0;
+  const float aimed = distance + 0.5F + std::min(pace, distance / 3);
   Vec3 best = mob.at;
   float best_distance = glm::distance(mob.at, danger) + kWorthAStep;
   for (const float turn :

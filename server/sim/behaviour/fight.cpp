@@ -79,11 +79,18 @@ void face_target(Mob& mob) {
   }
 }
 
+// A mob may stand a little beyond where it meant to stop, but not so far that it cannot strike.
+float slack_beyond(const Mob& mob, float stop_short) {
+  const float girths = mob.kind.girth + mob.world.girth_of(mob.target());
+  return stop_short + 0.2F * std::max(stop_short - girths, 0.F);
+}
+
 Goal run_at_target(const Mob& mob, float stop_short) {
   const Senses& senses = mob.senses();
   const float distance = mob.distance_to_target();
   // Out of range it makes up for any shift of a target that stands, or it would never get there.
-  const bool is_stuck_short = mob.movement().has_arrived() && distance > stop_short * 1.2F;
+  const bool is_stuck_short =
+      mob.movement().has_arrived() && distance > slack_beyond(mob, stop_short);
   return {.to = senses.last_at,
           .speed = mob.rules().speed,
           .gait = Gait::run,
@@ -107,11 +114,14 @@ void charge(Mob& mob, bool from_behind) {
     goal.drift = velocity;
     if (!goal.spot) goal.spot = goal.to - lifted(unit_or(toward, Vec2(0)) * reach);
   }
+  if (mob.behaviour().tactic == Tactic::ranged)
+    mob.behaviour().stands_until = mob.now + mob.world.ticks(2);
   Movement& movement = mob.movement();
   // A crowd has pushed it out of its place.
   if (movement.has_arrived() && !movement.partial &&
       mob.now >= movement.stopped + mob.world.ticks(0.5F) &&
-      !within(mob.at, movement.to, std::max(goal.stop_short * 1.2F, movement.shortfall) + 0.05F)) {
+      !within(mob.at, movement.to,
+              std::max(slack_beyond(mob, goal.stop_short), movement.shortfall) + 0.05F)) {
     movement.outdated = true;
   }
   go_to(mob, goal);

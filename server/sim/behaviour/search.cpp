@@ -17,12 +17,16 @@ void begin_search(Mob& mob, Vec3 at) {
 
 void search(Mob& mob) {
   Behaviour& behaviour = mob.behaviour();
+  // A chaser keeps running. Searchers stop short of the spot, so that they do not jostle for it.
+  const bool runs = behaviour.has_fought && mob.rules().pursuit > 0;
+  // One that is there already may still have to step out of another.
+  const bool is_there =
+      travel_to(mob, {behaviour.destination, runs ? mob.rules().speed : mob.kind.walk_speed,
+                      runs ? Gait::run : Gait::walk, 0.4F});
   if (!behaviour.is_waiting) {
-    // A chaser keeps running. Searchers stop short of the spot, so that they do not jostle for it.
-    const bool runs = behaviour.has_fought && mob.rules().pursuit > 0;
-    if (!travel_to(mob, {behaviour.destination, runs ? mob.rules().speed : mob.kind.walk_speed,
-                         runs ? Gait::run : Gait::walk, 0.4F}))
-      return;
+    // A crowd that stands round the spot is as near as it will get.
+    if (!is_there && !is_stranded(mob, 2)) return;
+    if (!is_there) behaviour.destination = mob.at;
     behaviour.is_waiting = true;
     behaviour.wait_until = mob.now + mob.kind.memory_ticks;
     const Vec2 toward = flat(behaviour.destination - mob.at);

@@ -20,6 +20,8 @@ void commit_strikes(WorldState& world, Outbox& outbox) {
     strike.attack_id = ++world.last_attack_id;
     std::get<event::Attack>(outbox.events[strike.event].body).attack_id = strike.attack_id;
     world.strikes.push_back(strike);
+    if (const auto& rings = world.attack_slots[strike.target.slot].rings)
+      rings->last_strike = world.now;
     if (Pull* pull = pull_of(world, strike.source.slot)) pull->last_strike = world.now;
   }
   outbox.strikes.clear();

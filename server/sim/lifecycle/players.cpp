@@ -134,9 +134,11 @@ void begin_stroll(WorldState& world, Slot slot, Vec3 to, float speed) {
 
 void stop_player(WorldState& world, Slot slot) {
   PlayerState& player = player_in(world, slot);
-  player.stroll.reset();
+  // A stroll turns the player even before its first step.
+  const bool was_strolling = std::exchange(player.stroll, std::nullopt).has_value();
   player.course = Vec2(0);
-  if (std::exchange(player.velocity, Vec3(0)) != Vec3(0)) announce_move(world, player);
+  if (std::exchange(player.velocity, Vec3(0)) != Vec3(0) || was_strolling)
+    announce_move(world, player);
 }
 
 void forget_player(WorldState& world, Slot slot) {

@@ -48,11 +48,11 @@ struct Search {
 };
 
 // This claims the free place nearest to the wanted bearing, on the innermost ring that has one.
-void claim_place(Mob& mob, const Rings* rings, const Search& search, int rings_to_try) {
+void claim_place(Mob& mob, const Rings* rings, const Search& search, int first_ring, int end_ring) {
   const Vec2 zero = is_empty(rings) ? search.wanted : rings->zero;
   const float turns = yaw_of({cross(zero, search.wanted), glm::dot(zero, search.wanted)}) / 360;
   PlaceClaim claim{.mob = mob.slot, .zero = zero};
-  for (int ring = 0; ring < rings_to_try && !claim.place; ++ring) {
+  for (int ring = first_ring; ring < end_ring && !claim.place; ++ring) {
     const int count = places_on(ring);
     const float radius = ring_radius(mob, search.reach, ring);
     const std::uint64_t taken = rings != nullptr ? rings->taken[ring] : 0;
@@ -86,6 +86,18 @@ void claim_place(Mob& mob, const Rings* rings, const Search& search, int rings_t
   if (claim.place || claim.is_cramped) mob.out.place_claims.push_back(claim);
 }
 
+// Waiting one's turn is pointless while nobody is having theirs.
+bool barges_in(Mob& mob, const Rings* rings) {
+  const Movement& movement = mob.movement();
+  Tick& until = mob.attack_slot().barges_until;
+  if (rings != nullptr && movement.travel != Travel::moving &&
+      mob.now > movement.stopped + mob.world.ticks(1) &&
+      mob.now > rings->last_strike + mob.world.ticks(mob.rules().attack.cooldown + 1)) {
+    until = mob.now + mob.world.ticks(2);
+  }
+  return mob.now < until;
+}
+
 }  // namespace
 
 Vec3 point_round(Vec3 centre, Vec2 bearing, bool to_greater_yaw, float radius) {
@@ -105,6 +117,7 @@ Approach approach_target(Mob& mob, float reach, bool from_behind) {
 
   const Body& target = world.bodies[senses.target.slot];
   const Rings* rings = world.attack_slots[senses.target.slot].rings.get();
+  if (barges_in(mob, rings)) return {reach};
   AttackSlot& attack_slot = mob.attack_slot();
   const Vec2 bearing = unit_or(flat(mob.at - centre), -mob.body.facing.forward);
   const Vec2 front = target.facing.forward_at(mob.now);
@@ -115,12 +128,19 @@ Approach approach_target(Mob& mob, float reach, bool from_behind) {
   const bool is_poor = !attack_slot.held || glm::dot(held, front) > front_cosine ||
                        (target_moves && glm::dot(held, bearing) < 0.3F);
 
-  if ((is_poor || attack_slot.held.ring > 0) && mob.now >= attack_slot.next_claim) {
-    attack_slot.next_claim = mob.now + world.ticks(attack_slot.held ? 1.F : 0.2F);
+  // One that is stuck in the crowd leaves its inner place to those in front of it.
+  const int own_ring =
+      static_cast<int>((glm::distance(mob.at, centre) - reach) / ring_radius(mob, 0, 1));
+  const bool is_stuck = mob.movement().travel == Travel::yielding && own_ring > 0;
+  const int first_ring = is_stuck ? std::min(own_ring, kRings - 1) : 0;
+  const bool must_move = is_poor || attack_slot.held.ring < first_ring;
+
+  if ((must_move || attack_slot.held.ring > first_ring) && mob.now >= attack_slot.next_claim) {
+    attack_slot.next_claim = mob.now + world.ticks(attack_slot.held ? 0.5F : 0.2F);
     const Vec2 wanted = from_behind ? unit_or(bearing - front, bearing) : bearing;
     claim_place(mob, rings,
                 {centre, wanted, reach, front, front_cosine, target_moves ? 0.2F : 0.5F},
-                is_poor ? kRings : attack_slot.held.ring);
+                first_ring, must_move ? kRings : attack_slot.held.ring);
   }
   if (rings != nullptr && mob.now < rings->cramped_until) {
     constexpr float kCloseRanks = 0.15F;
@@ -129,9 +149,10 @@ Approach approach_target(Mob& mob, float reach, bool from_behind) {
   if (!attack_slot.held) return {reach, {}, !is_empty(rings)};
 
   const float radius = ring_radius(mob, reach, attack_slot.held.ring);
-  if (glm::dot(held, bearing) > 0.5F) return {radius, centre + lifted(held * radius)};
+  const bool queues = attack_slot.held.ring > 0;
+  if (glm::dot(held, bearing) > 0.5F) return {radius, centre + lifted(held * radius), queues};
   const float outside = ring_radius(mob, radius, 1);
-  return {radius, point_round(centre, bearing, cross(bearing, held) > 0, outside)};
+  return {radius, point_round(centre, bearing, cross(bearing, held) > 0, outside), queues};
 }
 
 void grant_place(WorldState& world, const PlaceClaim& claim) {

@@ -28,16 +28,20 @@ struct Rings {
   std::array<std::uint64_t, kRings> taken{};
   // Walls leave too few places until then, as in a doorway, so attackers close ranks instead.
   Tick cramped_until = 0;
+  // One of the attackers last began a blow at this tick.
+  Tick last_strike = 0;
 };
-MOBMIND_SAVED(Rings, zero, taken, cramped_until)
+MOBMIND_SAVED(Rings, zero, taken, cramped_until, last_strike)
 
 // This is an entity's part in the rings, as an attacker and as a target.
 struct AttackSlot {
   std::unique_ptr<Rings> rings;
   Tick next_claim = 0;
+  // It heeds no places until then, and goes straight in.
+  Tick barges_until = 0;
   Place held;
 };
-MOBMIND_SAVED(AttackSlot, rings, next_claim, held)
+MOBMIND_SAVED(AttackSlot, rings, next_claim, barges_until, held)
 
 struct PlaceClaim {
   Slot mob = kNoSlot;

@@ -29,6 +29,10 @@ constexpr float kToleratedIntrusion = 0.1F;
 // If its best choice leaves more than this, it is hemmed in.
 constexpr float kHemmedInIntrusion = 0.2F;
 
+// It keeps to a course for this long, unless that would take it deeper into others than the second.
+constexpr float kCourseSeconds = 0.6F;
+constexpr float kUrgentIntrusion = 0.7F;
+
 constexpr std::size_t kOptionCount = 16;
 constexpr std::size_t kFirstSlow = 11;
 constexpr std::size_t kStandStill = kOptionCount - 1;
@@ -96,12 +100,17 @@ PerOption costs_of_options(const Mob& mob, const Neighbours& neighbours, Vec2 wa
   return costs;
 }
 
+// A mob that has just turned back does not do so again at once, which would look like jitter.
+bool may_head(const Mob& mob, Vec2 velocity) {
+  const Movement& movement = mob.movement();
+  return !is_turning_back(movement.heading, velocity) || mob.now >= movement.turns_back_from;
+}
+
 // This puts a point to one side before path[next], if the ground allows both new legs.
-bool sidestep(Mob& mob, Vec2 velocity, std::uint32_t next) {
+bool sidestep(Mob& mob, Vec2 step, float speed, std::uint32_t next) {
   Movement& movement = mob.movement();
   std::vector<Waypoint>& path = movement.path;
-  const std::optional<Vec3> side =
-      even_step(mob, mob.at, mob.at + lifted(velocity * kHorizonSeconds));
+  const std::optional<Vec3> side = even_step(mob, mob.at, mob.at + lifted(step));
   if (!side || !even_step(mob, *side, path[next].at)) return false;
   if (next < 2) {
     path.insert(path.begin(), Waypoint{});
@@ -110,7 +119,7 @@ bool sidestep(Mob& mob, Vec2 velocity, std::uint32_t next) {
   path[next - 1] = {*side};
   movement.sidestep = next - 1;
   movement.leg = next - 2;
-  begin_trajectory(mob, glm::length(velocity));
+  begin_trajectory(mob, speed);
   return true;
 }
 
@@ -138,37 +147,76 @@ std::size_t take_best(PerOption costs, const Neighbours& neighbours, Vec2 wanted
   return kStandStill;
 }
 
-// A mob that has arrived moves only if someone is really inside it.
-void step_aside(Mob& mob, const Neighbours& neighbours) {
+// This sums how deep a mob at this offset from its place would be inside its neighbours.
+float overlap_at(const Neighbours& neighbours, Vec2 offset) {
+  float sum = 0;
+  for (const Neighbour& other : neighbours) {
+    const float depth =
+        1 - length_squared(other.offset - offset) / squared(other.touch + kElbowRoom);
+    sum += std::max(depth, 0.F) * (other.is_player ? 3.F : 1.F);
+  }
+  return sum;
+}
+
+// This plans a step to the nearest spot that is clearly freer than its own, by a way that crosses
+// few others.
+bool plan_step_to_room(Mob& mob, const Neighbours& neighbours) {
+  constexpr float kFreer = 0.8F;
+  constexpr std::size_t kBearings = 16;
+  constexpr std::array kRadii{0.6F, 1.3F, 2.4F, 4.F};
+  static const auto bearings = [] {
+    std::array<Vec2, kBearings> all{};
+    for (std::size_t i = 0; i < kBearings; ++i)
+      all[i] = direction_of(360.F * static_cast<float>(i) / kBearings);
+    return all;
+  }();
+  const auto step_of = [&](std::size_t option) {
+    return bearings[option % kBearings] * (kRadii[option / kBearings] * mob.kind.radius);
+  };
+  const float here = overlap_at(neighbours, Vec2(0));
+  std::array<float, kBearings * kRadii.size()> costs{};
+  for (std::size_t option = 0; option < costs.size(); ++option) {
+    const Vec2 step = step_of(option);
+    const float there = overlap_at(neighbours, step);
+    costs[option] =
+        there < kFreer * here && may_head(mob, step)
+            ? there + 0.3F * overlap_at(neighbours, step / 2.F) + 0.05F * kRadii[option / kBearings]
+            : kForbidden;
+  }
+  for (auto best = std::ranges::min_element(costs); *best < kForbidden;
+       best = std::ranges::min_element(costs)) {
+    const Vec2 step = step_of(best - costs.begin());
+    const auto crosses = [&](const Neighbour& other) {
+      return other.is_player && other.is_hit_by(step, 1) &&
+             length_squared(other.offset) > squared(other.touch * 0.8F);
+    };
+    if (std::ranges::none_of(neighbours, crosses) && plan_straight(mob, mob.at + lifted(step)))
+      return true;
+    *best = kForbidden;
+  }
+  return false;
+}
+
+// A mob that stands moves only if someone is really inside it. This returns whether it does.
+bool step_aside(Mob& mob, const Neighbours& neighbours) {
   // A mob at rest stops trying in the end, or a dense heap would never settle.
   constexpr int kMostSteps = 12;
   Movement& movement = mob.movement();
   const bool is_in_crowd = mob.world.crowd.has(mob.slot);
   const auto is_inside = [&](const Neighbour& other) {
-    const float borne = is_in_crowd && !other.is_player ? 0.8F : 0.95F;
-    return length_squared(other.offset) < squared(other.touch * borne);
+    // Those who press round a target bear more of each other than those who wait or rest.
+    const float borne = movement.queues ? 1 : is_in_crowd && !other.is_player ? 0.8F : 0.95F;
+    return (other.stands() || other.is_player || !is_in_crowd) &&
+           length_squared(other.offset) < squared(other.touch * borne);
   };
-  if (std::ranges::none_of(neighbours, is_inside)) return;
-  if (!is_in_crowd && ++movement.steps_aside > kMostSteps) return;
-  Vec2 away(0);
-  for (const Neighbour& other : neighbours) {
-    away -= other.offset / (squared(length_squared(other.offset)) + 1e-12F);
-  }
-  const float speed = movement.wanted_speed / 2;
-  const float seconds = std::max(0.2F, 1.4F * mob.kind.radius / speed);
-  const Vec2 wanted = unit_or(away, mob.body.facing.forward) * speed;
-  PerOption costs = costs_of_options(mob, neighbours, wanted);
-  costs[kStandStill] += 1;
-  take_best(costs, neighbours, wanted, [&](std::size_t option) {
-    const Vec2 velocity = turned_by(wanted, option);
-    const std::optional<Vec3> side = even_step(mob, mob.at, mob.at + lifted(velocity * seconds));
-    if (!side) return false;
-    movement.path.assign({{mob.at}, {*side}});
-    movement.leg = movement.sidestep = 0;
-    movement.pace = glm::length(velocity);
-    begin_trajectory(mob, movement.pace);
-    return true;
-  });
+  if (std::ranges::none_of(neighbours, is_inside)) return false;
+  if (!is_in_crowd && ++movement.steps_aside > kMostSteps) return false;
+  if (!plan_step_to_room(mob, neighbours)) return false;
+  movement.leg = movement.sidestep = 0;
+  movement.pace = movement.wanted_speed / 2;
+  movement.steps_out = true;
+  begin_trajectory(mob, movement.pace);
+  return true;
 }
 
 // A mob does not step round a foe whom it has not noticed: it walks into them, and so notices.
@@ -210,6 +258,35 @@ void ask_to_make_way(Mob& mob, const Neighbours& neighbours, Vec2 wanted) {
   mob.out.ways_asked.push_back({blocker->slot, glm::normalize(wanted), mob.kind.radius});
 }
 
+// Every change of course is sent to clients, so a mob keeps to its last one while that is safe.
+bool keeps_its_course(const Mob& mob, const Neighbours& neighbours) {
+  const Movement& movement = mob.movement();
+  if (movement.travel != Travel::moving ||
+      mob.world.seconds(mob.now - movement.started) >= kCourseSeconds)
+    return false;
+  const float left = glm::distance(mob.at, movement.path[movement.leg + 1].at);
+  const Vec2 velocity =
+      mob.world.course_of(mob.body) * std::min(left / (movement.speed * kSafeSeconds), 1.F);
+  return blocker_of(neighbours, velocity) == nullptr &&
+         intrusion(mob, neighbours, velocity) < kUrgentIntrusion;
+}
+
+// One that has had to stop does not start again at the first gap, and in a queue it waits longer.
+bool keeps_waiting(const Mob& mob, bool is_blocked) {
+  const Movement& movement = mob.movement();
+  const Tick until =
+      movement.stopped + mob.world.ticks(is_blocked && movement.queues ? 0.8F : 0.3F);
+  return movement.travel == Travel::yielding && mob.now < until;
+}
+
+// It keeps to one side of whatever is in its way, or it would dither in front of it.
+void prefer_the_same_side(const Movement& movement, PerOption& costs) {
+  constexpr float kOtherSideCost = 0.1F;
+  for (std::size_t option = 0; option < kOptionCount; ++option) {
+    if (kSines[option] * movement.side < 0) costs[option] += kOtherSideCost;
+  }
+}
+
 void note_hold_up(Mob& mob) {
   Movement& movement = mob.movement();
   movement.held_up_since = std::min(movement.held_up_since, mob.now);
@@ -218,6 +295,76 @@ void note_hold_up(Mob& mob) {
   movement.held_up_since = kNever;
   movement.pushing_until =
       mob.now + mob.world.ticks(kPushSeconds + 4 * mob.kind.radius / movement.pace);
+}
+
+// This is the stretch of its path that a mob is about to steer along.
+struct Stretch {
+  std::uint32_t next;
+  Vec2 to_next;
+  float distance;
+  bool is_last;
+  Vec2 wanted;
+};
+
+Stretch stretch_ahead(const Mob& mob) {
+  const Movement& movement = mob.movement();
+  const std::uint32_t next = movement.leg + (movement.sidestep == movement.leg + 1 ? 2 : 1);
+  const Vec2 to_next = flat(movement.path[next].at - mob.at);
+  const bool is_last = next + 1 == movement.path.size();
+  const float distance = glm::length(to_next);
+  // Near the end of its path it will not cover a whole horizon's worth.
+  const float speed = is_last ? std::min(movement.pace, distance / kHorizonSeconds) : movement.pace;
+  return {next, to_next, distance, is_last, unit_or(to_next, mob.body.facing.forward) * speed};
+}
+
+// The step aside is no longer than it takes to clear a body, and does not end in a U-turn.
+bool try_detour(Mob& mob, const Stretch& ahead, std::size_t option) {
+  constexpr float kBerth = 0.8F;
+  const Vec2 velocity = turned_by(ahead.wanted, option);
+  if (!may_head(mob, velocity)) return false;
+  if (option == kFirstSlow) go_straight(mob, ahead.next, glm::length(velocity));
+  if (option == 0 || option == kFirstSlow) return true;
+  const float sideways = std::abs(kSines[option]) * glm::length(ahead.wanted);
+  const float seconds =
+      std::min(kCourseSeconds, (2 * mob.kind.radius + kBerth) / (sideways + 1e-3F));
+  const Vec2 step = velocity * seconds;
+  return !is_turning_back(step, ahead.to_next - step) &&
+         sidestep(mob, step, glm::length(velocity), ahead.next);
+}
+
+// Others stand at or round the end of its way, so here is as good.
+bool settles_here(const Mob& mob, const Neighbours& neighbours, const Stretch& ahead) {
+  const Movement& movement = mob.movement();
+  if (!ahead.is_last) return false;
+  constexpr float kAsGoodAsThere = 0.1F;
+  if (ahead.distance < kAsGoodAsThere) return true;
+  return (!movement.wanted_strafing || movement.queues) &&
+         is_destination_taken(neighbours, ahead.to_next);
+}
+
+// One that settled for less looks again a few times, since whoever was in its way may move on.
+void reconsider_settling(Mob& mob, const Neighbours& neighbours) {
+  constexpr int kMostRetries = 5;
+  Movement& movement = mob.movement();
+  if (mob.world.crowd.has(mob.slot) || movement.partial || movement.retries >= kMostRetries ||
+      within(mob.at, movement.to, movement.stop_short + mob.kind.radius)) {
+    return;
+  }
+  if (mob.now >= movement.next_retry) {
+    ++movement.retries;
+    movement.next_retry = mob.now + mob.world.ticks(kPatienceSeconds);
+    movement.outdated = !is_destination_taken(neighbours, flat(movement.to - mob.at));
+  }
+  mob.wake_at(movement.outdated ? mob.now + 1 : movement.next_retry);
+}
+
+void stand(Mob& mob, const Neighbours& neighbours, Travel why) {
+  Movement& movement = mob.movement();
+  stop_trajectory(mob, why);
+  if (!mob.senses().target) mob.wake_at(mob.now + mob.world.ticks(0.2F));
+  // One that has stood inside another for a while steps out, and if it was waiting, plans afresh.
+  if (mob.now >= movement.stopped + mob.world.ticks(0.5F) && step_aside(mob, neighbours))
+    movement.outdated = why == Travel::yielding;
 }
 
 }  // namespace
@@ -230,61 +377,63 @@ bool make_way(Mob& mob, bool new_path) {
   Movement& movement = mob.movement();
   movement.hemmed_in = false;
   if (mob.kind.moved_by_host || movement.awaits_path) return false;
-  const bool sidestepping = movement.sidestep == movement.leg + 1;
-  const bool has_strayed =
-      !new_path && movement.travel != Travel::arrived &&
-      (movement.travel == Travel::yielding || sidestepping || movement.speed != movement.pace);
-  Neighbours neighbours;
   const bool has_arrived = !new_path && movement.travel == Travel::arrived;
-  if (minds_neighbours(mob) || (has_arrived && mob.rules().solid)) {
-    find_neighbours(mob, neighbours);
-    if (!has_arrived) bump_into_foes(mob, neighbours);
-    if (mob.now < movement.pushing_until) keep_only_those_who_hold_ground(neighbours);
+  const bool has_strayed =
+      !new_path && !has_arrived &&
+      (movement.travel == Travel::yielding || movement.sidestep == movement.leg + 1 ||
+       movement.speed != movement.pace);
+  Neighbours neighbours;
+  if (minds_neighbours(mob) || (has_arrived && mob.rules().solid)) find_neighbours(mob, neighbours);
+  if (has_arrived) {
+    if (!step_aside(mob, neighbours)) reconsider_settling(mob, neighbours);
+    return false;
   }
-  if (neighbours.count == 0 && !has_strayed) {
+  bump_into_foes(mob, neighbours);
+  // It turns as often as it must to follow a target that moves.
+  const bool is_steady =
+      has_strayed || (new_path && mob.senses().target && mob.senses().last_course == Vec2(0));
+  const Stretch ahead = stretch_ahead(mob);
+  const bool would_jitter = is_steady && !may_head(mob, ahead.wanted);
+  if (neighbours.count == 0 && !has_strayed && !would_jitter) {
     movement.held_up_since = kNever;
     return false;
   }
-  if (has_arrived) {
-    step_aside(mob, neighbours);
-    return false;
+  // Nobody pushes through to a spot where someone stands.
+  const bool settles = settles_here(mob, neighbours, ahead);
+  if (mob.now < movement.pushing_until && !settles) keep_only_those_who_hold_ground(neighbours);
+  if (!new_path && keeps_its_course(mob, neighbours)) return false;
+
+  const bool is_blocked = movement.path[ahead.next].by == Traversal::walk &&
+                          (intrusion(mob, neighbours, ahead.wanted) > kToleratedIntrusion ||
+                           blocker_of(neighbours, ahead.wanted));
+  if (is_blocked && settles) {
+    stand(mob, neighbours, Travel::arrived);
+    return true;
   }
-
-  const std::uint32_t next = movement.leg + (sidestepping ? 2 : 1);
-  const Vec2 to_next = flat(movement.path[next].at - mob.at);
-  const bool is_last = next + 1 == movement.path.size();
-  const float distance = glm::length(to_next);
-  // Near the end of its path it will not cover a whole horizon's worth.
-  const float speed = is_last ? std::min(movement.pace, distance / kHorizonSeconds) : movement.pace;
-  const Vec2 wanted = unit_or(to_next, mob.body.facing.forward) * speed;
-
-  std::size_t choice = 0;
-  if (movement.path[next].by == Traversal::walk &&
-      (intrusion(mob, neighbours, wanted) > kToleratedIntrusion ||
-       blocker_of(neighbours, wanted))) {
-    if (is_last && !movement.wanted_strafing && is_destination_taken(neighbours, to_next)) {
-      stop_trajectory(mob, Travel::arrived);
-      return true;
-    }
-    ask_to_make_way(mob, neighbours, wanted);
+  if (is_blocked) {
+    ask_to_make_way(mob, neighbours, ahead.wanted);
     note_hold_up(mob);
-    const PerOption costs = costs_of_options(mob, neighbours, wanted);
-    choice = take_best(costs, neighbours, wanted, [&](std::size_t option) {
-      if (option == kFirstSlow) go_straight(mob, next, speed / 2);
-      return option == 0 || option == kFirstSlow || sidestep(mob, turned_by(wanted, option), next);
-    });
+  }
+  std::size_t choice = 0;
+  if (keeps_waiting(mob, is_blocked) || (would_jitter && !is_blocked)) {
+    choice = kStandStill;
+  } else if (is_blocked) {
+    PerOption costs = costs_of_options(mob, neighbours, ahead.wanted);
+    prefer_the_same_side(movement, costs);
+
+    choice = take_best(costs, neighbours, ahead.wanted,
+                       [&](std::size_t option) { return try_detour(mob, ahead, option); });
     movement.hemmed_in = costs[choice] - kStrayCosts[choice] > kHemmedInIntrusion;
   }
   if (choice == kStandStill) {
-    // Someone else is standing where it was going, and here is as good.
-    const bool near_enough = is_last && distance < 3 * mob.kind.radius;
-    stop_trajectory(mob, near_enough ? Travel::arrived : Travel::yielding);
-    if (!mob.senses().target) mob.wake_at(mob.now + mob.world.ticks(0.2F));
+    const bool is_done = is_blocked && ahead.is_last && ahead.distance < 3 * mob.kind.radius;
+    stand(mob, neighbours, is_done ? Travel::arrived : Travel::yielding);
     return true;
   }
+  movement.side = static_cast<std::int8_t>(glm::sign(kSines[choice]));
   // Going round at a wide angle is no progress either.
   if (kCosines[choice] > 0.6F) movement.held_up_since = kNever;
-  if (choice == 0 && has_strayed) go_straight(mob, next, movement.pace);
+  if (choice == 0 && has_strayed) go_straight(mob, ahead.next, movement.pace);
   return choice != 0;
 }
 

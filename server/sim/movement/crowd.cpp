@@ -10,9 +10,11 @@ namespace {
 
 bool stands_at_target(const WorldState& world, Slot slot, Vec3 at) {
   constexpr float kAtIt = 2.5F;
+  const ResolvedArchetype& kind = world.kind_of(slot);
+  const float reach = std::min(kind.rules->attack.range, kAtIt) + kind.girth;
   const Senses& senses = world.senses[slot];
   const Body* target = world.find(senses.target);
-  return target != nullptr && within(at, senses.last_at, kAtIt + world.girth_of(*target)) &&
+  return target != nullptr && within(at, senses.last_at, reach + world.girth_of(*target)) &&
          world.movements[slot].travel != Travel::yielding;
 }
 
@@ -23,7 +25,7 @@ void Crowd::file(const WorldState& world, Slot slot) {
   Filing wanted = unfiled;
   if (body.stands() && (body.is_player || world.kind_of(slot).rules->solid)) {
     if (world.radius_of(body) > kWidestMember) {
-      wanted = has(slot) ? wide_and_busy : wide;
+      wanted = wide;
     } else if (!has(slot)) {
       wanted = narrow;
     }
@@ -38,17 +40,22 @@ void Crowd::file(const WorldState& world, Slot slot) {
 void Crowd::rebuild(const WorldState& world) {
   unsorted_.clear();
   members_.clear();
+  wide_holders_.clear();
   const auto tick_rate = static_cast<float>(world.tick_rate);
   for (std::size_t word = 0; word < enrolled_.size(); ++word) {
     for (std::uint64_t bits = enrolled_[word]; bits != 0; bits &= bits - 1) {
       const auto slot = static_cast<Slot>(word * 64 + std::countr_zero(bits));
       const Body& body = world.bodies[slot];
       const ResolvedArchetype& kind = world.kinds[body.index];
-      if (kind.radius > kWidestMember || !kind.rules->solid) continue;
+      if (!kind.rules->solid) continue;
       const Vec2 velocity = flat(body.metres_per_tick) * tick_rate;
       const Vec3 at = body.position_at(world.now);
       const bool holds_ground = velocity == Vec2(0) && stands_at_target(world, slot, at);
-      unsorted_.push_back({at, kind.radius, slot, holds_ground, {velocity, velocity}});
+      if (kind.radius <= kWidestMember) {
+        unsorted_.push_back({at, kind.radius, slot, holds_ground, {velocity, velocity}});
+      } else if (holds_ground) {
+        wide_holders_.push_back(slot);
+      }
     }
   }
   if (unsorted_.empty()) return;

@@ -4,6 +4,7 @@
 // follow are sorted afresh in each tick. The rest are bystanders, which cost nothing until they
 // move.
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -32,7 +33,7 @@ class Crowd {
   };
 
   // These are the groups of the bystanders' grid.
-  enum Filing : std::uint8_t { narrow, wide, wide_and_busy, unfiled };
+  enum Filing : std::uint8_t { narrow, wide, unfiled };
 
   explicit Crowd(const Box& bounds) : bystanders_(bounds) {}
 
@@ -57,7 +58,9 @@ class Crowd {
   void rebuild(const WorldState& world);
   // Call this after a change of the entity's cell, life, size or enrolment.
   void file(const WorldState& world, Slot slot);
-  Filing filing_of(Slot slot) const { return filings_[slot]; }
+  bool is_wide_and_holds_ground(Slot slot) const {
+    return std::ranges::binary_search(wide_holders_, slot);
+  }
   const Grid& bystanders() const { return bystanders_; }
 
   // This calls visit(member) for at least all within `reach`. A dense heap is cut off, so that it
@@ -112,6 +115,7 @@ class Crowd {
   std::vector<Member> members_;
   std::vector<std::uint32_t> starts_;
   std::uint32_t mask_ = 0;
+  std::vector<Slot> wide_holders_;
   std::vector<Filing> filings_;
   Grid bystanders_;
 };

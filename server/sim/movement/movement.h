@@ -73,6 +73,16 @@ struct Movement {
   std::uint32_t sidestep = 0;
   // It has taken so many steps to get out of others since it arrived.
   std::uint8_t steps_aside = 0;
+  // It last went round someone on this side, which is 1 or -1, or 0 since it last went straight.
+  std::int8_t side = 0;
+  // It is stepping out of another, and finishes that step whatever it wants next.
+  bool steps_out = false;
+  // Having settled short of its goal, it has looked so often whether it can go on.
+  std::uint8_t retries = 0;
+  Tick next_retry = 0;
+  // It last walked this way, and avoids turning back again before that tick.
+  Vec2 heading{0};
+  Tick turns_back_from = 0;
   bool queues = false;
 
   // It last found ground on this polygon, which is the first place to look next time.
@@ -100,9 +110,10 @@ struct Movement {
 };
 MOBMIND_SAVED(Movement, path, first, last, leg, started, leg_start, speed, start_yaw, arrived_early,
               ticks_owed, to, aim, stop_short, wanted_speed, pace, meeting, head_start, shortfall,
-              doors_version, stopped, held_up_since, pushing_until, sidestep, steps_aside, queues,
-              polygon, travel, gait, wanted_gait, strafing, wanted_strafing, partial, hemmed_in,
-              outdated, awaits_path, in_path_queue)
+              doors_version, stopped, held_up_since, pushing_until, sidestep, steps_aside, side,
+              steps_out, retries, next_retry, heading, turns_back_from, queues, polygon, travel,
+              gait, wanted_gait, strafing, wanted_strafing, partial, hemmed_in, outdated,
+              awaits_path, in_path_queue)
 
 // A mob that is held up asks the one in its way to stand aside.
 struct WayAsked {
@@ -129,6 +140,11 @@ struct PathAnswer {
   const Thing* thing = nullptr;
 };
 
+inline bool is_turning_back(Vec2 before, Vec2 after) {
+  const float along = glm::dot(before, after);
+  return along < 0 && squared(along) > 0.2F * length_squared(before) * length_squared(after);
+}
+
 // steering.cpp
 // This makes a new trajectory only if the goal differs enough from the one that it follows.
 void go_to(Mob& mob, const Goal& goal);
@@ -144,6 +160,8 @@ Vec3 follow_ground(const Mob& mob, Vec3 from, Vec2 heading, float distance);
 Walk probe(const Mob& mob, Vec3 from, Vec3 to);
 // This says where a step from the ground ends, if the way is one unbroken slope.
 std::optional<Vec3> even_step(const Mob& mob, Vec3 from, Vec3 to);
+// This replaces Movement::path and returns true only if the whole way is straight.
+bool plan_straight(Mob& mob, Vec3 to);
 // The mob sets off along Movement::path, whose first point is where it is.
 void take_path(Mob& mob, bool partial);
 

@@ -15,7 +15,7 @@ constexpr float kBodyHeight = 1.8F;
 template <class Visit>
 void for_each_bystander(const WorldState& world, Vec3 at, float radius, float gap, Visit visit) {
   constexpr std::size_t kDensest = 192;
-  for (const auto group : {Crowd::narrow, Crowd::wide, Crowd::wide_and_busy}) {
+  for (const auto group : {Crowd::narrow, Crowd::wide}) {
     const float widest = std::min(world.widest_radius,
                                   group == Crowd::narrow ? Crowd::kWidestMember : limits::kRange);
     world.crowd.bystanders().for_each_near_unless_dense<kDensest>(
@@ -48,15 +48,13 @@ void find_bystanders(const Mob& mob, Neighbours& found) {
         if (slot == mob.slot) return;
         const Body& body = world.bodies[slot];
         const Vec2 velocity = world.course_of(body);
-        const bool is_busy =
-            world.crowd.filing_of(slot) == Crowd::wide_and_busy && velocity == Vec2(0);
         std::size_t place = found.count;
         found.all[place] = {offset + hair_between(mob.slot, slot),
                             velocity,
                             touch,
                             slot,
                             body.is_player,
-                            body.is_player || is_busy};
+                            body.is_player || world.crowd.is_wide_and_holds_ground(slot)};
         for (; place > 0 && precedence(found.all[place]) < precedence(found.all[place - 1]);
              --place) {
           std::swap(found.all[place], found.all[place - 1]);

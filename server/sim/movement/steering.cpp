@@ -10,7 +10,9 @@ namespace {
 
 // A walk that ends this far above or below its goal has found another floor.
 constexpr float kSameFloor = 1.5F;
+// It aims between so much ahead of a spot that moves, by how far away that is.
 constexpr float kLeadSeconds = 0.8F;
+constexpr float kLongestLeadSeconds = 1.2F;
 
 bool is_committed(const Movement& movement) {
   return movement.is_on_link() ||
@@ -27,14 +29,31 @@ bool is_planned_alike(const Mob& mob, const Goal& goal, float speed) {
          movement.wanted_strafing == goal.strafing;
 }
 
-bool leads_to(const Mob& mob, const Goal& goal) {
+// A goal that shifts is not worth a new trajectory while a recent one still leads toward it.
+bool heads_toward(const Mob& mob, Vec3 aim) {
+  constexpr float kLeastSecondsLeft = 0.2F;
+  constexpr float kFreshSeconds = 0.45F;
+  constexpr float kStaleSeconds = 1;
   const Movement& movement = mob.movement();
-  const Vec3 aim = goal.spot.value_or(goal.to);
-  if (movement.meeting > 0) {
-    const float seconds = mob.world.seconds(std::max(movement.meeting, mob.now) - mob.now);
-    return seconds > kLeadSeconds / 4 &&
-           within(movement.aim, aim + goal.drift * seconds, goal.tolerance);
-  }
+  if (movement.travel != Travel::moving || movement.partial) return false;
+  const Vec3 rest = movement.path.back().at - mob.at;
+  const float age = mob.world.seconds(mob.now - movement.started);
+  const float cosine = glm::dot(unit_or(flat(rest), Vec2(0)), unit_or(flat(aim - mob.at), Vec2(0)));
+  if (glm::length(rest) <= movement.speed * kLeastSecondsLeft) return false;
+  // These are about 53 and 20 degrees. A mob that keeps pace must also mind its speed.
+  if (age < kFreshSeconds) return cosine > 0.6F;
+  return movement.meeting == 0 && age < kStaleSeconds && cosine > 0.94F;
+}
+
+bool leads_to(const Mob& mob, const Goal& goal) {
+  // A goal with a finer tolerance than this is a fixed place, and does not shift.
+  constexpr float kLoose = 0.2F;
+  const Movement& movement = mob.movement();
+  const float seconds = mob.world.seconds(std::max(movement.meeting, mob.now) - mob.now);
+  const Vec3 aim = goal.spot.value_or(goal.to) + goal.drift * seconds;
+  if (goal.tolerance >= kLoose && heads_toward(mob, aim)) return true;
+  if (movement.meeting > 0)
+    return seconds > kLeadSeconds / 4 && within(movement.aim, aim, goal.tolerance);
   // With a corner still ahead, a moving goal changes only the far end of the way.
   const std::uint32_t legs_to_corner = movement.sidestep == movement.leg + 1 ? 2 : 1;
   const bool has_corner = movement.travel != Travel::arrived && goal.strafing &&
@@ -52,32 +71,14 @@ std::optional<Ground> ground_at(const Mob& mob, Vec3 point) {
   return ground;
 }
 
-// This leaves the old path alone unless the whole way is straight.
-bool plan_straight(Mob& mob, Vec3 to) {
-  std::vector<Waypoint>& path = mob.movement().path;
-  if (!mob.kind.moved_by_host && std::abs(mob.at.y - to.y) <= kSameFloor &&
-      mob.kind.navmesh->is_open_between(mob.at, to)) {
-    path.resize(2);
-    path[0] = {mob.at};
-    path[1] = {lifted(flat(to), mob.at.y)};
-    return true;
-  }
-  const std::optional<Ground> from = ground_under(mob);
-  if (!from) return false;
-  thread_local std::vector<Waypoint> points;
-  points.assign(1, {mob.at});
-  const Walk walk = mob.kind.navmesh->walk(*from, to, mob.world.fixtures.closed_doors(), &points);
-  if (!walk.reached || std::abs(walk.end.at.y - to.y) > kSameFloor) return false;
-  path = points;
-  return true;
-}
-
 // It makes for where a moving spot will be, at the speed that gets it there at the same time.
 bool plan_meeting(Mob& mob, const Goal& goal) {
-  constexpr float kNearSpot = 2.5F;
+  constexpr float kNearSpot = 6;
   constexpr float kSlowest = 0.2F;
   if (goal.drift == Vec3(0) || !within(mob.at, *goal.spot, kNearSpot)) return false;
-  const Tick ticks = mob.world.ticks(kLeadSeconds);
+  const Tick ticks =
+      mob.world.ticks(std::clamp(glm::distance(mob.at, *goal.spot) / mob.movement().wanted_speed,
+                                 kLeadSeconds, kLongestLeadSeconds));
   const Vec3 meeting_point = *goal.spot + goal.drift * mob.world.seconds(ticks);
   if (!plan_straight(mob, meeting_point)) return false;
   Movement& movement = mob.movement();
@@ -118,6 +119,25 @@ void set_off(Mob& mob) {
 }
 
 }  // namespace
+
+bool plan_straight(Mob& mob, Vec3 to) {
+  std::vector<Waypoint>& path = mob.movement().path;
+  if (!mob.kind.moved_by_host && std::abs(mob.at.y - to.y) <= kSameFloor &&
+      mob.kind.navmesh->is_open_between(mob.at, to)) {
+    path.resize(2);
+    path[0] = {mob.at};
+    path[1] = {lifted(flat(to), mob.at.y)};
+    return true;
+  }
+  const std::optional<Ground> from = ground_under(mob);
+  if (!from) return false;
+  thread_local std::vector<Waypoint> points;
+  points.assign(1, {mob.at});
+  const Walk walk = mob.kind.navmesh->walk(*from, to, mob.world.fixtures.closed_doors(), &points);
+  if (!walk.reached || std::abs(walk.end.at.y - to.y) > kSameFloor) return false;
+  path = points;
+  return true;
+}
 
 std::optional<Ground> ground_under(const Mob& mob) {
   const std::optional<Ground> ground = ground_at(mob, mob.at);
@@ -180,11 +200,14 @@ void go_to(Mob& mob, const Goal& goal) {
     return;
   }
   movement.queues = goal.queues;
+  if (movement.steps_out && movement.travel == Travel::moving) return;
+  movement.steps_out = false;
   if (is_planned_alike(mob, goal, speed) && leads_to(mob, goal)) {
     if (!goal.passes || !movement.has_arrived()) make_way(mob, false);
     return;
   }
   movement.outdated = false;
+  if (movement.to != goal.to) movement.retries = 0;
   movement.to = goal.to;
   movement.aim = goal.spot.value_or(goal.to);
   movement.stop_short = goal.stop_short;

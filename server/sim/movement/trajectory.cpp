@@ -79,13 +79,15 @@ void make_up_time(Mob& mob, float ticks) {
 }
 
 void walk_leg(Mob& mob, float metres_in, bool is_new) {
-  const Movement& movement = mob.movement();
+  Movement& movement = mob.movement();
   const Vec3 from = movement.path[movement.leg].at;
   const Vec3 span = movement.path[movement.leg + 1].at - from;
   const float length = glm::length(span);
   const float step = movement.speed / static_cast<float>(mob.world.tick_rate);
   mob.move_body(from + span * (metres_in / length), span * (step / length));
 
+  if (is_turning_back(std::exchange(movement.heading, flat(span)), flat(span)))
+    movement.turns_back_from = mob.now + mob.world.ticks(1);
   if (is_new && !movement.strafing && mob.rules().turn_rate > 0) {
     const Vec2 forward = unit_or(flat(span), mob.body.facing.forward);
     begin_turn(mob, forward, yaw_of(forward));
@@ -169,7 +171,6 @@ event::MoveTarget move_target_of(const Movement& movement, const ResolvedArchety
 
 void begin_trajectory(Mob& mob, float speed, float head_start) {
   Movement& movement = mob.movement();
-  if (!mob.kind.moved_by_host && (is_steering(mob) || !movement.wanted_strafing)) stop_turning(mob);
   assert(speed > 0 && movement.leg < movement.path.size());
   movement.path[movement.leg].at = mob.at;
   movement.leg_start = 0;
@@ -178,6 +179,7 @@ void begin_trajectory(Mob& mob, float speed, float head_start) {
     mob.wake_now();
     return;
   }
+  if (!mob.kind.moved_by_host && (is_steering(mob) || !movement.wanted_strafing)) stop_turning(mob);
   movement.speed = speed;
   movement.ticks_owed = 0;
   if (head_start > 0 && !mob.kind.moved_by_host) make_up_time(mob, head_start);
@@ -261,6 +263,7 @@ void push_mob(Mob& mob, Vec3 to, float speed) {
     length += glm::distance(movement.path[point - 1].at, movement.path[point].at);
   }
   movement.leg = movement.sidestep = 0;
+  movement.steps_out = false;
   movement.awaits_path = false;
   movement.wanted_speed = movement.pace = speed;
   movement.wanted_gait = Gait::pushed;

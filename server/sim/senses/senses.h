@@ -72,6 +72,8 @@ struct Senses {
   // Until then it sees the target this much farther, which is what its last windup cost it.
   float slack = 0;
   Tick slack_until = 0;
+  // It has lost its prey, and if it finds them again before this, a glimpse is enough to hold them.
+  Tick dogged_until = 0;
   // A foe's blow keeps it from giving up until then.
   Tick leash_held_until = 0;
   // This is the id of its Pull, or 0.
@@ -90,8 +92,8 @@ struct Senses {
 };
 MOBMIND_SAVED(Senses, target, nearby_digest, contacts, has_news, has_challengers, evading, provoked,
               was_called, heard_something, hold, must_drop, target_id, last_at, blocked_since,
-              last_seen, last_course, slack, slack_until, leash_held_until, pull, next_rally,
-              forced, forced_until, next_call, nearby_players)
+              last_seen, last_course, slack, slack_until, dogged_until, leash_held_until, pull,
+              next_rally, forced, forced_until, next_call, nearby_players)
 
 // These links list who targets whom, so that a death or a heal finds the hunters at once.
 struct TargetLinks {

@@ -208,6 +208,8 @@ void review_target(Mob& mob, const Eyes& eyes, bool look) {
     take_target(mob, next, *gone);
   } else {
     if (!senses.must_drop) speak(mob, DialogueTrigger::lost, senses.target_id);
+    if (!senses.must_drop && mob.signals().aggression)
+      senses.dogged_until = mob.now + mob.kind.memory_ticks;
     lose_target(mob, *gone);
   }
 }

@@ -105,7 +105,10 @@ std::optional<Reason> look_at_target(Mob& mob) {
     senses.hold = Hold::known;
     return std::nullopt;
   }
-  if (view.is_close && mob.now - senses.blocked_since < mob.kind.memory_ticks) {
+  const Tick unseen = mob.now - senses.blocked_since;
+  if ((view.is_close && unseen < mob.kind.memory_ticks) ||
+      (senses.blocked_since < senses.dogged_until &&
+       unseen < mob.world.ticks(mob.rules().pursuit))) {
     senses.hold = Hold::memory;
     return std::nullopt;
   }

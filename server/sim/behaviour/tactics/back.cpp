@@ -12,6 +12,12 @@ Intent go_for_back(const Mob& mob) {
   if (glm::dot(bearing, forward) < mob.kind.back_cosine) {
     return {Move::charge_from_behind, Motive::behind_target};
   }
+  // The way to its place may lead a little toward the front again, which is no reason to turn back.
+  constexpr float kGrace = 0.25F;
+  if (mob.behaviour().motive == Motive::behind_target && mob.movement().travel == Travel::moving &&
+      glm::dot(bearing, forward) < mob.kind.back_cosine + kGrace) {
+    return {Move::charge_from_behind, Motive::behind_target, false};
+  }
   const bool nearer_side = cross(forward, bearing) >= 0;
   const bool is_far = mob.distance_to_target() > 2 * radius;
   for (const bool side : {nearer_side, !nearer_side}) {

@@ -28,7 +28,7 @@ Intent keep_range(const Mob& mob) {
   if (distance > kind.ranged_max) {
     return {Move::approach, Motive::too_far, true, girths + kind.ranged_max - margin};
   }
-  if (distance < kind.ranged_min || is_backing_off) {
+  if ((distance < kind.ranged_min || is_backing_off) && mob.now >= mob.behaviour().stands_until) {
     return {Move::back_off_keeping_aim, Motive::too_near, !is_getting_away(mob),
             girths + kind.ranged_min + margin / 2};
   }
