@@ -170,7 +170,6 @@ class ClusterPlacement final : public Placement {
     std::uint64_t incarnation = 0;
     Clock::time_point since;
   };
-};
 
 cluster::Node::Hooks hooks() {
   const auto facts_of = [this](const std::string& name) -> std::optional<cluster::WorldFacts> {
@@ -298,6 +297,7 @@ std::vector<Creation> creations_;
 net::Timer review_timer_{context_.loop};
 std::atomic<bool> has_lost_progress_ = false;
 cluster::Node node_{context_.settings.cluster, hooks(), context_.stats.cluster};
+};
 
 }  // namespace
 
