@@ -16,9 +16,9 @@ struct GoldenRun {
 };
 
 constexpr GoldenRun kGoldenRuns[] = {
-    {1, 0x9b2f74e0650239d3, 0xb05d8c7229e9f0d3},
-    {2, 0x3211bfa5de4c0397, 0xd85ca8db61d3172d},
-    {3, 0x1ef4dc7d2ceae68a, 0x38ca7cd7b87d8596},
+    {1, 0xaafd20b6cf33166c, 0xffc603fb285fb384},
+    {2, 0xf0fe568be2d06e8f, 0x268f846f84dcdd70},
+    {3, 0x7a64b7024e75ed59, 0x70be6e90b1be20c7},
 };
 
 void add_to_hash(std::uint64_t& hash, std::string_view bytes) {

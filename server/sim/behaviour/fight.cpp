@@ -103,7 +103,7 @@ void charge(Mob& mob, bool from_behind) {
   const float reach = striking_distance(mob);
   const Approach approach = mob.senses().knows_where_target_is()
                                 ? approach_target(mob, reach, from_behind)
-                                : Approach{reach};
+                                : Approach{reach, {}, is_target_cramped(mob)};
   Goal goal = run_at_target(mob, approach.distance);
   goal.spot = approach.spot;
   goal.queues = approach.queues;

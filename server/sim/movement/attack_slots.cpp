@@ -105,6 +105,11 @@ Vec3 point_round(Vec3 centre, Vec2 bearing, bool to_greater_yaw, float radius) {
   return centre + lifted(rotated(bearing, turn) * radius);
 }
 
+bool is_target_cramped(const Mob& mob) {
+  const Rings* rings = mob.world.attack_slots[mob.senses().target.slot].rings.get();
+  return rings != nullptr && mob.now < rings->cramped_until;
+}
+
 Approach approach_target(Mob& mob, float reach, bool from_behind) {
   const WorldState& world = mob.world;
   const Senses& senses = mob.senses();
@@ -142,7 +147,7 @@ Approach approach_target(Mob& mob, float reach, bool from_behind) {
                 {centre, wanted, reach, front, front_cosine, target_moves ? 0.2F : 0.5F},
                 first_ring, must_move ? kRings : attack_slot.held.ring);
   }
-  if (rings != nullptr && mob.now < rings->cramped_until) {
+  if (is_target_cramped(mob)) {
     constexpr float kCloseRanks = 0.15F;
     return {std::min(reach, mob.kind.radius + world.radius_of(target) + kCloseRanks), {}, true};
   }

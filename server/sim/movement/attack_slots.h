@@ -63,6 +63,8 @@ struct Approach {
 // This says where an attacker should go, and claims a place if it needs one. With `from_behind`,
 // only places outside the front of the target will do.
 Approach approach_target(Mob& mob, float reach, bool from_behind);
+// This says whether walls leave too few places round the mob's target, as in a doorway.
+bool is_target_cramped(const Mob& mob);
 // Claims are made in parallel, so one may find its place gone; it then asks again.
 void grant_place(WorldState& world, const PlaceClaim& claim);
 void leave_place(WorldState& world, Slot slot);

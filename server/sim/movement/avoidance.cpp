@@ -75,10 +75,11 @@ float intrusion(const Mob& mob, const Neighbours& neighbours, Vec2 velocity) {
   return sum * weight_for(mob);
 }
 
-// This returns the first standing body or player that the velocity runs into, or null.
+// This returns the first neighbour that forbids the velocity, or null.
 const Neighbour* blocker_of(const Neighbours& neighbours, Vec2 velocity) {
   for (const Neighbour& other : neighbours) {
-    if ((other.stands() || other.is_player) && other.is_hit_by(velocity, kSafeSeconds))
+    if (other.stands() || other.is_player ? other.is_hit_by(velocity, kSafeSeconds)
+                                          : other.is_shoved_by(velocity))
       return &other;
   }
   return nullptr;
@@ -160,7 +161,7 @@ float overlap_at(const Neighbours& neighbours, Vec2 offset) {
 
 // This plans a step to the nearest spot that is clearly freer than its own, by a way that crosses
 // few others.
-bool plan_step_to_room(Mob& mob, const Neighbours& neighbours) {
+bool plan_step_to_room(Mob& mob) {
   constexpr float kFreer = 0.8F;
   constexpr std::size_t kBearings = 16;
   constexpr std::array kRadii{0.6F, 1.3F, 2.4F, 4.F};
@@ -173,6 +174,8 @@ bool plan_step_to_room(Mob& mob, const Neighbours& neighbours) {
   const auto step_of = [&](std::size_t option) {
     return bearings[option % kBearings] * (kRadii[option / kBearings] * mob.kind.radius);
   };
+  Neighbours neighbours;
+  find_neighbours(mob, neighbours, kRadii.back() * mob.kind.radius);
   const float here = overlap_at(neighbours, Vec2(0));
   std::array<float, kBearings * kRadii.size()> costs{};
   for (std::size_t option = 0; option < costs.size(); ++option) {
@@ -211,7 +214,7 @@ bool step_aside(Mob& mob, const Neighbours& neighbours) {
   };
   if (std::ranges::none_of(neighbours, is_inside)) return false;
   if (!is_in_crowd && ++movement.steps_aside > kMostSteps) return false;
-  if (!plan_step_to_room(mob, neighbours)) return false;
+  if (!plan_step_to_room(mob)) return false;
   movement.leg = movement.sidestep = 0;
   movement.pace = movement.wanted_speed / 2;
   movement.steps_out = true;

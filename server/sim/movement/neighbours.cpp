@@ -6,8 +6,6 @@ namespace mobmind {
 
 namespace {
 
-// Two mobs can close this gap between two steering decisions.
-constexpr float kLookAhead = 1.4F;
 // A body that is higher or lower than this is on another floor, or in the air.
 constexpr float kBodyHeight = 1.8F;
 
@@ -37,42 +35,40 @@ float hair_between(Slot own, Slot other) {
 }
 
 // They are kept nearest first, because the grid's own order must not matter.
-void find_bystanders(const Mob& mob, Neighbours& found) {
+void find_bystanders(const Mob& mob, Neighbours& found, float gap) {
   constexpr std::size_t kMostBystanders = 10;
   const WorldState& world = mob.world;
   const auto precedence = [](const Neighbour& other) {
     return std::pair(length_squared(other.offset) - squared(other.touch), other.slot);
   };
-  for_each_bystander(
-      world, mob.at, mob.kind.radius, kLookAhead, [&](Slot slot, Vec2 offset, float touch) {
-        if (slot == mob.slot) return;
-        const Body& body = world.bodies[slot];
-        const Vec2 velocity = world.course_of(body);
-        std::size_t place = found.count;
-        found.all[place] = {offset + hair_between(mob.slot, slot),
-                            velocity,
-                            touch,
-                            slot,
-                            body.is_player,
-                            body.is_player || world.crowd.is_wide_and_holds_ground(slot)};
-        for (; place > 0 && precedence(found.all[place]) < precedence(found.all[place - 1]);
-             --place) {
-          std::swap(found.all[place], found.all[place - 1]);
-        }
-        found.count = std::min(found.count + 1, kMostBystanders);
-      });
+  for_each_bystander(world, mob.at, mob.kind.radius, gap, [&](Slot slot, Vec2 offset, float touch) {
+    if (slot == mob.slot) return;
+    const Body& body = world.bodies[slot];
+    const Vec2 velocity = world.course_of(body);
+    std::size_t place = found.count;
+    found.all[place] = {offset + hair_between(mob.slot, slot),
+                        velocity,
+                        touch,
+                        slot,
+                        body.is_player,
+                        body.is_player || world.crowd.is_wide_and_holds_ground(slot)};
+    for (; place > 0 && precedence(found.all[place]) < precedence(found.all[place - 1]); --place) {
+      std::swap(found.all[place], found.all[place - 1]);
+    }
+    found.count = std::min(found.count + 1, kMostBystanders);
+  });
 }
 
 }  // namespace
 
-void find_neighbours(const Mob& mob, Neighbours& found) {
-  find_bystanders(mob, found);
+void find_neighbours(const Mob& mob, Neighbours& found, float gap) {
+  find_bystanders(mob, found, gap);
   const float radius = mob.kind.radius;
   const Vec3 at = mob.at;
   const Slot own = mob.slot;
   std::size_t count = found.count;
   mob.world.crowd.for_each_around(
-      at, radius + mob.world.player_radius + kLookAhead, [&](const Crowd::Member& other) {
+      at, radius + mob.world.player_radius + gap, [&](const Crowd::Member& other) {
         const Vec3 offset = other.at - at;
         const float touch = radius + other.radius;
         found.all[count] = {flat(offset) + hair_between(own, other.slot),
@@ -82,8 +78,8 @@ void find_neighbours(const Mob& mob, Neighbours& found) {
                             false,
                             other.holds_ground};
         // There is no branch here, since it would be wrong half of the time.
-        count += int{length_squared(offset) < squared(touch + kLookAhead)} &
-                 int{other.slot != own} & int{count < Neighbours::kMost};
+        count += int{length_squared(offset) < squared(touch + gap)} & int{other.slot != own} &
+                 int{count < Neighbours::kMost};
       });
   found.count = count;
 }

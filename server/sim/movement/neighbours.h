@@ -12,6 +12,9 @@ namespace mobmind {
 // A mob would like this much room beyond not touching.
 inline constexpr float kElbowRoom = 0.08F;
 
+// Two mobs can close this gap between two steering decisions.
+inline constexpr float kLookAhead = 1.4F;
+
 struct Neighbour {
   Vec2 offset;
   Vec2 velocity;
@@ -23,6 +26,12 @@ struct Neighbour {
   bool holds_ground;
 
   bool stands() const { return velocity == Vec2(0); }
+  // This says whether the mob is well inside it already, and would keep going that way.
+  bool is_shoved_by(Vec2 own_velocity) const {
+    constexpr float kWellInside = 0.8F;
+    return length_squared(offset) < squared(touch * kWellInside) &&
+           glm::dot(offset, own_velocity) > 0 && glm::dot(offset, own_velocity - velocity) >= 0;
+  }
   // This says whether the mob, at this velocity, would get deeper inside it within `seconds`.
   bool is_hit_by(Vec2 own_velocity, float seconds) const {
     constexpr float kGraze = 0.95F;
@@ -43,8 +52,8 @@ struct Neighbours {
   const Neighbour* end() const { return all.data() + count; }
 };
 
-// This finds those whom the mob could touch before it steers again.
-void find_neighbours(const Mob& mob, Neighbours& found);
+// This finds those who are within `gap` of touching the mob.
+void find_neighbours(const Mob& mob, Neighbours& found, float gap = kLookAhead);
 // This says whether a new body would overlap one that is not in a crowd.
 bool is_occupied(const WorldState& world, Vec3 at, float radius);
 
