@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <future>
+#include <utility>
 
 #include "core/input_error.h"
-#include "geometry/nav/bake.h"
+#include "geometry/nav/baking/bake.h"
 
 namespace mobmind {
 namespace {
@@ -34,6 +35,8 @@ void require_position(const LevelSource& source, const char* what, Vec3 point) {
 NavSpec checked(NavSpec spec, const LevelSource& source) {
   if (spec.agent_radii.empty()) throw InputError(source.name, 0, "no agent_radius is given");
   require_count(source, "agent sizes", spec.agent_radii.size(), kMaxAgentSizes);
+  require_count(source, "kinds of `moves_on`, counting each size,", spec.special_agents.size(),
+                kMaxSpecialAgents);
   require_count(source, "doors", spec.doors.size(), kMaxDoors);
   require_count(source, "links", spec.links.size(), kMaxLinks);
   for (const float radius : spec.agent_radii) require_range(source, "agent_radius", radius, 0, 20);
@@ -56,6 +59,38 @@ NavSpec checked(NavSpec spec, const LevelSource& source) {
     for (const Vec3 at : {link.from, link.to}) require_position(source, "a link's coordinate", at);
   }
   return spec;
+}
+
+LayerMask layers_of(const Mesh& mesh) {
+  LayerMask mask = 0;
+  for (const std::uint8_t layer : mesh.layers) mask |= LayerMask{1} << layer;
+  return mask;
+}
+
+void append(const Mesh& from, LayerMask layers, Mesh& to) {
+  const auto first = static_cast<std::uint32_t>(to.vertices.size());
+  to.vertices.insert(to.vertices.end(), from.vertices.begin(), from.vertices.end());
+  for (std::size_t i = 0; i < from.triangles.size(); ++i) {
+    if ((layers >> from.layers[i] & 1) == 0) continue;
+    const auto [a, b, c] = from.triangles[i];
+    to.triangles.push_back({first + a, first + b, first + c});
+    to.layers.push_back(from.layers[i]);
+  }
+}
+
+// This is the level as such a mob finds it. A tile map builds water as walls, which give way to
+// their ground.
+LevelSource source_for(LevelSource source, Mobility mobility) {
+  const Mesh whole = std::exchange(source.mesh, {});
+  append(whole, ~(mobility.moves_on & layers_of(source.special_ground)), source.mesh);
+  append(source.special_ground, mobility.moves_on, source.mesh);
+  for (std::size_t i = 0; i < source.layers.size(); ++i) {
+    Layer& layer = source.layers[i];
+    const bool crossed = (mobility.moves_on >> i & 1) != 0;
+    layer.blocks_walking |= crossed;
+    layer.walkable = crossed || (layer.walkable && mobility.walks);
+  }
+  return source;
 }
 
 Box bounds_of(const LevelSource& source, const NavMesh& navmesh) {
@@ -88,26 +123,52 @@ Level::Level(LevelSource source, NavSpec spec, const Workers& workers, const Bak
     // A ready navmesh was made for one size, and everybody shares it.
     if (has_ready_navmesh(source_)) break;
   }
+  mobilities_.resize(navmeshes_.size());
+  for (const auto& [radius, mobility] : spec_.special_agents) {
+    navmeshes_.push_back(
+        std::make_unique<NavMesh>(source_for(source_, mobility), spec_, radius, workers, options));
+    mobilities_.push_back(mobility);
+  }
   bounds_ = bounds_of(source_, navmesh());
   sight_ = sight.get();
 }
 
-const NavMesh& Level::navmesh_for(float radius) const {
-  const NavMesh* best = &navmesh();
-  for (const auto& mesh : navmeshes_) {
+bool Level::has_navmesh_for(Mobility mobility) const {
+  return std::ranges::count(mobilities_, mobility) > 0;
+}
+
+const NavMesh& Level::navmesh_for(float radius, Mobility mobility) const {
+  if (!has_navmesh_for(mobility)) mobility = {};
+  const NavMesh* best = nullptr;
+  for (std::size_t i = 0; i < navmeshes_.size(); ++i) {
+    if (mobilities_[i] != mobility) continue;
+    const NavMesh* mesh = navmeshes_[i].get();
+    if (best == nullptr) best = mesh;
     const float width = mesh->agent_radius();
     const bool better = best->agent_radius() < radius
                             ? width > best->agent_radius()
                             : width >= radius && width < best->agent_radius();
-    if (better) best = mesh.get();
+    if (better) best = mesh;
   }
   return *best;
 }
 
+// The walls that stand for a tile map's water would shield whoever swims in it.
+LayerMask Level::solid_layers() const {
+  LayerMask solid = 0;
+  for (std::size_t i = 0; i < source_.layers.size(); ++i) {
+    if (source_.layers[i].blocks_walking) solid |= LayerMask{1} << i;
+  }
+  for (const SpecialAgent& agent : spec_.special_agents)
+    solid &= ~(agent.mobility.moves_on & layers_of(source_.special_ground));
+  return solid;
+}
+
 std::vector<std::string> Level::warnings() const {
   std::vector<std::string> all = source_.warnings;
-  for (const auto& mesh : navmeshes_) {
-    for (const std::string& warning : mesh->warnings()) {
+  // A door or a link that is out of a swimmer's reach is nothing to warn of.
+  for (std::size_t i = 0; i < navmeshes_.size() && mobilities_[i] == Mobility{}; ++i) {
+    for (const std::string& warning : navmeshes_[i]->warnings()) {
       if (std::find(all.begin(), all.end(), warning) == all.end()) all.push_back(warning);
     }
   }

@@ -24,8 +24,13 @@ class Level {
 
   // This is the mesh for the level's own `agent_radius`.
   const NavMesh& navmesh() const { return *navmeshes_.front(); }
-  // This returns the narrowest mesh that fits the radius, or else the widest.
-  const NavMesh& navmesh_for(float radius) const;
+  // Of the meshes for that mobility, this returns the narrowest that fits the radius, or else the
+  // widest. If none was baked for it, it chooses among the ordinary ones.
+  const NavMesh& navmesh_for(float radius, Mobility mobility = {}) const;
+  bool has_navmesh_for(Mobility mobility) const;
+  std::span<const std::unique_ptr<NavMesh>> navmeshes() const { return navmeshes_; }
+  // These layers stop blows and blasts, and muffle noise.
+  LayerMask solid_layers() const;
 
   // The warnings of the source and of every navmesh are each listed once.
   std::vector<std::string> warnings() const;
@@ -36,6 +41,8 @@ class Level {
   std::unique_ptr<Sight> sight_;
   Box bounds_;
   std::vector<std::unique_ptr<NavMesh>> navmeshes_;
+  // Each navmesh was baked for the mobility in the same place here.
+  std::vector<Mobility> mobilities_;
 };
 
 }  // namespace mobmind

@@ -27,6 +27,21 @@ struct Layer {
   bool blocks_sight = true;
   // This is false where nobody may stand on the layer, however flat it is.
   bool walkable = true;
+  // A metre of its ground counts as this many in the choice of a path.
+  float cost = 1;
+  // The polygons of a saved Detour mesh that have this area id belong to it.
+  std::optional<std::uint32_t> area;
+  // This is set for the water of a grid, unless the world file names that layer.
+  bool is_implied = false;
+};
+
+// Mobility says which ground a mob can cross.
+struct Mobility {
+  // It crosses these layers, whether or not they are walkable.
+  LayerMask moves_on = 0;
+  // It also crosses the layers that are.
+  bool walks = true;
+  bool operator==(const Mobility&) const = default;
 };
 
 MOBMIND_ENUM(UpAxis, y, z)
@@ -44,6 +59,8 @@ struct SourceSpec {
 
   // This saved Detour mesh, or these walkable triangles, are used instead of a bake.
   std::filesystem::path navmesh;
+  // A saved polygon with any of these flags is left out. The default is the Recast demo's flag.
+  std::uint32_t disabled_flags = 0x10;
 
   ExportPreset preset = ExportPreset::none;
   // The scale multiplies the preset's unit.
@@ -73,8 +90,16 @@ struct AutoLinks {
 };
 
 inline constexpr std::size_t kMaxAgentSizes = 8;
+inline constexpr std::size_t kMaxSpecialAgents = 8;
 inline constexpr std::size_t kMaxDoors = 4096;
 inline constexpr std::size_t kMaxLinks = 4096;
+
+// A swimmer or a flier needs a navmesh of its own.
+struct SpecialAgent {
+  float radius = 0;
+  Mobility mobility;
+  bool operator==(const SpecialAgent&) const = default;
+};
 
 struct NavSpec {
   // Each radius gets a navmesh. The first is the level's `agent_radius`.
@@ -88,6 +113,7 @@ struct NavSpec {
   std::vector<Box> doors;
   std::vector<Link> links;
   AutoLinks auto_links;
+  std::vector<SpecialAgent> special_agents;
 };
 
 }  // namespace mobmind

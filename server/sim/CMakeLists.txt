@@ -29,5 +29,6 @@ mobmind_group(mobmind_sim answering commands/apply.cpp commands/check_values.cpp
               lifecycle/reload.cpp step/validate.cpp)
 mobmind_group(mobmind_sim saving saving/capture.cpp saving/exact_state.cpp saving/rebuild.cpp
               queries/held_state.cpp saving/saving.cpp)
+mobmind_group(mobmind_sim terrain entities/terrain.cpp movement/terrain_changes.cpp)
 target_include_directories(mobmind_sim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(mobmind_sim PUBLIC mobmind_geometry PRIVATE hwy::hwy)

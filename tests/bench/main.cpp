@@ -20,6 +20,8 @@ constexpr Benchmark kBenchmarks[] = {
     {"world", "whole ticks of 100,000 mobs and 1,000 players, against both", bench_world},
     {"fanout", "interest, encoding and sending to 1,000 clients, against bare send", bench_fanout},
     {"threads", "`world` on two threads, against one", bench_threads},
+    {"obstacles", "obstacles come and go among 100,000 mobs, against DetourTileCache",
+     bench_obstacles},
     {"war", "50,000 mobs in two factions, none asleep", bench_war},
     {"pile", "1,000 players in one room", bench_pile},
     {"noise", "one noise wakes 10,000 mobs", bench_noise},
@@ -34,7 +36,7 @@ void print_usage(std::FILE* stream) {
              "A ratio above 1 is better than the peer. Exits with 1 if either side did not do the\n"
              "work. Run it on an idle machine.\n\n");
   for (const Benchmark& benchmark : kBenchmarks)
-    fmt::print(stream, "  {:8} {}\n", benchmark.name, benchmark.what);
+    fmt::print(stream, "  {:9} {}\n", benchmark.name, benchmark.what);
 }
 
 void print_json(std::string_view name, const Result& result) {

@@ -47,6 +47,8 @@ Result bench_world();
 Result bench_threads();
 // fanout.cpp
 Result bench_fanout();
+// obstacles.cpp
+Result bench_obstacles();
 // stress.cpp
 Result bench_war();
 Result bench_pile();

@@ -117,6 +117,9 @@ class Conformance(LibraryCase):
         self.assertEqual((friend["health"], friend["flags"][3]), ([50, 50], True))
         self.assertEqual(replica["lamps"], {LAMP: [True, [44, 2, 5], 6, 2]})
         self.assertTrue(replica["doors"][DOOR][0])
+        self.assertEqual(replica["doors"]["2"], [False, [42, 0, 4], [43, 3, 5]])
+        self.assertEqual(replica["obstacles"]["1"], [[44, 0, 6], [45, 2, 7], 30, True])
+        self.assertEqual(replica["regions"], {"1": ["town", [42, 0, 1], [47, 3, 4], True, 2]})
         self.assertEqual(replica["entities"]["1"]["target"], HERO)
 
     def check_zeros(self, replica: Any) -> None:
@@ -128,6 +131,8 @@ class Conformance(LibraryCase):
         self.assertEqual(replica["lamps"], {LAMP: [False, [44, 2, 5], 6, 0]})
         self.assertEqual(replica["doors"], {DOOR: [False, [12, 0, 5], [13, 3, 7]]})
         self.assertEqual(replica["things"], {THING: ["caché", [9.5, 0, 9.5]]})
+        self.assertEqual(replica["obstacles"], {"1": [[44, 0, 6], [45, 2, 7], 0, False]})
+        self.assertEqual(replica["regions"], {"1": ["town", [42, 0, 1], [47, 3, 4], False, 2]})
         # Each command that crossed a cut counted once.
         self.assertEqual(entities[DUMMY]["health"], [100 - 30 + 5 - 7, 100])
         self.assertEqual(sum(entity["names"][0] == "post" for entity in entities.values()), 3)

@@ -1,6 +1,6 @@
-// Runs many instances of one level in real time, each with 100 wandering mobs and a host whose
-// player they fight, and fails if the process ever holds 512 MiB. The hosts' clients count towards
-// that.
+// Runs many instances of one level in real time, each with 100 wandering mobs, ten obstacles of its
+// own and a host whose player they fight, and fails if the process ever holds 512 MiB. The hosts'
+// clients count towards that.
 
 #include <fmt/core.h>
 #include <mobmind/client.h>
@@ -19,6 +19,7 @@ using namespace std::chrono_literals;
 
 constexpr int kInstances = 500;
 constexpr int kMobs = 100;
+constexpr int kObstacles = 10;
 constexpr long kMostMiB = 512;
 // Longer than the history for resuming, so that it is full.
 constexpr auto kDuration = 40s;
@@ -37,11 +38,20 @@ std::string world_on(const std::filesystem::path& level) {
       std::filesystem::absolute(level).string(), kMobs);
 }
 
-void add_player(client::Client& host, std::uint64_t seed) {
-  host.ask(client::request::random_points(1, seed), [&host](const auto&, const auto* found) {
+void furnish(client::Client& host, std::uint64_t seed, int& obstacles) {
+  const auto place = [&host, &obstacles](const auto&, const auto* found) {
     if (found == nullptr) return;
     host.send(client::command::set_player({100, client::vec_of(found->points()->Get(0))}));
-  });
+    for (std::uint32_t id = 1; id < found->points()->size(); ++id) {
+      const client::Vec3 at = client::vec_of(found->points()->Get(id));
+      host.send(client::command::set_obstacle(id, {at.x - 1, at.y, at.z - 1},
+                                              {at.x + 1, at.y + 2, at.z + 1}),
+                [&obstacles](const auto& result) {
+                  obstacles += result.refusal == wire::Refusal::none ? 1 : 0;
+                });
+    }
+  };
+  host.ask(client::request::random_points(1 + kObstacles, seed), place);
 }
 
 int measure(const std::filesystem::path& level) {
@@ -63,21 +73,25 @@ int measure(const std::filesystem::path& level) {
   }
   loop.poll_until([&] { return lobby.pending() == 0; }, 5min);
 
+  int obstacles = 0;
   std::deque<client::Client> hosts;
   options.lobby = false;
   for (int i = 1; i <= kInstances; ++i) {
     options.world = fmt::format("run-{}", i);
-    add_player(hosts.emplace_back(loop, options), i);
+    furnish(hosts.emplace_back(loop, options), i, obstacles);
   }
   loop.poll_until([] { return false; }, kDuration);
 
   const runtime::Stats& stats = server.stats();
   std::uint64_t mobs = 0;
   for (const runtime::Count& count : stats.mobs.values) mobs += count;
-  fmt::print("{} worlds, {} mobs, {} players, {} ticks: peak {} MiB, {} MiB before the first\n",
-             stats.worlds.load(), mobs, stats.players.load(), stats.ticks.load(), peak_mebibytes(),
-             before);
-  const bool complete = mobs == std::uint64_t{kInstances} * kMobs && stats.players == kInstances;
+  fmt::print(
+      "{} worlds, {} mobs, {} players, {} obstacles, {} ticks: peak {} MiB, {} MiB before the "
+      "first\n",
+      stats.worlds.load(), mobs, stats.players.load(), obstacles, stats.ticks.load(),
+      peak_mebibytes(), before);
+  const bool complete = mobs == std::uint64_t{kInstances} * kMobs && stats.players == kInstances &&
+                        obstacles == kInstances * kObstacles;
   return complete && peak_mebibytes() < kMostMiB ? 0 : 1;
 }
 

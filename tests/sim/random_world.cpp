@@ -157,6 +157,27 @@ Vec3 RandomWorld::floor_near(Vec3 point, float range) {
   }
 }
 
+// The changes fall near players, where they concern the most mobs.
+Command RandomWorld::any_change_of_ground() {
+  using namespace command;
+  const std::uint32_t number = random_.below(6);
+  const Vec3 min = floor_near(player_spots_[random_.below(kPlayers)], 8);
+  const float width = random_.between(0.5F, 6);
+  const Vec3 max = min + Vec3(width, 2.5F, random_.between(0.5F, 6));
+  switch (random_.below(8)) {
+    case 0:
+      return RemoveObstacle{number};
+    case 1:
+      return SetDoor{1000 + number, random_.chance(0.3F), min, max};
+    case 2:
+      return RemoveDoor{1000 + number};
+    case 3:
+      return SetRegion{std::to_string(number), min, max, number < 2, number % 2 == 0 ? 5 : 1};
+    default:
+      return SetObstacle{number, min, max, random_.between(0, 360), number % 2 == 0};
+  }
+}
+
 Command RandomWorld::any_command() {
   using namespace command;
   const std::uint64_t door = 1 + random_.below(static_cast<std::uint32_t>(setup_.doors.size()));
@@ -186,6 +207,7 @@ Command RandomWorld::any_command() {
     case 11:
       return Speak{any_mob(), any_player()};
     case 12:
+      return any_change_of_ground();
     case 13:
       return SetDoor{door, random_.chance(0.5F)};
     case 14:

@@ -40,6 +40,7 @@ class RandomWorld {
   EntityId any_player() { return 1 + random_.below(kPlayers); }
   EntityId any_mob() { return kFirstServerId + random_.below(mob_count_); }
   EntityId anyone() { return random_.chance(0.3F) ? any_player() : any_mob(); }
+  Command any_change_of_ground();
   Command any_command();
 
   Random random_;

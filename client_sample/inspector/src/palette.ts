@@ -30,6 +30,8 @@ export const COLOURS = {
   track: '#0a0d12cc',
   player: '#4fd6c0',
   door: '#d99a5b',
+  obstacle: '#a9b4c6',
+  dearGround: '#ff7a59',
   lamp: '#ffc46b',
   thing: '#c6a6ff',
   noise: '#ffc857',

@@ -43,10 +43,9 @@ class Surveyor {
   Surveyor(const Level& level, const Rules& rules, const Placements& placements,
            std::span<const ScriptCommand> script, Notes& faults, Notes& warnings)
       : level_(level), rules_(rules), faults_(faults), warnings_(warnings) {
-    for (const float radius : level.nav_spec().agent_radii) {
-      const NavMesh& navmesh = level.navmesh_for(radius);
-      main_areas_.try_emplace(&navmesh, navmesh, placements.mobs.items, placements.spawners.items,
-                              script);
+    for (const auto& navmesh : level.navmeshes()) {
+      main_areas_.try_emplace(navmesh.get(), *navmesh, placements.mobs.items,
+                              placements.spawners.items, script);
     }
   }
 

@@ -53,7 +53,9 @@ std::uint64_t hash_of_level(const Level& level) {
   }
   hasher.add(source.clip.value_or(source.bounds), source.tile_size, source.saved_navmesh);
   for (const Layer& layer : source.layers) {
+    if (layer.is_implied) continue;
     hasher.add(layer.name, layer.blocks_walking, layer.blocks_sight, layer.walkable);
+    if (layer.cost != 1 || layer.area) hasher.add(layer.cost, layer.area.value_or(~0U));
   }
   for (const Marker& marker : source.markers) {
     hasher.add(marker.kind, marker.name, marker.at, marker.yaw, marker.box, marker.points);
@@ -66,8 +68,12 @@ std::uint64_t hash_of_level(const Level& level) {
   hasher.add(nav.agent_radii, nav.agent_height, nav.max_climb, nav.max_slope, nav.cell_size,
              nav.doors);
   for (const Link& link : nav.links) hasher.add(link.from, link.to, link.by, link.both_ways);
-  // A level without them keeps the hash that older recordings hold.
+  // A level that uses none of the following keeps the hash that older recordings hold.
   if (nav.auto_links.any()) hasher.add(nav.auto_links);
+  if (source.disabled_flags != SourceSpec().disabled_flags) hasher.add(source.disabled_flags);
+  for (const auto& [radius, mobility] : nav.special_agents) {
+    hasher.add(radius, mobility.moves_on, mobility.walks, source.special_ground.vertices);
+  }
   return hasher.hash();
 }
 

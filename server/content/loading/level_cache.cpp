@@ -28,11 +28,12 @@ std::string key_of(const SourceSpec& spec) {
   std::string key;
   append_file(key, spec.file);
   append_file(key, spec.navmesh);
-  append(key, spec.rows, spec.preset, spec.scale, spec.collision);
+  append(key, spec.rows, spec.preset, spec.scale, spec.collision, spec.disabled_flags);
   if (spec.up) append(key, *spec.up);
   if (spec.bounds) append(key, spec.bounds->min, spec.bounds->max);
   for (const Layer& layer : spec.layers) {
     append(key, layer.name, layer.match, layer.blocks_walking, layer.blocks_sight, layer.walkable);
+    append(key, layer.cost, layer.area.value_or(~0U));
   }
   return key;
 }
@@ -41,6 +42,8 @@ std::string key_of(const NavSpec& nav) {
   std::string key;
   append(key, nav.agent_radii, nav.agent_height, nav.max_climb, nav.max_slope, nav.cell_size);
   append(key, nav.auto_links.drop, nav.auto_links.gap);
+  for (const auto& [radius, mobility] : nav.special_agents)
+    append(key, radius, mobility.moves_on, mobility.walks);
   for (const Box& door : nav.doors) append(key, door.min, door.max);
   for (const Link& link : nav.links) append(key, link.by, link.from, link.to, link.both_ways);
   return key;

@@ -37,12 +37,7 @@ NavSpec plan_navigation(NavSpec nav, const Rules& rules, const Placements& place
 }
 
 std::vector<std::string> warnings_of(const Level& level) {
-  std::vector<std::string> warnings = level.source().warnings;
-  for (const float radius : level.nav_spec().agent_radii) {
-    for (const std::string& warning : level.navmesh_for(radius).warnings()) {
-      if (std::count(warnings.begin(), warnings.end(), warning) == 0) warnings.push_back(warning);
-    }
-  }
+  std::vector<std::string> warnings = level.warnings();
   if (const auto facing = advise_on_facing(level))
     warnings.push_back(level.source().name + ": " + *facing);
   return warnings;

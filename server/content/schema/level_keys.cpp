@@ -35,6 +35,8 @@ void source_keys(Keys& keys, SourceSpec& source) {
               "A saved Detour mesh, or walkable triangles, to use instead of baking. Alone, it "
               "makes a level in which nothing blocks sight.",
               [&source](const Node& node) { source.navmesh = file_named_by(node); });
+  keys.whole("disabled_flags", source.disabled_flags, {0, 65535},
+             "A polygon of a saved Detour mesh is left out if it has any of these flags.");
   keys.choice("preset", source.preset,
               "The tool that exported the mesh, which implies its axes and units.");
   keys.number("scale", source.scale, {1e-6, 1e6}, "Multiplies every length in the level's files.");
@@ -92,6 +94,10 @@ void layer_keys(Keys& keys, Layer& layer) {
   keys.flag("blocks_sight", layer.blocks_sight,
             "`false` for glass or a fence. An archetype's `sight.blocked_by` overrides it.");
   keys.flag("walkable", layer.walkable, "`false` where nobody may stand, however flat it is.");
+  keys.number("cost", layer.cost, kCost,
+              "A metre of its ground counts as this many in the choice of a path.");
+  keys.whole("area", layer.area, {0, 63},
+             "For a saved Detour mesh: the area id of the polygons that belong to it.");
 }
 
 LevelRequest read_level_request(const Document& document) {
@@ -124,6 +130,15 @@ void add_agent_sizes(const Rules& rules, NavSpec& nav) {
     tolerance *= kNearInSize;
     nav.agent_radii = radii_within(tolerance, level_radius, wanted);
   } while (nav.agent_radii.size() > kMaxAgentSizes);
+
+  std::vector<float> sizes = nav.agent_radii;
+  std::ranges::sort(sizes);
+  for (const Archetype& archetype : rules.archetypes) {
+    const auto size = std::ranges::lower_bound(sizes, archetype.radius.value_or(level_radius));
+    const SpecialAgent agent{size != sizes.end() ? *size : sizes.back(), mobility_of(archetype)};
+    if (agent.mobility != Mobility{} && std::ranges::count(nav.special_agents, agent) == 0)
+      nav.special_agents.push_back(agent);
+  }
 }
 
 }  // namespace mobmind::content

@@ -19,7 +19,8 @@ void layer_keys(Keys& keys, Layer& layer);
 // Bad input throws InputError.
 LevelRequest read_level_request(const Document& document);
 
-// This plans navmeshes for the archetypes' radii. Radii that are near in size share one.
+// This plans navmeshes for the archetypes' radii and mobilities. Radii that are near in size share
+// one.
 void add_agent_sizes(const Rules& rules, NavSpec& nav);
 
 }  // namespace mobmind::content

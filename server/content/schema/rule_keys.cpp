@@ -175,6 +175,10 @@ void movement_keys(Keys& keys, Archetype& mob) {
   keys.number("turn_rate", mob.turn_rate, {0, 1e6, "degrees/s"}, "0 never turns.");
   keys.choice("moved_by", mob.moved_by, "Who decides where it is.")
       .by_default("the world's `movement`");
+  mask_key(keys, "moves_on", mob.moves_on, keys.names.layers,
+           "Layers that it [may cross](navigation.md#swimmers-and-fliers), such as `water`.");
+  keys.flag("walks", mob.walks, "`false` keeps it to the layers of `moves_on`, like a fish.");
+  keys.number("hover", mob.hover, {0, 20, "m"}, "How far above its ground it is.");
   keys.choice("behaviour", mob.behaviour, "What it does at rest.");
   keys.number("wander_radius", mob.wander_radius, kDistance, "How far from home it strolls.");
   keys.number("wander_pause", mob.wander_pause, kDuration, "The mean pause between two strolls.");

@@ -104,13 +104,16 @@ void add_grid(const std::vector<std::string_view>& rows, LevelBuilder& level) {
   const CellArea area{0, 0, static_cast<int>(rows.front().size()), static_cast<int>(rows.size())};
   Cells floor(area);
   Cells walls(area);
+  std::optional<Cells> water;
   for (int row = 0; row < area.rows; ++row) {
     for (int column = 0; column < area.columns; ++column) {
       floor.set(column, row, kFloor.has(rows[row][column]));
       walls.set(column, row, kWall.has(rows[row][column]));
+      if (rows[row][column] == 'W') (water ? *water : water.emplace(area)).set(column, row);
     }
   }
   add_cells(floor, {{level.wall_layer(), std::move(walls)}}, true, level);
+  if (water) add_special_ground(std::move(*water), level.water_layer(), level);
 }
 
 void read_grid(Lines lines, bool has_header, LevelBuilder& level) {

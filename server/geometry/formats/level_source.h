@@ -50,6 +50,9 @@ struct LevelSource {
   // Errors name this file.
   std::string name;
   Mesh mesh;
+  // On a grid or a tile map, this is the ground of layers such as water. It blocks no sight, and
+  // only those who move on its layer have it in their navmesh.
+  Mesh special_ground;
   // The first is "default", followed by those of the SourceSpec and then any that the format adds.
   std::vector<Layer> layers;
   // The bounds are those of `mesh`.
@@ -64,6 +67,7 @@ struct LevelSource {
   std::vector<std::uint8_t> saved_navmesh;
   Mesh navmesh_triangles;
   std::string navmesh_name;
+  std::uint32_t disabled_flags = 0;
 
   std::vector<Marker> markers;
   std::vector<std::string> warnings;

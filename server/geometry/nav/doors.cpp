@@ -7,9 +7,6 @@
 namespace mobmind::nav {
 namespace {
 
-// No cut is made within this many metres of a corner.
-constexpr float kSnap = 0.01F;
-
 struct DoorPart {
   Rect rect;
   // Ground between these heights is too near for an agent to pass under or step over.
@@ -21,14 +18,9 @@ std::vector<DoorPart> parts_of(const NavSpec& spec, float agent_radius, Vec3 ori
   std::vector<DoorPart> parts;
   for (const Box& door : spec.doors) {
     const Box box{glm::min(door.min, door.max) - origin, glm::max(door.min, door.max) - origin};
-    const float low = box.min.y - spec.agent_height + kSnap;
-    // The top of a door often meets the floor above it.
-    const float high = std::max(box.min.y + spec.max_climb, box.max.y - spec.max_climb);
-    // Even a door without thickness must have ground under it.
-    const Vec2 padding = glm::max(Vec2(0), (6 * kSnap - rect_of(box).size()) / 2.0F);
-    const Rect leaf{flat(box.min) - padding, flat(box.max) + padding};
-    parts.push_back({leaf.grown(agent_radius), low, high});
-    parts.push_back({leaf, low, high});
+    const Footprint leaf = footprint_of(TurnedBox::of(box), CutKind::door, spec);
+    parts.push_back({leaf.box.rect().grown(agent_radius), leaf.low, leaf.high});
+    parts.push_back({leaf.box.rect(), leaf.low, leaf.high});
   }
   return parts;
 }
@@ -86,7 +78,7 @@ class DoorCutter {
         const float plane = (side > 0 ? part.rect.min : part.rect.max)[axis / 2];
         Outline outside = clip_outline(inside.outline, axis, plane, -side, kSnap);
         if (outside.empty()) continue;
-        pieces.push_back({std::move(outside), inside.relief, inside.zone});
+        pieces.push_back({std::move(outside), inside.relief, inside.zone, inside.cost});
         inside.outline = clip_outline(inside.outline, axis, plane, side, kSnap);
       }
     }
@@ -126,6 +118,19 @@ class DoorCutter {
 };
 
 }  // namespace
+
+Footprint footprint_of(const TurnedBox& box, CutKind kind, const NavSpec& spec) {
+  const float bottom = box.middle.y - box.half_size.y;
+  const float top = box.middle.y + box.half_size.y;
+  // Even a box without thickness must have ground under it.
+  const TurnedBox padded{box.middle, glm::max(box.half_size, Vec3(3 * kSnap)), box.forward};
+  if (kind == CutKind::region) return {padded, bottom, top};
+  // An agent passes under a high box and steps over a low one, unless that is a door. The top of a
+  // door often meets the floor above it.
+  const float step_over = top - spec.max_climb - (kind == CutKind::obstacle ? kSnap : 0);
+  return {padded, bottom - spec.agent_height + kSnap,
+          kind == CutKind::door ? std::max(bottom + spec.max_climb, step_over) : step_over};
+}
 
 void cut_doors(Surface& surface, std::vector<Piece>& pieces, const NavSpec& spec,
                float agent_radius, std::vector<std::string>& warnings) {

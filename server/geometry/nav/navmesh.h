@@ -12,6 +12,7 @@
 #include "core/parallel.h"
 #include "core/random.h"
 #include "geometry/formats/level_source.h"
+#include "geometry/turned_box.h"
 
 namespace mobmind {
 
@@ -36,15 +37,44 @@ struct Waypoint {
   Traversal by = Traversal::walk;
 };
 
-// Each of a world's doors, in the order of NavSpec::doors, is not 0 when it is closed. An empty
-// span leaves them all open.
+// Each gate is not 0 when it is closed. The doors of NavSpec::doors are the first gates, and a Cut
+// may name others. Gates past the end are open.
 using ClosedDoors = std::span<const std::uint8_t>;
+
+// Where cuts overlap, they apply in this order.
+enum class CutKind : std::uint8_t { obstacle, door, region };
+
+struct CutId {
+  CutKind kind = CutKind::obstacle;
+  std::uint64_t number = 0;
+  // A large region is cut in several parts.
+  std::uint32_t part = 0;
+  auto operator<=>(const CutId&) const = default;
+};
+
+// A Cut is a box that one world has put on its ground. An obstacle takes the ground away. A door or
+// a region may put it behind a gate, or give it a cost.
+struct Cut {
+  CutId id;
+  TurnedBox box;
+  std::optional<std::uint32_t> gate;
+  std::optional<float> cost;
+  bool operator==(const Cut&) const = default;
+};
 
 struct Walk {
   Ground end;
   // This is false if a wall, a ledge or a closed door stopped the walk, which then ends just short
   // of it.
   bool reached = false;
+  // This is false if the ground has costs, and a search might find a cheaper way.
+  bool is_cheapest = true;
+  // This holds if it crosses ground that costs more than 1, and more than where it starts.
+  bool enters_dear_ground = false;
+  // These give the cost of the whole walk, and of a metre of its dearest ground. Both are 0 on a
+  // mesh without costs.
+  float cost = 0;
+  float dearest = 0;
 };
 
 MOBMIND_ENUM(PathStatus, complete, partial, none)
@@ -63,16 +93,28 @@ struct BakeOptions {
   std::function<void(std::size_t, std::size_t)> progress;
 };
 
-// A NavMesh says where an agent of one size can walk. It never changes, so worlds and threads share
-// it, and every answer depends on the arguments alone. Queries allocate nothing once their thread
-// is warm. Paths and walks are written as the points after the start. Straight lines between those
-// points stay on the mesh and within 0.3 m of the ground's height, on stairs too.
+// A NavMesh says where an agent of one size can walk. A level's never changes, and each world has a
+// copy that shares all that it has not cut. Every answer depends only on the arguments and on the
+// cuts that are in place, never on the order in which they came. Queries allocate nothing once
+// their thread is warm. Paths and walks are written as the points after the start. Straight lines
+// between those points stay on the mesh and within 0.3 m of the ground's height, on stairs too.
 class NavMesh {
  public:
   // This bakes, or takes the source's ready navmesh or a cached bake. Bad input throws InputError.
   NavMesh(const LevelSource& source, const NavSpec& spec, float agent_radius,
           const Workers& workers, const BakeOptions& options);
+  // The original must have no cuts.
+  NavMesh(const NavMesh& original);
+  NavMesh& operator=(const NavMesh&) = delete;
   ~NavMesh();
+
+  // This removes some cuts, adds or replaces others, and returns the work that it took. No Ground
+  // outlasts it, and no query may overlap it.
+  std::uint32_t change(std::span<const Cut> put, std::span<const CutId> removed = {});
+  // These give the same mesh with no cuts, and the same place on that.
+  const NavMesh& uncut() const;
+  Ground uncut_ground(const Ground& ground) const;
+  bool has_costs() const;
 
   float agent_radius() const;
   bool came_from_cache() const;
@@ -100,14 +142,15 @@ class NavMesh {
   PathResult find_path(const Ground& from, const Ground& to, ClosedDoors doors,
                        std::vector<Waypoint>& points) const;
 
-  // An island is connected ground, with every door open and links taken both ways. Islands are
-  // numbered from 0, the largest.
+  // An island is connected ground, with every door open, no cuts, and links taken both ways.
+  // Islands are numbered from 0, the largest.
   std::uint32_t island_of(const Ground& ground) const;
   // Areas are in square metres.
   std::span<const float> island_areas() const;
   float walkable_area() const;
 
-  // The choice is even by area, over all ground or over one island.
+  // The choice is even by area, over all ground or over one island. It may find nothing where
+  // obstacles cover most of that.
   std::optional<Ground> random_ground(Random& random,
                                       std::optional<std::uint32_t> island = {}) const;
 

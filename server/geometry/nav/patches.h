@@ -20,6 +20,8 @@ struct Patch {
   // Detail triangles give its height where the corners alone would not.
   std::uint32_t first_detail = 0;
   std::uint32_t detail_count = 0;
+  // The bake tells apart only the layers whose cost differs from that of layer 0.
+  std::uint32_t layer = 0;
 };
 
 struct Patches {
@@ -37,10 +39,12 @@ struct Patches {
   std::span<const Triangle> details_of(const Patch& patch) const {
     return {details.data() + patch.first_detail, patch.detail_count};
   }
-  void add(std::span<const Vec3> outline, std::span<const Triangle> detail = {}) {
-    patches.push_back(
-        {static_cast<std::uint32_t>(corners.size()), static_cast<std::uint32_t>(outline.size()),
-         static_cast<std::uint32_t>(details.size()), static_cast<std::uint32_t>(detail.size())});
+  void add(std::span<const Vec3> outline, std::span<const Triangle> detail = {},
+           std::uint32_t layer = 0) {
+    patches.push_back({static_cast<std::uint32_t>(corners.size()),
+                       static_cast<std::uint32_t>(outline.size()),
+                       static_cast<std::uint32_t>(details.size()),
+                       static_cast<std::uint32_t>(detail.size()), layer});
     corners.insert(corners.end(), outline.begin(), outline.end());
     details.insert(details.end(), detail.begin(), detail.end());
   }

@@ -3,7 +3,7 @@
 #include <DetourNavMesh.h>
 #include <fmt/core.h>
 
-#include "geometry/nav/bake.h"
+#include "geometry/nav/baking/bake.h"
 
 namespace mobmind::nav {
 namespace {
@@ -88,17 +88,21 @@ std::vector<Triangle> details_of(const ByteReader& in, const SavedTile& tile,
 }
 
 // Detour's default filter never walks a polygon without flags.
-void add_tile(const ByteReader& in, const SavedTile& tile, Patches& patches) {
+void add_tile(const ByteReader& in, const SavedTile& tile, std::uint32_t disabled_flags,
+              Patches& patches) {
+  const auto is_disabled = [&](const dtPoly& polygon) {
+    return polygon.flags == 0 || (polygon.flags & disabled_flags) != 0;
+  };
   for (std::size_t i = 0; i < tile.polygons.size(); ++i) {
     const dtPoly& polygon = tile.polygons[i];
-    if (polygon.getType() != DT_POLYTYPE_GROUND || polygon.flags == 0) continue;
+    if (polygon.getType() != DT_POLYTYPE_GROUND || is_disabled(polygon)) continue;
     const Outline outline = outline_of(in, tile, polygon);
     in.require(i < tile.details.size(), "a polygon has no detail mesh");
-    patches.add(outline, details_of(in, tile, tile.details[i], outline));
+    patches.add(outline, details_of(in, tile, tile.details[i], outline), polygon.getArea());
   }
   for (const dtOffMeshConnection& connection : tile.connections) {
     in.require(connection.poly < tile.polygons.size(), "a connection names a missing polygon");
-    if (tile.polygons[connection.poly].flags == 0) continue;
+    if (is_disabled(tile.polygons[connection.poly])) continue;
     const float* at = connection.pos;
     patches.links.push_back({{at[0], at[1], at[2]},
                              {at[3], at[4], at[5]},
@@ -124,7 +128,21 @@ Patches clipped(const Patches& whole, const Box& clip) {
   for (const Patch& patch : whole.patches) {
     const Outline outline = clip_outline(whole.corners_of(patch), rect_of(clip), 0.01F);
     if (outline.size() < 3 || std::none_of(outline.begin(), outline.end(), in_range)) continue;
-    kept.add(outline, whole.details_of(patch));
+    kept.add(outline, whole.details_of(patch), patch.layer);
+  }
+  return kept;
+}
+
+// An area that no layer names is ordinary ground, on layer 0.
+Patches with_layers(const Patches& by_area, std::span<const Layer> layers) {
+  Patches kept;
+  kept.links = by_area.links;
+  for (const Patch& patch : by_area.patches) {
+    const auto named = std::ranges::find(layers, std::optional(patch.layer), &Layer::area);
+    const auto layer =
+        static_cast<std::uint32_t>(named != layers.end() ? named - layers.begin() : 0);
+    if (layer < layers.size() && !layers[layer].walkable) continue;
+    kept.add(by_area.corners_of(patch), by_area.details_of(patch), layer);
   }
   return kept;
 }
@@ -141,7 +159,7 @@ void move_near_origin(Patches& patches) {
 
 }  // namespace
 
-Patches read_saved_navmesh(Bytes bytes, const std::string& file) {
+Patches read_saved_navmesh(Bytes bytes, const std::string& file, std::uint32_t disabled_flags) {
   ByteReader in(bytes, file);
   const auto header = in.read<SetHeader>();
   in.require(header.magic == kSetMagic, "it is not a saved Detour navmesh: it lacks MSET");
@@ -154,7 +172,7 @@ Patches read_saved_navmesh(Bytes bytes, const std::string& file) {
     const auto size = in.read<std::int32_t>();
     if (wide) in.take(1, 4);
     ByteReader tile(in.take(size, 1), fmt::format("{}: tile {}", file, i + 1));
-    add_tile(tile, read_tile(tile, wide), patches);
+    add_tile(tile, read_tile(tile, wide), disabled_flags, patches);
     if (patches.patches.size() > kMaxPatches || patches.links.size() > kMaxSavedLinks) {
       throw InputError(file, 0,
                        fmt::format("more than the limit of {} polygons or {} connections",
@@ -167,9 +185,11 @@ Patches read_saved_navmesh(Bytes bytes, const std::string& file) {
 
 Patches ready_patches(const LevelSource& source) {
   const std::string& file = source.navmesh_name;
-  Patches patches = source.saved_navmesh.empty()
-                        ? patches_of_triangles(source.navmesh_triangles, file)
-                        : read_saved_navmesh(source.saved_navmesh, file);
+  Patches patches =
+      source.saved_navmesh.empty()
+          ? patches_of_triangles(source.navmesh_triangles, file)
+          : with_layers(read_saved_navmesh(source.saved_navmesh, file, source.disabled_flags),
+                        source.layers);
   if (source.clip) patches = clipped(patches, *source.clip);
   require_walkable_extent(file, rect_of(patches.corners));
   move_near_origin(patches);

@@ -1,20 +1,20 @@
 #pragma once
 
-// Rooms know which ground is connected to which.
+// Rooms know which ground is connected to which as it was baked, before any world cuts it.
 
 #include "geometry/nav/surface.h"
 
 namespace mobmind::nav {
 
 // A room is ground that can be crossed without a door or a link, and an island is rooms joined by
-// any doors and links.
+// any doors and links. Polygons here are baked ones.
 class Rooms {
  public:
-  // This also sets Polygon::room.
-  explicit Rooms(Surface& surface);
+  explicit Rooms(const Surface& surface);
 
+  std::uint32_t room_of(std::uint32_t polygon) const { return room_of_[polygon]; }
   std::uint32_t island_of(std::uint32_t polygon) const {
-    return island_of_room_[surface_.polygons[polygon].room];
+    return island_of_room_[room_of_[polygon]];
   }
   std::span<const float> island_areas() const { return island_areas_; }
   std::span<const std::uint32_t> polygons_of(std::uint32_t island) const {
@@ -26,40 +26,19 @@ class Rooms {
 
   std::optional<Ground> random_ground(Random& random, std::optional<std::uint32_t> island) const;
 
-  // This returns nothing if `to` can be reached, and otherwise the nearest ground to it that can.
-  // Knowing that first spares a search the flooding of a whole island. It adds to `work`.
-  std::optional<Ground> substitute_goal(const Ground& from, const Ground& to, ClosedDoors doors,
-                                        std::uint32_t& work) const;
-
  private:
-  // A cluster holds some polygons of one room that lie near each other.
-  struct Cluster {
-    Rect rect;
-    std::uint32_t first = 0;
-    std::uint32_t end = 0;
-  };
-
-  void find_rooms(Surface& surface);
-  void find_islands();
-  void find_clusters();
-  bool flood(std::uint32_t from, std::uint32_t to, ClosedDoors doors,
-             std::vector<std::uint32_t>& reached) const;
-  Ground nearest_in(std::span<const std::uint32_t> rooms, const Ground& from, Vec3 point,
-                    std::uint32_t& work) const;
+  std::uint32_t join_rooms();
+  void rank_islands(std::uint32_t count);
 
   const Surface& surface_;
-  std::vector<std::uint32_t> zone_of_room_;
+  std::vector<std::uint32_t> room_of_;
   std::vector<std::uint32_t> island_of_room_;
-  Buckets<std::uint32_t> exits_;
 
   std::vector<float> island_areas_;
   Buckets<std::uint32_t> polygons_;
   // These are running totals of area, by polygon in the order of `polygons_`, and by island.
   std::vector<double> polygon_ends_;
   std::vector<double> island_ends_;
-
-  std::vector<std::uint32_t> clustered_polygons_;
-  Buckets<Cluster> clusters_;
 };
 
 }  // namespace mobmind::nav

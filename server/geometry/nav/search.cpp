@@ -1,6 +1,7 @@
 // The search is A* from edge to edge, in which each entry carries the funnel of its corridor. So
 // costs are the lengths of taut paths, not of lines between midpoints, and the path needs no
-// smoothing after.
+// smoothing after. Where the cost of a metre changes, the path bends on the edge and a new funnel
+// starts there.
 
 #include "geometry/nav/search.h"
 
@@ -16,6 +17,9 @@ constexpr float kWorthwhile = 0.01F;
 constexpr std::uint32_t kMaxVisits = 4;
 // Landmarks are a little inexact, so paths of fewer metres than this do without them.
 constexpr float kLandmarkRange = 40;
+// Dear ground can make a search spread over a whole level. After this much work it takes the best
+// path that it has, or else the shortest.
+constexpr std::uint32_t kMostCostedWork = 16'384;
 
 // A bend is a point that a taut path turns at. Bends form a tree, in which a parent has the lower
 // number.
@@ -25,6 +29,8 @@ struct Bend {
   std::uint32_t parent;
   std::uint32_t polygon;
   Traversal by;
+  // This is the cost of each metre onward.
+  float rate;
 };
 
 // An entry is a way into a polygon: through one of its edges, or from a point inside, when `left`
@@ -56,12 +62,15 @@ struct Scratch {
 
 class Search {
  public:
-  Search(const Surface& surface, const Landmarks& landmarks, Scratch& scratch, ClosedDoors doors)
+  Search(const Surface& surface, const Landmarks& landmarks, Scratch& scratch, ClosedDoors doors,
+         bool heeds_costs)
       : surface_(surface),
         landmarks_(landmarks),
         scratch_(scratch),
         bends_(scratch.bends),
-        doors_(doors) {
+        doors_(doors),
+        heeds_costs_(heeds_costs),
+        least_rate_(heeds_costs ? surface.least_cost : 1) {
     scratch.bends.clear();
     scratch.entries.clear();
     scratch.queue.clear();
@@ -74,17 +83,21 @@ class Search {
     if (scratch.visits.size() < slots) scratch.visits.resize(slots);
   }
 
-  void find(const Ground& from, const Ground& to, std::uint32_t& work) {
+  // This is false if it gave up on costs before it had found any path.
+  bool find(const Ground& from, const Ground& to, std::uint32_t& work) {
     goal_ = to;
     if (!landmarks_.distances.empty()) aim_landmarks(from);
     start_at(from);
-    while (!scratch_.queue.empty()) {
+    const std::uint32_t most_work = heeds_costs_ ? work + kMostCostedWork : kNone;
+    while (!scratch_.queue.empty() && work < most_work) {
       const Entry entry = pop();
-      if (entry.polygon == kNone) return write_corners(entry.left);
+      if (entry.polygon == kNone) break;
       if (!visit(entry)) continue;
       ++work;
       expand(entry);
     }
+    if (best_end_ != kNone) write_corners(best_end_);
+    return best_end_ != kNone || work < most_work;
   }
 
   template <class Reach>
@@ -103,8 +116,13 @@ class Search {
   }
 
  private:
+  float rate_of(std::uint32_t polygon) const {
+    return heeds_costs_ ? surface_.polygons[polygon].cost : 1;
+  }
+
   void start_at(const Ground& from) {
-    bends_.push_back({flat(from.at), 0, kNone, from.polygon, Traversal::walk});
+    bends_.push_back(
+        {flat(from.at), 0, kNone, from.polygon, Traversal::walk, rate_of(from.polygon)});
     push({from.polygon, kNone, 0, 0}, 0);
   }
 
@@ -179,7 +197,7 @@ class Search {
         glm::dot(end.at - pivot, pivot - source) < 0)
       return;
     far = static_cast<std::uint32_t>(bends_.size());
-    bends_.push_back({end.at, cost_to(near, end.at), near, polygon, Traversal::walk});
+    bends_.push_back({end.at, cost_to(near, end.at), near, polygon, Traversal::walk, end.rate});
   }
 
   std::uint32_t last_bend_before(const Entry& entry, Vec2 point) const {
@@ -187,24 +205,53 @@ class Search {
   }
 
   float cost_to(std::uint32_t bend, Vec2 point) const {
-    return bends_[bend].cost + glm::distance(bends_[bend].at, point);
+    return bends_[bend].cost + bends_[bend].rate * glm::distance(bends_[bend].at, point);
   }
 
   std::uint32_t add_bend(const Entry& entry, Vec2 point) {
     const std::uint32_t parent = last_bend_before(entry, point);
-    bends_.push_back({point, cost_to(parent, point), parent, entry.polygon, Traversal::walk});
+    bends_.push_back({point, cost_to(parent, point), parent, entry.polygon, Traversal::walk,
+                      bends_[parent].rate});
     return static_cast<std::uint32_t>(bends_.size() - 1);
+  }
+
+  // The path crosses onto other ground where it would if that ground reached to the goal, as light
+  // does. The crossing becomes the apex of the onward funnel.
+  void refract(const Entry& entry, Entry& onward) {
+    constexpr int kRounds = 14;
+    const float rate = rate_of(onward.polygon);
+    const Vec2 left_end = bends_[onward.left].at;
+    const Vec2 right_end = bends_[onward.right].at;
+    const auto total = [&](Vec2 at) {
+      return cost_to(last_bend_before(entry, at), at) + rate * glm::distance(at, flat(goal_.at));
+    };
+    Vec2 left = left_end;
+    Vec2 right = right_end;
+    for (int round = 0; round < kRounds; ++round) {
+      const Vec2 a = glm::mix(left, right, 0.45F);
+      const Vec2 b = glm::mix(left, right, 0.55F);
+      total(a) < total(b) ? right = b : left = a;
+    }
+    const std::uint32_t apex = add_bend(entry, left == left_end     ? left
+                                               : right == right_end ? right
+                                                                    : (left + right) / 2.0F);
+    bends_[apex].rate = rate;
+    const Entry from_apex{entry.polygon, kNone, apex, apex};
+    onward.right = add_bend(from_apex, right_end);
+    onward.left = add_bend(from_apex, left_end);
   }
 
   void expand(const Entry& entry) {
     if (entry.polygon == goal_.polygon) {
       const std::uint32_t end = add_bend(entry, flat(goal_.at));
+      if (best_end_ == kNone || bends_[end].cost < bends_[best_end_].cost) best_end_ = end;
       push({kNone, kNone, end, end}, bends_[end].cost);
     }
     if (!surface_.hops.empty()) take_hops(entry);
 
     const Polygon& polygon = surface_.polygons[entry.polygon];
     const bool from_inside = entry.edge == kNone;
+    if (heeds_costs_ && !from_inside) leave_by_same_edge(entry);
     std::uint32_t e = from_inside ? polygon.first_edge : polygon.next(entry.edge);
     std::uint32_t right = from_inside ? kNone : entry.right;
     for (std::uint32_t left_over = polygon.end_edge - polygon.first_edge - (from_inside ? 0 : 1);
@@ -216,7 +263,11 @@ class Search {
         if (right == kNone) right = add_bend(entry, edge.from);
         left = next == entry.edge ? entry.left : add_bend(entry, surface_.edges[next].from);
         Entry onward{edge.neighbour, edge.twin, left, right};
-        open_flat_funnel(onward, edge, entry.polygon);
+        if (rate_of(edge.neighbour) != rate_of(entry.polygon)) {
+          refract(entry, onward);
+        } else {
+          open_flat_funnel(onward, edge, entry.polygon);
+        }
         offer(onward, e, next);
       }
       right = left;
@@ -224,18 +275,33 @@ class Search {
     }
   }
 
+  // A path may step onto a road, follow its rim, and step off again.
+  void leave_by_same_edge(const Entry& entry) {
+    const Edge& edge = surface_.edges[entry.edge];
+    if (rate_of(edge.neighbour) <= rate_of(entry.polygon) ||
+        !surface_.may_cross(surface_.polygons[entry.polygon], edge, doors_))
+      return;
+    const std::uint32_t apex = bends_[entry.left].parent;
+    Entry back{edge.neighbour, edge.twin, entry.right, entry.left};
+    refract({entry.polygon, kNone, apex, apex}, back);
+    offer(back, entry.edge, surface_.polygons[entry.polygon].next(entry.edge));
+  }
+
   void take_hops(const Entry& entry) {
-    for (const std::uint32_t index : surface_.hops_from[entry.polygon]) {
+    for (const std::uint32_t index :
+         surface_.bedrock->hops_from[surface_.polygons[entry.polygon].parent]) {
       const Hop& hop = surface_.hops[index];
+      if (hop.from.polygon != entry.polygon || !hop.is_clear()) continue;
       const bool open = surface_.may_enter(surface_.polygons[entry.polygon].zone,
                                            surface_.polygons[hop.to.polygon].zone, doors_);
       if (!open || !(hop.allowed || flooding_)) continue;
       const std::uint32_t start = add_bend(entry, flat(hop.from.at));
       const float cost = bends_[start].cost + glm::distance(hop.from.at, hop.to.at);
       if (!note_visit(scratch_.visits[surface_.edges.size() + index], cost, cost)) continue;
-      bends_.push_back({flat(hop.to.at), cost, start, hop.to.polygon, hop.by});
+      bends_.push_back(
+          {flat(hop.to.at), cost, start, hop.to.polygon, hop.by, rate_of(hop.to.polygon)});
       const float rest = flooding_ ? 0 : glm::distance(flat(hop.to.at), flat(goal_.at));
-      push({hop.to.polygon, kNone, start + 1, start + 1}, cost + rest);
+      push({hop.to.polygon, kNone, start + 1, start + 1}, cost + least_rate_ * rest);
     }
   }
 
@@ -247,7 +313,9 @@ class Search {
     const float walked = std::min(left_cost, right_cost);
     if (flooding_) return push(entry, walked);
     float total = straight_estimate(entry, surface_.edges[edge]);
-    if (use_landmarks_) total = std::max(total, landmark_estimate(entry, edge, next));
+    // The edges of pieces have no distances. Those of the rest still hold, as cuts add no ground.
+    if (use_landmarks_ && edge < landmarks_.corner_of.size())
+      total = std::max(total, landmark_estimate(entry, edge, next));
     push(entry, total + kGreed * std::max(0.0F, total - std::max(left_cost, right_cost)));
   }
 
@@ -255,7 +323,15 @@ class Search {
   float straight_estimate(const Entry& entry, const Edge& edge) const {
     Vec2 goal = flat(goal_.at);
     goal -= edge.normal * (2 * std::min(0.0F, edge.beyond(goal)));
-    return cost_to(last_bend_before(entry, goal), goal);
+    const Bend& bend = bends_[last_bend_before(entry, goal)];
+    return estimate_from(bend, edge, glm::distance(bend.at, goal));
+  }
+
+  // Of the metres that remain from the bend, those beyond the edge may be of the cheapest ground.
+  float estimate_from(const Bend& bend, const Edge& edge, float metres) const {
+    if (!heeds_costs_) return bend.cost + metres;
+    const float before_edge = std::clamp(-edge.beyond(bend.at), 0.0F, std::max(metres, 0.0F));
+    return bend.cost + least_rate_ * metres + (bend.rate - least_rate_) * before_edge;
   }
 
   // What remains at the edge's two ends gives the direction in which the path crosses it.
@@ -269,7 +345,8 @@ class Search {
     const float slant = std::clamp((right_rest - left_rest) / width, -1.0F, 1.0F);
     const Vec2 heading = leftward * slant + normal * std::sqrt(1 - squared(slant));
     const Bend& bend = bends_[last_bend(entry, [&](Vec2) { return heading; })];
-    return bend.cost + right_rest + glm::dot(right - bend.at, heading);
+    return estimate_from(bend, surface_.edges[edge],
+                         right_rest + glm::dot(right - bend.at, heading));
   }
 
   float landmark_rest(std::uint32_t edge) const {
@@ -291,7 +368,10 @@ class Search {
   void aim_landmarks(const Ground& from) {
     goal_least_.fill(0);
     goal_most_.fill(kInfinity);
-    const Polygon& polygon = surface_.polygons[goal_.polygon];
+    const auto baked = [&](const Ground& ground) -> const Polygon& {
+      return surface_.polygons[surface_.polygons[ground.polygon].parent];
+    };
+    const Polygon& polygon = baked(goal_);
     for (std::uint32_t e = polygon.first_edge; e < polygon.end_edge; ++e) {
       const float gap = glm::distance(surface_.edges[e].from, flat(goal_.at));
       const LandmarkDistances& corner = landmarks_.distances[landmarks_.corner_of[e]];
@@ -300,19 +380,19 @@ class Search {
         goal_most_[i] = std::min(goal_most_[i], corner[i] + gap);
       }
     }
-    use_landmarks_ = landmark_rest(surface_.polygons[from.polygon].first_edge) > kLandmarkRange;
+    use_landmarks_ = landmark_rest(baked(from).first_edge) > kLandmarkRange;
   }
 
   void write_corners(std::uint32_t end) {
     std::vector<PathCorner>& corners = scratch_.corners;
-    corners.push_back({goal_, Traversal::walk});
+    corners.push_back({goal_, Traversal::walk, bends_[end].cost});
     for (std::uint32_t i = bends_[end].parent; i != 0; i = bends_[i].parent) {
       const Bend& bend = bends_[i];
       const bool at_start = bend.parent == 0 && bend.at == bends_[0].at;
       if (corners.back().by == Traversal::walk && bend.at == flat(corners.back().ground.at)) {
         corners.back().by = bend.by;
       } else if (bend.by != Traversal::walk || !at_start) {
-        corners.push_back({surface_.ground_at(bend.polygon, bend.at), bend.by});
+        corners.push_back({surface_.ground_at(bend.polygon, bend.at), bend.by, bend.cost});
       }
     }
     std::reverse(corners.begin(), corners.end());
@@ -323,6 +403,9 @@ class Search {
   Scratch& scratch_;
   std::vector<Bend>& bends_;
   ClosedDoors doors_;
+  bool heeds_costs_;
+  float least_rate_;
+  std::uint32_t best_end_ = kNone;
   Ground goal_{Vec3(0), kNone};
   bool flooding_ = false;
   bool use_landmarks_ = false;
@@ -331,17 +414,19 @@ class Search {
 };
 
 // A path is taut in its corridor, but may still bend round a point in the open where polygons meet.
-void drop_needless_corners(const Surface& surface, Ground at, ClosedDoors doors,
+void drop_needless_corners(const Surface& surface, PathCorner at, ClosedDoors doors,
                            std::vector<PathCorner>& corners) {
+  const auto leads_straight_to = [&](const PathCorner& corner) {
+    constexpr float kRounding = 1.001F;
+    const Walk straight = walk(surface, at.ground, flat(corner.ground.at), doors, nullptr);
+    return arrives(straight, corner.ground) && straight.cost <= (corner.cost - at.cost) * kRounding;
+  };
   std::size_t kept = 0;
   for (std::size_t i = 0; i < corners.size(); ++i) {
     const bool on_foot = i + 1 < corners.size() && corners[i].by == Traversal::walk &&
                          corners[i + 1].by == Traversal::walk;
-    if (on_foot && arrives(walk(surface, at, flat(corners[i + 1].ground.at), doors, nullptr),
-                           corners[i + 1].ground)) {
-      continue;
-    }
-    at = corners[i].ground;
+    if (on_foot && leads_straight_to(corners[i + 1])) continue;
+    at = corners[i];
     corners[kept++] = corners[i];
   }
   corners.resize(kept);
@@ -353,15 +438,16 @@ void flood(const Surface& surface, const Ground& from,
            const std::function<void(std::uint32_t, float)>& reach) {
   // The thread's own scratch would stay as large as a flood makes it.
   Scratch scratch;
-  Search(surface, {}, scratch, {}).flood(from, reach);
+  Search(surface, {}, scratch, {}, false).flood(from, reach);
 }
 
 std::span<const PathCorner> search(const Surface& surface, const Landmarks& landmarks,
                                    const Ground& from, const Ground& to, ClosedDoors doors,
                                    std::uint32_t& work) {
   thread_local Scratch scratch;
-  Search(surface, landmarks, scratch, doors).find(from, to, work);
-  drop_needless_corners(surface, from, doors, scratch.corners);
+  if (!Search(surface, landmarks, scratch, doors, surface.has_costs()).find(from, to, work))
+    Search(surface, landmarks, scratch, doors, false).find(from, to, work);
+  drop_needless_corners(surface, {from}, doors, scratch.corners);
   return scratch.corners;
 }
 

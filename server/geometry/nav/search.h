@@ -30,6 +30,8 @@ void flood(const Surface& surface, const Ground& from,
 struct PathCorner {
   Ground ground;
   Traversal by = Traversal::walk;
+  // This is the cost of the path so far.
+  float cost = 0;
 };
 
 // This returns the corners after `from`, ending with `to`, or none if there is no way. They last

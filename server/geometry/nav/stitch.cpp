@@ -54,8 +54,9 @@ class Stitcher {
     for (std::size_t i = 0; i < joints_.size(); ++i) {
       const Joint& other = joints_[i ^ 1];
       if (joints_[i].edge == kNone || other.edge == kNone) continue;
-      surface_.edges[joints_[i].edge].neighbour = sides_[other.side].piece;
-      surface_.edges[joints_[i].edge].twin = other.edge;
+      Edge& edge = surface_.edges.edit(joints_[i].edge);
+      edge.neighbour = sides_[other.side].piece;
+      edge.twin = other.edge;
     }
   }
 
@@ -158,8 +159,10 @@ class Stitcher {
       for (std::size_t i = 0; i < piece.outline.size(); ++i, ++side) {
         write_side(sides_[side], joints_of[side]);
       }
-      surface_.polygons.push_back({first, edge_count(), piece.zone});
-      surface_.reliefs.push_back(piece.relief);
+      const std::uint32_t index = surface_.baked_count();
+      surface_.polygons.push_back(
+          {first, edge_count(), piece.zone, piece.cost, index, index, index + 1});
+      surface_.bedrock->reliefs.push_back(piece.relief);
     }
   }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "geometry/nav/auto_links.h"
+#include "geometry/nav/baking/auto_links.h"
 
 namespace mobmind::nav {
 namespace {
@@ -27,16 +27,18 @@ Relief relief_of(Surface& surface, const Outline& outline, std::span<const Trian
   };
   if (on_plane(outline) && std::all_of(details.begin(), details.end(), on_plane)) return relief;
 
-  relief.first_detail = static_cast<std::uint32_t>(surface.details.size());
-  surface.details.insert(surface.details.end(), details.begin(), details.end());
+  relief.first_detail = static_cast<std::uint32_t>(surface.bedrock->details.size());
+  surface.bedrock->details.insert(surface.bedrock->details.end(), details.begin(), details.end());
   for (std::size_t i = 2; details.empty() && i < outline.size(); ++i) {
-    surface.details.push_back({outline[0], outline[i - 1], outline[i]});
+    surface.bedrock->details.push_back({outline[0], outline[i - 1], outline[i]});
   }
-  relief.detail_count = static_cast<std::uint32_t>(surface.details.size()) - relief.first_detail;
+  relief.detail_count =
+      static_cast<std::uint32_t>(surface.bedrock->details.size()) - relief.first_detail;
   return relief;
 }
 
-std::vector<Piece> pieces_of(Surface& surface, const Patches& patches) {
+std::vector<Piece> pieces_of(Surface& surface, const Patches& patches,
+                             std::span<const Layer> layers) {
   std::vector<Piece> pieces;
   pieces.reserve(patches.patches.size());
   for (const Patch& patch : patches.patches) {
@@ -53,15 +55,18 @@ std::vector<Piece> pieces_of(Surface& surface, const Patches& patches) {
     if (std::abs(area) <= 1e-4F * glm::length(rect_of(outline).size())) continue;
     if (area < 0) std::reverse(outline.begin(), outline.end());
     const Relief relief = relief_of(surface, outline, patches.details_of(patch));
-    pieces.push_back({std::move(outline), relief});
+    const float cost = patch.layer < layers.size() ? layers[patch.layer].cost : 1;
+    surface.least_cost = std::min(surface.least_cost, cost);
+    surface.most_cost = std::max(surface.most_cost, cost);
+    pieces.push_back({std::move(outline), relief, 0, cost});
   }
   return pieces;
 }
 
 std::optional<float> single_height(const Surface& surface) {
-  if (surface.reliefs.empty() || !surface.details.empty()) return {};
-  const float height = surface.reliefs.front().anchor.y;
-  for (const Relief& relief : surface.reliefs) {
+  if (surface.bedrock->reliefs.empty() || !surface.bedrock->details.empty()) return {};
+  const float height = surface.bedrock->reliefs.front().anchor.y;
+  for (const Relief& relief : surface.bedrock->reliefs) {
     if (relief.anchor.y != height || relief.slope != Vec2(0)) return {};
   }
   return height;
@@ -93,7 +98,7 @@ void index_polygons(Surface& surface, const std::vector<Piece>& pieces, const Re
                                  entries.emplace_back(cell, entry.second);
                                });
   }
-  surface.polygons_in_cell = {surface.grid.size(), entries};
+  surface.bedrock->polygons_in_cell = {surface.grid.size(), entries};
 }
 
 void add_link(Surface& surface, const Link& link, float agent_radius,
@@ -175,7 +180,8 @@ Surface build_surface(const Patches& patches, const LevelSource& source, const N
   surface.origin = patches.origin;
   const Rect area = rect_of(patches.corners);
   surface.slack = slack_for(area, surface.origin);
-  std::vector<Piece> pieces = pieces_of(surface, patches);
+  std::vector<Piece> pieces = pieces_of(surface, patches, source.layers);
+  surface.zones.push_back({});
   cut_doors(surface, pieces, spec, agent_radius, warnings);
   // Two tiles may round the height of the same stairs in opposite ways.
   stitch(surface, pieces, std::min(spec.max_climb + 0.25F, spec.agent_height * 0.75F));
@@ -194,7 +200,7 @@ Surface build_surface(const Patches& patches, const LevelSource& source, const N
   for (std::uint32_t i = 0; i < surface.hops.size(); ++i) {
     starts.emplace_back(surface.hops[i].from.polygon, i);
   }
-  surface.hops_from = {surface.polygons.size(), starts};
+  surface.bedrock->hops_from = {surface.polygons.size(), starts};
   return surface;
 }
 

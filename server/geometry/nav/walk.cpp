@@ -25,7 +25,7 @@ class Profile {
     };
     // A walk along the polygon's rim crosses no triangle, but passes their corners.
     const float on_line = squared(4 * surface.slack) * length_squared(along);
-    for (const Triangle& triangle : surface.details_of(surface.reliefs[polygon])) {
+    for (const Triangle& triangle : surface.details_of(surface.relief_of(polygon))) {
       Vec3 a = triangle[2];
       float side_a = cross(along, flat(a) - from);
       for (const Vec3 b : triangle) {
@@ -81,7 +81,7 @@ class Walker {
  public:
   Walker(const Surface& surface, const Ground& from, Vec2 to, ClosedDoors doors, Profile* profile)
       : surface_(surface),
-        edges_(surface.edges.data()),
+        edges_(surface.edges),
         doors_(doors),
         profile_(profile),
         from_(flat(from.at)),
@@ -90,6 +90,20 @@ class Walker {
         polygon_(from.polygon) {}
 
   Walk run() {
+    // No detour pays for so few metres, unless they lead onto dearer ground.
+    constexpr float kShortWalk = 4;
+    const float start_cost = surface_.polygons[polygon_].cost;
+    Walk walk = follow_line();
+    walk.cost = cost_;
+    walk.dearest = dearest_;
+    walk.enters_dear_ground = dearest_ > std::max(start_cost, 1.0F);
+    walk.is_cheapest = dearest_ <= surface_.least_cost ||
+                       (length_squared(along_) <= squared(kShortWalk) && !walk.enters_dear_ground);
+    return walk;
+  }
+
+ private:
+  Walk follow_line() {
     std::uint32_t entry = kNone;
     // A line crosses no polygon twice, so only a faulty mesh could use these up.
     for (std::size_t steps = 2 * surface_.polygons.size() + 2; steps > 0; --steps) {
@@ -100,7 +114,7 @@ class Walker {
         return {surface_.ground_at(polygon_, to_), true};
       }
       if (surface_.may_cross(polygon, edges_[exit], doors_)) {
-        if (profile_ != nullptr) record(share_at(polygon, exit));
+        if (profile_ != nullptr || surface_.has_costs()) record(share_at(polygon, exit));
         entry = edges_[exit].twin;
         polygon_ = edges_[exit].neighbour;
       } else if (slip_past(polygon, exit)) {
@@ -112,7 +126,6 @@ class Walker {
     return stop(0);
   }
 
- private:
   // The result is positive to the left of the line, and scaled by its length.
   float side_of(Vec2 point) const { return cross(along_, point - from_); }
 
@@ -199,6 +212,12 @@ class Walker {
 
   void record(float until) {
     if (profile_ != nullptr) profile_->add(surface_, polygon_, from_, along_, until);
+    if (!surface_.has_costs() || !(until > costed_until_)) return;
+    const float metres = (until - costed_until_) * glm::length(along_);
+    costed_until_ = until;
+    cost_ += metres * surface_.polygons[polygon_].cost;
+    // A line that only clips a corner does not count as crossing that ground.
+    if (metres > kSnap) dearest_ = std::max(dearest_, surface_.polygons[polygon_].cost);
   }
 
   Walk stop(float share) {
@@ -209,7 +228,7 @@ class Walker {
   }
 
   const Surface& surface_;
-  const Edge* edges_;
+  const Pages<Edge>& edges_;
   ClosedDoors doors_;
   Profile* profile_;
   Vec2 from_;
@@ -217,6 +236,9 @@ class Walker {
   Vec2 along_;
   std::uint32_t polygon_;
   float last_corner_share_ = -kInfinity;
+  float costed_until_ = 0;
+  float cost_ = 0;
+  float dearest_ = 0;
 };
 
 Profile& thread_profile() {

@@ -87,7 +87,7 @@ struct Asker {
 
   void operator()(const request::RandomPoints& ask) const {
     if (!check_radius("random_points.radius", ask.radius)) return;
-    const NavMesh& navmesh = world.level().navmesh();
+    const NavMesh& navmesh = world.navmesh();
     Random random(ask.seed);
     const float reach = std::clamp(ask.radius, 1.0F, 16.0F);
     const std::optional<Ground> centre =

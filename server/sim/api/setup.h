@@ -127,8 +127,13 @@ struct WorldSetup {
   std::vector<Region> regions;
 };
 
+inline Mobility mobility_of(const Archetype& archetype) {
+  return {archetype.moves_on.value_or(0), archetype.walks};
+}
+
 inline const NavMesh& navmesh_of(const Level& level, const Archetype& archetype) {
-  return archetype.radius ? level.navmesh_for(*archetype.radius) : level.navmesh();
+  return level.navmesh_for(archetype.radius.value_or(level.navmesh().agent_radius()),
+                           mobility_of(archetype));
 }
 
 // Where a mob that is placed at this point stands. Nothing if the point is off the navmesh by more

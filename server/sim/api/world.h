@@ -56,6 +56,8 @@ class World {
   int tick_rate() const;
   std::size_t mob_count() const;
   const Level& level() const;
+  // This is the level's navmesh with this world's obstacles cut out of it.
+  const NavMesh& navmesh() const;
   const Rules& rules() const;
   std::span<const Door> doors() const;
   std::span<const Lamp> lamps() const;

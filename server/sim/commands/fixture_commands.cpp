@@ -44,7 +44,7 @@ Outcome run(WorldState& world, const command::SetDoor& set) {
   if (!stays && world.fixtures.is_crowded(door))
     return over_limit_in_square("doors", limits::kDoorsInSquare);
   world.fixtures.put_door(door);
-  if (!set.open) world.doors_just_closed.push_back(door.box);
+  world.terrain.put(door);
   world.emit(announcement_of(door));
   return std::nullopt;
 }
@@ -54,6 +54,7 @@ Outcome run(WorldState& world, const command::RemoveDoor& remove) {
   if (door == nullptr)
     return Refused{Refusal::unknown_id, "id", fmt::format("there is no door {}", remove.id)};
   world.emit(announcement_of(*door, false));
+  world.terrain.remove(*door);
   world.fixtures.remove_door(remove.id);
   return std::nullopt;
 }
@@ -67,6 +68,7 @@ Outcome run(WorldState& world, const command::SetObstacle& set) {
   if (world.fixtures.is_crowded(obstacle))
     return over_limit_in_square("obstacles", limits::kObstaclesInSquare);
   world.fixtures.put_obstacle(obstacle);
+  world.terrain.put(obstacle);
   world.emit(announcement_of(obstacle));
   return std::nullopt;
 }
@@ -76,6 +78,7 @@ Outcome run(WorldState& world, const command::RemoveObstacle& remove) {
   if (obstacle == nullptr)
     return Refused{Refusal::unknown_id, "id", fmt::format("there is no obstacle {}", remove.id)};
   world.emit(announcement_of(*obstacle, false));
+  world.terrain.remove(*obstacle);
   world.fixtures.remove_obstacle(remove.id);
   return std::nullopt;
 }
@@ -104,6 +107,7 @@ Outcome run(WorldState& world, const command::SetRegion& set) {
   if (world.fixtures.is_crowded(region))
     return over_limit_in_square("regions that are safe or have a cost", limits::kRegionsInSquare);
   world.fixtures.put_region(region);
+  world.terrain.put(region);
   world.emit(announcement_of(region));
   return std::nullopt;
 }

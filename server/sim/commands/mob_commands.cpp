@@ -83,7 +83,9 @@ Outcome run(WorldState& world, const command::Report& report) {
   for (const command::MobPosition& position : report.mobs) {
     const Handle handle = world.handle_for(position.mob);
     if (!handle || world.bodies[handle.slot].life != Life::alive) continue;
-    act_now(world, handle.slot, [&](Mob& mob) { place_mob(mob, position.at, position.yaw); });
+    act_now(world, handle.slot, [&](Mob& mob) {
+      place_mob(mob, raised(position.at, -mob.rules().hover), position.yaw);
+    });
   }
   return std::nullopt;
 }

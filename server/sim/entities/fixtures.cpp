@@ -43,7 +43,6 @@ void Fixtures::restore(const Lists& lists) {
   screens_ = {};
   lit_lamps_ = {};
   all_doors_ = all_obstacles_ = path_regions_ = {};
-  closed_.assign(original_.doors.size(), 0);
   for (const Door& door : lists.doors) put_door(door);
   for (const Obstacle& obstacle : lists.obstacles) put_obstacle(obstacle);
   for (const Region& region : lists.regions) put_region(region);
@@ -99,15 +98,9 @@ void Fixtures::put_door(const Door& door) {
   const FixtureKey key{FixtureKind::door, door.id};
   door.open ? screens_.remove(key)
             : screens_.put({key, TurnedBox::of(door.box)}, rect_of(door.box));
-  for (std::size_t index = 0; index < closed_.size(); ++index) {
-    const Door& baked = original_.doors[index];
-    if (baked.id == door.id) closed_[index] = !door.open && baked.box == door.box;
-  }
-  ++doors_version_;
 }
 
 void Fixtures::remove_door(std::uint64_t id) {
-  put_door({id, {}, true});
   std::erase_if(lists_.doors, [id](const Door& door) { return door.id == id; });
   all_doors_.remove(id);
   screens_.remove({FixtureKind::door, id});
@@ -142,7 +135,7 @@ void Fixtures::put_region(const Region& region) {
                          : path_regions_.remove(region.id);
 }
 
-bool Fixtures::is_in_safe_region(Vec3 point) const {
+bool Fixtures::is_safe(Vec3 point) const {
   return path_regions_.any_near(rect_between(point, point), [&](Listed listed) {
     const Region& region = lists_.regions[listed.id - 1];
     return region.safe && region.contains(point);

@@ -1,7 +1,7 @@
 #pragma once
 
 // Fixtures are what one world adds to its level: doors, obstacles, regions, lamps and tagged
-// things. They answer for sight and light.
+// things. They answer for sight and light. What they do to walking is in terrain.h.
 
 #include <cstdint>
 #include <span>
@@ -52,10 +52,6 @@ class Fixtures {
   bool is_crowded(const Region& region) const;
   void put_door(const Door& door);
   void remove_door(std::uint64_t id);
-  ClosedDoors closed_doors() const { return screens_.empty() ? ClosedDoors() : closed_; }
-  // Changes whenever a door does.
-  std::uint32_t doors_version() const { return doors_version_; }
-  std::uint32_t doors_version_ = 0;
 
   std::span<const Obstacle> obstacles() const { return lists_.obstacles; }
   const Obstacle* find_obstacle(std::uint64_t id) const;
@@ -66,7 +62,8 @@ class Fixtures {
   const Region* find_region(std::string_view name) const;
   // Its id is that of a region, or the next.
   void put_region(const Region& region);
-  bool is_safe(Vec3 point) const { return !path_regions_.empty() && is_in_safe_region(point); }
+  bool has_path_regions() const { return !path_regions_.empty(); }
+  bool is_safe(Vec3 point) const;
 
   std::span<const Lamp> lamps() const { return lists_.lamps; }
   const Lamp* find_lamp(std::uint64_t id) const;
@@ -86,14 +83,11 @@ class Fixtures {
     std::uint64_t id;
   };
 
-  bool is_in_safe_region(Vec3 point) const;
-
   const Sight* sight_;
   LayerMask default_mask_;
   float ambient_light_;
   Lists lists_;
   Lists original_;
-  std::vector<std::uint8_t> closed_;
   SquareIndex<Screen> screens_;
   SquareIndex<Lamp> lit_lamps_;
   SquareIndex<Listed> all_doors_;

@@ -75,6 +75,15 @@ class Grid {
     }
   }
 
+  // This calls visit(index) for each cell of the rectangle with these corners.
+  template <class Visit>
+  void for_each_cell_between(Cell low, Cell high, Visit&& visit) const {
+    for (int z = row_of(low.z); z <= row_of(high.z); ++z) {
+      for (int x = column_of(low.x); x <= column_of(high.x); ++x)
+        visit(static_cast<std::uint32_t>(z * width_ + x));
+    }
+  }
+
   // These three call visit(slot).
   template <class Visit>
   void for_each_in(std::uint32_t index, Groups groups, Visit&& visit) const {

@@ -50,6 +50,7 @@ class Mob {
   const Body& target() const { return world.bodies[senses().target.slot]; }
   float distance_to_target() const { return glm::distance(at, senses().last_at); }
   float yaw() const { return body.facing.yaw_at(now); }
+  ClosedDoors closed_doors() const { return world.closed_to(body); }
   bool is_delayed() const { return signals().delay != Delay::none; }
 
   // Others read a mob's health as they think, so only serial code changes Stats.
@@ -82,8 +83,9 @@ class Mob {
   }
 
   template <class EventType>
-  void emit(EventType&& event) {
-    out.events.emplace_back(body.id, slot, Subject::mob, std::forward<EventType>(event));
+  void emit(EventType event) {
+    lift(event, kind.hover);
+    out.events.emplace_back(body.id, slot, Subject::mob, std::move(event));
   }
 
   // A block asks again at each think for as long as it needs the timer.

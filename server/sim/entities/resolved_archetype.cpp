@@ -45,7 +45,8 @@ ResolvedArchetype::ResolvedArchetype(const Archetype& archetype, const Rules& al
   own_targets = senses ? archetype.targets.value_or(0) : 0;
   sight_radius = sight.angle > 0 ? sight.radius : 0;
   sight_cosine = cone_cosine(sight.angle);
-  eye_height = sight.eye_height;
+  // In the simulation a flier's position is on its ground, and its eyes are what is in the air.
+  eye_height = archetype.hover > 0 ? std::max(sight.eye_height, archetype.hover) : sight.eye_height;
   blocked_by = sight.blocked_by.value_or(level.sight().default_mask());
   sense_range = std::max(sight.radius, archetype.hearing.radius);
   sense_cells = cells_covering(sense_range);
@@ -58,6 +59,7 @@ ResolvedArchetype::ResolvedArchetype(const Archetype& archetype, const Rules& al
   radius = archetype.radius.value_or(level.navmesh().agent_radius());
   girth = std::max(radius - level.navmesh().agent_radius(), 0.F);
   walk_speed = archetype.speed > 0 ? archetype.walk_speed.value_or(archetype.speed) : 0;
+  hover = archetype.hover;
   moved_by_host = archetype.moved_by.value_or(all.movement) == Authority::host;
   memory_ticks = to_ticks(archetype.memory, tick_rate);
   turn_cosine = direction_of(std::clamp(sight.angle / 4, 2.F, 20.F)).y;

@@ -49,6 +49,7 @@ struct ResolvedArchetype {
   // Ranges grow by this much, which is how far it is wider than a player.
   float girth = 0;
   float walk_speed = 0;
+  float hover = 0;
   bool moved_by_host = false;
   Tick memory_ticks = 0;
   // It turns its body once its target is this far off, and strikes only within the second.

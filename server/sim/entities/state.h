@@ -19,11 +19,13 @@
 #include "sim/entities/chance.h"
 #include "sim/entities/fixtures.h"
 #include "sim/entities/grid.h"
+#include "sim/entities/hover.h"
 #include "sim/entities/outbox.h"
 #include "sim/entities/resolved_archetype.h"
 #include "sim/entities/saved_fields.h"
 #include "sim/entities/schedule.h"
 #include "sim/entities/signals.h"
+#include "sim/entities/terrain.h"
 #include "sim/lifecycle/death.h"
 #include "sim/lifecycle/players.h"
 #include "sim/movement/crowd.h"
@@ -113,7 +115,7 @@ struct WorldState {
   // Calls may spend this many more search nodes in this tick.
   std::int64_t call_budget = 0;
   Fixtures fixtures;
-  std::vector<Box> doors_just_closed;
+  Terrain terrain;
   Grid grid;
   Crowd crowd;
   Schedule schedule;
@@ -201,10 +203,23 @@ struct WorldState {
     const ResolvedArchetype& kind = kinds[mob.index];
     return kind.has_own_targets ? kind.own_targets : rules->factions[mob.faction].hostile;
   }
+  // A hostile mob is one that would target a player.
+  bool is_hostile(const ResolvedArchetype& kind, FactionIndex faction) const {
+    const FactionMask targets =
+        kind.has_own_targets ? kind.own_targets : rules->factions[faction].hostile;
+    return (targets & faction_bit(kPlayerFaction)) != 0;
+  }
+  bool is_hostile(const Body& mob) const { return is_hostile(kinds[mob.index], mob.faction); }
+  // A safe region is closed to a hostile mob as a door is, and shelters everyone in it from that
+  // mob.
+  ClosedDoors closed_to(const Body& mob) const { return terrain.closed_doors(is_hostile(mob)); }
+  bool is_sheltered_from(const Body& mob, const Body& other) const {
+    return fixtures.has_path_regions() && is_hostile(mob) && fixtures.is_safe(ground_of(other));
+  }
   bool may_target(const Body& mob, Handle other) const {
     const Body* body = find(other);
     return body != nullptr && body->targetable() &&
-           (targets_of(mob) & faction_bit(body->faction)) != 0;
+           (targets_of(mob) & faction_bit(body->faction)) != 0 && !is_sheltered_from(mob, *body);
   }
 
   // Calls visit(slot) for the living members of its pack and faction within the radius.
@@ -230,10 +245,11 @@ struct WorldState {
   }
 
   template <class EventType>
-  void emit(Slot slot, EventType&& event) {
+  void emit(Slot slot, EventType event) {
     const Body& body = bodies[slot];
+    if (!body.is_player) lift(event, kinds[body.index].hover);
     frame->events.emplace_back(body.id, slot, body.is_player ? Subject::player : Subject::mob,
-                               std::forward<EventType>(event));
+                               std::move(event));
   }
   template <class EventType>
   void emit(EventType&& event) {

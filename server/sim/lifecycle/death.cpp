@@ -115,8 +115,9 @@ void split(WorldState& world, const Aftermath& parent, const DeathRules::Split& 
   const bool turned = parent.faction != world.kinds[parent.archetype].faction;
   for (std::uint32_t child = 0; child < rule.count && has_room(world); ++child) {
     const Vec2 outward = direction_of(parent.yaw + 90 + 360 * static_cast<float>(child) / count);
-    const Walk walk = kind.navmesh->walk(*centre, centre->at + lifted(outward * spread),
-                                         world.fixtures.closed_doors());
+    const Walk walk =
+        kind.navmesh->walk(*centre, centre->at + lifted(outward * spread),
+                           world.terrain.closed_doors(world.is_hostile(kind, parent.faction)));
     const Slot slot =
         spawn_mob(world, {.archetype = rule.archetype,
                           .at = walk.end.at,

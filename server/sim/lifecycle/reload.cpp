@@ -61,6 +61,15 @@ std::string find_missing(WorldState& world, const Mapping& mapping) {
   return missing;
 }
 
+// Clients learn of a new height only from an event that places the mob.
+void announce_hover(Mob& mob) {
+  const Movement& movement = mob.movement();
+  const Vec3 at = movement.is_on_link() ? movement.path[movement.leg + 1].at : mob.at;
+  stop_trajectory(mob, Travel::none);
+  place_mob(mob, at, std::nullopt);
+  if (mob.body.stands()) mob.wake_now();
+}
+
 bool looks_the_same(const ResolvedArchetype& a, const ResolvedArchetype& b) {
   const auto profile = [](const ResolvedArchetype& kind) {
     const Archetype& rules = *kind.rules;
@@ -86,6 +95,7 @@ void refit(WorldState& world, Slot slot, const ResolvedArchetype& old, bool fact
   drop_seek(world.behaviours[slot]);
   register_listener(world, slot);
   world.crowd.file(world, slot);
+  if (kind.hover != old.hover) act_now(world, slot, announce_hover);
   if (world.bodies[slot].life != Life::alive) return;
 
   if (old.senses && !kind.senses) {
@@ -102,6 +112,7 @@ void adopt_rules(WorldState& world, std::shared_ptr<const Rules> rules) {
   world.kinds.clear();
   for (const Archetype& archetype : world.rules->archetypes) {
     world.kinds.emplace_back(archetype, *world.rules, *world.level, world.tick_rate);
+    world.kinds.back().navmesh = &world.terrain.own(*world.kinds.back().navmesh);
   }
   world.widest_radius = world.player_radius = world.level->navmesh().agent_radius();
   for (const ResolvedArchetype& kind : world.kinds)
@@ -124,6 +135,13 @@ CommandResult reload_rules(WorldState& world, const std::shared_ptr<const Rules>
   if (const std::string missing = find_missing(world, mapping); !missing.empty()) {
     return {Refusal::unknown_name,
             fmt::format("reload: {} has gone, but is still in use", missing)};
+  }
+  for (const Archetype& archetype : rules->archetypes) {
+    if (world.level->has_navmesh_for(mobility_of(archetype))) continue;
+    return {
+        Refusal::bad_value,
+        fmt::format("reload: the level was not baked for the `moves_on` of {}; restart the world",
+                    quote(archetype.name.text()))};
   }
   finish_deaths(world);
   const std::shared_ptr<const Rules> old_rules = world.rules;

@@ -45,7 +45,10 @@ std::optional<Vec3> pick_ground(const WorldState& world, const SpawnerSetup& set
   const ResolvedArchetype& kind = world.kinds[setup.archetype];
   const NavMesh& navmesh = *kind.navmesh;
   const std::optional<Ground> centre =
-      setup.at ? navmesh.locate(*setup.at, std::max(setup.radius, 1.F), 3) : std::nullopt;
+      setup.at ? navmesh.uncut().locate(*setup.at, std::max(setup.radius, 1.F), 3) : std::nullopt;
+  const auto is_barred = [&](Vec3 at) {
+    return world.is_hostile(kind, kind.faction) && world.fixtures.is_safe(at);
+  };
   for (int attempt = 0; attempt < kTries; ++attempt) {
     std::optional<Ground> ground;
     if (!setup.at) {
@@ -58,11 +61,14 @@ std::optional<Vec3> pick_ground(const WorldState& world, const SpawnerSetup& set
     }
     if (ground && !(must_be_free && is_occupied(world, ground->at, kind.radius)) &&
         !world.fixtures.screen_between(raised(ground->at, 0.5F), raised(ground->at, 1)) &&
-        (!centre || is_connected(navmesh, setup, *centre, *ground))) {
+        !is_barred(ground->at) &&
+        (!centre || is_connected(navmesh.uncut(), setup, *centre, navmesh.uncut_ground(*ground)))) {
       return ground->at;
     }
   }
-  return centre && !must_be_free ? std::optional(centre->at) : std::nullopt;
+  if (!centre || must_be_free) return std::nullopt;
+  const std::optional<Ground> nearest = navmesh.locate(centre->at, std::max(setup.radius, 1.F));
+  return nearest && !is_barred(nearest->at) ? std::optional(nearest->at) : std::nullopt;
 }
 
 }  // namespace

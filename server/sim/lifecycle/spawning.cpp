@@ -99,7 +99,7 @@ void remove_entity(WorldState& world, Slot slot, Reason reason) {
 std::shared_ptr<const Route> share_route(const NavMesh& navmesh, Route route) {
   if (route.stops.empty()) return nullptr;
   for (RouteStop& stop : route.stops) {
-    if (const std::optional<Ground> ground = find_standing_ground(navmesh, stop.at))
+    if (const std::optional<Ground> ground = find_standing_ground(navmesh.uncut(), stop.at))
       stop.at = ground->at;
   }
   return std::make_shared<const Route>(std::move(route));

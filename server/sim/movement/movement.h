@@ -63,7 +63,10 @@ struct Movement {
   float head_start = 0;
   // The walkable way ends this far from `to`.
   float shortfall = 0;
-  std::uint32_t doors_version = 0;
+  // It has allowed for every change of the terrain up to this version.
+  std::uint32_t terrain_version = 0;
+  // A way that falls short is then planned again, since something far away has opened.
+  Tick retry_at = kNever;
   Tick stopped = 0;
 
   // Others have held it up since the first, and it pushes on regardless until the second.
@@ -110,10 +113,10 @@ struct Movement {
 };
 MOBMIND_SAVED(Movement, path, first, last, leg, started, leg_start, speed, start_yaw, arrived_early,
               ticks_owed, to, aim, stop_short, wanted_speed, pace, meeting, head_start, shortfall,
-              doors_version, stopped, held_up_since, pushing_until, sidestep, steps_aside, side,
-              steps_out, retries, next_retry, heading, turns_back_from, queues, polygon, travel,
-              gait, wanted_gait, strafing, wanted_strafing, partial, hemmed_in, outdated,
-              awaits_path, in_path_queue)
+              terrain_version, retry_at, stopped, held_up_since, pushing_until, sidestep,
+              steps_aside, side, steps_out, retries, next_retry, heading, turns_back_from, queues,
+              polygon, travel, gait, wanted_gait, strafing, wanted_strafing, partial, hemmed_in,
+              outdated, awaits_path, in_path_queue)
 
 // A mob that is held up asks the one in its way to stand aside.
 struct WayAsked {
@@ -179,9 +182,15 @@ event::MoveTarget move_target_of(const Movement& movement, const ResolvedArchety
 // This answers waiting requests until the tick's budget is spent. The caller delivers the answers.
 std::span<const PathAnswer> answer_path_requests(WorldState& world);
 void follow_answer(Mob& mob, const PathAnswer& answer);
-// This says whether the mob's way leads through a door that has just closed.
-bool crosses_closed_door(const WorldState& world, Slot slot);
-void stop_at_door(Mob& mob);
+
+// terrain_changes.cpp
+// This makes the mob step out, stop or plan again, if the terrain has changed in a way that
+// concerns it.
+void heed_terrain(Mob& mob);
+// This leads the mob out of an obstacle, and says whether it stood in one.
+bool step_out(Mob& mob);
+// This says whether something has opened near the way to a place since that version.
+bool has_way_opened(const Mob& mob, std::uint32_t version, Vec3 to);
 
 // This is the block's hook for a death or a removal.
 void shut_down_movement(Mob& mob);

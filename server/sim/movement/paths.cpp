@@ -21,8 +21,10 @@ PathResult search_to(const WorldState& world, Slot slot, Vec3 to, std::vector<Wa
   if (!start) return {};
   std::optional<Ground> end = navmesh.locate(to);
   if (!end) end = navmesh.locate(to, 6, 6);
-  if (end) return navmesh.find_path(*start, *end, world.fixtures.closed_doors(), points);
-  navmesh.walk(*start, to, world.fixtures.closed_doors(), &points);
+  // A goal may lie deep inside an obstacle.
+  if (!end && navmesh.uncut().locate(to)) end = navmesh.locate(to, limits::kObstacleSide, 6);
+  if (end) return navmesh.find_path(*start, *end, world.closed_to(world.bodies[slot]), points);
+  navmesh.walk(*start, to, world.closed_to(world.bodies[slot]), &points);
   return {PathStatus::partial};
 }
 
@@ -132,31 +134,6 @@ void follow_answer(Mob& mob, const PathAnswer& answer) {
   take_path(mob, answer.result.status != PathStatus::complete);
   if (movement.travel != Travel::moving) mob.wake_now();
   show_animation(mob);
-}
-
-bool crosses_closed_door(const WorldState& world, Slot slot) {
-  const Movement& movement = world.movements[slot];
-  if (movement.travel != Travel::moving && movement.travel != Travel::yielding) return false;
-  const float radius = world.kind_of(slot).radius;
-  Vec3 from = world.position_of(slot);
-  for (std::size_t point = movement.leg + 1; point < movement.path.size(); ++point) {
-    const Vec3 to = movement.path[point].at;
-    for (const Box& door : world.doors_just_closed) {
-      const Box grown{door.min - Vec3(radius, 1, radius), door.max + Vec3(radius, 0, radius)};
-      if (segment_enters(grown, from, to)) return true;
-    }
-    from = to;
-  }
-  return false;
-}
-
-void stop_at_door(Mob& mob) {
-  if (mob.movement().is_on_link()) {
-    mob.movement().outdated = true;
-    return;
-  }
-  stop_trajectory(mob, Travel::none);
-  mob.wake_now();
 }
 
 }  // namespace mobmind

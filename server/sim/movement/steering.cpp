@@ -22,8 +22,7 @@ bool is_committed(const Movement& movement) {
 bool is_planned_alike(const Mob& mob, const Goal& goal, float speed) {
   const Movement& movement = mob.movement();
   if (movement.outdated || (movement.travel == Travel::none && !movement.awaits_path)) return false;
-  const bool doors_matter = movement.partial || mob.signals().aggression;
-  if (doors_matter && movement.doors_version != mob.world.fixtures.doors_version()) return false;
+  if (mob.now >= movement.retry_at) return false;
   if (movement.has_arrived()) return movement.wanted_gait != Gait::pushed;
   return movement.wanted_speed == speed && movement.wanted_gait == goal.gait &&
          movement.wanted_strafing == goal.strafing;
@@ -110,7 +109,7 @@ void set_off(Mob& mob) {
   Movement& movement = mob.movement();
   movement.leg = movement.sidestep = 0;
   movement.awaits_path = false;
-  movement.doors_version = mob.world.fixtures.doors_version();
+  movement.retry_at = kNever;
   if (movement.path.size() < 2) {
     stop_trajectory(mob, Travel::arrived);
   } else if (!make_way(mob, true)) {
@@ -123,7 +122,7 @@ void set_off(Mob& mob) {
 bool plan_straight(Mob& mob, Vec3 to) {
   std::vector<Waypoint>& path = mob.movement().path;
   if (!mob.kind.moved_by_host && std::abs(mob.at.y - to.y) <= kSameFloor &&
-      mob.kind.navmesh->is_open_between(mob.at, to)) {
+      mob.kind.navmesh->is_open_between(mob.at, to) && !mob.kind.navmesh->has_costs()) {
     path.resize(2);
     path[0] = {mob.at};
     path[1] = {lifted(flat(to), mob.at.y)};
@@ -133,8 +132,9 @@ bool plan_straight(Mob& mob, Vec3 to) {
   if (!from) return false;
   thread_local std::vector<Waypoint> points;
   points.assign(1, {mob.at});
-  const Walk walk = mob.kind.navmesh->walk(*from, to, mob.world.fixtures.closed_doors(), &points);
-  if (!walk.reached || std::abs(walk.end.at.y - to.y) > kSameFloor) return false;
+  const Walk walk = mob.kind.navmesh->walk(*from, to, mob.closed_doors(), &points);
+  if (!walk.reached || !walk.is_cheapest || std::abs(walk.end.at.y - to.y) > kSameFloor)
+    return false;
   path = points;
   return true;
 }
@@ -173,14 +173,15 @@ std::optional<Vec3> even_step(const Mob& mob, Vec3 from, Vec3 to) {
   if (!ground) return std::nullopt;
   thread_local std::vector<Waypoint> points;
   points.clear();
-  const Walk walk = navmesh.walk(*ground, to, mob.world.fixtures.closed_doors(), &points);
-  return walk.reached && points.size() == 1 ? std::optional(walk.end.at) : std::nullopt;
+  const Walk walk = navmesh.walk(*ground, to, mob.closed_doors(), &points);
+  return walk.reached && !walk.enters_dear_ground && points.size() == 1 ? std::optional(walk.end.at)
+                                                                        : std::nullopt;
 }
 
 Walk probe(const Mob& mob, Vec3 from, Vec3 to) {
   const std::optional<Ground> ground = ground_at(mob, from);
   if (!ground) return {{from}, false};
-  return mob.kind.navmesh->walk(*ground, to, mob.world.fixtures.closed_doors());
+  return mob.kind.navmesh->walk(*ground, to, mob.closed_doors());
 }
 
 void take_path(Mob& mob, bool partial) {
@@ -193,6 +194,7 @@ void take_path(Mob& mob, bool partial) {
 
 void go_to(Mob& mob, const Goal& goal) {
   Movement& movement = mob.movement();
+  heed_terrain(mob);
   if (is_committed(movement)) return;
   const float speed = goal.speed * mob.stats().speed_factor;
   if (speed <= 0) {
@@ -217,7 +219,7 @@ void go_to(Mob& mob, const Goal& goal) {
   movement.wanted_gait = goal.gait;
   movement.wanted_strafing = goal.strafing;
   movement.head_start = goal.head_start;
-  movement.doors_version = mob.world.fixtures.doors_version();
+  movement.retry_at = kNever;
 
   if (goal.spot && (plan_meeting(mob, goal) || plan_straight(mob, *goal.spot))) {
     movement.partial = false;

@@ -250,6 +250,7 @@ void place_mob(Mob& mob, Vec3 at, std::optional<float> yaw) {
   } else if (movement.travel == Travel::moving) {
     follow_report(mob);
   }
+  if (!step_out(mob)) heed_terrain(mob);
 }
 
 void push_mob(Mob& mob, Vec3 to, float speed) {
@@ -257,7 +258,7 @@ void push_mob(Mob& mob, Vec3 to, float speed) {
   Movement& movement = mob.movement();
   if (!ground || movement.is_on_link()) return;
   movement.path.assign(1, {mob.at});
-  mob.kind.navmesh->walk(*ground, to, mob.world.fixtures.closed_doors(), &movement.path);
+  mob.kind.navmesh->walk(*ground, to, mob.closed_doors(), &movement.path);
   float length = 0;
   for (std::size_t point = 1; point < movement.path.size(); ++point) {
     length += glm::distance(movement.path[point - 1].at, movement.path[point].at);

@@ -293,6 +293,7 @@ class Explainer {
     if (!kind_.senses) return "a dummy never senses";
     if (!other->stands()) return "dead";
     if (other->untargetable) return "untargetable";
+    if (world_.is_sheltered_from(body_, *other)) return "in a safe region";
     if (!world_.may_target(body_, who)) {
       return fmt::format("its faction {} is not in the target mask",
                          quote(world_.rules->factions[other->faction].name.text()));

@@ -27,10 +27,13 @@ void describe_mob(const WorldState& world, Slot slot, EntityState& mob) {
   mob.sight_angle = kind.rules->sight.angle;
   mob.turn_rate = kind.rules->turn_rate;
   mob.radius = kind.radius;
+  mob.at.y += kind.hover;
   mob.rate = world.think_schedules[slot].rate;
   mob.clip = kind.clips[static_cast<std::size_t>(world.poses[slot].clip)];
   if (movement.travel != Travel::moving) return;
-  mob.motion = std::make_shared<const event::MoveTarget>(move_target_of(movement, kind));
+  event::MoveTarget motion = move_target_of(movement, kind);
+  lift(motion, kind.hover);
+  mob.motion = std::make_shared<const event::MoveTarget>(motion);
   mob.motion_start = movement.started;
 }
 

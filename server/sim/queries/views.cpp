@@ -41,14 +41,15 @@ std::optional<std::vector<EntityId>> World::nearby_enemies(EntityId player) cons
 }
 
 PathView World::find_path(Vec3 from, Vec3 to, float radius) const {
-  const NavMesh& navmesh = radius > 0 ? level().navmesh_for(radius) : level().navmesh();
+  const NavMesh& navmesh =
+      radius > 0 ? state_->terrain.own(level().navmesh_for(radius)) : this->navmesh();
   const std::optional<Ground> start = find_standing_ground(navmesh, from);
   const std::optional<Ground> footing = find_standing_ground(navmesh, to);
   const std::optional<Ground> end = footing ? footing : navmesh.locate(to, 6, 6);
   if (!start || !end) return {};
   std::vector<Waypoint> waypoints;
   const PathResult result =
-      navmesh.find_path(*start, *end, state_->fixtures.closed_doors(), waypoints);
+      navmesh.find_path(*start, *end, state_->terrain.closed_doors(), waypoints);
   if (result.status == PathStatus::none) return {};
   PathView view{footing ? result.status : PathStatus::partial, result.length, {start->at}};
   for (const Waypoint& waypoint : waypoints) view.points.push_back(waypoint.at);

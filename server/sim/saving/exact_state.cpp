@@ -21,6 +21,15 @@ MOBMIND_SAVED(Thing, id, tag, at, effect)
 MOBMIND_SAVED(Obstacle, id, box, yaw, blocks_sight)
 MOBMIND_SAVED(Region, id, name, box, safe, cost)
 MOBMIND_SAVED(Fixtures::Lists, doors, obstacles, regions, lamps, things)
+MOBMIND_SAVED(Rect, min, max)
+MOBMIND_SAVED(TurnedBox, middle, half_size, forward)
+MOBMIND_SAVED(CutId, kind, number, part)
+MOBMIND_SAVED(Cut, id, box, gate, cost)
+MOBMIND_SAVED(Terrain::Change, id, cut)
+MOBMIND_SAVED(Terrain::Square, closed, opened)
+MOBMIND_SAVED(Terrain::Records, closed, closed_to_hostile, closed_count, door_of_gate,
+              parts_of_region, squares, disturbed, version, last_opened, budget)
+MOBMIND_SAVED(Terrain::Saved, records, cuts, waiting)
 MOBMIND_SAVED(SpawnerSetup, archetype, count, at, radius, respawn, route, leader, connected,
               replaces_removed)
 MOBMIND_SAVED(Effect, name, kind, duration, strength)
@@ -179,7 +188,12 @@ void pass_fixtures(StateBytes& stream, Fixtures& fixtures) {
   Fixtures::Lists lists = fixtures.lists();
   stream.pass_all(lists);
   if (stream.is_reading()) fixtures.restore(lists);
-  stream.pass_all(fixtures.doors_version_);
+}
+
+void pass_terrain(StateBytes& stream, Terrain& terrain) {
+  Terrain::Saved saved = terrain.save();
+  stream.pass_all(saved);
+  if (stream.is_reading()) terrain.restore(saved);
 }
 
 // The wheels, the grid, the crowd and the index by id are refilled from these few facts.
@@ -223,6 +237,7 @@ void pass_world(StateBytes& stream, WorldState& world) {
   stream.pass_all(schedule.wakers, schedule.viewers, schedule.any_wakers, schedule.wake_cells,
                   schedule.open_look_tick, schedule.open_think_tick, schedule.overload);
   pass_fixtures(stream, world.fixtures);
+  pass_terrain(stream, world.terrain);
   std::size_t slots = world.bodies.size();
   stream.pass_all(slots);
   if (stream.is_reading()) world.reserve_slots(slots);

@@ -36,7 +36,7 @@ void rebuild_fixtures(WorldState& world, const World& kept, Tally& tally) {
   for (const command::SetDoor& door : kept.doors) {
     apply_or_tally(world, door, "doors that the world file no longer has", tally);
   }
-  world.doors_just_closed.clear();
+  world.terrain.cut_all_waiting();
   for (const command::SetLamp& lamp : kept.lamps)
     apply_or_tally(world, lamp, "invalid lamps", tally);
   while (!world.fixtures.things().empty())
@@ -106,7 +106,7 @@ void rebuild_mobs(WorldState& world, const World& kept, Tally& tally) {
       continue;
     }
     const ResolvedArchetype& kind = world.kinds[*archetype];
-    const std::optional<Ground> ground = kind.navmesh->locate(mob.at, 6, 6);
+    const std::optional<Ground> ground = kind.navmesh->uncut().locate(mob.at, 6, 6);
     if ((!ground && !kind.moved_by_host) || world.handle_for(mob.id) || !has_room(world)) {
       ++tally["mobs with no walkable ground within 6 m"];
       continue;

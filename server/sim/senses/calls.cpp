@@ -24,8 +24,7 @@ bool carries(WorldState& world, Slot caller, Slot mate) {
   const std::optional<Ground> to = kind.navmesh->locate(world.position_of(caller));
   if (!from || !to || kind.navmesh->island_of(*from) != kind.navmesh->island_of(*to)) return false;
   thread_local std::vector<Waypoint> points;
-  const PathResult path =
-      kind.navmesh->find_path(*from, *to, world.fixtures.closed_doors(), points);
+  const PathResult path = kind.navmesh->find_path(*from, *to, world.terrain.closed_doors(), points);
   constexpr std::int64_t kLeastWork = 20;
   world.call_budget -= path.work + kLeastWork;
   return path.status == PathStatus::complete && path.length <= 2 * rules.call_radius;

@@ -27,8 +27,12 @@ struct Candidate {
 bool is_shunned(const Mob& mob, const Contact* contact) {
   constexpr float kStaysWithin = 3;
   return contact != nullptr && contact->shunned &&
-         contact->shunned_doors == mob.world.fixtures.doors_version() &&
-         within(mob.world.position_of(contact->who.slot), contact->shunned_at, kStaysWithin);
+         within(mob.world.position_of(contact->who.slot), contact->shunned_at, kStaysWithin) &&
+         !has_way_opened(mob, contact->shunned_doors, contact->shunned_at);
+}
+
+bool is_sheltered(const Mob& mob, Slot slot) {
+  return mob.world.is_sheltered_from(mob.body, mob.world.bodies[slot]);
 }
 
 Candidate seen_candidate(const Mob& mob, Slot slot) {
@@ -81,6 +85,7 @@ Candidate nearest_noticed(Mob& mob, const Eyes& eyes) {
   int watched = 0;
   Candidate best;
   eyes.for_each_visible([&](Sighting sighting) {
+    if (is_sheltered(mob, sighting.slot)) return false;
     if (notice(mob, sighting.slot)) {
       Candidate noticed = seen_candidate(mob, sighting.slot);
       noticed.threat = threat_now(mob.world, mob.kind, *find_contact(mob.senses(), noticed.who));
@@ -92,11 +97,14 @@ Candidate nearest_noticed(Mob& mob, const Eyes& eyes) {
 }
 
 Candidate nearest_seen(Mob& mob, const Eyes& eyes) {
-  if (const Sighting* batched_look = std::exchange(mob.batched_look, nullptr))
-    return *batched_look ? seen_candidate(mob, batched_look->slot) : Candidate();
+  if (const Sighting* batched_look = std::exchange(mob.batched_look, nullptr)) {
+    if (!*batched_look) return {};
+    if (!is_sheltered(mob, batched_look->slot)) return seen_candidate(mob, batched_look->slot);
+  }
   Candidate nearest;
   eyes.for_each_visible([&](Sighting sighting) {
-    if (is_shunned(mob, find_contact(mob.senses(), mob.world.handle_of(sighting.slot))))
+    if (is_sheltered(mob, sighting.slot) ||
+        is_shunned(mob, find_contact(mob.senses(), mob.world.handle_of(sighting.slot))))
       return false;
     nearest = seen_candidate(mob, sighting.slot);
     return true;
@@ -172,7 +180,8 @@ bool obey_forced_target(Mob& mob, const Eyes& eyes) {
   Senses& senses = mob.senses();
   if (!senses.forced) return false;
   const Body* forced = mob.world.find(senses.forced);
-  if (mob.now >= senses.forced_until || forced == nullptr || !forced->targetable()) {
+  if (mob.now >= senses.forced_until || forced == nullptr || !forced->targetable() ||
+      is_sheltered(mob, senses.forced.slot)) {
     senses.forced = {};
     // A host may order an attack on a friend, which ends with the order.
     if (senses.target && !senses.must_drop && !mob.world.may_target(mob.body, senses.target)) {
@@ -220,6 +229,8 @@ void choose_target(Mob& mob, bool look) {
   Senses& senses = mob.senses();
   senses.has_news = false;
   if (senses.evading) return;
+  if (senses.target && !senses.must_drop && is_sheltered(mob, senses.target.slot))
+    senses.must_drop = Reason::untargetable;
   const Eyes eyes(mob);
   if (!obey_forced_target(mob, eyes)) {
     if (senses.target) {
@@ -251,7 +262,7 @@ bool shun_target(Mob& mob) {
   Contact& contact = contact_for(mob.world, mob.kind, senses, senses.target);
   contact.shunned = true;
   contact.shunned_at = mob.world.position_of(senses.target.slot);
-  contact.shunned_doors = mob.world.fixtures.doors_version();
+  contact.shunned_doors = mob.world.terrain.version();
   senses.forced = {};
   const Candidate next = best_candidate(mob, Eyes(mob));
   if (next.who) take_target(mob, next, Reason::unreachable);

@@ -53,17 +53,16 @@ inline void for_each_due_in_parallel(WorldState& world, Pass pass, Act act) {
       pass);
 }
 
-// This lets every living mob for which chosen(slot) holds act.
-template <class Chosen>
-void for_each_mob_in_parallel(WorldState& world, Chosen&& chosen, Act act) {
-  world.busy_chunks.resize(world.schedule.thinks.chunk_count());
-  for (std::uint32_t chunk = 0; chunk < world.busy_chunks.size(); ++chunk)
-    world.busy_chunks[chunk] = chunk;
-  const auto for_slots = [&](std::size_t chunk, auto&& visit) {
-    const std::size_t end = std::min<std::size_t>((chunk + 1) * kChunkSlots, world.bodies.size());
-    for (auto slot = static_cast<Slot>(chunk * kChunkSlots); slot < end; ++slot) {
-      if (chosen(slot) && world.bodies[slot].stands() && !world.bodies[slot].is_player) visit(slot);
-    }
+// This lets the mobs in these slots act. The slots must be in order.
+inline void for_each_listed_in_parallel(WorldState& world, std::span<const Slot> slots, Act act) {
+  const auto chunk_of = [](Slot slot) { return static_cast<std::uint32_t>(slot / kChunkSlots); };
+  world.busy_chunks.clear();
+  for (const Slot slot : slots) {
+    if (world.busy_chunks.empty() || world.busy_chunks.back() != chunk_of(slot))
+      world.busy_chunks.push_back(chunk_of(slot));
+  }
+  const auto for_slots = [&](std::uint32_t chunk, auto&& visit) {
+    for (const Slot slot : std::ranges::equal_range(slots, chunk, {}, chunk_of)) visit(slot);
   };
   run_pass(world, for_slots, act, Pass::motion);
 }

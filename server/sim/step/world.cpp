@@ -15,6 +15,8 @@ namespace {
 constexpr std::int64_t kPathWorkPerSecond = 1'000'000;
 // Calls that must find their way round walls may take this many more.
 constexpr std::int64_t kCallWorkPerSecond = 200'000;
+// Cutting obstacles, doors and regions into the ground may take this much work in a second.
+constexpr std::int64_t kTerrainWorkPerSecond = 400'000;
 
 void populate(WorldState& world, const WorldSetup& setup) {
   std::size_t count = setup.mobs.size();
@@ -23,7 +25,7 @@ void populate(WorldState& world, const WorldSetup& setup) {
   world.opening.events.reserve(count + count / 4);
 
   for (const MobSetup& mob : setup.mobs) {
-    const NavMesh& navmesh = *world.kinds[mob.archetype].navmesh;
+    const NavMesh& navmesh = world.kinds[mob.archetype].navmesh->uncut();
     const std::optional<Ground> ground = find_standing_ground(navmesh, mob.at);
     spawn_mob(world, {mob.id, mob.archetype, ground ? ground->at : mob.at, mob.yaw,
                       share_route(navmesh, mob.route), mob.leader});
@@ -95,11 +97,29 @@ void find_paths(WorldState& world) {
   }
 }
 
-void stop_at_closed_doors(WorldState& world) {
-  if (world.doors_just_closed.empty()) return;
-  for_each_mob_in_parallel(
-      world, [&](Slot slot) { return crosses_closed_door(world, slot); }, stop_at_door);
-  world.doors_just_closed.clear();
+void advance_on_terrain(Mob& mob) {
+  advance(mob);
+  if (mob.movement().terrain_version != mob.world.terrain.version()) heed_terrain(mob);
+}
+
+void change_terrain(WorldState& world) {
+  TickCounts& counts = world.frame->counts;
+  counts.ground_work = world.terrain.cut_waiting(kTerrainWorkPerSecond / world.tick_rate);
+  counts.ground_backlog = static_cast<std::uint32_t>(world.terrain.backlog());
+  std::vector<std::uint32_t> cells;
+  for (const Rect& area : world.terrain.take_disturbed()) {
+    const Cell low = cell_at(lifted(area.min - kCellSize));
+    const Cell high = cell_at(lifted(area.max + kCellSize));
+    world.grid.for_each_cell_between(low, high, [&](std::uint32_t cell) { cells.push_back(cell); });
+  }
+  if (cells.empty()) return;
+  std::ranges::sort(cells);
+  cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
+  std::vector<Slot> near;
+  for (const std::uint32_t cell : cells)
+    world.grid.for_each_in(cell, mobs_of(kAllFactions), [&](Slot slot) { near.push_back(slot); });
+  std::ranges::sort(near);
+  for_each_listed_in_parallel(world, near, heed_terrain);
 }
 
 void end_phase(const WorldState& world, Phase phase) {
@@ -113,13 +133,11 @@ WorldState::WorldState(const WorldSetup& setup, WorldOptions chosen)
       seed(setup.seed),
       tick_rate(setup.tick_rate),
       level(setup.level),
+      solid_layers(level->solid_layers()),
       fixtures(setup),
+      terrain(setup),
       grid(level->bounds()),
       crowd(level->bounds()) {
-  const std::vector<Layer>& layers = level->source().layers;
-  for (std::size_t layer = 0; layer < layers.size(); ++layer) {
-    if (layers[layer].blocks_walking) solid_layers |= LayerMask{1} << layer;
-  }
   schedule.wakers.resize(grid.cell_count());
   schedule.viewers.resize(grid.cell_count());
   adopt_rules(*this, setup.rules);
@@ -137,11 +155,11 @@ void World::step(std::span<const Command> commands, Frame& frame) {
   open_tick(world, frame);
 
   // Bodies come first, so that commands find everyone where they are in this tick.
-  for_each_due_in_parallel(world, Pass::motion, advance);
+  for_each_due_in_parallel(world, Pass::motion, advance_on_terrain);
   end_phase(world, Phase::motion);
 
   for (const Command& command : commands) frame.results.push_back(run_command(world, command));
-  stop_at_closed_doors(world);
+  change_terrain(world);
   cancel_windups(world);
   run_players(world);
   make_player_footsteps(world);
@@ -175,6 +193,7 @@ Tick World::next_tick() const { return state_->next_tick; }
 int World::tick_rate() const { return state_->tick_rate; }
 std::size_t World::mob_count() const { return state_->mob_count(); }
 const Level& World::level() const { return *state_->level; }
+const NavMesh& World::navmesh() const { return state_->terrain.own(level().navmesh()); }
 const Rules& World::rules() const { return *state_->rules; }
 std::span<const Door> World::doors() const { return state_->fixtures.doors(); }
 std::span<const Lamp> World::lamps() const { return state_->fixtures.lamps(); }

@@ -48,6 +48,11 @@ std::vector<Command> arrive() {
       set_lamp({.id = kLamp, .on = true, .at = Vec3{44, 2, 5}, .radius = 6, .intensity = 2}),
       set_thing(kThing, "caché", at(9.5, 9.5)),
       set_thing(2, "heal", at(28.5, 1.5), "chill"),
+      set_obstacle(1, at(44, 6), {45, 2, 7}, 30),
+      set_obstacle(2, at(46, 6), {47, 2, 7}),
+      set_door(2, false, at(42, 4), Vec3{43, 3, 5}),
+      set_region(
+          {.name = "town", .min = at(42, 1), .max = Vec3{47, 3, 4}, .safe = true, .cost = 2}),
       set_untargetable(kFriend),
       damage(999, kHero, 1),
   };
@@ -86,6 +91,10 @@ std::vector<Command> zeros() {
       set_faction(kTurncoat, "neutral"),
       teleport(kTurncoat, at(45.5, 9.5), 0, true),
       remove_thing(2),
+      set_obstacle(1, at(44, 6), {45, 2, 7}, 0, false),
+      remove_obstacle(2),
+      remove_door(2),
+      set_region({.name = "town", .safe = false}),
       order_move(kWolf, at(40.5, 1.5), 1),
       order_follow(kPatrol, kWolf),
       order_attack(kGuard, kHero),

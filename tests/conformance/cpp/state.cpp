@@ -55,6 +55,14 @@ Json held_by(const Client& client) {
                       [](const Lamp& l) {
                         return Json{l.on, point(l.at), l.radius, l.intensity};
                       })},
+      {"obstacles", by_id(held.obstacles(),
+                          [](const Obstacle& o) {
+                            return Json{point(o.min), point(o.max), o.yaw, o.blocks_sight};
+                          })},
+      {"regions", by_id(held.regions(),
+                        [](const Region& r) {
+                          return Json{r.name, point(r.min), point(r.max), r.safe, r.cost};
+                        })},
       {"things", by_id(held.things(),
                        [](const Thing& t) {
                          return Json{t.tag, point(t.at)};

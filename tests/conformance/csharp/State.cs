@@ -24,6 +24,8 @@ internal static class State
         entities = ById(client.Replica.Entities, entity => Describe(entity, client.Tick)),
         doors = ById(client.Replica.Doors, door => List(door.Open, Point(door.Min), Point(door.Max))),
         lamps = ById(client.Replica.Lamps, lamp => List(lamp.On, Point(lamp.At), lamp.Radius, lamp.Intensity)),
+        obstacles = ById(client.Replica.Obstacles, box => List(Point(box.Min), Point(box.Max), box.Yaw, box.BlocksSight)),
+        regions = ById(client.Replica.Regions, box => List(box.Name, Point(box.Min), Point(box.Max), box.Safe, box.Cost)),
         things = ById(client.Replica.Things, thing => List(thing.Tag, Point(thing.At))),
     };
 

@@ -28,6 +28,8 @@ def held_by(client: m.Client) -> dict[str, Any]:
         "entities": {n: describe(entity, tick) for n, entity in replica.entities.items()},
         "doors": {n: [d.open, d.min, d.max] for n, d in replica.doors.items()},
         "lamps": {n: [v.on, v.at, v.radius, v.intensity] for n, v in replica.lamps.items()},
+        "obstacles": {n: [o.min, o.max, o.yaw, o.blocks_sight] for n, o in replica.obstacles.items()},
+        "regions": {n: [r.name, r.min, r.max, r.safe, r.cost] for n, r in replica.regions.items()},
         "things": {n: [t.tag, t.at] for n, t in replica.things.items()},
     }
 

@@ -28,6 +28,8 @@ export function heldBy(client) {
     entities: byId([...client.mobs, ...client.players], (e) => describe(e, client.tick)),
     doors: byId(client.doors, (door) => [door.open, point(door.min), point(door.max)]),
     lamps: byId(client.lamps, (lamp) => [lamp.on, point(lamp.at), lamp.radius, lamp.intensity]),
+    obstacles: byId(client.obstacles, (o) => [point(o.min), point(o.max), o.yaw, o.blocksSight]),
+    regions: byId(client.regions, (r) => [r.name, point(r.min), point(r.max), r.safe, r.cost]),
     things: byId(client.things, (thing) => [thing.tag, point(thing.at)]),
   };
 }

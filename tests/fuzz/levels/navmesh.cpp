@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "core/input_error.h"
-#include "geometry/nav/bake_cache.h"
+#include "geometry/nav/baking/bake_cache.h"
 #include "support/files.h"
 
 namespace mobmind {

@@ -6,7 +6,7 @@
 
 #include <fstream>
 
-#include "geometry/nav/bake_cache.h"
+#include "geometry/nav/baking/bake_cache.h"
 #include "levels.h"
 #include "support/files.h"
 
@@ -113,6 +113,28 @@ TEST(SavedNavmesh, TakesDoorsLinksAndBounds) {
   EXPECT_FLOAT_EQ(level.navmesh().walkable_area(), 3 * 64 - 16);
   const Route path = route(level.navmesh(), {31, 0, 4}, {3, 0, 4}, ByteVector{1});
   EXPECT_TRUE(within(path.end(), {6.25F, 0, 4}, 0.01F));
+}
+
+TEST(SavedNavmesh, KeepsItsAreasAndLeavesOutDisabledPolygons) {
+  ByteVector bytes = saved_navmesh();
+  put(bytes, kFirstPolygon + offsetof(dtPoly, areaAndtype), std::uint8_t{5});
+  LevelSource source = with_saved(bytes);
+  source.layers[1] = {.name = "water", .cost = 4, .area = 5};
+  const Level wading(source, {}, two_workers());
+  EXPECT_FLOAT_EQ(wading.navmesh().walk(*wading.navmesh().locate({6, 0, 4}), {11, 0, 4}, {}).cost,
+                  2 * 4 + 3);
+
+  source.layers[1].walkable = false;
+  const Mobility swims{.moves_on = 1 << 1};
+  const Level deep(source, {.special_agents = {{0.25F, swims}}}, two_workers());
+  EXPECT_EQ(deep.navmesh().walkable_area(), 2 * 64);
+  EXPECT_EQ(deep.navmesh_for(0.25F, swims).walkable_area(), 3 * 64);
+
+  put(bytes, kFirstPolygon + offsetof(dtPoly, flags), std::uint16_t{0x11});
+  source = with_saved(bytes);
+  EXPECT_EQ(Level(source, {}, two_workers()).navmesh().walkable_area(), 3 * 64);
+  source.disabled_flags = SourceSpec().disabled_flags;
+  EXPECT_EQ(Level(source, {}, two_workers()).navmesh().walkable_area(), 2 * 64);
 }
 
 TEST(SavedNavmesh, NamesWhatIsWrong) {

@@ -1,7 +1,7 @@
 // This is the shape of a cone among walls, for drawing. What a mob really sees is the server's to
 // say.
 
-import type { Door, Vec3 } from 'mobmind-client';
+import type { Vec3 } from 'mobmind-client';
 
 import { makeWall, type Wall } from './level.js';
 
@@ -14,13 +14,26 @@ export interface Fan {
   lengths: Float32Array;
 }
 
-export function doorWalls({ min, max }: Door): Wall[] {
-  return [
-    makeWall([min.x, min.z, max.x, min.z, min.y, max.y]),
-    makeWall([max.x, min.z, max.x, max.z, min.y, max.y]),
-    makeWall([max.x, max.z, min.x, max.z, min.y, max.y]),
-    makeWall([min.x, max.z, min.x, min.z, min.y, max.y]),
-  ];
+export type Corner = [x: number, z: number];
+
+/** This is the box of a door, a region or an obstacle. Its yaw turns it about its middle. */
+interface Box {
+  min: Vec3;
+  max: Vec3;
+  yaw?: number;
+}
+
+export function cornersOf({ min, max, yaw = 0 }: Box): Corner[] {
+  const [sin, cos] = [Math.sin((yaw / 360) * TURN), Math.cos((yaw / 360) * TURN)];
+  const [halfX, halfZ] = [(max.x - min.x) / 2, (max.z - min.z) / 2];
+  const offsets = [[-halfX, -halfZ], [halfX, -halfZ], [halfX, halfZ], [-halfX, halfZ]];
+  return offsets.map(([x, z]) => [min.x + halfX + x * cos + z * sin, min.z + halfZ + z * cos - x * sin]);
+}
+
+export function boxWalls(box: Box): Wall[] {
+  return cornersOf(box).map((corner, index, all) =>
+    makeWall([...corner, ...all[(index + 1) % all.length], box.min.y, box.max.y]),
+  );
 }
 
 export function openFan(yaw: number, angle: number, radius: number, degreesApart: number): Fan {

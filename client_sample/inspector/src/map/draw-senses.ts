@@ -3,7 +3,7 @@
 import { distance, type Vec3 } from 'mobmind-client';
 
 import { around, overlap } from '../level/plan-index.js';
-import { cutFan, doorWalls, openFan } from '../level/sight.js';
+import { boxWalls, cutFan, openFan } from '../level/sight.js';
 import { COLOURS, STATE_COLOURS } from '../palette.js';
 import { disc, faded, inBatches, type Pen } from './pen.js';
 import type { Scene, Sprite } from './scene.js';
@@ -32,7 +32,12 @@ export function traceFan(
   for (const door of watch.replica.doors.values()) {
     const { min, max } = door;
     const near = overlap(area, { minX: min.x, minZ: min.z, maxX: max.x, maxZ: max.z });
-    if (near && !door.open) cutFan(fan, eye, doorWalls(door));
+    if (near && !door.open) cutFan(fan, eye, boxWalls(door));
+  }
+  for (const obstacle of watch.replica.obstacles.values()) {
+    const { min, max, blocksSight } = obstacle;
+    const reach = around(min.x, min.z, max.x - min.x + max.z - min.z);
+    if (blocksSight && overlap(area, reach)) cutFan(fan, eye, boxWalls(obstacle));
   }
 
   const [x, y] = [camera.screenX(eye.x), camera.screenY(eye.z)];

@@ -11,6 +11,7 @@ import { Backdrop } from './backdrop.js';
 import { Camera } from './camera.js';
 import { Dots } from './dots.js';
 import { drawMobs, drawNames, drawPlayers, drawSelection } from './draw-bodies.js';
+import { drawObstacles, drawRegions } from './draw-boxes.js';
 import { drawAmounts, drawNoises, drawSpeech, drawWindups } from './draw-cues.js';
 import { drawDoors, drawLamps, drawThings } from './draw-fixtures.js';
 import { drawCones, drawPaths, drawTargetLines, drawVerdictLines } from './draw-senses.js';
@@ -123,8 +124,10 @@ export class WorldMap {
 
   #draw(pen: Pen, scene: Scene): void {
     const { layers } = this.view;
+    drawRegions(pen, scene);
     if (layers.has('lamps')) drawLamps(pen, scene);
     if (layers.has('cones')) drawCones(pen, scene);
+    drawObstacles(pen, scene);
     drawDoors(pen, scene);
     drawThings(pen, scene);
     if (layers.has('noises')) drawNoises(pen, scene);

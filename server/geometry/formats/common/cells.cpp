@@ -123,6 +123,18 @@ void add_cells(const Cells& floor, const WallsByLayer& walls, bool aligned, Leve
            [&](const Quad& quad, std::uint8_t layer) { add_scaled(quad, layer, level); });
 }
 
+void add_special_ground(Cells cells, std::uint8_t layer, LevelBuilder& level) {
+  emit_surface(std::move(cells), 0, layer, [&](Quad quad, std::uint8_t) {
+    for (glm::dvec3& at : quad) at = scaled(at, level);
+    level.add_special_quad(quad, layer);
+  });
+}
+
+void add_paving(Cells cells, std::uint8_t layer, LevelBuilder& level) {
+  emit_surface(std::move(cells), 0, layer,
+               [&](const Quad& quad, std::uint8_t) { add_scaled(quad, layer, level); });
+}
+
 void add_wall_face(glm::dvec2 from, glm::dvec2 to, std::uint8_t layer, LevelBuilder& level) {
   add_scaled(upright(from, to), layer, level);
 }

@@ -46,6 +46,10 @@ using WallsByLayer = std::map<std::uint8_t, Cells>;
 
 // The level's bounds then cover the area. `aligned` promises that it has no other walls than these.
 void add_cells(const Cells& floor, const WallsByLayer& walls, bool aligned, LevelBuilder& level);
+// This adds ground for those who move on the layer.
+void add_special_ground(Cells cells, std::uint8_t layer, LevelBuilder& level);
+// This lays ground of a layer with a cost over the floor.
+void add_paving(Cells cells, std::uint8_t layer, LevelBuilder& level);
 // This adds one upright face between two points of the ground, given in cells.
 void add_wall_face(glm::dvec2 from, glm::dvec2 to, std::uint8_t layer, LevelBuilder& level);
 // This adds a solid block on an outline of the ground, given in cells.

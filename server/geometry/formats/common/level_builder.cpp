@@ -58,6 +58,7 @@ float largest(Vec3 v) { return std::max({v.x, v.y, v.z}); }
 LevelBuilder::LevelBuilder(std::string name, const SourceSpec& spec) : spec_(spec) {
   level_.name = std::move(name);
   level_.clip = spec.bounds;
+  level_.disabled_flags = spec.disabled_flags;
   if (!std::isfinite(spec.scale) || spec.scale <= 0) refuse("scale must be a number above 0");
   level_.layers.push_back({.name = "default"});
   patterns_.emplace_back();
@@ -94,16 +95,37 @@ std::uint8_t LevelBuilder::first_layer(LayerMask mask) {
   return mask == 0 ? 0 : static_cast<std::uint8_t>(std::countr_zero(mask));
 }
 
-std::uint8_t LevelBuilder::wall_layer(LayerMask mask) {
-  std::size_t index = first_layer(mask);
-  if (mask == 0) {
-    while (index < level_.layers.size() && level_.layers[index].name != "walls") ++index;
-    if (index == kMaxLayers) refuse("more than the limit of {} layers, with walls", kMaxLayers);
-    if (index == level_.layers.size()) level_.layers.push_back({.name = "walls"});
-    matched_ |= LayerMask{1} << index;
-  }
-  level_.layers[index].walkable = false;
+std::uint8_t LevelBuilder::unwalkable_layer(const Layer& unless_named) {
+  std::vector<Layer>& layers = level_.layers;
+  const auto index = static_cast<std::size_t>(
+      std::ranges::find(layers, unless_named.name, &Layer::name) - layers.begin());
+  if (index == kMaxLayers)
+    refuse("more than the limit of {} layers, with {}", kMaxLayers, unless_named.name);
+  if (index == layers.size()) layers.push_back(unless_named);
+  matched_ |= LayerMask{1} << index;
+  layers[index].walkable = false;
   return static_cast<std::uint8_t>(index);
+}
+
+std::uint8_t LevelBuilder::wall_layer(LayerMask mask) {
+  if (mask == 0) return unwalkable_layer({.name = "walls"});
+  level_.layers[first_layer(mask)].walkable = false;
+  return first_layer(mask);
+}
+
+std::uint8_t LevelBuilder::water_layer() {
+  return unwalkable_layer({.name = "water", .blocks_sight = false, .is_implied = true});
+}
+
+void LevelBuilder::add_special_quad(const std::array<glm::dvec3, 4>& corners, std::uint8_t layer) {
+  Mesh& mesh = level_.special_ground;
+  if (mesh.triangles.size() + 2 > kMaxTriangles)
+    refuse("more than the limit of {} triangles of water and the like", kMaxTriangles);
+  const auto first = static_cast<std::uint32_t>(mesh.vertices.size());
+  for (const glm::dvec3 corner : corners) mesh.vertices.push_back(checked_point(corner));
+  mesh.triangles.push_back({first, first + 1, first + 2});
+  mesh.triangles.push_back({first, first + 2, first + 3});
+  mesh.layers.insert(mesh.layers.end(), 2, layer);
 }
 
 void LevelBuilder::expect(std::size_t vertices, std::size_t triangles) const {
@@ -195,7 +217,7 @@ LevelSource LevelBuilder::finish() && {
   level_.bounds = bounds.value_or(Box{});
   check_extent();
   for (std::size_t i = 1; i < patterns_.size(); ++i) {
-    if ((matched_ >> i & 1) == 0) {
+    if ((matched_ >> i & 1) == 0 && !level_.layers[i].area) {
       warn(fmt::format("layer {} matches no name in the level", quote(level_.layers[i].name)));
     }
   }

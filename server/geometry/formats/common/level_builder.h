@@ -25,6 +25,8 @@ class LevelBuilder {
   static std::uint8_t first_layer(LayerMask mask);
   // A tile map's walls go on the first layer of the mask, or else on "walls". Nobody stands on it.
   std::uint8_t wall_layer(LayerMask mask = 0);
+  // A grid's water goes on the layer "water". Nobody walks on it.
+  std::uint8_t water_layer();
   const Layer& layer(std::uint8_t index) const { return level_.layers[index]; }
 
   // This refuses now if so many more would pass a limit.
@@ -35,6 +37,8 @@ class LevelBuilder {
   void add_face(std::span<const std::uint32_t> corners, std::uint8_t layer);
   // The face must be flat and convex, and gets vertices of its own.
   void add_quad(const std::array<glm::dvec3, 4>& corners, std::uint8_t layer);
+  // This does the same for LevelSource::special_ground.
+  void add_special_quad(const std::array<glm::dvec3, 4>& corners, std::uint8_t layer);
 
   // This makes the bounds cover a grid, whatever is in it.
   void set_grid(glm::dvec3 min, glm::dvec3 max, float tile_size);
@@ -44,6 +48,7 @@ class LevelBuilder {
   LevelSource finish() &&;
 
  private:
+  std::uint8_t unwalkable_layer(const Layer& unless_named);
   void check_extent();
 
   const SourceSpec& spec_;

@@ -39,6 +39,10 @@ class GroundMaker {
     lay_floor();
     for_each_obstacle(&GroundMaker::build);
     add_cells(floor_, walls_, triangles_ == 0, level_);
+    for (auto& [layer, cells] : walls_) {
+      if (is_special(layer)) add_special_ground(std::move(cells), layer, level_);
+    }
+    lay_paving();
   }
 
  private:
@@ -151,6 +155,27 @@ class GroundMaker {
         if (level_.layer(layer).blocks_walking) floor_.set(column, row, false);
       }
     }
+  }
+
+  // Tiles of a layer that only has a cost, such as a road, are floor.
+  void lay_paving() {
+    if (std::ranges::all_of(level_.spec().layers, [](const Layer& each) { return each.cost == 1; }))
+      return;
+    std::map<std::uint8_t, Cells> paving;
+    for (std::size_t index = 0; index < map_.layers.size(); ++index) {
+      for_each_tile(map_.layers[index], [&](int map_column, int map_row, std::uint32_t id) {
+        const Tile* tile = map_.tile(id).tile;
+        const std::uint8_t layer = LevelBuilder::first_layer(
+            masks_[index] | (tile ? level_.layers_matching(tile->type) : 0));
+        const int column = map_column - map_.area.first_column;
+        const int row = map_row - map_.area.first_row;
+        if (layer == 0 || level_.layer(layer).cost == 1 || !level_.layer(layer).walkable ||
+            !floor_.has(column, row))
+          return;
+        paving.try_emplace(layer, map_.area).first->second.set(column, row);
+      });
+    }
+    for (auto& [layer, cells] : paving) add_paving(std::move(cells), layer, level_);
   }
 
   void lay_floor() {

@@ -1,4 +1,4 @@
-#include "geometry/nav/bake_cache.h"
+#include "geometry/nav/baking/bake_cache.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -136,7 +136,8 @@ CacheKey bake_key(const LevelSource& source, const NavSpec& spec, float agent_ra
   hasher.add_all(source.mesh.vertices);
   hasher.add_all(source.mesh.triangles);
   hasher.add_all(source.mesh.layers);
-  for (const Layer& layer : source.layers) hasher.add(layer.blocks_walking, layer.walkable);
+  for (const Layer& layer : source.layers)
+    hasher.add(layer.blocks_walking, layer.walkable, layer.cost == source.layers[0].cost);
   return hasher.key();
 }
 

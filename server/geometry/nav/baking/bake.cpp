@@ -1,11 +1,11 @@
-#include "geometry/nav/bake.h"
+#include "geometry/nav/baking/bake.h"
 
 #include <fmt/core.h>
 
 #include <mutex>
 
 #include "core/input_error.h"
-#include "geometry/nav/bake_tile.h"
+#include "geometry/nav/baking/bake_tile.h"
 
 namespace mobmind::nav {
 namespace {
@@ -106,7 +106,9 @@ class Tiling {
       const Triangle corners = local_triangle(i);
       const Vec3 normal = normal_of(corners);
       const bool gentle = normal.y > 0 && normal.y >= (least_up_ - 1e-5F) * glm::length(normal);
-      tile.triangles.push_back({corners, gentle && layer_of(i).walkable});
+      const bool has_own_cost = layer_of(i).cost != source_.layers[0].cost;
+      tile.triangles.push_back({corners, gentle && layer_of(i).walkable,
+                                has_own_cost ? source_.mesh.layers[i] : std::uint8_t{0}});
       any_walkable |= tile.triangles.back().walkable;
     }
     if (!any_walkable) tile.triangles.clear();
@@ -141,7 +143,8 @@ std::vector<std::size_t> take_open_tiles(const BakePlan& plan, const Tiling& til
     if (tile.triangles.empty()) continue;
     if (const std::optional<float> y = open_floor_height(plan, tile)) {
       out.add(std::array{tile_corner(plan, tile, 0, 0, *y), tile_corner(plan, tile, 0, 1, *y),
-                         tile_corner(plan, tile, 1, 1, *y), tile_corner(plan, tile, 1, 0, *y)});
+                         tile_corner(plan, tile, 1, 1, *y), tile_corner(plan, tile, 1, 0, *y)},
+              {}, tile.triangles[0].layer);
       continue;
     }
     rest.push_back(i);
@@ -196,7 +199,8 @@ Patches bake(const LevelSource& source, const NavSpec& spec, float agent_radius,
     if (options.progress) options.progress(++done, tiles.size());
   });
   for (const Patches& tile : baked) {
-    for (const Patch& patch : tile.patches) all.add(tile.corners_of(patch), tile.details_of(patch));
+    for (const Patch& patch : tile.patches)
+      all.add(tile.corners_of(patch), tile.details_of(patch), patch.layer);
   }
   return all;
 }

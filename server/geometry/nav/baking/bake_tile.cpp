@@ -1,11 +1,11 @@
-#include "geometry/nav/bake_tile.h"
+#include "geometry/nav/baking/bake_tile.h"
 
 #include <Recast.h>
 
 #include <memory>
 
 #include "core/input_error.h"
-#include "geometry/nav/refine_heights.h"
+#include "geometry/nav/baking/refine_heights.h"
 
 namespace mobmind::nav {
 namespace {
@@ -27,6 +27,11 @@ Rect bordered_rect(const BakePlan& plan, const Tile& tile) {
 
 bool contains(const Rect& rect, Vec2 point) { return rect.touches({point, point}); }
 
+// Where two surfaces meet, Recast keeps the higher area, so a road wins over the floor under it.
+std::uint8_t area_of(const BakeTriangle& triangle) {
+  return triangle.walkable ? triangle.layer + 1 : RC_NULL_AREA;
+}
+
 // A FloorPlan says which voxels of a flat map are floor. Recast would put a wall that lies between
 // two voxels into one of them, so that corridors shrank on one side, and would not keep agents off
 // outer corners.
@@ -36,7 +41,7 @@ class FloorPlan {
       : width_(width), grid_(bordered_rect(plan, tile), plan.cell_size), open_(width * width) {
     for (const bool floor : {true, false}) {
       for (const BakeTriangle& triangle : tile.triangles) {
-        if (triangle.walkable == floor) paint(triangle.corners, floor);
+        if (triangle.walkable == floor) paint(triangle.corners, area_of(triangle));
       }
     }
     for (const BakeTriangle& triangle : tile.triangles) {
@@ -53,7 +58,7 @@ class FloorPlan {
     }
   }
 
-  bool open(int x, int z) const { return open_[z * width_ + x] != 0; }
+  std::uint8_t area(int x, int z) const { return open_[z * width_ + x]; }
 
  private:
   template <class Visit>
@@ -67,10 +72,11 @@ class FloorPlan {
     }
   }
 
-  void paint(const Triangle& triangle, bool floor) {
+  void paint(const Triangle& triangle, std::uint8_t area) {
     if (normal_of(triangle).y == 0) return;
     for_each_voxel(rect_of(triangle), [&](std::uint8_t& open, Vec2 centre) {
-      if (sample_height(triangle, centre).outside < 1e-5F) open = floor ? 1 : 0;
+      if (sample_height(triangle, centre).outside < 1e-5F)
+        open = area == 0 ? 0 : std::max(open, area);
     });
   }
 
@@ -93,7 +99,7 @@ class FloorPlan {
   void erode(int step) {
     const std::vector<std::uint8_t> before = open_;
     for (int i = step; i + step < width_ * width_; ++i)
-      open_[i] &= before[i - step] & before[i + step];
+      open_[i] = before[i - step] != 0 && before[i + step] != 0 ? before[i] : 0;
   }
 
   int width_;
@@ -163,7 +169,8 @@ class TileBaker {
     const FloorPlan floor(plan_, tile_, width_);
     for (int z = 0; z < width_; ++z) {
       for (int x = 0; x < width_; ++x) {
-        if (floor.open(x, z)) require(rcAddSpan(&context_, field, x, z, 0, 1, RC_WALKABLE_AREA, 0));
+        if (const std::uint8_t area = floor.area(x, z))
+          require(rcAddSpan(&context_, field, x, z, 0, 1, area, 0));
       }
     }
   }
@@ -174,7 +181,7 @@ class TileBaker {
     const Rect rect = rect_of(box_);
     for (const BakeTriangle& triangle : tile_.triangles) {
       const Rect extent = rect_of(triangle.corners);
-      const auto area = triangle.walkable ? RC_WALKABLE_AREA : RC_NULL_AREA;
+      const std::uint8_t area = area_of(triangle);
       if (contains(rect, extent.min) && contains(rect, extent.max)) {
         rasterize(triangle.corners, area, field);
       } else {
@@ -240,7 +247,8 @@ class TileBaker {
 
   Patches flat_patches(const rcPolyMesh& polygons) const {
     Patches patches;
-    for (int i = 0; i < polygons.npolys; ++i) patches.add(outline_of(polygons, i));
+    for (int i = 0; i < polygons.npolys; ++i)
+      patches.add(outline_of(polygons, i), {}, polygons.areas[i] - 1U);
     return patches;
   }
 
@@ -269,7 +277,8 @@ class TileBaker {
       return ground_height(ground, voxels, polygons.regs[polygon], at);
     });
     Patches patches;
-    for (std::size_t i = 0; i < outlines.size(); ++i) patches.add(outlines[i], details[i]);
+    for (std::size_t i = 0; i < outlines.size(); ++i)
+      patches.add(outlines[i], details[i], polygons.areas[i] - 1U);
     return patches;
   }
 
@@ -339,7 +348,7 @@ std::optional<float> open_floor_height(const BakePlan& plan, const Tile& tile) {
   constexpr float kLevel = 1e-3F;
   const float height = tile.triangles.front().corners[0].y;
   for (const BakeTriangle& triangle : tile.triangles) {
-    if (!triangle.walkable) return {};
+    if (!triangle.walkable || triangle.layer != tile.triangles.front().layer) return {};
     for (const Vec3 corner : triangle.corners) {
       if (std::abs(corner.y - height) > kLevel) return {};
     }

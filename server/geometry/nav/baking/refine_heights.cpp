@@ -1,4 +1,4 @@
-#include "geometry/nav/refine_heights.h"
+#include "geometry/nav/baking/refine_heights.h"
 
 #include <map>
 

@@ -11,6 +11,8 @@ namespace mobmind::nav {
 struct BakeTriangle {
   Triangle corners;
   bool walkable = false;
+  // This is Patch::layer.
+  std::uint8_t layer = 0;
 };
 
 // The plan holds what all the tiles of a bake share. Positions are relative to Patches::origin.

@@ -10,7 +10,7 @@
 namespace mobmind::nav {
 
 // The version must rise whenever the file's layout, the bake or the numbering of corners changes.
-inline constexpr std::uint32_t kCacheVersion = 2;
+inline constexpr std::uint32_t kCacheVersion = 3;
 
 using CacheKey = std::array<std::uint64_t, 2>;
 

@@ -1,4 +1,4 @@
-#include "geometry/nav/auto_links.h"
+#include "geometry/nav/baking/auto_links.h"
 
 #include <fmt/core.h>
 
@@ -55,7 +55,8 @@ class LinkFinder {
     for (int step = 1; static_cast<float>(step) * kProbeStep <= reach_; ++step) {
       const Vec2 spot = flat(from.at) + outward * (static_cast<float>(step) * kProbeStep);
       std::optional<Ground> best;
-      for (const std::uint32_t polygon : surface_.polygons_in_cell[surface_.grid.cell_of(spot)]) {
+      for (const std::uint32_t polygon :
+           surface_.bedrock->polygons_in_cell[surface_.grid.cell_of(spot)]) {
         if (surface_.nearest_point(polygon, spot) != spot) continue;
         const Ground ground = surface_.ground_at(polygon, spot);
         if (ground.at.y < lowest || ground.at.y > highest || (best && best->at.y > ground.at.y))
