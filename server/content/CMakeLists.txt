@@ -12,6 +12,7 @@ mobmind_group(mobmind_content loading loading/ground_checks.cpp loading/hashes.c
 mobmind_group(mobmind_content playing schema/fields.cpp json/json.cpp json/json_lines.cpp
               scenarios/matching.cpp scenarios/playback.cpp scenarios/scenario.cpp
               schema/vocabulary.cpp OPTIONS -O1)
+mobmind_group(mobmind_content reactions schema/action_reader.cpp schema/reaction_keys.cpp OPTIONS -O1)
 target_link_libraries(mobmind_content PUBLIC mobmind_sim mobmind_geometry
                                       PRIVATE tomlplusplus::tomlplusplus ${XXHASH_LIBRARY})
 target_include_directories(mobmind_content SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

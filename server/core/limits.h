@@ -65,4 +65,29 @@ inline constexpr std::size_t kDeathEffectsPerTick = 128;
 // Further victims of one explosion or area skill, the farthest, are spared.
 inline constexpr std::size_t kAreaVictims = 256;
 
+// This limits each multiplier, and the product of all that apply.
+inline constexpr float kMultiplier = 1000;
+inline constexpr std::uint32_t kStacks = 1000;
+inline constexpr std::size_t kDialogueBytes = 1024;
+inline constexpr std::size_t kGroupMembers = 1024;
+inline constexpr std::size_t kSpawners = 65'536;
+inline constexpr std::size_t kCounters = 4096;
+// One `spawn` command makes at most this many mobs.
+inline constexpr std::uint32_t kSpawnCount = 1024;
+inline constexpr std::size_t kWeights = 256;
+// A mob's summons and all of theirs number at most this many, in at most so many generations.
+inline constexpr std::size_t kSummons = 1024;
+inline constexpr std::uint32_t kSummonGenerations = 8;
+// A selector gives at most this many, and one action makes at most this many commands.
+inline constexpr std::uint32_t kSelected = 256;
+// One use of a skill has at most this many targets, and a mob keeps this many casts waiting.
+inline constexpr std::size_t kTargetsOfSkill = 32;
+// Past these, a new projectile misses, and the oldest zone ends.
+inline constexpr std::size_t kProjectiles = 4096;
+inline constexpr std::size_t kZones = 1024;
+// Past this many lists of actions that wait or run, a rule or a skill starts no more.
+inline constexpr std::size_t kSequences = 262'144;
+// Further signals are refused until these have been heard.
+inline constexpr std::size_t kSignals = 4096;
+
 }  // namespace mobmind::limits

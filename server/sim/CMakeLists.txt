@@ -28,7 +28,14 @@ mobmind_group(mobmind_sim answering commands/apply.cpp commands/check_values.cpp
               commands/fixture_commands.cpp queries/explain.cpp queries/views.cpp
               lifecycle/reload.cpp step/validate.cpp)
 mobmind_group(mobmind_sim saving saving/capture.cpp saving/exact_state.cpp saving/rebuild.cpp
-              queries/held_state.cpp saving/saving.cpp)
+              queries/held_state.cpp saving/saving.cpp saving/portable_rules.cpp)
+mobmind_group(mobmind_sim reacting commands/encounter_commands.cpp commands/spawn_commands.cpp
+              commands/world_commands.cpp queries/explain_rules.cpp reactions/actions.cpp
+              reactions/groups.cpp reactions/holders.cpp reactions/phase.cpp reactions/rules.cpp)
+mobmind_group(mobmind_sim striking combat/projectiles.cpp combat/windups.cpp combat/zones.cpp
+              conditions/conditions.cpp conditions/selectors.cpp entities/agenda.cpp
+              entities/traits.cpp lifecycle/belonging.cpp lifecycle/daylight.cpp lifecycle/modes.cpp
+              movement/attack_turns.cpp)
 mobmind_group(mobmind_sim terrain entities/terrain.cpp movement/terrain_changes.cpp)
 target_include_directories(mobmind_sim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(mobmind_sim PUBLIC mobmind_geometry PRIVATE hwy::hwy)

@@ -19,6 +19,7 @@ void write(std::string& out, bool value);
 // A number from 2^53 up is written as a string, since JavaScript cannot hold it exactly.
 void write(std::string& out, std::uint64_t value);
 inline void write(std::string& out, std::uint32_t value) { write(out, std::uint64_t{value}); }
+inline void write(std::string& out, std::int32_t value) { out += std::to_string(value); }
 // These write the shortest form that reads back as the same number.
 void write(std::string& out, float value);
 void write(std::string& out, double value);

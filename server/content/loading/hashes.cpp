@@ -8,9 +8,9 @@ namespace mobmind::content {
 
 namespace {
 
-constexpr std::string_view kOutsideTheLayout[] = {"archetypes", "skills",   "effects",
-                                                  "factions",   "players",  "include",
-                                                  "version",    "duration", "expect"};
+constexpr std::string_view kOutsideTheLayout[] = {"archetypes", "skills",  "effects", "factions",
+                                                  "players",    "include", "version", "duration",
+                                                  "expect",     "groups",  "rules"};
 
 class Hasher {
  public:

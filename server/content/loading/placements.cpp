@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -99,11 +101,12 @@ void check_company(const T& item, const Node& table, const Rules& rules) {
   const Archetype& archetype = rules.archetypes[item.archetype];
   const bool has_route = !item.route.stops.empty();
   const bool has_leader = item.leader != kNoEntity;
+  const bool has_company = !item.group.empty() || item.owner != kNoEntity;
   if (has_route && has_leader) table.fail("give either `route` or `leader`");
-  if (archetype.behaviour == RestBehaviour::patrol && !has_route) {
+  if (archetype.behaviour == RestBehaviour::patrol && !has_route && item.group.empty()) {
     table.fail(quote(archetype.name.text()) + " patrols, so it needs a `route`");
   }
-  if (archetype.behaviour == RestBehaviour::follow && !has_leader) {
+  if (archetype.behaviour == RestBehaviour::follow && !has_leader && !has_company) {
     table.fail(quote(archetype.name.text()) + " follows, so it needs a `leader`");
   }
 }
@@ -135,6 +138,28 @@ void check_spawners(const Placed<SpawnerSetup>& spawners, std::size_t mobs, cons
       table.fail(fmt::format("over the limit of {} mobs in one world", limits::kEntities));
     }
     check_company(spawner, table, rules);
+  }
+}
+
+void check_names_and_groups(const Placements& all) {
+  std::map<std::string_view, std::size_t> sizes;
+  const auto join = [&](const std::string& group, std::size_t count, const Node& table) {
+    if (!group.empty() && (sizes[group] += count) > limits::kGroupMembers)
+      table["group"].fail(fmt::format("over the limit of {} members", limits::kGroupMembers));
+  };
+  for (std::size_t i = 0; i < all.mobs.items.size(); ++i) {
+    const MobSetup& mob = all.mobs.items[i];
+    if (mob.owner != kNoEntity && mob.owner == mob.id)
+      all.mobs.tables[i]->require("owner").fail("a mob cannot own itself");
+    join(mob.group, 1, *all.mobs.tables[i]);
+  }
+  std::set<std::string_view> names;
+  for (std::size_t i = 0; i < all.spawners.items.size(); ++i) {
+    const SpawnerSetup& spawner = all.spawners.items[i];
+    const Node& table = *all.spawners.tables[i];
+    if (!spawner.name.empty() && !names.insert(spawner.name).second)
+      table["name"].fail("two spawners have this name");
+    join(spawner.group, spawner.count, table);
   }
 }
 
@@ -236,6 +261,7 @@ Placements read_placements(const Outline& outline, std::span<const Marker> marke
   for (std::size_t i = 0; i < all.doors.items.size(); ++i) {
     check_box(*all.doors.tables[i], all.doors.items[i].box);
   }
+  check_names_and_groups(all);
   settle_ids(all.doors);
   settle_ids(all.lamps);
   settle_ids(all.things);

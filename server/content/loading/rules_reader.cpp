@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "content/loading/markers.h"
+#include "content/schema/reaction_keys.h"
 #include "content/schema/rule_keys.h"
 #include "content/toml/file_limits.h"
 
@@ -45,11 +46,20 @@ Effect read_effect(const Node& table, Vocabulary& names) {
   if (effect.kind == EffectKind::slow && effect.strength > 1) {
     table.require("strength").fail_for_not("from 0 to 1 for a slow");
   }
+  if (effect.kind != EffectKind::modify && table["multiply"])
+    table["multiply"].fail(R"(needs `kind = "modify"`)");
+  if (effect.kind == EffectKind::modify) table.require("multiply");
   return effect;
 }
 
-void disarm_if_healing(const Node& table, Skill& skill) {
-  if (skill.heal > 0 && table.find("damage") == nullptr) skill.damage = 0;
+void settle_skill(const Node& table, Skill& skill) {
+  const bool is_harmless = skill.is_for_friends() || skill.picks(Pool::self) || table["then"];
+  if (is_harmless && !table["damage"]) skill.damage = 0;
+  if (skill.angle > 0 && (skill.width > 0 || skill.radius > 0 || skill.speed > 0))
+    table["angle"].fail("a cone has no `width`, `radius` or `speed`");
+  if (skill.width > 0 && skill.radius > 0 && skill.speed == 0)
+    table["width"].fail("give either `width` for a line, or `radius` for a circle");
+  if (skill.speed > 0 && skill.speed < 0.01F) table["speed"].fail_for_not("0, or at least 0.01");
 }
 
 // This returns the archetype's table, merged over those of its ancestors.
@@ -111,10 +121,54 @@ void check_limbs(const Node& table, const std::vector<Limb>& limbs) {
 
 Archetype read_archetype(const Node& table, const Rules& rules, Vocabulary& names) {
   Archetype archetype = read_named(table, archetype_keys, names);
-  if (const Node* attack = table.find("attack")) disarm_if_healing(*attack, archetype.attack);
+  if (const Node* attack = table.find("attack")) settle_skill(*attack, archetype.attack);
   check_tactics(table, archetype, rules);
   check_limbs(table, archetype.limbs);
   return archetype;
+}
+
+// The table is the archetype's, with those of its ancestors merged in.
+void read_modes(const Node& table, Rules& rules, Vocabulary& names) {
+  const std::span<const Node> modes = definitions_of(table.find("modes"), limits::kModes);
+  if (const Node* first = table.find("mode"); first != nullptr && !first->text().empty()) {
+    NameList own("mode");
+    for (const Node& mode : modes) own.add(mode.key);
+    own.index_of(*first);
+  }
+  Node plain = table;
+  std::erase_if(plain.children, [](const Node& child) { return child.key == "modes"; });
+  for (const Node& mode : modes) {
+    mode.as_table();
+    for (const std::string_view key : {"extends", "mode", "modes"}) {
+      if (mode[key]) mode[key].fail("is a key of the archetype, and not of one of its modes");
+    }
+    if (rules.archetypes.size() >= limits::kArchetypes + limits::kModesInWorld)
+      mode.fail(fmt::format("over the limit of {} modes in one world", limits::kModesInWorld));
+    Node merged = plain;
+    merge_into(merged, mode);
+    names.mode_being_read = mode["rules"] ? mode.key : "";
+    rules.archetypes.push_back(read_archetype(merged, rules, names));
+    rules.archetypes.back().mode = Name(mode.key);
+    names.mode_being_read.clear();
+  }
+}
+
+template <class T>
+void sort_by_name(std::vector<T>& items) {
+  std::ranges::sort(items, {}, [](const T& item) { return item.name.text(); });
+}
+
+void read_holders(const Outline& outline, Rules& rules, Vocabulary& names) {
+  for (const Node& table : definitions_of(outline.groups, limits::kDefinitions))
+    rules.groups.push_back(read_named(table, group_keys, names));
+  for (const Node& table : definitions_of(outline.regions, limits::kRegions)) {
+    if (table["rules"])
+      rules.regions.push_back(
+          {Name(table.key), read_rule_list(table["rules"], Holder::region, names, table.key)});
+  }
+  if (outline.rules != nullptr) rules.rules = read_rule_list(*outline.rules, Holder::world, names);
+  sort_by_name(rules.groups);
+  sort_by_name(rules.regions);
 }
 
 void add_default_archetypes(const LevelSource& level, Vocabulary& names, Rules& rules) {
@@ -143,15 +197,25 @@ Rules read_rules(const Document& document, const LevelSource& level, Vocabulary&
   for (const Node& table : declare(outline.effects, limits::kDefinitions, names.effects)) {
     rules.effects.push_back(read_effect(table, names));
   }
-  for (const Node& table : declare(outline.skills, limits::kDefinitions, names.skills)) {
-    disarm_if_healing(table, rules.skills.emplace_back(read_named(table, skill_keys, names)));
-  }
+  // Actions may name any of these, wherever it is defined.
   const std::span<const Node> tables =
       declare(outline.archetypes, limits::kArchetypes, names.archetypes);
+  declare(outline.groups, limits::kDefinitions, names.groups);
+  for (const Node& table : tables) {
+    for (const Node& mode : definitions_of(table.find("modes"), limits::kModes))
+      names.modes.add(mode.key);
+  }
+  for (const Node& table : declare(outline.skills, limits::kDefinitions, names.skills)) {
+    settle_skill(table, rules.skills.emplace_back(read_named(table, skill_keys, names)));
+  }
+
   for (const Node& table : tables) {
     rules.archetypes.push_back(
         read_archetype(inherit(table, tables, names.archetypes), rules, names));
   }
+  for (const Node& table : tables)
+    read_modes(inherit(table, tables, names.archetypes), rules, names);
+  read_holders(outline, rules, names);
   if (document.is_bare_level()) add_default_archetypes(level, names, rules);
   return rules;
 }

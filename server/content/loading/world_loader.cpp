@@ -26,6 +26,8 @@ LoadedWorld start_from(const Document& document) {
   world.setup.seed = outline.seed;
   world.setup.tick_rate = static_cast<int>(outline.tick_rate);
   world.setup.ambient_light = outline.ambient_light;
+  world.setup.clock = outline.clock;
+  world.setup.multiply = outline.multiply;
   return world;
 }
 

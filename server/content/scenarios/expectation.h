@@ -49,6 +49,7 @@ struct StateCheck {
   std::optional<bool> action_delay;
   std::optional<Rate> rate;
   std::optional<Tactic> tactic;
+  std::optional<std::string> mode;
   std::optional<std::vector<EntityId>> visible;
   std::optional<std::vector<EntityId>> nearby_enemies;
   std::string why;

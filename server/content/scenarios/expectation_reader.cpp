@@ -118,6 +118,9 @@ void state_keys(Keys& keys, Draft& draft) {
   keys.flag("action_delay", check.action_delay, "A windup or a hit reaction is playing.");
   keys.choice("rate", check.rate, "How often it looks.");
   keys.choice("tactic", check.tactic, "The tactic in force.");
+  keys.custom(
+      "mode", "a name", "Its mode; `\"\"` is the archetype itself.",
+      [&check, &names = keys.names](const Node& node) { read_field(node, check.mode, names); });
   ids_key(keys, "visible", check.visible, "All the targets that a mob sees, nearest first.");
   ids_key(keys, "nearby_enemies", check.nearby_enemies,
           "A player's list of nearby enemies, in id order.");

@@ -91,6 +91,10 @@ void compare_mind(const StateCheck& check, EntityId id, const World& world,
   differences.compare("tactic", check.tactic, why.tactic);
   std::string words = why.why_state + "; " + why.why_rate + "; " + why.why_tactic;
   for (const CandidateView& candidate : why.candidates) words += "; " + candidate.why;
+  if (!why.mode.empty()) words += "; mode " + why.mode;
+  for (const auto* list : {&why.rules, &why.skills, &why.fired, &why.timers}) {
+    for (const NamedReason& each : *list) words += "; " + each.name + ": " + each.why;
+  }
   differences.note_unless(words.find(check.why) != std::string::npos, "why", words);
 }
 
@@ -124,6 +128,7 @@ std::string describe_differences(const Expectation& expectation, const StateChec
   differences.compare("detected", check.detected, entity.detected);
   differences.compare("aggression", check.aggression, entity.aggression);
   differences.compare("action_delay", check.action_delay, entity.action_delay);
+  differences.compare("mode", check.mode, std::string(entity.mode.text()));
   differences.compare("rate", check.rate, entity.rate);
   if (check.near) compare_distance(expectation, check, entity.at, world, differences);
   compare_mind(check, entity.id, world, differences);

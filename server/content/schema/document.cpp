@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "content/schema/reaction_keys.h"
 #include "content/toml/file_limits.h"
 #include "content/toml/toml_file.h"
 #include "core/text.h"
@@ -134,6 +135,21 @@ void move_level(Node& root, const fs::path& level_file) {
   }
 }
 
+void read_light(const Node& node, Outline& outline) {
+  if (!node.is<Node::List>()) {
+    outline.ambient_light = static_cast<float>(node.as_number(kShare));
+    return;
+  }
+  std::vector<Vec2>& curve = outline.clock.daylight;
+  for (const Node& entry : node.as_list(limits::kListInArchetype)) {
+    if (!entry.is<Node::List>() || entry.children.size() != 2)
+      entry.fail_for_not("an hour and a light, as `[6, 0.2]`");
+    curve.emplace_back(entry.children[0].as_number({0, 24}), entry.children[1].as_number(kShare));
+  }
+  if (curve.empty()) node.fail("needs at least one `[hour, light]`");
+  std::ranges::stable_sort(curve, {}, [](Vec2 entry) { return entry.x; });
+}
+
 void section_keys(Keys& keys, Outline& outline) {
   keys.section("level", outline.level, "a table", "The [level](#level).").required();
   keys.section("archetypes", outline.archetypes, "tables by name",
@@ -144,11 +160,13 @@ void section_keys(Keys& keys, Outline& outline) {
                "[Effects](#skills-and-effects) that last for a time.");
   keys.section("factions", outline.factions, "tables by name", "[Who fights whom](#factions).");
   keys.section("players", outline.players, "a table", "What all [players](#players) share.");
+  keys.section("groups", outline.groups, "tables by name", "[Mobs that act as one](#groups).");
+  keys.section("rules", outline.rules, "a list of tables", "The world's own [rules](#rules).");
   keys.section("routes", outline.routes, "tables by name",
                "[Routes](#routes) that several mobs can use.");
   keys.section("mobs", outline.mobs, "a list of tables", "[Mobs](#mobs) placed one by one.");
   keys.section("spawners", outline.spawners, "a list of tables",
-               "[Groups](#spawners) that are placed at random and respawn.");
+               "[Mobs](#spawners) that are placed at random and respawn.");
   keys.section("doors", outline.doors, "a list of tables", "[Doors](#doors).");
   keys.section("obstacles", outline.obstacles, "a list of tables",
                "[Boxes](#obstacles) that nobody walks through.");
@@ -177,7 +195,14 @@ void outline_keys(Keys& keys, Outline& outline) {
   keys.whole("tick_rate", outline.tick_rate, {1, limits::kTickRate, "a second"},
              "How often the world steps.");
   keys.number("duration", outline.duration, kDuration, "How long `simulate` and `test` run.");
-  keys.number("ambient_light", outline.ambient_light, kShare, "The light where no lamp shines.");
+  keys.custom("ambient_light", "0 to 1, or a list of `[hour, light]`",
+              "The light where no lamp shines.",
+              [&outline](const Node& node) { read_light(node, outline); })
+      .by_default("1");
+  keys.number("day_length", outline.clock.day_length, {0, 1e8, "s"},
+              "The time that 24 hours of the world's clock take. At 0 the clock stands.");
+  keys.number("start_hour", outline.clock.start_hour, {0, 24}, "The hour at tick 0.");
+  multiply_key(keys, outline.multiply, "Scales every mob.");
   keys.choice("combat", outline.combat,
               "With `host`, attacks are only intents, and the host reports damage and deaths.");
   keys.choice("movement", outline.movement,

@@ -17,6 +17,8 @@ struct Outline {
   std::uint32_t tick_rate = static_cast<std::uint32_t>(WorldSetup().tick_rate);
   double duration = 10;
   float ambient_light = WorldSetup().ambient_light;
+  DayClock clock;
+  Multipliers multiply;
   Authority combat = Authority::server;
   Authority movement = Authority::server;
 
@@ -26,6 +28,8 @@ struct Outline {
   const Node* effects = nullptr;
   const Node* factions = nullptr;
   const Node* players = nullptr;
+  const Node* groups = nullptr;
+  const Node* rules = nullptr;
   const Node* routes = nullptr;
   const Node* mobs = nullptr;
   const Node* spawners = nullptr;

@@ -18,6 +18,9 @@ void read_field(const Node& node, float& field, Vocabulary& names);
 void read_field(const Node& node, std::uint32_t& field, Vocabulary& names);
 void read_field(const Node& node, std::uint64_t& field, Vocabulary& names);
 void read_field(const Node& node, Vec3& field, Vocabulary& names);
+void read_field(const Node& node, std::int32_t& field, Vocabulary& names);
+void read_field(const Node& node, Multipliers& field, Vocabulary& names);
+void read_field(const Node& node, std::vector<EntityId>& field, Vocabulary& names);
 void read_field(const Node& node, Route& field, Vocabulary& names);
 // An archetype, effect or faction must exist, and so must a command's skill.
 void read_field(const Node& node, std::string& field, Vocabulary& names);
@@ -38,9 +41,13 @@ void read_field(const Node& node, InlineVector<Vec3, Capacity>& field, Vocabular
   for (const Node& item : node.as_list(Capacity)) field.push_back(item.as_point());
 }
 
+// This says whether a list like "id, at" has the name.
+bool lists(std::string_view list, std::string_view name);
+
 // `required` is a list of names like kRequired.
 void check_keys(const Node& table, std::span<const std::string_view> fields,
-                std::span<const std::string_view> others, std::string_view required);
+                std::span<const std::string_view> others, std::string_view required,
+                std::span<const std::string_view> excused = {});
 
 template <class T>
 void read_field(const Node& node, std::vector<T>& field, Vocabulary& names);

@@ -59,6 +59,40 @@ Key& Keys::whole(Text name, std::optional<std::uint32_t>& field, Range range, Te
   });
 }
 
+Key& Keys::whole(Text name, std::optional<std::int32_t>& field, Text meaning) {
+  return custom(name, "a whole number", meaning, [&field](const Node& node) {
+    field = static_cast<std::int32_t>(node.whole(INT32_MIN, INT32_MAX));
+  });
+}
+
+Seconds read_seconds(const Node& node, const Range& range) {
+  if (!node.is<Node::List>()) return static_cast<float>(node.as_number(range));
+  if (node.children.size() != 2) node.fail_for_not("a number of seconds, or `[least, most]`");
+  const Seconds seconds(static_cast<float>(node.children[0].as_number(range)),
+                        static_cast<float>(node.children[1].as_number(range)));
+  if (seconds.least > seconds.most) node.fail("write the least time first, and then the most");
+  return seconds;
+}
+
+Key& Keys::seconds(Text name, Seconds& field, Range range, Text meaning) {
+  const auto reader = [&field, range](const Node& node) { field = read_seconds(node, range); };
+  return worded(custom(name, range.describe() + ", or `[least, most]`", meaning, reader),
+                fmt::format("{}", field.least), range.unit);
+}
+
+Key& Keys::seconds(Text name, std::optional<Seconds>& field, Range range, Text meaning) {
+  const auto reader = [&field, range](const Node& node) { field = read_seconds(node, range); };
+  return worded(custom(name, range.describe() + ", or `[least, most]`", meaning, reader), "",
+                range.unit);
+}
+
+Key& Keys::name_in(Text name, std::string& field, const NameList& list, Text meaning) {
+  return custom(name, "a name", meaning, [&field, &list](const Node& node) {
+    list.index_of(node);
+    field = node.as_name();
+  });
+}
+
 Key& Keys::id(Text name, std::uint64_t& field, Text meaning) {
   return custom(name, "an id", meaning, [&field](const Node& node) {
     field = node.as_id();
@@ -132,6 +166,7 @@ bool Keys::has(Text name) const {
 std::string Keys::rows(const std::string& prefix) const {
   std::string text;
   for (const Key& key : keys_) {
+    if (!key.is_listed) continue;
     const std::string name = prefix + std::string(key.name);
     text +=
         fmt::format("| `{}` | {} | {} | {} | {} |\n", name,

@@ -34,6 +34,7 @@ struct Key {
   std::string_view unit;
   std::string fallback;
   bool is_required = false;
+  bool is_listed = true;
   std::function<void(const Node&)> read;
   // This returns the reference's rows for the keys inside this one, given their prefix.
   std::function<std::string(const std::string&)> inner_rows;
@@ -60,6 +61,12 @@ class Keys {
   Key& number(Text name, std::optional<float>& field, Range range, Text meaning);
   Key& whole(Text name, std::uint32_t& field, Range range, Text meaning);
   Key& whole(Text name, std::optional<std::uint32_t>& field, Range range, Text meaning);
+  Key& whole(Text name, std::optional<std::int32_t>& field, Text meaning);
+  // These take a number, or `[least, most]`.
+  Key& seconds(Text name, Seconds& field, Range range, Text meaning);
+  Key& seconds(Text name, std::optional<Seconds>& field, Range range, Text meaning);
+  // The name must be in the list, and is kept as text.
+  Key& name_in(Text name, std::string& field, const NameList& list, Text meaning);
   Key& id(Text name, std::uint64_t& field, Text meaning);
   Key& flag(Text name, bool& field, Text meaning);
   Key& flag(Text name, std::optional<bool>& field, Text meaning);
@@ -119,6 +126,14 @@ class Keys {
                 });
   }
 
+  // These keys are read too, though the reference lists them elsewhere.
+  template <class T>
+  void also(Describe<T> describe, T& object) {
+    const std::size_t first = keys_.size();
+    describe(*this, object);
+    for (Key& key : std::span(keys_).subspan(first)) key.is_listed = false;
+  }
+
   // This reads the keys in the order in which they were listed. Bad input throws InputError.
   void read(const Node& table) const;
   bool has(Text name) const;
@@ -162,6 +177,8 @@ class Keys {
   std::vector<Key> keys_;
   std::vector<Text> known_;
 };
+
+Seconds read_seconds(const Node& node, const Range& range);
 
 // A ReferenceTable is one table of docs/world-files.md.
 struct ReferenceTable {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "content/schema/action_reader.h"
 #include "content/toml/file_limits.h"
 
 namespace mobmind::content {
@@ -13,6 +14,10 @@ constexpr std::string_view kNextFreeId = "the lowest free one";
 void stop_keys(Keys& keys, RouteStop& stop) {
   keys.point("at", stop.at, "").required();
   keys.number("wait", stop.wait, kDuration, "");
+  keys.number("yaw", stop.yaw, {-3600, 3600, "degrees"}, "");
+  keys.custom("then", "", "", [&stop, &names = keys.names](const Node& node) {
+    stop.then = read_actions(node, Holder::mob, names);
+  });
 }
 
 std::vector<RouteStop> read_stops(const Node& list, float wait, Vocabulary& names) {
@@ -44,7 +49,29 @@ void company_keys(Keys& keys, Route& route, EntityId& leader) {
           "Whom it follows: a mob of this file, or a player or mob of its script.");
 }
 
+template <class T>
+void belonging_keys(Keys& keys, T& placed) {
+  keys.name_in("group", placed.group, keys.names.groups,
+               "The [group](#groups) that it belongs to.");
+  keys.id("owner", placed.owner,
+          "Whose pet it is. It follows and helps its owner, who is credited with its kills.");
+  multiply_key(keys, placed.multiply, "Scales its stats.");
+}
+
 }  // namespace
+
+std::vector<WeightedArchetype> read_weights(const Node& table, Vocabulary& names) {
+  std::vector<WeightedArchetype> weights;
+  for (const Node& entry : table.as_definitions(limits::kWeights)) {
+    Node name = entry;
+    name.value = entry.key;
+    names.archetypes.index_of(name);
+    weights.push_back({entry.key, static_cast<float>(entry.as_number({0, 1e6}))});
+  }
+  if (std::ranges::none_of(weights, [](const WeightedArchetype& each) { return each.weight > 0; }))
+    table.fail("at least one weight must be above 0");
+  return weights;
+}
 
 Route read_route(const Node& node, Vocabulary& names) {
   Route route = route_from(node, names);
@@ -67,7 +94,8 @@ void check_box(const Node& table, const Box& box) {
 void route_keys(Keys& keys, RouteTable& table) {
   keys.choice("mode", table.route.mode, "What follows the last stop.");
   keys.number("wait", table.wait, kDuration, "The pause at each stop that has none of its own.");
-  keys.custom("stops", "a list", "Each is a point, or `{ at = [x, y, z], wait = 2 }`.",
+  keys.custom("stops", "a list",
+              "Each is a point, or `{ at = [x, y, z], wait = 2, yaw = 90, then = [...] }`.",
               [&table, &names = keys.names](const Node& node) {
                 table.route.stops = read_stops(node, table.wait, names);
               })
@@ -80,10 +108,20 @@ void mob_keys(Keys& keys, MobSetup& mob) {
   keys.point("at", mob.at, "Its home, on walkable ground.").required();
   keys.number("yaw", mob.yaw, {-3600, 3600, "degrees"}, "0 faces +Z and 90 faces +X.");
   company_keys(keys, mob.route, mob.leader);
+  belonging_keys(keys, mob);
 }
 
 void spawner_keys(Keys& keys, SpawnerSetup& spawner) {
-  keys.reference("archetype", spawner.archetype, keys.names.archetypes, "What it spawns.")
+  keys.custom("archetype", "a name, or weights",
+              "What it spawns. `{ imp = 3, ember = 1 }` chooses by weight.",
+              [&spawner, &names = keys.names](const Node& node) {
+                Node name = node;
+                if (node.is<Node::Table>()) {
+                  spawner.weights = read_weights(node, names);
+                  name.value = spawner.weights.front().archetype;
+                }
+                spawner.archetype = static_cast<ArchetypeIndex>(names.archetypes.index_of(name));
+              })
       .required();
   keys.whole("count", spawner.count, {0, limits::kEntities}, "How many it keeps alive.");
   keys.point("at", spawner.at, "The centre of its area.").by_default("all walkable ground");
@@ -95,6 +133,13 @@ void spawner_keys(Keys& keys, SpawnerSetup& spawner) {
   keys.flag("replaces_removed", spawner.replaces_removed,
             "It replaces a mob that was removed, like one that died.");
   company_keys(keys, spawner.route, spawner.leader);
+  belonging_keys(keys, spawner);
+  keys.text("name", spawner.name, "What the `spawner` command calls it.");
+  keys.flag("on", spawner.on, "One that is off makes and replaces nothing.");
+  keys.number("away_from_players", spawner.away_from_players, kDistance,
+              "It waits rather than place a mob this near to a player.");
+  keys.number("grace", spawner.grace, kDuration,
+              "A new mob takes no target for so long, unless it is hurt.");
 }
 
 void box_keys(Keys& keys, Box& box) {
@@ -122,6 +167,9 @@ void region_keys(Keys& keys, Region& region) {
             "Mobs that are hostile to players neither enter it nor target anyone in it.");
   keys.number("cost", region.cost, kCost,
               "A metre of its ground counts as this many in the choice of a path.");
+  // They are read with the other rules, since a reload changes them.
+  keys.custom("rules", "a list of [rules](#rules)", "What happens as players enter and leave.",
+              [](const Node&) {});
 }
 
 void lamp_keys(Keys& keys, Lamp& lamp) {

@@ -26,4 +26,7 @@ void box_keys(Keys& keys, Box& box);
 Route read_route(const Node& node, Vocabulary& names);
 void check_box(const Node& table, const Box& box);
 
+// Weights are a table such as `{ imp = 3, ember = 1 }`.
+std::vector<WeightedArchetype> read_weights(const Node& table, Vocabulary& names);
+
 }  // namespace mobmind::content

@@ -3,6 +3,7 @@
 #include "content/scenarios/expectation_reader.h"
 #include "content/schema/level_keys.h"
 #include "content/schema/placement_keys.h"
+#include "content/schema/reaction_keys.h"
 #include "content/schema/rule_keys.h"
 
 namespace mobmind::content {
@@ -20,6 +21,11 @@ std::vector<ReferenceTable> key_reference() {
   add("effects", effect_keys);
   add("factions", faction_keys);
   add("players", player_keys);
+  add("conditions", condition_keys);
+  add("selectors", selector_keys);
+  add("rules", mob_rule_keys);
+  add("multipliers", multiplier_keys);
+  add("groups", group_keys);
   add("routes", route_keys);
   add("mobs", mob_keys);
   add("spawners", spawner_keys);

@@ -1,5 +1,6 @@
 #include "content/schema/rule_keys.h"
 
+#include "content/schema/action_reader.h"
 #include "content/toml/file_limits.h"
 
 namespace mobmind::content {
@@ -11,13 +12,27 @@ constexpr Range kHalfTurn{0, 180, "degrees"};
 constexpr Range kLoudness{0, limits::kLoudness, ""};
 constexpr Range kHeight{0, 100, "m"};
 constexpr Range kWeight{0.001, 1e6, ""};
-constexpr Range kPackmates{0, 1e6, ""};
+
 constexpr std::size_t kMostInList = limits::kListInArchetype;
 
 Key& mask_key(Keys& keys, std::string_view name, std::optional<std::uint32_t>& field,
               const NameList& list, std::string_view meaning) {
   return keys.custom(name, "a list of names", meaning,
                      [&field, &list](const Node& node) { field = list.mask_of(node); });
+}
+
+void cone_keys(Keys& keys, SightCone& cone) {
+  keys.number("radius", cone.radius, kDistance, "How far it sees in this cone.").required();
+  keys.number("angle", cone.angle, {0, 360, "degrees"}, "The whole width of the cone.").required();
+  keys.number("notice_time", cone.notice_time, kDuration,
+              "The shortest of the cones that hold someone counts.")
+      .by_default("that of `sight`");
+}
+
+void sweep_keys(Keys& keys, Sweep& sweep) {
+  keys.number("angle", sweep.angle, {0, 360, "degrees"}, "The whole width of the swing.");
+  keys.number("period", sweep.period, {0.1, limits::kSeconds, "s"},
+              "The time for a swing there and back.");
 }
 
 void sight_keys(Keys& keys, SightRules& sight) {
@@ -38,6 +53,13 @@ void sight_keys(Keys& keys, SightRules& sight) {
   keys.flag("tracks", sight.tracks,
             "It keeps its eyes on its target through a windup, a jump or a dash past it.");
   keys.flag("touch", sight.touch, "It notices whomever it bumps into, seen or not.");
+  keys.list("cones", sight.cones, cone_keys, limits::kCones,
+            "More cones, such as a near one and a peripheral one.");
+  keys.number("suspicious_at", sight.suspicious_at, kShare,
+              "Above this awareness it stops, turns and goes to look. A noise then does no more "
+              "than that.");
+  keys.table("sweep", sight.sweep, sweep_keys,
+             "It swings its gaze while it neither has a target nor searches.");
 }
 
 void hearing_keys(Keys& keys, HearingRules& hearing) {
@@ -52,16 +74,12 @@ void tactic_keys(Keys& keys, TacticRule& rule) {
   keys.text("tag", rule.tag, "For `seek`: the tag of the thing to go to.");
   keys.flag("stay", rule.stay,
             "For `seek`: it stays at the thing, and does not go back to the fight.");
-  keys.number("health_below", rule.health_below, kShare,
-              "Its health is under this share of full health.");
-  keys.number("health_above", rule.health_above, kShare, "Its health is over this share.");
-  keys.number("distance_below", rule.distance_below, kDistance, "The target is nearer than this.");
-  keys.number("distance_above", rule.distance_above, kDistance, "The target is farther than this.");
-  keys.whole("packmates_at_least", rule.packmates_at_least, kPackmates,
-             "At least so many living packmates are within `pack_radius`.");
-  keys.whole("packmates_at_most", rule.packmates_at_most, kPackmates, "At most so many are.");
-  keys.choice("target_facing", rule.target_facing,
-              "`away` holds while the target's back is turned, as for `bite`.");
+  keys.custom("if", "[conditions](#conditions)",
+              "When it applies. They may also stand in the entry itself.",
+              [&rule, &names = keys.names](const Node& node) {
+                Keys(names, condition_keys, rule.when).read(node);
+              });
+  keys.also(condition_keys, rule.when);
 }
 
 void threat_keys(Keys& keys, ThreatRules& threat) {
@@ -86,6 +104,7 @@ void dialogue_keys(Keys& keys, DialogueLine& line) {
   keys.number("weight", line.weight, kWeight, "Its chance against the other lines of the trigger.");
   keys.number("cooldown", line.cooldown, kDuration,
               "The time before this mob speaks on the same trigger again.");
+  condition_key(keys, line.when, "It says the line only if these hold.");
 }
 
 void clip_keys(Keys& keys, std::vector<Name>& clips) {
@@ -164,6 +183,16 @@ void stats_keys(Keys& keys, Archetype& mob) {
   keys.number("armour", mob.armour, kPoints, "It takes `amount * 100 / (100 + armour)` of a hit.");
   keys.number("hit_reaction", mob.hit_reaction, kDuration,
               "How long a hit delays it, at most once a second.");
+  keys.custom("immune", "a list of kinds of effect, and `knockback`", "What has no effect on it.",
+              [&mob](const Node& node) {
+                std::vector<std::string_view> kinds(kValueNames<EffectKind>.begin(),
+                                                    kValueNames<EffectKind>.end());
+                kinds.emplace_back("knockback");
+                for (const Node& kind : node.as_texts(kMostInList))
+                  mob.immune |= 1U << kind.as_one_of(kinds);
+              });
+  keys.flag("hidden", mob.hidden,
+            "Mobs do not see it, and clients that follow a player are not told of it.");
 }
 
 void movement_keys(Keys& keys, Archetype& mob) {
@@ -188,6 +217,7 @@ void movement_keys(Keys& keys, Archetype& mob) {
             "It runs to keep up with its leader, and is put beside one whom it cannot follow.");
   keys.flag("defends_leader", mob.defends_leader, "It attacks whoever strikes its leader.");
   keys.flag("solid", mob.solid, "It keeps clear of other bodies, and they of it.");
+  keys.flag("opens_doors", mob.opens_doors, "It opens closed doors that lie in its way.");
 }
 
 void fighting_keys(Keys& keys, Archetype& mob) {
@@ -226,9 +256,12 @@ void fighting_keys(Keys& keys, Archetype& mob) {
   keys.number("pursuit", mob.pursuit, {0, 60, "s"},
               "It runs on for so much of a vanished target's course. With 0, it walks to the last "
               "known position.");
+  keys.number(
+      "search_radius", mob.search_radius, {0, 100, "m"},
+      "It searches hidden places this near to the last known position. At 0 it stays on the spot.");
   keys.table("reset", mob.reset, reset_keys, "How its fights end (evade).");
   keys.number("pack_radius", mob.pack_radius, kDistance,
-              "Within this, packmates count for the conditions of `tactics`.");
+              "Within this, packmates and players count for conditions.");
   keys.table("threat", mob.threat, threat_keys, "How it ranks its foes.");
   keys.table("attack", mob.attack, attack_keys, "Its plain attack.");
   keys.custom("skills", "a list of names", "Skills that it tries in order, before `attack`.",
@@ -260,26 +293,65 @@ void archetype_keys(Keys& keys, Archetype& archetype) {
   movement_keys(keys, archetype);
   fighting_keys(keys, archetype);
   cue_keys(keys, archetype);
+  rules_key(keys, archetype.rules, Holder::mob, "What it does when something happens.");
+  keys.custom("modes", "tables by name", "Each merges over the archetype, as `extends` does.",
+              [](const Node&) {});
+  keys.custom("mode", "a name", "The mode that it starts in, and that a reset brings back.",
+              [&archetype](const Node& node) {
+                if (!node.as_text(limits::kNameBytes).empty())
+                  archetype.first_mode = Name(node.as_name());
+              });
 }
 
 void skill_keys(Keys& keys, Skill& skill) {
   keys.number("range", skill.range, kDistance, "How far it reaches.");
-  keys.number("damage", skill.damage, kPoints, "Before armour. The default is 0 if it heals.");
+  keys.number("damage", skill.damage, kPoints,
+              "Before armour. The default is 0 if it heals, has `then`, or is aimed at its user or "
+              "its friends.");
   keys.number("heal", skill.heal, kPoints,
               "A mob uses a skill that heals on its most hurt friend in range, itself included.");
-  keys.number("windup", skill.windup, kDuration, "The time from its start until it lands.");
-  keys.number("cooldown", skill.cooldown, kDuration, "The time from one start to the next.");
+  keys.seconds("windup", skill.windup, kDuration, "The time from its start until it lands.");
+  keys.seconds("cooldown", skill.cooldown, kDuration, "The time from one start to the next.");
   keys.number("radius", skill.radius, kDistance,
-              "It also strikes everyone on the target's side this near to the target.");
+              "It strikes a circle round its aim. Walls stop it.");
   keys.number("threat", skill.threat, kFactor, "Threat for each point of damage.");
   keys.number("taunt", skill.taunt, kDuration, "How long it forces the victim to target its user.");
   keys.reference("effect", skill.effect, keys.names.effects,
                  "An effect that it starts on those it strikes.");
   keys.number("leeway", skill.leeway, kDuration,
               "For this much of its windup, it allows for a target that keeps its pace.");
-  keys.flag("interruptible", skill.interruptible, "A stun or a knockback cancels its windup.");
+  keys.flag("interruptible", skill.interruptible,
+            "A stun, a silence, a fear or a knockback cancels its windup.");
   keys.flag("through_solids", skill.through_solids,
             "It passes solid layers that can be seen through, such as bars.");
+  keys.custom("target", "a [selector](#selectors)",
+              "Whom a mob uses it on. It is passed over if that finds nobody in reach.",
+              [&skill, &names = keys.names](const Node& node) {
+                skill.target = read_selector(node, names);
+              })
+      .by_default("`target`");
+  condition_key(keys, skill.when, "A mob uses it only while these hold.");
+  keys.number("chance", skill.chance, kShare,
+              "The odds that a mob uses it. If it does not, the cooldown starts all the same.");
+  keys.seconds("first", skill.first, kDuration, "The wait from the start of a fight.");
+  keys.choice("aim", skill.aim,
+              "`target` follows its victim. `ground` fixes a point, and `direction` a heading, as "
+              "the windup starts.");
+  keys.number("angle", skill.angle, {0, 360, "degrees"},
+              "It strikes a cone of this whole width from its user, as long as `range`.");
+  keys.number(
+      "width", skill.width, kDistance,
+      "It strikes a line of this width, as long as `range`. For a projectile, its thickness.");
+  keys.number("speed", skill.speed, kSpeed,
+              "It flies as a projectile, and stops at the first wall or foe.");
+  keys.seconds("lasts", skill.lasts, kDuration,
+               "It stays as a zone, and strikes as it lands and at each pulse.");
+  keys.seconds("pulse", skill.pulse, {0.05, limits::kSeconds, "s"}, "The time between two pulses.");
+  keys.custom("then", "a list of [actions](encounters.md#actions)", "What happens when it lands.",
+              [&skill, &names = keys.names](const Node& node) {
+                skill.then = read_actions(
+                    node, skill.aim == Aim::ground ? Holder::ground_skill : Holder::skill, names);
+              });
 }
 
 void effect_keys(Keys& keys, Effect& effect) {
@@ -287,7 +359,10 @@ void effect_keys(Keys& keys, Effect& effect) {
   keys.number("duration", effect.duration, kDuration, "How long it lasts.");
   keys.number("strength", effect.strength, {0, limits::kAmount},
               "For `slow`, the share of speed that is lost, at most 1. For `damage` and `heal`, "
-              "points a second.");
+              "points a second. For `shield`, the points that it absorbs.");
+  keys.whole("stacks", effect.stacks, {1, limits::kStacks},
+             "It adds up so many times. Each time renews its duration.");
+  multiply_key(keys, effect.multiply, "For `modify`: what it scales.");
 }
 
 void faction_keys(Keys& keys, Faction& faction) {
@@ -305,6 +380,9 @@ void player_keys(Keys& keys, PlayerRules& players) {
               "The same while crouching, if it is lower.");
   keys.number("footsteps", players.footsteps, kLoudness, "The loudness of footsteps at 3.5 m/s.");
   keys.number("crouch_footsteps", players.crouch_footsteps, kLoudness, "The same while crouching.");
+  keys.whole(
+      "max_attackers", players.max_attackers, {0, 1e6},
+      "So many mobs attack one player at once, and the rest wait at a distance. 0 is no limit.");
 }
 
 }  // namespace mobmind::content

@@ -9,6 +9,7 @@
 #include "content/scenarios/clock.h"
 #include "content/schema/fields.h"
 #include "content/schema/keys.h"
+#include "content/schema/placement_keys.h"
 
 namespace mobmind::content {
 
@@ -18,14 +19,38 @@ constexpr std::string_view kOwnKeys[] = {"time", "do"};
 
 struct Verb {
   Signature signature;
-  Command (*read)(const Node&, Vocabulary&);
+  Command (*read)(const Node&, Vocabulary&, std::span<const std::string_view> filled);
 };
 
+// A file writes weights as the `archetype`, and a place as the `at`.
 template <class T>
-Command read_command(const Node& table, Vocabulary& names) {
-  check_keys(table, kFieldNames<T>, kOwnKeys, T::kRequired);
-  T command;
+void read_spawning(Node table, T& command, Vocabulary& names) {
+  const auto take = [&](std::string_view key) {
+    std::erase_if(table.children, [&](const Node& child) { return child.key == key; });
+  };
+  if (table["archetype"].is<Node::Table>()) {
+    command.weights = read_weights(table["archetype"], names);
+    take("archetype");
+  }
+  if constexpr (std::is_same_v<T, command::Spawn>) {
+    if (!table["at"]) command.place = table["owner"] ? "owner" : "anywhere";
+    if (table["at"].is<std::string>()) {
+      command.place = table["at"].as_name();
+      take("at");
+    }
+  }
   read_fields(table, command, names);
+}
+
+template <class T>
+Command read_body(const Node& table, Vocabulary& names, std::span<const std::string_view> filled) {
+  check_keys(table, kFieldNames<T>, kOwnKeys, T::kRequired, filled);
+  T command;
+  if constexpr (requires { command.weights; }) {
+    read_spawning(table, command, names);
+  } else {
+    read_fields(table, command, names);
+  }
   return command;
 }
 
@@ -33,7 +58,7 @@ template <class T>
 void add_verb(std::vector<Verb>& verbs) {
   if constexpr (HasFields<T> && !std::is_same_v<T, command::SetOverload> &&
                 !std::is_same_v<T, command::Admit>) {
-    verbs.push_back({{T::kName, T::kFieldList, T::kRequired}, read_command<T>});
+    verbs.push_back({{T::kName, T::kFieldList, T::kRequired}, read_body<T>});
   }
 }
 
@@ -46,6 +71,7 @@ std::vector<Verb> verbs_of(std::type_identity<std::variant<Commands...>>) {
 
 void check_spawn(const command::Spawn& spawn, const Node& table, const WorldSetup& setup,
                  const Vocabulary& names) {
+  if (!spawn.weights.empty() || !spawn.place.empty()) return;
   const Archetype& archetype =
       setup.rules->archetypes[names.archetypes.index_of(table.require("archetype"))];
   const NavMesh& navmesh = navmesh_of(*setup.level, archetype);
@@ -59,11 +85,6 @@ void check_spawn(const command::Spawn& spawn, const Node& table, const WorldSetu
 
 void check_command(const Command& command, const Node& table, const WorldSetup& setup,
                    const Vocabulary& names) {
-  const CommandResult result = check_values(command);
-  if (result.refusal != Refusal::none) {
-    const Node* key = table.find(result.field);
-    (key != nullptr ? *key : table).origin().fail(result.message);
-  }
   if (const auto* spawn = std::get_if<command::Spawn>(&command))
     check_spawn(*spawn, table, setup, names);
 }
@@ -76,12 +97,22 @@ void check_door(const command::SetDoor& door, const Node& table, std::set<std::u
 
 }  // namespace
 
+Command read_command(const Node& table, Vocabulary& names,
+                     std::span<const std::string_view> filled) {
+  static const std::vector<Verb> verbs = verbs_of(std::type_identity<Command>());
+  std::vector<std::string_view> words;
+  words.reserve(verbs.size());
+  for (const Verb& verb : verbs) words.push_back(verb.signature.name);
+  Command command = verbs[table.require("do").as_one_of(words)].read(table, names, filled);
+  if (const CommandResult result = check_values(command); result.refusal != Refusal::none) {
+    const Node* key = table.find(result.field);
+    (key != nullptr ? *key : table).origin().fail(result.message);
+  }
+  return command;
+}
+
 std::vector<ScriptCommand> read_script(std::span<const Node> tables, const WorldSetup& setup,
                                        Vocabulary& names) {
-  const std::vector<Verb> verbs = verbs_of(std::type_identity<Command>());
-  std::vector<std::string_view> verb_names;
-  for (const Verb& verb : verbs) verb_names.push_back(verb.signature.name);
-
   // Ticks are sorted apart from the commands, which are large.
   std::vector<std::pair<Tick, const Node*>> order;
   for (const Node& table : tables) {
@@ -95,7 +126,7 @@ std::vector<ScriptCommand> read_script(std::span<const Node> tables, const World
   for (const Door& door : setup.doors) doors.insert(door.id);
   std::vector<ScriptCommand> script;
   for (const auto& [tick, table] : order) {
-    Command command = verbs[table->require("do").as_one_of(verb_names)].read(*table, names);
+    Command command = read_command(*table, names);
     check_command(command, *table, setup, names);
     if (const auto* door = std::get_if<command::SetDoor>(&command))
       check_door(*door, *table, doors);

@@ -12,6 +12,10 @@ namespace mobmind::content {
 std::vector<ScriptCommand> read_script(std::span<const Node> tables, const WorldSetup& setup,
                                        Vocabulary& names);
 
+// This reads one command and checks its values. The keys that are `filled` later need not be there.
+Command read_command(const Node& table, Vocabulary& names,
+                     std::span<const std::string_view> filled = {});
+
 std::string_view name_of_command(const Command& command);
 
 // A Signature gives the keys of a command or an event, as lists like "id, at".

@@ -38,9 +38,13 @@ struct Vocabulary {
   NameList factions{"faction"};
   NameList layers{"layer"};
   NameList route_names{"route"};
+  NameList groups{"group"};
+  NameList modes{"mode"};
   std::vector<Route> routes;
   // This counts the stops of every copy of a route against their limit.
   std::size_t stops_used = 0;
+  // The rules that a mode lists itself are named after it.
+  std::string mode_being_read;
 };
 
 }  // namespace mobmind::content

@@ -5,6 +5,8 @@
 
 #include <cstddef>
 
+#include "core/limits.h"
+
 namespace mobmind::limits {
 
 inline constexpr int kWorldFileVersion = 1;
@@ -21,10 +23,12 @@ inline constexpr std::size_t kExtendsDepth = 32;
 
 // Skills, effects and named routes each have this limit.
 inline constexpr std::size_t kDefinitions = 4096;
-// An archetype's tactics, skills, limbs and lines of dialogue each have this limit.
+// Each list of tactics, skills, limbs, lines of dialogue, rules or actions has this limit.
 inline constexpr std::size_t kListInArchetype = 256;
-inline constexpr std::size_t kDialogueBytes = 1024;
-inline constexpr std::size_t kSpawners = 65'536;
+// An archetype has at most the first of these, and all archetypes together the second.
+inline constexpr std::size_t kModes = 64;
+inline constexpr std::size_t kModesInWorld = 16'384;
+inline constexpr std::size_t kCones = 8;
 // Stops are counted over all mobs, spawners and script commands.
 inline constexpr std::size_t kStopsInWorld = 4'000'000;
 inline constexpr std::size_t kExpectations = 4096;

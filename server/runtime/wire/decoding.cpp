@@ -96,7 +96,8 @@ class TableReader {
   }
 
   void read(const Table& table, voffset_t field, std::string& value) {
-    read_text(table.GetPointer<const flatbuffers::String*>(field), {}, limits::kNameBytes, value);
+    const std::size_t most = path_.back() == "text" ? limits::kDialogueBytes : limits::kNameBytes;
+    read_text(table.GetPointer<const flatbuffers::String*>(field), {}, most, value);
   }
 
   template <HasFields T>

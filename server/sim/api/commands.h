@@ -64,7 +64,7 @@ struct Remove {
 };
 
 struct Spawn {
-  static constexpr std::string_view kName = "spawn", kRequired = "archetype, at";
+  static constexpr std::string_view kName = "spawn", kRequired = "archetype";
   // 0 lets the server choose; the result holds the id.
   EntityId id = kNoEntity;
   std::string archetype;
@@ -73,7 +73,17 @@ struct Spawn {
   Route route;
   EntityId leader = kNoEntity;
   std::optional<float> health;
-  MOBMIND_FIELDS(id, archetype, at, yaw, route, leader, health)
+  std::uint32_t count = 1;
+  // Unless this is empty, it decides each mob's archetype in place of `archetype`.
+  std::vector<WeightedArchetype> weights;
+  // A region, a tag, "owner" or "anywhere" stands in for `at`.
+  std::string place;
+  std::string group;
+  // The mobs of an owner that is a mob are its summons.
+  EntityId owner = kNoEntity;
+  Multipliers multiply;
+  MOBMIND_FIELDS(id, archetype, at, yaw, route, leader, health, count, weights, place, group, owner,
+                 multiply)
 };
 
 struct Damage {
@@ -124,11 +134,13 @@ struct Revive {
 
 // A player or mob uses any skill of the world. Range, line of sight and cooldown apply.
 struct UseSkill {
-  static constexpr std::string_view kName = "skill", kRequired = "source, skill, target";
+  static constexpr std::string_view kName = "skill", kRequired = "source, skill";
   EntityId source = kNoEntity;
   std::string skill;
   EntityId target = kNoEntity;
-  MOBMIND_FIELDS(source, skill, target)
+  // This is a point to aim at, in place of a target.
+  std::optional<Vec3> at;
+  MOBMIND_FIELDS(source, skill, target, at)
 };
 
 struct ApplyEffect {
@@ -338,6 +350,132 @@ struct Report {
   MOBMIND_FIELDS(mobs)
 };
 
+// The mob uses the skill as soon as it can, whatever its cooldown.
+struct Cast {
+  static constexpr std::string_view kName = "cast", kRequired = "mob, skill";
+  EntityId mob = kNoEntity;
+  std::string skill;
+  // At 0, the skill chooses.
+  EntityId target = kNoEntity;
+  MOBMIND_FIELDS(mob, skill, target)
+};
+
+struct SetMode {
+  static constexpr std::string_view kName = "mode", kRequired = "mob, mode";
+  EntityId mob = kNoEntity;
+  // The empty name is the archetype itself.
+  std::string mode;
+  MOBMIND_FIELDS(mob, mode)
+};
+
+struct SayText {
+  static constexpr std::string_view kName = "say", kRequired = "mob, text";
+  EntityId mob = kNoEntity;
+  std::string text;
+  EntityId target = kNoEntity;
+  MOBMIND_FIELDS(mob, text, target)
+};
+
+// This is a charge or a leap along the ground, to a target or to a point.
+struct Dash {
+  static constexpr std::string_view kName = "dash", kRequired = "mob";
+  EntityId mob = kNoEntity;
+  EntityId target = kNoEntity;
+  std::optional<Vec3> to;
+  float speed = 12;
+  MOBMIND_FIELDS(mob, target, to, speed)
+};
+
+struct Flee {
+  static constexpr std::string_view kName = "flee", kRequired = "mob";
+  EntityId mob = kNoEntity;
+  std::optional<float> duration;
+  // This is empty, or "friends" to fetch help.
+  std::string to;
+  MOBMIND_FIELDS(mob, duration, to)
+};
+
+struct CallPack {
+  static constexpr std::string_view kName = "call", kRequired = "mob";
+  EntityId mob = kNoEntity;
+  std::optional<float> radius;
+  MOBMIND_FIELDS(mob, radius)
+};
+
+struct ChangeThreat {
+  static constexpr std::string_view kName = "threat", kRequired = "mob";
+  EntityId mob = kNoEntity;
+  // At 0 it adds to the mob's target, or multiplies everyone's threat.
+  EntityId target = kNoEntity;
+  float add = 0;
+  float multiply = 1;
+  MOBMIND_FIELDS(mob, target, add, multiply)
+};
+
+// Rules hear it in the next tick: those of the group, or without one all of the world.
+struct SendSignal {
+  static constexpr std::string_view kName = "signal", kRequired = "signal";
+  std::string signal;
+  EntityId source = kNoEntity;
+  std::string group;
+  MOBMIND_FIELDS(signal, source, group)
+};
+
+// With neither `add` nor `set`, it adds 1.
+struct Count {
+  static constexpr std::string_view kName = "count", kRequired = "counter";
+  std::string counter;
+  std::optional<std::int32_t> add;
+  std::optional<std::int32_t> set;
+  MOBMIND_FIELDS(counter, add, set)
+};
+
+// This changes a spawner, or adds one if it names an archetype. What is unset stays as it was.
+struct SetSpawner {
+  static constexpr std::string_view kName = "spawner", kRequired = "name";
+  std::string name;
+  std::optional<bool> on;
+  std::optional<std::uint32_t> count;
+  std::string archetype;
+  std::vector<WeightedArchetype> weights;
+  std::optional<Vec3> at;
+  std::optional<float> radius;
+  std::optional<float> respawn;
+  std::optional<float> away_from_players;
+  std::optional<float> grace;
+  Route route;
+  EntityId leader = kNoEntity;
+  std::string group;
+  EntityId owner = kNoEntity;
+  std::optional<Multipliers> multiply;
+  std::optional<bool> connected;
+  std::optional<bool> replaces_removed;
+  MOBMIND_FIELDS(name, on, count, archetype, weights, at, radius, respawn, away_from_players, grace,
+                 route, leader, group, owner, multiply, connected, replaces_removed)
+};
+
+struct SetLight {
+  static constexpr std::string_view kName = "light", kRequired = "ambient";
+  // At -1, the world file decides again.
+  float ambient = 1;
+  MOBMIND_FIELDS(ambient)
+};
+
+// This ends the mob's fight, and sends it home.
+struct Reset {
+  static constexpr std::string_view kName = "reset", kRequired = "mob";
+  EntityId mob = kNoEntity;
+  MOBMIND_FIELDS(mob)
+};
+
+// This replaces the multipliers of an earlier Stats, and multiplies with all others.
+struct SetStats {
+  static constexpr std::string_view kName = "stats", kRequired = "mob, multiply";
+  EntityId mob = kNoEntity;
+  Multipliers multiply;
+  MOBMIND_FIELDS(mob, multiply)
+};
+
 inline constexpr std::uint32_t kMaxOverload = 3;
 
 // From the runtime, never from a host. Level 1 halves the rate of mobs that no player can see,
@@ -369,17 +507,18 @@ struct ReloadRules {
 
 }  // namespace command
 
-using Command =
-    std::variant<command::Player, command::Players, command::Walk, command::Remove, command::Spawn,
-                 command::Damage, command::Heal, command::SetHealth, command::Kill, command::Revive,
-                 command::UseSkill, command::ApplyEffect, command::Taunt, command::Noise,
-                 command::Speak, command::SetDoor, command::SetLamp, command::SetThing,
-                 command::RemoveThing, command::SetFaction, command::SetUntargetable,
-                 command::Teleport, command::Knockback, command::OrderMove, command::OrderFollow,
-                 command::OrderAttack, command::OrderSeek, command::Release, command::SetRate,
-                 command::Recalculate, command::Report, command::SetOverload, command::ReloadRules,
-                 command::Admit, command::RemoveDoor, command::SetObstacle, command::RemoveObstacle,
-                 command::SetRegion>;
+using Command = std::variant<
+    command::Player, command::Players, command::Walk, command::Remove, command::Spawn,
+    command::Damage, command::Heal, command::SetHealth, command::Kill, command::Revive,
+    command::UseSkill, command::ApplyEffect, command::Taunt, command::Noise, command::Speak,
+    command::SetDoor, command::SetLamp, command::SetThing, command::RemoveThing,
+    command::SetFaction, command::SetUntargetable, command::Teleport, command::Knockback,
+    command::OrderMove, command::OrderFollow, command::OrderAttack, command::OrderSeek,
+    command::Release, command::SetRate, command::Recalculate, command::Report, command::SetOverload,
+    command::ReloadRules, command::Admit, command::RemoveDoor, command::SetObstacle,
+    command::RemoveObstacle, command::SetRegion, command::Cast, command::SetMode, command::SayText,
+    command::Dash, command::Flee, command::CallPack, command::ChangeThreat, command::SendSignal,
+    command::Count, command::SetSpawner, command::SetLight, command::Reset, command::SetStats>;
 
 MOBMIND_ENUM(Refusal, none, bad_value, unknown_id, duplicate_id, unknown_name, wrong_kind,
              off_navmesh, limit, dead, out_of_range, not_ready)

@@ -16,9 +16,11 @@ struct EntityState {
   static constexpr std::string_view kName = "entered";
   EntityId id = kNoEntity;
   EntityId target = kNoEntity;
+  EntityId owner = kNoEntity;
   Name archetype;
   Name faction;
   Name clip;
+  Name mode;
   std::vector<Name> effects;
   // The move target in force began at `motion_start`. It is null while the entity stands.
   std::shared_ptr<const event::MoveTarget> motion;
@@ -37,6 +39,8 @@ struct EntityState {
   float sight_angle = 0;
   float turn_rate = 0;
   float radius = 0;
+  float sweep_angle = 0;
+  float sweep_period = 0;
   MobType type = MobType::enemy;
   // A player is idle or dead.
   MobState state = MobState::idle;
@@ -47,9 +51,11 @@ struct EntityState {
   bool aggression = false;
   bool action_delay = false;
   bool untargetable = false;
+  bool hidden = false;
   MOBMIND_FIELDS(archetype, faction, type, at, yaw, state, target, health, max_health, detected,
                  aggression, action_delay, untargetable, sight_radius, sight_angle, turn_rate,
-                 radius, rate, clip, stance, velocity, effects, motion, motion_start, turning_to)
+                 radius, rate, clip, stance, velocity, effects, motion, motion_start, turning_to,
+                 mode, owner, hidden, sweep_angle, sweep_period)
 
   // The mob follows a trajectory and faces along it.
   bool is_steering() const { return motion && !motion->advisory && !motion->strafing; }

@@ -20,13 +20,13 @@ namespace mobmind {
 
 MOBMIND_ENUM(Reason, sight, hearing, damage, call, threat, taunt, order, out_of_range, occluded,
              removed, died, leash, unreachable, untargetable, faction)
-MOBMIND_ENUM(MobState, idle, patrol, follow, search, combat, flee, return_, dead)
+
 // How often a mob looks, from never to most often.
 MOBMIND_ENUM(Rate, far, near, watched, fighting)
 MOBMIND_ENUM(Gait, still, walk, run, pushed, jump, climb)
 MOBMIND_ENUM(DeathKind, fall, explode, split)
 // Each value is the name of an event that clients hold for the world: see fixture_state.h.
-MOBMIND_ENUM(FixtureKind, door, lamp, thing, obstacle, region)
+MOBMIND_ENUM(FixtureKind, door, lamp, thing, obstacle, region, projectile, zone)
 
 inline constexpr std::size_t kTrajectoryPoints = 8;
 
@@ -155,7 +155,17 @@ struct Attack {
   float windup = 0;
   // Before armour: what a host that runs combat itself needs.
   float damage = 0;
-  MOBMIND_FIELDS(target, skill, attack_id, windup, damage)
+  // The rest lets a client draw the warning. A circle lies round `at`, and a cone or a line goes
+  // `range` from the attacker along `yaw`.
+  Aim aim = Aim::target;
+  Vec3 at{0};
+  float yaw = 0;
+  float range = 0;
+  float radius = 0;
+  float angle = 0;
+  float width = 0;
+  MOBMIND_FIELDS(target, skill, attack_id, windup, damage, aim, at, yaw, range, radius, angle,
+                 width)
 };
 
 // Belongs to the attacker.
@@ -204,7 +214,8 @@ struct EffectChanged {
   EntityId source = kNoEntity;
   float duration = 0;
   float strength = 0;
-  MOBMIND_FIELDS(effect, kind, value, source, duration, strength)
+  std::uint32_t stacks = 0;
+  MOBMIND_FIELDS(effect, kind, value, source, duration, strength, stacks)
 };
 
 // A new mob is idle, still, on the far rate and without a target, and plays `clip`.
@@ -222,8 +233,13 @@ struct Spawned {
   float turn_rate = 0;
   float radius = 0;
   Name clip;
+  Name mode;
+  EntityId owner = kNoEntity;
+  bool hidden = false;
+  float sweep_angle = 0;
+  float sweep_period = 0;
   MOBMIND_FIELDS(archetype, at, yaw, type, faction, health, max_health, sight_radius, sight_angle,
-                 turn_rate, radius, clip)
+                 turn_rate, radius, clip, mode, owner, hidden, sweep_angle, sweep_period)
 };
 
 // After a reload or a change of faction. For a player, only the last two mean anything.
@@ -236,7 +252,11 @@ struct ProfileChanged {
   float radius = 0;
   Name faction;
   bool untargetable = false;
-  MOBMIND_FIELDS(type, sight_radius, sight_angle, turn_rate, radius, faction, untargetable)
+  bool hidden = false;
+  float sweep_angle = 0;
+  float sweep_period = 0;
+  MOBMIND_FIELDS(type, sight_radius, sight_angle, turn_rate, radius, faction, untargetable, hidden,
+                 sweep_angle, sweep_period)
 };
 
 struct Contribution {
@@ -308,7 +328,7 @@ struct PlayerLeft {
 
 struct Say {
   static constexpr std::string_view kName = "say";
-  Name text;
+  std::string text;
   DialogueTrigger on = DialogueTrigger::noticed;
   EntityId target = kNoEntity;
   MOBMIND_FIELDS(text, on, target)
@@ -349,6 +369,55 @@ struct Hit {
   MOBMIND_FIELDS(limb, direction, strength)
 };
 
+// This belongs to the attacker. A zone lands at each pulse that strikes somebody.
+struct Landed {
+  static constexpr std::string_view kName = "landed";
+  std::uint64_t attack_id = 0;
+  Name skill;
+  Vec3 at{0};
+  // They stand in id order.
+  std::vector<EntityId> victims;
+  MOBMIND_FIELDS(attack_id, skill, at, victims)
+};
+
+struct Interrupted {
+  static constexpr std::string_view kName = "interrupted";
+  std::uint64_t attack_id = 0;
+  Name skill;
+  MOBMIND_FIELDS(attack_id, skill)
+};
+
+struct ModeChanged {
+  static constexpr std::string_view kName = "mode_changed";
+  Name mode;
+  MOBMIND_FIELDS(mode)
+};
+
+// This belongs to its sender, or else to the world.
+struct Signal {
+  static constexpr std::string_view kName = "signal";
+  std::string signal;
+  std::string group;
+  MOBMIND_FIELDS(signal, group)
+};
+
+// These two belong to a player, whom only its host can move.
+struct KnockedBack {
+  static constexpr std::string_view kName = "knocked_back";
+  EntityId source = kNoEntity;
+  Vec3 direction{0};
+  float distance = 0;
+  float speed = 0;
+  MOBMIND_FIELDS(source, direction, distance, speed)
+};
+
+struct Teleported {
+  static constexpr std::string_view kName = "teleported";
+  EntityId source = kNoEntity;
+  Vec3 to{0};
+  MOBMIND_FIELDS(source, to)
+};
+
 // The rest belong to no entity.
 
 // From the Noise command.
@@ -358,6 +427,50 @@ struct Noise {
   float loudness = 0;
   EntityId source = kNoEntity;
   MOBMIND_FIELDS(at, loudness, source)
+};
+
+// From tick `start` it flies from `at` to `to`, or after `target`. In its last event, `to` is where
+// it stopped. Its id is that of its attack.
+struct Projectile {
+  static constexpr std::string_view kName = "projectile";
+  std::uint64_t id = 0;
+  EntityId source = kNoEntity;
+  Name skill;
+  Vec3 at{0};
+  Vec3 to{0};
+  EntityId target = kNoEntity;
+  float speed = 0;
+  Tick start = 0;
+  bool present = true;
+  MOBMIND_FIELDS(id, source, skill, at, to, target, speed, start, present)
+};
+
+// Its shape is as in Attack, from `at`, and it moves with `target`. Its id is that of its attack.
+struct Zone {
+  static constexpr std::string_view kName = "zone";
+  std::uint64_t id = 0;
+  EntityId source = kNoEntity;
+  Name skill;
+  Vec3 at{0};
+  float yaw = 0;
+  float range = 0;
+  float radius = 0;
+  float angle = 0;
+  float width = 0;
+  EntityId target = kNoEntity;
+  Tick start = 0;
+  float lasts = 0;
+  bool present = true;
+  MOBMIND_FIELDS(id, source, skill, at, yaw, range, radius, angle, width, target, start, lasts,
+                 present)
+};
+
+// This comes from the `light` command, and every few seconds while the clock runs.
+struct Light {
+  static constexpr std::string_view kName = "light";
+  float ambient = 0;
+  float hour = 0;
+  MOBMIND_FIELDS(ambient, hour)
 };
 
 struct DoorChanged {
@@ -422,7 +535,9 @@ using EventBody = std::variant<
     event::Spawned, event::ProfileChanged, event::Died, event::Revived, event::Despawned,
     event::PlayerJoined, event::PlayerMoved, event::PlayerDied, event::PlayerLeft, event::Say,
     event::Animation, event::Sound, event::LookAt, event::Hit, event::Noise, event::DoorChanged,
-    event::LampChanged, event::ThingChanged, event::ObstacleChanged, event::RegionChanged>;
+    event::LampChanged, event::ThingChanged, event::ObstacleChanged, event::RegionChanged,
+    event::Landed, event::Interrupted, event::ModeChanged, event::Signal, event::KnockedBack,
+    event::Teleported, event::Projectile, event::Zone, event::Light>;
 
 // In JSON, the entity's id goes under the key of this name.
 MOBMIND_ENUM(Subject, world, mob, player)

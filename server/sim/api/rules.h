@@ -4,6 +4,7 @@
 // durations seconds and angles degrees. Indices point into the lists of the same Rules.
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "core/name.h"
 #include "core/reflect.h"
 #include "geometry/level_spec.h"
+#include "sim/api/conditions.h"
 
 namespace mobmind {
 
@@ -18,11 +20,16 @@ MOBMIND_ENUM(MobType, enemy, ally, dummy)
 MOBMIND_ENUM(RestBehaviour, guard, wander, patrol, follow)
 MOBMIND_ENUM(AggressionMode, low, normal, high)
 MOBMIND_ENUM(Tactic, simple, back, bite, run, ranged, seek)
-MOBMIND_ENUM(TargetFacing, any, toward, away)
-MOBMIND_ENUM(EffectKind, slow, stun, root, damage, heal)
-MOBMIND_ENUM(DialogueTrigger, noticed, lost, hurt, fleeing, death, spoken_to)
+
+MOBMIND_ENUM(EffectKind, slow, stun, root, damage, heal, modify, shield, silence, fear, hidden)
+// A line that is `told` comes from a `say` command.
+MOBMIND_ENUM(DialogueTrigger, noticed, lost, hurt, fleeing, death, spoken_to, told)
 MOBMIND_ENUM(Clip, idle, walk, run, search, attack, hit, stunned, jump, climb, death)
 MOBMIND_ENUM(Authority, server, host)
+MOBMIND_ENUM(Aim, target, ground, direction)
+MOBMIND_ENUM(Formation, line, column, wedge, ring)
+MOBMIND_ENUM(RuleTrigger, spawn, engage, hurt, kill, death, reset, arrive, suspicious, lost, body,
+             spoken_to, wipe, cleared, enter, leave, signal)
 
 using FactionIndex = std::uint8_t;
 using FactionMask = std::uint32_t;
@@ -36,6 +43,48 @@ inline constexpr FactionIndex kAllyFaction = 2;
 inline constexpr FactionIndex kDummyFaction = 3;
 constexpr FactionMask faction_bit(FactionIndex faction) { return FactionMask{1} << faction; }
 
+template <class Enum>
+constexpr std::uint32_t bit_of(Enum value) {
+  return 1U << static_cast<unsigned>(value);
+}
+// An archetype's immunities are the bits of EffectKind, and this one.
+inline constexpr std::uint32_t kKnockbackBit = 1U << kValueNames<EffectKind>.size();
+
+struct ActionList;
+// This is null if there are none.
+using Actions = std::shared_ptr<const ActionList>;
+
+struct Multipliers {
+  float health = 1;
+  float damage = 1;
+  float damage_taken = 1;
+  float armour = 1;
+  float speed = 1;
+  float sight = 1;
+  float cooldown = 1;
+  MOBMIND_FIELDS(health, damage, damage_taken, armour, speed, sight, cooldown)
+  bool operator==(const Multipliers&) const = default;
+};
+
+struct Rule {
+  // This is its `name`, or else its place in its list, as in "rule 2".
+  Name name;
+  std::optional<RuleTrigger> on;
+  Name signal;
+  // A region notices the members of these factions.
+  FactionMask by = faction_bit(kPlayerFaction);
+  std::optional<Seconds> every;
+  std::optional<Seconds> after;
+  std::optional<Condition> when;
+  float chance = 1;
+  Seconds cooldown;
+  bool once = false;
+  Actions then;
+
+  // Such a rule fires when its condition comes to hold.
+  bool is_watch() const { return !on && !every; }
+};
+
 struct Faction {
   Name name;
   // Whom its members sense and fight. It need not be mutual.
@@ -47,7 +96,10 @@ struct Effect {
   EffectKind kind = EffectKind::slow;
   float duration = 3;
   // For slow, the share of speed that is lost. For damage and heal, points a second.
+  // For shield, the points that it absorbs.
   float strength = 0.5F;
+  std::uint32_t stacks = 1;
+  Multipliers multiply;
 };
 
 struct Skill {
@@ -56,10 +108,10 @@ struct Skill {
   float damage = 10;
   // A mob uses a skill that heals on its most hurt friend in range, itself included.
   float heal = 0;
-  float windup = 0.4F;
+  Seconds windup = 0.4F;
   // From the start of one windup to the start of the next.
-  float cooldown = 1;
-  // Above 0, it also strikes everyone on the target's side this near to the target.
+  Seconds cooldown = 1;
+  // Above 0, it strikes a circle round its aim.
   float radius = 0;
   // Threat for each point of damage.
   float threat = 1;
@@ -70,6 +122,41 @@ struct Skill {
   float leeway = 0.6F;
   bool interruptible = true;
   bool through_solids = false;
+  // Unset, it is the mob's target, or its most hurt friend if the skill heals.
+  std::optional<Selector> target;
+  std::optional<Condition> when;
+  float chance = 1;
+  // It waits this long from the start of a fight.
+  Seconds first;
+  Aim aim = Aim::target;
+  // Above 0, these make a cone or a line from the user, as long as `range`.
+  float angle = 0;
+  float width = 0;
+  // Above 0, it flies as a projectile.
+  float speed = 0;
+  // Above 0, it stays as a zone.
+  Seconds lasts;
+  Seconds pulse = 1;
+  Actions then;
+
+  bool picks(Pool pool) const { return target && target->of == pool; }
+  bool is_for_friends() const {
+    return heal > 0 || picks(Pool::friends) || picks(Pool::group) || picks(Pool::summons) ||
+           picks(Pool::corpses) || picks(Pool::owner);
+  }
+};
+
+struct SightCone {
+  float radius = 3;
+  float angle = 90;
+  // Unset, it is that of the main cone.
+  std::optional<float> notice_time;
+};
+
+struct Sweep {
+  // This is the whole width of the swing.
+  float angle = 90;
+  float period = 6;
 };
 
 struct SightRules {
@@ -86,6 +173,10 @@ struct SightRules {
   bool tracks = true;
   // It notices whomever it bumps into.
   bool touch = true;
+  std::vector<SightCone> cones;
+  // With this set, noises and glimpses make it go and look, and no more.
+  std::optional<float> suspicious_at;
+  std::optional<Sweep> sweep;
 };
 
 struct HearingRules {
@@ -94,23 +185,14 @@ struct HearingRules {
   float muffle = 0.5F;
 };
 
-// A tactic and when to use it. Every condition that is set must hold.
+// This is a tactic, and when to use it.
 struct TacticRule {
   Tactic use = Tactic::simple;
   // For seek: the tag of the thing to go to.
   std::string tag;
   // A seeker that stays does not fight again while the rule holds.
   bool stay = false;
-  // Shares of full health, from 0 to 1.
-  std::optional<float> health_below;
-  std::optional<float> health_above;
-  std::optional<float> distance_below;
-  std::optional<float> distance_above;
-  // Living packmates within Archetype::pack_radius.
-  std::optional<std::uint32_t> packmates_at_least;
-  std::optional<std::uint32_t> packmates_at_most;
-  // `away` while the target's back is turned, as for bite.
-  TargetFacing target_facing = TargetFacing::any;
+  Condition when;
 };
 
 struct ThreatRules {
@@ -130,6 +212,7 @@ struct DialogueLine {
   float weight = 1;
   // Before this mob says anything on the same trigger again.
   float cooldown = 10;
+  std::optional<Condition> when;
 };
 
 struct LookAtRules {
@@ -261,6 +344,16 @@ struct Archetype {
   std::vector<Limb> limbs;
   SoundRules sound;
   DeathRules death;
+  // These are bits of EffectKind, and kKnockbackBit.
+  std::uint32_t immune = 0;
+  bool hidden = false;
+  bool opens_doors = false;
+  float search_radius = 8;
+  std::vector<Rule> rules;
+  // A mode is an archetype of its own that keeps the name, and stands after all that are no modes.
+  Name mode;
+  // A mob starts in this mode, and a reset brings it back there.
+  Name first_mode;
 };
 
 struct PlayerRules {
@@ -270,6 +363,20 @@ struct PlayerRules {
   // The loudness of footsteps at 3.5 m/s, standing and crouching.
   float footsteps = 1;
   float crouch_footsteps = 0.3F;
+  // At 0, any number of mobs attack one player at once.
+  std::uint32_t max_attackers = 0;
+};
+
+struct Group {
+  Name name;
+  std::optional<Formation> formation;
+  float spacing = 1.5F;
+  std::vector<Rule> rules;
+};
+
+struct RegionRules {
+  Name name;
+  std::vector<Rule> rules;
 };
 
 // Everything that a reload may change while a world runs.
@@ -286,6 +393,10 @@ struct Rules {
   PlayerRules players;
   Authority combat = Authority::server;
   Authority movement = Authority::server;
+  std::vector<Group> groups;
+  std::vector<RegionRules> regions;
+  // These belong to the world itself.
+  std::vector<Rule> rules;
 };
 
 }  // namespace mobmind

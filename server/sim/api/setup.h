@@ -14,13 +14,17 @@
 
 namespace mobmind {
 
-MOBMIND_ENUM(RouteMode, loop, back_and_forth)
+MOBMIND_ENUM(RouteMode, loop, back_and_forth, once)
 
 struct RouteStop {
   Vec3 at{0};
   // Seconds.
   float wait = 0;
-  MOBMIND_FIELDS(at, wait)
+  // It faces this way while it waits.
+  std::optional<float> yaw;
+  MOBMIND_FIELDS(at, wait, yaw)
+  // Only a world file can give these, so they are no field of the wire or of a journal.
+  Actions then;
 };
 
 struct Route {
@@ -39,6 +43,15 @@ struct MobSetup {
   Route route;
   // A mob or a player, which need not be in the world yet.
   EntityId leader = kNoEntity;
+  std::string group;
+  EntityId owner = kNoEntity;
+  Multipliers multiply;
+};
+
+struct WeightedArchetype {
+  std::string archetype;
+  float weight = 1;
+  MOBMIND_FIELDS(archetype, weight)
 };
 
 struct SpawnerSetup {
@@ -54,6 +67,16 @@ struct SpawnerSetup {
   // Its mobs stand only where they could walk from its centre without leaving its area.
   bool connected = true;
   bool replaces_removed = true;
+  std::string group;
+  EntityId owner = kNoEntity;
+  Multipliers multiply;
+  // Unless this is empty, it decides each mob's archetype, and `archetype` is its first.
+  std::vector<WeightedArchetype> weights;
+  std::string name;
+  bool on = true;
+  float away_from_players = 0;
+  // A new mob takes no target for so many seconds, unless it is hurt.
+  float grace = 0;
 };
 
 struct Door {
@@ -111,6 +134,14 @@ struct Thing {
   std::string effect;
 };
 
+struct DayClock {
+  // At 0 seconds a day, the hour never changes.
+  float day_length = 0;
+  float start_hour = 12;
+  // Each is an hour and the ambient light then, in order. Empty, the light does not change.
+  std::vector<Vec2> daylight;
+};
+
 struct WorldSetup {
   std::uint64_t seed = 1;
   int tick_rate = 20;
@@ -125,6 +156,9 @@ struct WorldSetup {
   std::vector<Thing> things;
   std::vector<Obstacle> obstacles;
   std::vector<Region> regions;
+  DayClock clock;
+  // This applies to every mob.
+  Multipliers multiply;
 };
 
 inline Mobility mobility_of(const Archetype& archetype) {

@@ -51,6 +51,12 @@ struct CandidateView {
   MOBMIND_FIELDS(id, why)
 };
 
+struct NamedReason {
+  std::string name;
+  std::string why;
+  MOBMIND_FIELDS(name, why)
+};
+
 struct Explanation {
   MobState state = MobState::idle;
   std::string why_state;
@@ -63,7 +69,15 @@ struct Explanation {
   std::vector<ThreatView> threats;
   // This is the one that was asked about, or else the nearest few.
   std::vector<CandidateView> candidates;
-  MOBMIND_FIELDS(state, why_state, rate, why_rate, tactic, why_tactic, target, threats, candidates)
+  std::string mode;
+  // Each of these says what stops a rule or a skill, or that nothing does.
+  std::vector<NamedReason> rules;
+  std::vector<NamedReason> skills;
+  // The latest comes first.
+  std::vector<NamedReason> fired;
+  std::vector<NamedReason> timers;
+  MOBMIND_FIELDS(state, why_state, rate, why_rate, tactic, why_tactic, target, threats, candidates,
+                 mode, rules, skills, fired, timers)
 };
 
 }  // namespace mobmind

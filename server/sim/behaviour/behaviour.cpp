@@ -31,10 +31,16 @@ void engage(Mob& mob) {
   const bool begins = !is_fighting(mob.behaviour().state);
   const bool rallies =
       mob.now >= senses.next_rally && senses.knows_where_target_is() && mob.rules().reset.together;
-  if ((begins || rallies) && !senses.was_called && mob.rules().call_radius > 0) {
+  // One who was called calls no pack in turn, but does call its own group and its summons.
+  const float radius = senses.was_called ? 0 : mob.rules().call_radius;
+  if ((begins || rallies) && (radius > 0 || mob.world.traits[mob.slot])) {
     senses.next_rally = mob.now + mob.world.ticks(1);
-    mob.out.calls.push_back(
-        {mob.slot, senses.target, senses.last_at, begins ? CallCause::engaged : CallCause::rally});
+    mob.out.calls.push_back({mob.slot, senses.target, senses.last_at,
+                             begins ? CallCause::engaged : CallCause::rally, radius});
+  }
+  if (mob.behaviour().fight_began == kNever) {
+    mob.behaviour().fight_began = mob.now;
+    mob.raise(RuleTrigger::engage, senses.target);
   }
   mob.behaviour().has_fought = true;
   set_aggression(mob, true);
@@ -73,7 +79,11 @@ bool obey(Mob& mob, const Order& order) {
     if (!run_seek(mob, order.tag)) halt(mob);
   } else {
     const float speed = order.speed.value_or(mob.rules().speed);
-    travel_to(mob, {order.to, speed, speed < mob.rules().speed ? Gait::walk : Gait::run});
+    const bool is_there =
+        travel_to(mob, {order.to, speed, speed < mob.rules().speed ? Gait::walk : Gait::run});
+    if (is_there && !mob.movement().partial &&
+        !std::exchange(mob.behaviour().extras->has_reached_order, true))
+      mob.raise(RuleTrigger::arrive);
   }
   return true;
 }
@@ -84,8 +94,11 @@ void change_state_at_peace(Mob& mob) {
   const MobState state = mob.behaviour().state;
   const bool is_curious = mob.rules().aggression_mode != AggressionMode::low;
   const bool heard_something = std::exchange(senses.heard_something, false);
-  if (state == MobState::combat ||
-      ((senses.target || heard_something) && is_curious && state != MobState::flee)) {
+  const bool suspects = (senses.target || heard_something) && !is_fighting(state);
+  if (suspects && state != MobState::search && (is_curious || heard_something)) {
+    mob.raise(RuleTrigger::suspicious, senses.target ? senses.target : senses.suspect);
+  }
+  if (state == MobState::combat || (suspects && is_curious)) {
     begin_search(mob, senses.last_at);
   } else if (state == MobState::flee && !mob.signals().aggression) {
     set_state(mob, MobState::return_);
@@ -121,6 +134,7 @@ void set_state(Mob& mob, MobState state) {
   behaviour.has_destination = behaviour.is_waiting = false;
   mob.enrol_in_crowd(is_fighting(state) || state == MobState::search || state == MobState::follow);
   mob.emit(event::StateChanged{state});
+  mob.out.states.emplace_back(mob.slot, state);
   if (state == MobState::flee) speak(mob, DialogueTrigger::fleeing, mob.senses().target_id);
 }
 
@@ -142,6 +156,9 @@ bool travel_to(Mob& mob, const Goal& goal) {
 }
 
 void behave(Mob& mob) {
+  if (mob.behaviour().extras) try_cast(mob, mob.behaviour().extras->casts);
+  if (take_flight(mob)) return;
+  consider_fight_over(mob);
   if (const Order* order = mob.behaviour().order(); order != nullptr && obey(mob, *order)) return;
   consider_giving_up(mob);
   if (wants_to_fight(mob)) {
@@ -158,11 +175,17 @@ void behave(Mob& mob) {
     keep_away(mob, mob.senses().last_at, mob.rules().run_distance, Move::run_away);
     if (mob.movement().travel == Travel::yielding) mob.wake_at(mob.now + 1);
   }
-  if (!mob.rules().skills.empty()) tend_friends(mob);
+  consider_fight_over(mob);
+  if (mob.kind.has_peaceful_skills) use_peaceful_skills(mob);
 }
 
 void shut_down_behaviour(Mob& mob) {
-  if (mob.behaviour().extras) mob.behaviour().extras->order.reset();
+  mob.behaviour().fight_began = kNever;
+  if (Extras* extras = mob.behaviour().extras.get()) {
+    extras->order.reset();
+    extras->flight.reset();
+    extras->casts.clear();
+  }
 }
 
 }  // namespace mobmind

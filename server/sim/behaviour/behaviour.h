@@ -8,6 +8,7 @@
 
 #include "sim/api/events.h"
 #include "sim/behaviour/intent.h"
+#include "sim/combat/skills.h"
 #include "sim/entities/body.h"
 #include "sim/entities/fwd.h"
 #include "sim/movement/movement.h"
@@ -27,6 +28,23 @@ MOBMIND_SAVED(Order, kind, to, speed, leader, tag)
 
 // This is how far a mob has got in going to the nearest thing with a tag.
 enum class SeekState : std::uint8_t { none, choosing, going, done, impossible };
+
+// A mob has been told to flee, and does so until `ends`.
+struct Flight {
+  Tick ends = 0;
+  Handle foe;
+  Vec3 danger{0};
+  // It runs to this friend, and calls for help there.
+  Handle helper;
+};
+MOBMIND_SAVED(Flight, ends, foe, danger, helper)
+
+// A searcher has taken this place, so others look elsewhere until then.
+struct SearchClaim {
+  Vec3 at{0};
+  Tick until = 0;
+};
+MOBMIND_SAVED(SearchClaim, at, until)
 
 // Only some mobs need these. They are kept apart so that a million guards stay small.
 struct Extras {
@@ -49,9 +67,23 @@ struct Extras {
   WayAsked way_asked;
   std::optional<Vec3> aside;
   Tick aside_until = 0;
+  // It has come to the last stop of a route that is walked once.
+  bool has_finished_route = false;
+  bool has_reached_order = false;
+  // It keeps this far to the right of its leader and this far behind.
+  std::optional<Vec2> formation_place;
+  std::vector<WaitingCast> casts;
+  std::optional<Flight> flight;
+  // It searches round this spot, and may leave the place where it stands at the tick.
+  Vec3 search_centre{0};
+  Tick search_moves_on = 0;
+  // Its search ends then, counted from when it first arrived.
+  Tick search_ends = kNever;
 };
 MOBMIND_SAVED(Extras, order, route, stop, walks_back, leader, seek, sought_tag, thing, seek_retry,
-              seek_again, feared, way_asked, aside, aside_until)
+              seek_again, feared, way_asked, aside, aside_until, has_finished_route,
+              has_reached_order, formation_place, casts, flight, search_centre, search_moves_on,
+              search_ends)
 
 struct Behaviour {
   MobState state = MobState::idle;
@@ -84,10 +116,15 @@ struct Behaviour {
 
   Extras& edit_extras() { return *(extras ? extras : extras = std::make_unique<Extras>()); }
   const Order* order() const { return extras && extras->order ? &*extras->order : nullptr; }
+  // The present fight began then, and it lasts through a search.
+  Tick fight_began = kNever;
+  // Its windup is not aimed to follow its target, so it does not turn.
+  bool holds_its_aim = false;
 };
 MOBMIND_SAVED(Behaviour, state, tactic, motive, has_destination, is_waiting, has_fought,
               targets_shunned, rule, home, home_yaw, destination, wait_until, aggression_until,
-              no_path_since, stranded_since, tactic_held_until, stands_until, extras)
+              no_path_since, stranded_since, tactic_held_until, stands_until, extras, fight_began,
+              holds_its_aim)
 
 // These two are the block's part of the portable state.
 struct SavedOrder {
@@ -107,7 +144,8 @@ struct SavedDuties {
   bool walks_back = false;
   EntityId leader = kNoEntity;
   std::optional<SavedOrder> order;
-  MOBMIND_FIELDS(route, stop, walks_back, leader, order)
+  bool has_finished_route = false;
+  MOBMIND_FIELDS(route, stop, walks_back, leader, order, has_finished_route)
 };
 
 // behaviour.cpp
@@ -137,22 +175,28 @@ void hand_over_route(WorldState& world, Slot leader);
 // search.cpp
 void begin_search(Mob& mob, Vec3 at);
 void search(Mob& mob);
+// This sends the searcher to a place that nobody else has taken, if there is one.
+void grant_search_place(WorldState& world, Slot slot);
 
 // ending.cpp
 void consider_giving_up(Mob& mob);
 void go_home(Mob& mob);
+void give_up(Mob& mob, Reason reason);
+// A fight is over once the mob has no foe left, or has stopped searching for them.
+void consider_fight_over(Mob& mob);
 // This returns whether it has been without a way for so long. It must be asked at each think.
 bool is_stranded(Mob& mob, float seconds);
 
 // fight.cpp
 // This chooses a tactic, asks it for an intent, and carries that out.
 void fight(Mob& mob);
-std::uint32_t count_packmates(const WorldState& world, Slot slot);
 
 // escape.cpp
 // The mob makes for reachable ground at least this far from the danger.
 // One that backs off keeps facing the danger, and one that keeps aim also keeps a line to it.
 void keep_away(Mob& mob, Vec3 danger, float distance, Move how);
+// This returns whether fear, or a `flee` command, has the mob running.
+bool take_flight(Mob& mob);
 
 // seek.cpp
 // This returns false if there is no such thing within reach.

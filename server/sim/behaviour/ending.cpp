@@ -11,17 +11,25 @@ Vec3 home_of(const Mob& mob) {
   return leader != nullptr ? mob.world.ground_of(*leader) : mob.behaviour().home;
 }
 
-void give_up(Mob& mob, Reason reason) {
-  if (reason == Reason::leash && mob.senses().pull != 0) {
-    mob.out.pulls_given_up.push_back(mob.slot);
-  } else {
-    mob.senses().pull = 0;
-  }
-  lose_target(mob, reason);
-  forget_everything(mob);
-  mob.senses().evading = true;
-  set_aggression(mob, false);
-  set_state(mob, MobState::return_);
+void end_fight(Mob& mob) {
+  if (std::exchange(mob.behaviour().fight_began, kNever) == kNever) return;
+  if (mob.behaviour().extras) mob.behaviour().extras->casts.clear();
+  mob.raise(RuleTrigger::reset);
+}
+
+// Its last target has died or left, and neither it nor its group knows of anyone else.
+bool has_no_foe_left(const Mob& mob) {
+  const Senses& senses = mob.senses();
+  if (senses.lost_for == Reason::out_of_range || senses.lost_for == Reason::occluded) return false;
+  const auto is_foe = [&](const Contact& contact) {
+    return mob.world.may_target(mob.body, contact.who);
+  };
+  const auto hunts = [&](Slot mate) {
+    return mate != mob.slot && mob.world.target_links[mate].prey != kNoSlot;
+  };
+  const RuleHolder* group = mob.world.group_with(mob.slot);
+  return std::ranges::none_of(senses.contacts, is_foe) &&
+         (group == nullptr || std::ranges::none_of(group->members, hunts));
 }
 
 // What it fled from is still on its way home, or within sight of its home.
@@ -51,6 +59,28 @@ bool reach_home(Mob& mob) {
 }
 
 }  // namespace
+
+void give_up(Mob& mob, Reason reason) {
+  if (reason == Reason::leash && mob.senses().pull != 0) {
+    mob.out.pulls_given_up.push_back(mob.slot);
+  } else {
+    mob.senses().pull = 0;
+  }
+  lose_target(mob, reason);
+  forget_everything(mob);
+  mob.senses().evading = true;
+  set_aggression(mob, false);
+  set_state(mob, MobState::return_);
+  end_fight(mob);
+}
+
+void consider_fight_over(Mob& mob) {
+  const Behaviour& behaviour = mob.behaviour();
+  if (behaviour.fight_began == kNever || mob.senses().target) return;
+  const bool has_left_off = behaviour.state == MobState::return_ ||
+                            (is_at_rest(behaviour.state) && behaviour.order() == nullptr);
+  if (has_left_off || has_no_foe_left(mob)) end_fight(mob);
+}
 
 bool is_stranded(Mob& mob, float seconds) {
   const Movement& movement = mob.movement();

@@ -64,7 +64,77 @@ Vec3 find_refuge(const Mob& mob, Vec3 danger, float distance, bool keeps_aim) {
   return best;
 }
 
+void run_from(Mob& mob, Vec3 danger, Motive motive, Tick ends) {
+  // It keeps running for as long as it is told to, however short its usual distance.
+  const float distance = std::max(mob.rules().run_distance, glm::distance(mob.at, danger) + 6);
+  mob.behaviour().motive = motive;
+  mob.wake_at(std::min(ends, mob.now + mob.world.ticks(0.2F)));
+  const bool is_on_its_way = mob.behaviour().has_destination &&
+                             mob.movement().travel == Travel::moving &&
+                             !within(mob.at, mob.behaviour().destination, 1);
+  if (!mob.is_delayed())
+    keep_away(mob, danger, is_on_its_way ? mob.rules().run_distance : distance, Move::run_away);
+}
+
+// It remembers its foe while its back is turned.
+void keep_in_mind(Mob& mob, Handle foe, Vec3 at) {
+  if (!mob.world.may_target(mob.body, foe)) return;
+  Contact& contact = contact_for(mob.world, mob.kind, mob.senses(), foe);
+  contact.known_by = Reason::threat;
+  contact.known_until =
+      mob.now +
+      std::max(mob.kind.memory_ticks,
+               mob.world.ticks(1 + glm::distance(mob.at, at) / std::max(mob.rules().speed, 1.F)));
+  contact.last_at = at;
+  mob.senses().has_news |= !mob.senses().target;
+}
+
+// This returns whether it is still on its way.
+bool fetch_help(Mob& mob, const Flight& flight) {
+  constexpr float kNearEnough = 2;
+  constexpr float kShout = 8;
+  const Body* helper = mob.world.find(flight.helper);
+  mob.behaviour().motive = Motive::fetches_help;
+  mob.wake_at(mob.now + mob.world.ticks(0.2F));
+  if (mob.now < flight.ends && helper != nullptr &&
+      !travel_to(mob, {mob.world.ground_of(*helper), mob.rules().speed, Gait::run, kNearEnough, 1}))
+    return true;
+  mob.out.calls.push_back({mob.slot, flight.foe, flight.danger, CallCause::for_help,
+                           std::max(mob.rules().call_radius, kShout)});
+  return false;
+}
+
 }  // namespace
+
+bool take_flight(Mob& mob) {
+  Extras* extras = mob.behaviour().extras.get();
+  if (mob.stats().has(EffectKind::fear)) {
+    const auto fear =
+        std::ranges::find(mob.stats().effects.view(), EffectKind::fear,
+                          [](const ActiveEffect& active) { return active.effect.kind; });
+    const Body* source = mob.world.find(fear->source.handle);
+    const Vec3 danger = source != nullptr     ? mob.world.ground_of(*source)
+                        : mob.senses().target ? mob.senses().last_at
+                                              : mob.at + lifted(mob.body.facing.forward * -0.1F);
+    set_state(mob, MobState::flee);
+    if (mob.senses().target) keep_in_mind(mob, mob.senses().target, mob.senses().last_at);
+    run_from(mob, danger, Motive::afraid, fear->ends);
+    return true;
+  }
+  if (extras == nullptr || !extras->flight) return false;
+  Flight& flight = *extras->flight;
+  if (mob.senses().target == flight.foe && flight.foe) flight.danger = mob.senses().last_at;
+  set_state(mob, MobState::flee);
+  keep_in_mind(mob, flight.foe, flight.danger);
+  if (flight.helper && fetch_help(mob, flight)) return true;
+  if (!flight.helper && mob.now < flight.ends) {
+    run_from(mob, flight.danger, Motive::told_to_flee, flight.ends);
+    return true;
+  }
+  extras->flight.reset();
+  mob.wake_at(mob.now + 1);
+  return true;
+}
 
 void keep_away(Mob& mob, Vec3 danger, float distance, Move how) {
   Behaviour& behaviour = mob.behaviour();

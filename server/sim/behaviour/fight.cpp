@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "sim/behaviour/behaviour.h"
+#include "sim/conditions/conditions.h"
 #include "sim/entities/mob.h"
 
 namespace mobmind {
@@ -18,34 +19,21 @@ float striking_distance(const Mob& mob) {
 bool wants_to_flee(const Mob& mob) {
   const Archetype& rules = mob.rules();
   return rules.flee_health > 0 && rules.aggression_mode != AggressionMode::high &&
-         mob.stats().health < rules.flee_health * mob.stats().max_health &&
+         holds({mob.world, mob.slot}, Condition{.health_below = rules.flee_health}) &&
          mob.behaviour().order() == nullptr;
 }
 
 // These conditions do not come and go with each step, so a change in them counts at once.
 bool holds_steadily(const Mob& mob, const TacticRule& rule) {
-  const float health = mob.stats().health / mob.stats().max_health;
   const std::unique_ptr<Extras>& extras = mob.behaviour().extras;
   const bool has_been_there =
       rule.use == Tactic::seek && !rule.stay && extras && mob.now < extras->seek_again;
-  return !(rule.health_below && health >= *rule.health_below) &&
-         !(rule.health_above && health <= *rule.health_above) && !has_been_there;
+  if (has_been_there || !rule.when.is_about_health()) return !has_been_there;
+  return holds({mob.world, mob.slot}, Condition{rule.when.health_below, rule.when.health_above});
 }
 
-bool holds(const Mob& mob, const TacticRule& rule) {
-  const float distance = mob.distance_to_target();
-  if (!holds_steadily(mob, rule) || (rule.distance_below && distance >= *rule.distance_below) ||
-      (rule.distance_above && distance <= *rule.distance_above)) {
-    return false;
-  }
-  if (rule.target_facing != TargetFacing::any &&
-      (rule.target_facing == TargetFacing::away) != is_back_turned(mob)) {
-    return false;
-  }
-  if (!rule.packmates_at_least && !rule.packmates_at_most) return true;
-  const std::uint32_t packmates = count_packmates(mob.world, mob.slot);
-  return packmates >= rule.packmates_at_least.value_or(0) &&
-         packmates <= rule.packmates_at_most.value_or(packmates);
+bool applies(const Mob& mob, const TacticRule& rule) {
+  return holds_steadily(mob, rule) && failing_key({mob.world, mob.slot}, rule.when).empty();
 }
 
 void choose_tactic(Mob& mob) {
@@ -55,9 +43,8 @@ void choose_tactic(Mob& mob) {
   const bool is_held = mob.now < behaviour.tactic_held_until && behaviour.rule >= 0 &&
                        holds_steadily(mob, rules[behaviour.rule]);
   const auto rule = std::ranges::find_if(rules, [&](const TacticRule& each) {
-    if (!is_held) return holds(mob, each);
-    return &each == &rules[behaviour.rule] ||
-           ((each.health_below || each.health_above) && holds(mob, each));
+    if (!is_held) return applies(mob, each);
+    return &each == &rules[behaviour.rule] || (each.when.is_about_health() && applies(mob, each));
   });
   const auto index = static_cast<std::int16_t>(rule != rules.end() ? rule - rules.begin() : -1);
   if (std::exchange(behaviour.rule, index) != index) {
@@ -100,10 +87,13 @@ Goal run_at_target(const Mob& mob, float stop_short) {
 }
 
 void charge(Mob& mob, bool from_behind) {
-  const float reach = striking_distance(mob);
-  const Approach approach = mob.senses().knows_where_target_is()
-                                ? approach_target(mob, reach, from_behind)
-                                : Approach{reach, {}, is_target_cramped(mob)};
+  const float reach =
+      striking_distance(mob) + (waits_its_turn(mob.world, mob.slot) ? kWaitingDistance : 0);
+  // The few who have their turn go straight in, and leave the places to those who wait.
+  const Approach approach =
+      mob.senses().knows_where_target_is() && mob.attack_slot().turn_until == 0
+          ? approach_target(mob, reach, from_behind)
+          : Approach{reach, {}, is_target_cramped(mob)};
   Goal goal = run_at_target(mob, approach.distance);
   goal.spot = approach.spot;
   goal.queues = approach.queues;
@@ -133,6 +123,8 @@ Intent decide(const Mob& mob) {
     return {Move::run_away, is_hurt ? Motive::low_health : Motive::none, false,
             mob.rules().run_distance};
   }
+  if (tactic != Tactic::ranged && waits_its_turn(mob.world, mob.slot))
+    return {Move::charge, Motive::waits_its_turn};
   if (tactic == Tactic::bite) return bite(mob);
   // Neither a flank nor a shot can be chosen without seeing the target.
   const Senses& senses = mob.senses();
@@ -205,37 +197,34 @@ void skip_steering(Mob& mob) {
   constexpr float kLongest = 0.2F;
   const Archetype& rules = mob.rules();
   if (mob.movement().travel != Travel::moving || mob.movement().hemmed_in || mob.is_delayed() ||
-      !rules.tactics.empty() || !rules.skills.empty()) {
+      !rules.tactics.empty()) {
     return;
   }
   const Vec2 target_velocity = mob.world.course_of(mob.target());
-  const float range = rules.attack.range + mob.kind.girth + mob.world.girth_of(mob.target());
+  const std::optional<float> ready_range = longest_ready_range(mob);
+  const float range = ready_range.value_or(0) + mob.kind.girth + mob.world.girth_of(mob.target());
   const float to_reach = std::max(mob.distance_to_target() - range, 0.F) /
                          (mob.movement().speed + glm::length(target_velocity));
   // A cooldown that ends sooner wakes it by a timer.
-  const bool is_ready = ready_tick(mob.cooldowns(), rules.attack) <= mob.now;
+
   mob.schedule().skips_steering_until =
-      mob.now + mob.world.ticks(is_ready ? std::min(to_reach, kLongest) : kLongest);
+      mob.now + mob.world.ticks(ready_range ? std::min(to_reach, kLongest) : kLongest);
 }
 
 }  // namespace
-
-std::uint32_t count_packmates(const WorldState& world, Slot slot) {
-  std::uint32_t count = 0;
-  world.for_each_packmate(slot, world.position_of(slot), world.kind_of(slot).rules->pack_radius,
-                          [&](Slot) { ++count; });
-  return count;
-}
 
 void fight(Mob& mob) {
   choose_tactic(mob);
   const Tactic tactic = mob.behaviour().tactic;
   const bool flees = tactic == Tactic::run || (tactic == Tactic::seek && wants_to_flee(mob));
   set_state(mob, flees ? MobState::flee : MobState::combat);
+  mind_turn(mob);
   const Intent intent = decide(mob);
   mob.behaviour().motive = intent.motive;
   if (mob.is_delayed()) {
-    if (mob.signals().delay == Delay::windup && mob.rules().sight.tracks) face_target(mob);
+    if (mob.signals().delay == Delay::windup && mob.rules().sight.tracks &&
+        !mob.behaviour().holds_its_aim)
+      face_target(mob);
     return;
   }
 
@@ -250,7 +239,7 @@ void fight(Mob& mob) {
   if (!seeks) move_as_intended(mob, intent);
   const bool may_attack = intent.may_attack && !seeks;
   face_target(mob);
-  note_missing_path(mob, may_attack);
+  note_missing_path(mob, may_attack && intent.motive != Motive::waits_its_turn);
   if (may_attack && !is_settling(mob)) try_attack(mob);
   if (tactic == Tactic::simple) skip_steering(mob);
 }

@@ -27,6 +27,32 @@ bool must_run(const Mob& mob, float lag, float leaders_speed) {
          leaders_speed > mob.kind.walk_speed * (is_running ? 1.02F : 1.1F);
 }
 
+// Where a wall takes its place, it keeps as near to that as the ground lets it.
+std::optional<Vec3> place_in_formation(const Mob& mob, const Body& leader) {
+  const Extras* extras = mob.behaviour().extras.get();
+  if (extras == nullptr || !extras->formation_place || extras->leader != leader.id)
+    return std::nullopt;
+  const Vec2 forward = leader.facing.forward_at(mob.now);
+  const Vec2 offset = Vec2(-forward.y, forward.x) * extras->formation_place->x -
+                      forward * extras->formation_place->y;
+  const Vec3 at = mob.world.ground_of(leader);
+  return probe(mob, at, at + lifted(offset)).end.at;
+}
+
+// The outer wing of a turn has farther to go, so it walks a little faster than its leader.
+void keep_place(Mob& mob, const Body& leader, Goal& goal) {
+  const Vec2 course = mob.world.course_of(leader);
+  goal.tolerance = 0.3F;
+  if (course != Vec2(0)) {
+    goal.speed =
+        std::max(goal.speed, std::min(1.5F * glm::length(course), 1.5F * mob.rules().speed));
+    goal.spot = goal.to;
+    goal.drift = lifted(course);
+  } else if (mob.movement().has_arrived()) {
+    turn_to(mob, leader.facing.yaw);
+  }
+}
+
 }  // namespace
 
 const Body* leader_of(const Mob& mob) {
@@ -37,9 +63,11 @@ const Body* leader_of(const Mob& mob) {
 
 bool follow(Mob& mob, const Body& leader) {
   const Archetype& rules = mob.rules();
-  const Vec3 at = mob.world.ground_of(leader);
+  const std::optional<Vec3> place = place_in_formation(mob, leader);
+  const Vec3 at = place.value_or(mob.world.ground_of(leader));
   const float distance = glm::distance(mob.at, at);
-  const float wanted = rules.follow_distance + mob.kind.girth + mob.world.girth_of(leader);
+  const float wanted =
+      place ? 0 : rules.follow_distance + mob.kind.girth + mob.world.girth_of(leader);
   const float lag = distance - wanted;
   mob.wake_at(mob.now + mob.world.ticks(0.2F));
   const bool keeps_up = rules.keeps_up && rules.speed > 0;
@@ -59,6 +87,7 @@ bool follow(Mob& mob, const Body& leader) {
     goal.spot = at - lifted(toward * wanted);
     goal.drift = lifted(course);
   }
+  if (place) keep_place(mob, leader, goal);
   travel_to(mob, goal);
   return lag <= 1.5F || (!keeps_up && mob.movement().has_arrived());
 }
@@ -81,6 +110,7 @@ void hand_over_route(WorldState& world, Slot leader) {
   extras.route = old->route;
   extras.stop = old->stop;
   extras.walks_back = old->walks_back;
+  extras.has_finished_route = old->has_finished_route;
   const bool was_at_rest = is_at_rest(world.behaviours[heir].state);
   world.behaviours[heir].home =
       was_at_rest ? world.position_of(heir) : world.behaviours[leader].home;

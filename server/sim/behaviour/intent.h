@@ -22,6 +22,10 @@ enum class Motive : std::uint8_t {
   too_near,
   in_band,
   target_hidden,
+  waits_its_turn,
+  afraid,
+  told_to_flee,
+  fetches_help,
 };
 
 enum class Move : std::uint8_t {
@@ -51,7 +55,5 @@ struct Intent {
 Intent go_for_back(const Mob& mob);
 Intent bite(const Mob& mob);
 Intent keep_range(const Mob& mob);
-
-bool is_back_turned(const Mob& mob);
 
 }  // namespace mobmind

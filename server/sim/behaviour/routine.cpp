@@ -53,7 +53,7 @@ Vec3 pick_stroll(Mob& mob) {
 
 void wander(Mob& mob) {
   Behaviour& behaviour = mob.behaviour();
-  if (mob.kind.walk_speed == 0) return;
+  if (mob.kind.walk_speed == 0) return halt(mob);
   Random random(mob.world.seed, mob.body.id, mob.now, Purpose::pause);
   const float pause = mob.rules().wander_pause;
   if (!behaviour.has_destination && !behaviour.is_waiting) wait_for(mob, random.between(0, pause));
@@ -69,6 +69,11 @@ void wander(Mob& mob) {
 
 void head_for_next_stop(Extras& extras) {
   const auto count = static_cast<std::uint32_t>(extras.route->stops.size());
+  if (extras.route->mode == RouteMode::once) {
+    extras.has_finished_route = extras.stop + 1 == count;
+    extras.stop = std::min(extras.stop + 1, count - 1);
+    return;
+  }
   if (extras.route->mode == RouteMode::loop || count < 2) {
     extras.stop = (extras.stop + 1) % count;
     return;
@@ -77,10 +82,26 @@ void head_for_next_stop(Extras& extras) {
   extras.stop += extras.walks_back ? -1 : 1;
 }
 
+void honour_stop(Mob& mob, const RouteStop& stop) {
+  Behaviour& behaviour = mob.behaviour();
+  const Extras& extras = *behaviour.extras;
+  if (stop.yaw) turn_to(mob, *stop.yaw);
+  if (stop.then)
+    mob.out.sequences.push_back(
+        {.due = mob.now, .actions = stop.then, .self = mob.handle(), .ends_with_life = true});
+  if (extras.has_finished_route || extras.route->mode != RouteMode::once)
+    mob.raise(RuleTrigger::arrive);
+  if (!extras.has_finished_route) return;
+  // It guards the end of its route from now on.
+  set_state(mob, MobState::idle);
+  behaviour.home = mob.at;
+  behaviour.home_yaw = stop.yaw.value_or(mob.yaw());
+}
+
 void patrol(Mob& mob) {
   Behaviour& behaviour = mob.behaviour();
   Extras& extras = *behaviour.extras;
-  if (mob.kind.walk_speed == 0) return;
+  if (mob.kind.walk_speed == 0) return halt(mob);
   // A stop may lie where it stands, so it can pass more than one in a tick.
   constexpr int kMostStopsATick = 3;
   for (int passed = 0; passed < kMostStopsATick; ++passed) {
@@ -91,8 +112,13 @@ void patrol(Mob& mob) {
       goal.head_start = static_cast<float>(std::clamp(mob.now - behaviour.wait_until, 0.0, 2.0));
     }
     if (!travel_to(mob, goal)) return;
-    wait_for(mob, mob.movement().partial ? std::max(stop.wait, kRetrySeconds) : stop.wait);
+    const bool is_barred = mob.movement().partial;
+    wait_for(mob, is_barred ? std::max(stop.wait, kRetrySeconds) : stop.wait);
+    // A route that is walked once has an end to reach, so no stop of it is passed over.
+    if (is_barred && extras.route->mode == RouteMode::once) break;
     head_for_next_stop(extras);
+    if (!is_barred) honour_stop(mob, stop);
+    if (extras.has_finished_route) return;
   }
   mob.wake_at(mob.now + mob.world.ticks(kRetrySeconds));
 }
@@ -129,10 +155,13 @@ bool keeps_out_of_the_way(Mob& mob) {
 
 RestBehaviour routine_of(const Behaviour& behaviour, const ResolvedArchetype& kind) {
   const RestBehaviour chosen = kind.rules->behaviour;
-  const bool has_route = behaviour.extras && behaviour.extras->route;
+  const bool has_route =
+      behaviour.extras && behaviour.extras->route && !behaviour.extras->has_finished_route;
   const bool has_leader = behaviour.extras && behaviour.extras->leader != kNoEntity;
   if (!kind.senses) return RestBehaviour::guard;
-  if (has_leader && (chosen == RestBehaviour::follow || !has_route)) return RestBehaviour::follow;
+  if (has_leader &&
+      (chosen == RestBehaviour::follow || !has_route || behaviour.extras->formation_place))
+    return RestBehaviour::follow;
   if (has_route) return RestBehaviour::patrol;
   return chosen == RestBehaviour::wander ? chosen : RestBehaviour::guard;
 }

@@ -48,8 +48,9 @@ bool run_seek(Mob& mob, std::string_view tag) {
   if (mob.behaviour().order() == nullptr)
     extras.seek_again =
         effect != nullptr ? mob.now + mob.world.ticks(std::max(effect->duration, 5.F)) : kNever;
-  if ((std::exchange(extras.seek, SeekState::done) != SeekState::done || is_again) &&
-      effect != nullptr) {
+  const bool arrives = std::exchange(extras.seek, SeekState::done) != SeekState::done;
+  if (arrives) mob.raise(RuleTrigger::arrive);
+  if ((arrives || is_again) && effect != nullptr) {
     mob.out.effects_taken.emplace_back(mob.slot, effect);
   }
   return true;

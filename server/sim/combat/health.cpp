@@ -15,6 +15,12 @@ const Limb* pick_limb(const WorldState& world, const Blow& blow) {
   return pick_by_weight(random, limbs, [](const Limb& limb) { return limb.weight; });
 }
 
+void let_rules_see_health(WorldState& world, Slot slot) {
+  const Body& body = world.bodies[slot];
+  if (!body.is_player && body.life == Life::alive && world.kind_of(slot).polls_rules)
+    request_think(world, slot);
+}
+
 void credit(Stats& stats, EntityId source, float damage) {
   if (source == kNoEntity || damage == 0) return;
   std::vector<event::Contribution>& all = stats.contributions.edit();
@@ -57,7 +63,11 @@ void deal_damage(WorldState& world, const Blow& blow) {
   Stats& stats = world.stats[blow.victim];
   const Limb* limb = blow.has_impact && !body.is_player ? pick_limb(world, blow) : nullptr;
   const float amount = blow.amount * (limb != nullptr ? limb->damage : 1);
-  const float taken = amount * (100 / (100 + stats.armour));
+  const Multipliers& multiply = world.multipliers_of(blow.victim);
+  const float dealt =
+      amount * (100 / (100 + stats.armour * multiply.armour)) * multiply.damage_taken;
+  const float taken =
+      stats.has(EffectKind::shield) ? pass_shields(world, blow.victim, dealt) : dealt;
   // Where combat is the host's, only the host knows what is overkill.
   const bool is_ours = world.rules->combat == Authority::server;
   const float counted = is_ours ? std::min(taken, stats.health) : taken;
@@ -69,9 +79,9 @@ void deal_damage(WorldState& world, const Blow& blow) {
   if (stats.health == 0 && stats.max_health > 0 && is_ours) {
     begin_dying(world, blow.victim, blow.source.id);
   }
-  if (!body.is_player) credit(stats, blow.source.id, counted);
+  if (!body.is_player) credit(stats, credited_for(world, blow.source.id), counted);
   world.hits.push_back(
-      {world.handle_of(blow.victim), blow.source, taken * blow.threat, blow.has_impact, limb});
+      {world.handle_of(blow.victim), blow.source, dealt * blow.threat, blow.has_impact, limb});
 }
 
 void heal(WorldState& world, Slot slot, const Source& source, float amount) {
@@ -84,6 +94,7 @@ void heal(WorldState& world, Slot slot, const Source& source, float amount) {
   stats.health = gained >= missing ? stats.max_health : stats.health + gained;
   world.emit(slot, event::Healed{world.bodies[slot].id, source.id, gained, stats.health});
   resent_healing(world, slot, source.handle, gained);
+  let_rules_see_health(world, slot);
 }
 
 void set_health(WorldState& world, Slot slot, float health, float max_health) {
@@ -93,13 +104,14 @@ void set_health(WorldState& world, Slot slot, float health, float max_health) {
   stats.health = health;
   stats.max_health = max_health;
   world.emit(slot, event::HealthSet{health, max_health});
+  let_rules_see_health(world, slot);
 }
 
 void save(const WorldState& world, Slot slot, SavedStats& saved) {
   const Stats& stats = world.stats[slot];
   for (const ActiveEffect& active : stats.effects.view()) {
     saved.effects.push_back({std::string(active.effect.name.text()), active.source.id,
-                             world.seconds_until(active.ends)});
+                             world.seconds_until(active.ends), active.stacks, active.absorbs});
   }
   saved.contributions.assign(stats.contributions.view().begin(), stats.contributions.view().end());
 }
@@ -110,7 +122,12 @@ void restore(WorldState& world, Slot slot, const SavedStats& saved) {
     if (known == nullptr) continue;
     Effect effect = *known;
     effect.duration = kept.left;
-    apply_effect(world, slot, {kept.source, world.handle_for(kept.source)}, effect);
+    for (std::uint32_t stack = 0; stack < std::min(kept.stacks, effect.stacks); ++stack) {
+      apply_effect(world, slot, {kept.source, world.handle_for(kept.source)}, effect);
+    }
+    for (ActiveEffect& active : world.stats[slot].effects.view()) {
+      if (active.effect.name == effect.name) active.absorbs = kept.absorbs.value_or(active.absorbs);
+    }
   }
   Stats& stats = world.stats[slot];
   if (!saved.contributions.empty()) stats.contributions.edit() = saved.contributions;

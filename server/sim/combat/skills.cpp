@@ -1,133 +1,70 @@
-#include "sim/combat/skills.h"
+// A mob tries its skills in order, and each says what stands in its way. Explanations ask the same
+// function, so they cannot differ from what the mob does.
 
-#include <algorithm>
-#include <cmath>
+#include <fmt/format.h>
 
+#include "sim/conditions/conditions.h"
+#include "sim/entities/chance.h"
 #include "sim/entities/mob.h"
 
 namespace mobmind {
 
 namespace {
 
-Cooldown& cooldown_for(Cooldowns& cooldowns, Name skill) {
-  if (cooldowns.first.skill.empty()) cooldowns.first.skill = skill;
-  if (cooldowns.first.skill == skill) return cooldowns.first;
-  std::vector<Cooldown>& others = cooldowns.others.edit();
-  const auto found = std::ranges::find(others, skill, &Cooldown::skill);
-  return found != others.end() ? *found : others.emplace_back(Cooldown{skill});
+enum class Hindrance : std::uint8_t { none, cooldown, too_early, silenced, condition, no_turn };
+
+struct Readiness {
+  Hindrance hindrance = Hindrance::none;
+  // This is set if only time stands in its way.
+  Tick until = kNever;
+};
+
+bool is_plain_attack(const WorldState& world, Slot slot, const Skill& skill) {
+  return &skill == &world.kind_of(slot).rules->attack;
+}
+bool needs_search(const Skill& skill) {
+  return skill.target ? skill.target->of != Pool::target : skill.heal > 0;
 }
 
-void start_cooldown(const WorldState& world, Cooldowns& cooldowns, const Skill& skill) {
-  Cooldown& cooldown = cooldown_for(cooldowns, skill.name);
-  // Used in the first tick possible, it counts from the exact moment that it became ready.
-  const double from = world.now - cooldown.ready < 1 ? cooldown.ready : world.now;
-  cooldown.ready = from + static_cast<double>(skill.cooldown) * world.tick_rate;
+Tick first_tick_for(const WorldState& world, Slot slot, const Skill& skill) {
+  const Tick began = world.behaviours[slot].fight_began;
+  if (skill.first.most == 0 || began == kNever) return 0;
+  Random random(world.seed, world.bodies[slot].id, began, Purpose::skill, hash_of(skill.name));
+  return began + world.ticks(skill.first.pick(random));
 }
 
-// A blow allows for the way that its target will make at its present pace, but for no more than the
-// attacker could have followed.
-float leeway_for(const WorldState& world, const Body& source, const Skill& skill,
-                 const Body& target) {
-  float speed = glm::length(world.course_of(target));
-  if (!source.is_player) speed = std::min(speed, world.kinds[source.index].rules->speed);
-  if (speed == 0 || skill.leeway == 0) return 0;
-  const Tick lag = target.is_player ? world.players[target.index].update_gap : 1;
-  constexpr float kUnevenPace = 1.1F;
-  return kUnevenPace * speed *
-         world.seconds(world.ticks(std::min(skill.windup, skill.leeway)) + lag);
+Readiness readiness_of(const WorldState& world, Slot slot, const Skill& skill) {
+  if (const Tick ready = ready_tick(world.cooldowns[slot], skill); world.now < ready)
+    return {Hindrance::cooldown, ready};
+  if (const Tick first = first_tick_for(world, slot, skill); world.now < first)
+    return {Hindrance::too_early, first};
+  if (world.stats[slot].has(EffectKind::silence) && !is_plain_attack(world, slot, skill))
+    return {Hindrance::silenced};
+  if (!skill.is_for_friends() && waits_its_turn(world, slot)) return {Hindrance::no_turn};
+  if (!holds({world, slot}, skill.when)) return {Hindrance::condition};
+  return {};
 }
 
-Strike make_strike(const WorldState& world, Slot source, const Skill& skill, Slot target) {
-  Strike strike{world.handle_of(source), world.handle_of(target), world.bodies[source].id,
-                world.bodies[target].id, world.now + world.ticks(skill.windup)};
-  strike.skill = skill;
-  strike.target_was_at = world.position_of(target);
-  strike.leeway = leeway_for(world, world.bodies[source], skill, world.bodies[target]);
-  if (skill.effect) strike.effect = world.rules->effects[*skill.effect];
-  return strike;
-}
-
-event::Attack announcement_of(const Strike& strike) {
-  return {strike.target_id, strike.skill.name, strike.attack_id, strike.skill.windup,
-          strike.skill.damage};
-}
-
-// Its own faction, and those who share a foe with it and are no foe themselves.
-FactionMask friends_of(const WorldState& world, FactionIndex own) {
-  const std::vector<Faction>& factions = world.rules->factions;
-  FactionMask friends = faction_bit(own);
-  for (std::size_t index = 0; index < factions.size(); ++index) {
-    const FactionMask hostile = factions[index].hostile;
-    if ((hostile & factions[own].hostile) != 0 && (hostile & faction_bit(own)) == 0) {
-      friends |= faction_bit(static_cast<FactionIndex>(index));
-    }
-  }
-  return friends & ~factions[own].hostile;
-}
-
-Slot most_hurt_friend(const Mob& mob, const Skill& skill) {
-  const WorldState& world = mob.world;
-  std::pair<float, EntityId> worst(1.F, kNoEntity);
-  Slot found = kNoSlot;
-  const Groups groups = everyone_of(friends_of(world, mob.body.faction));
-  world.grid.for_each_near(
-      mob.at, skill.range + mob.kind.girth + world.widest_radius, groups, [&](Slot slot) {
-        const Stats& stats = world.stats[slot];
-        if (stats.health >= stats.max_health || !world.bodies[slot].targetable()) return;
-        const std::pair need(stats.health / stats.max_health, world.bodies[slot].id);
-        if (need < worst && is_within_reach(world, mob.slot, slot, skill)) {
-          worst = need;
-          found = slot;
-        }
-      });
-  return found;
-}
-
-bool try_skill(Mob& mob, const Skill& skill) {
-  const Tick ready = ready_tick(mob.cooldowns(), skill);
-  if (mob.now < ready) {
-    mob.wake_at(ready);
-    return false;
-  }
-  Slot target = mob.senses().target.slot;
-  if (skill.heal > 0) {
-    target = most_hurt_friend(mob, skill);
-  } else if (!can_strike(mob, skill)) {
-    target = kNoSlot;
-  }
-  if (target != kNoSlot) begin_windup(mob, skill, target, skill.heal == 0);
-  return target != kNoSlot;
-}
-
-bool is_able(const Mob& mob) {
-  return !mob.is_delayed() && !mob.stats().stunned && !mob.movement().is_on_link();
-}
-
-}  // namespace
-
-Tick ready_tick(const Cooldowns& cooldowns, const Skill& skill) {
-  if (cooldowns.first.skill == skill.name) return round_up(cooldowns.first.ready - 1e-3);
-  for (const Cooldown& cooldown : cooldowns.others.view()) {
-    if (cooldown.skill == skill.name) return round_up(cooldown.ready - 1e-3);
-  }
-  return 0;
-}
-
-bool is_within_reach(const WorldState& world, Slot source, Slot target, const Skill& skill,
-                     float extra) {
-  const Body& user = world.bodies[source];
-  const float range =
-      skill.range + extra + world.girth_of(user) + world.girth_of(world.bodies[target]);
-  Vec3 offset = world.position_of(target) - user.position_at(world.now);
-  if (std::abs(offset.y) <= std::min(range, kArmsHeight)) offset.y = 0;
-  if (length_squared(offset) > squared(range)) return false;
-  const LayerMask opaque =
-      user.is_player ? world.level->sight().default_mask() : world.kinds[user.index].blocked_by;
-  return world.fixtures.line_clear(world.eye_of(source), world.eye_of(target),
-                                   skill.through_solids ? opaque : opaque | world.solid_layers);
+Selection search_targets(const WorldState& world, Slot user, const Skill& skill) {
+  static const Selector most_hurt_friend{
+      .of = Pool::friends, .pick = Pick::weakest, .when = Condition{.health_below = 1}};
+  static const Selector its_target;
+  const Selector& selector = skill.target     ? *skill.target
+                             : skill.heal > 0 ? most_hurt_friend
+                                              : its_target;
+  const Body& body = world.bodies[user];
+  const float range = skill.range + world.girth_of(body) + world.widest_radius + kArmsHeight;
+  const auto can_reach = [&](Slot slot) {
+    return !world.bodies[slot].untargetable && is_within_reach(world, user, slot, skill);
+  };
+  Selection selection = select({world, user}, selector, range, std::cref(can_reach));
+  selection.slots =
+      selection.slots.first(std::min(selection.slots.size(), limits::kTargetsOfSkill));
+  return selection;
 }
 
 bool can_strike(const Mob& mob, const Skill& skill) {
+  if (!mob.senses().target) return false;
   const Vec2 toward = flat(mob.target().position_at(mob.now) - mob.at);
   // A turn that ends within the tick is as good as made, which matters at low tick rates.
   const Facing& facing = mob.body.facing;
@@ -136,7 +73,79 @@ bool can_strike(const Mob& mob, const Skill& skill) {
          is_in_front(mob.kind,
                      facing.forward_at(facing.turn_ends == mob.now + 1 ? mob.now + 1 : mob.now),
                      toward) &&
+         (!mob.target().hidden || mob.senses().forced) &&
          is_within_reach(mob.world, mob.slot, mob.senses().target.slot, skill);
+}
+
+std::span<const Slot> choose_targets(Mob& mob, const Skill& skill) {
+  if (!needs_search(skill)) {
+    const bool is_chosen =
+        can_strike(mob, skill) &&
+        (!skill.target || !search_targets(mob.world, mob.slot, skill).slots.empty());
+    return {&mob.senses().target.slot, is_chosen ? 1U : 0U};
+  }
+  const Cooldown* known = find_cooldown(mob.cooldowns(), skill.name);
+  if (known != nullptr && mob.now < known->next_search) return {};
+  const Selection selection = search_targets(mob.world, mob.slot, skill);
+  // In a throng it searches less often, so that the cost for each second stays bounded.
+  constexpr std::size_t kLookedAtEachTick = 64;
+  if (selection.slots.empty() && selection.looked_at > kLookedAtEachTick) {
+    cooldown_for(mob.cooldowns(), skill.name).next_search =
+        mob.now + static_cast<Tick>(selection.looked_at / kLookedAtEachTick);
+  }
+  return selection.slots;
+}
+
+void use_on(Mob& mob, const Skill& skill, std::span<const Slot> targets, bool needs_facing) {
+  std::array<Mark, limits::kTargetsOfSkill> marks;
+  std::ranges::transform(targets, marks.begin(), [](Slot slot) { return Mark{slot}; });
+  begin_windup(mob, skill, {marks.data(), targets.size()}, needs_facing);
+}
+
+// Odds that were tried at every think would mean nothing, so a skill that loses sits a round out.
+bool wins_its_chance(Mob& mob, const Skill& skill) {
+  if (skill.chance >= 1 ||
+      Random(mob.world.seed, mob.body.id, mob.now, Purpose::skill, hash_of(skill.name))
+          .chance(skill.chance))
+    return true;
+  start_cooldown(mob.world, mob.slot, mob.cooldowns(), skill);
+  double& ready = cooldown_for(mob.cooldowns(), skill.name).ready;
+  ready = std::max<double>(ready, mob.now + mob.world.ticks(1));
+  return false;
+}
+
+bool try_skill(Mob& mob, const Skill& skill) {
+  if (const Readiness readiness = readiness_of(mob.world, mob.slot, skill);
+      readiness.hindrance != Hindrance::none) {
+    mob.wake_at(readiness.until);
+    return false;
+  }
+  const std::span<const Slot> targets = choose_targets(mob, skill);
+  if (targets.empty() || !wins_its_chance(mob, skill)) return false;
+  use_on(mob, skill, targets, !needs_search(skill));
+  return true;
+}
+
+bool is_able(const Mob& mob) {
+  return !mob.is_delayed() && !mob.stats().stunned && !mob.stats().has(EffectKind::fear) &&
+         !mob.movement().is_on_link();
+}
+
+}  // namespace
+
+const Skill* find_skill(const WorldState& world, Slot user, std::string_view name) {
+  static const Skill players_attack;
+  const Skill& attack =
+      world.bodies[user].is_player ? players_attack : world.kind_of(user).rules->attack;
+  if (name.empty()) return &attack;
+  const Skill* skill = find_named(world.rules->skills, name);
+  return skill == nullptr && (name == players_attack.name.text() || name == attack.name.text())
+             ? &attack
+             : skill;
+}
+
+std::span<const Slot> targets_for(const WorldState& world, Slot user, const Skill& skill) {
+  return search_targets(world, user, skill).slots;
 }
 
 bool try_attack(Mob& mob) {
@@ -147,57 +156,73 @@ bool try_attack(Mob& mob) {
   return try_skill(mob, mob.rules().attack);
 }
 
-bool tend_friends(Mob& mob) {
+bool use_peaceful_skills(Mob& mob) {
   if (!is_able(mob) || mob.senses().evading) return false;
   for (const SkillIndex index : mob.rules().skills) {
     const Skill& skill = mob.world.rules->skills[index];
-    if (skill.heal == 0) continue;
+    if (!is_peaceful(skill)) continue;
     if (try_skill(mob, skill)) return true;
     mob.wake_at(mob.now + mob.world.ticks(0.5F));
   }
   return false;
 }
 
-void begin_windup(Mob& mob, const Skill& skill, Slot target, bool needs_facing) {
-  start_cooldown(mob.world, mob.cooldowns(), skill);
-  halt(mob);
-  Strike strike = make_strike(mob.world, mob.slot, skill, target);
-  strike.needs_facing = needs_facing;
-  if (target == mob.senses().target.slot) {
-    mob.senses().slack = strike.leeway;
-    mob.senses().slack_until = strike.lands + mob.kind.memory_ticks;
+bool try_cast(Mob& mob, std::vector<WaitingCast>& casts) {
+  const WorldState& world = mob.world;
+  std::erase_if(casts, [&](const WaitingCast& cast) {
+    return mob.now >= cast.expires || (cast.target && world.find(cast.target) == nullptr) ||
+           find_skill(world, mob.slot, cast.skill.text()) == nullptr;
+  });
+  if (casts.empty()) return false;
+  mob.wake_at(mob.now + world.ticks(0.1F));
+  if (!is_able(mob) || mob.stats().has(EffectKind::silence)) return false;
+  for (auto cast = casts.begin(); cast != casts.end(); ++cast) {
+    const Skill& skill = *find_skill(world, mob.slot, cast->skill.text());
+    std::span<const Slot> targets(&cast->target.slot, 1);
+    if (!cast->target) targets = targets_for(world, mob.slot, skill);
+    if (targets.empty() || !is_within_reach(world, mob.slot, targets.front(), skill)) continue;
+    use_on(mob, skill, targets, false);
+    casts.erase(cast);
+    return true;
   }
-  strike.event = static_cast<std::uint32_t>(mob.out.events.size());
-  mob.emit(announcement_of(strike));
-  mob.out.strikes.push_back(strike);
-  begin_action_delay(mob, Delay::windup, strike.lands - mob.now);
-  cry_out(mob);
-  mob.wake_at(std::max(ready_tick(mob.cooldowns(), skill), mob.now + 1));
+  return false;
 }
 
-void begin_player_windup(WorldState& world, Slot player, const Skill& skill, Slot target) {
-  start_cooldown(world, world.cooldowns[player], skill);
-  Strike& strike = world.strikes.emplace_back(make_strike(world, player, skill, target));
-  strike.attack_id = ++world.last_attack_id;
-  world.signals[player].delay_ends = strike.lands;
-  world.emit(player, announcement_of(strike));
-}
-
-void save(const WorldState& world, Slot slot, SavedCooldowns& saved) {
-  const auto keep = [&](const Cooldown& cooldown) {
-    if (cooldown.ready <= world.now) return;
-    saved.cooldowns.push_back(
-        {std::string(cooldown.skill.text()), world.seconds_until(cooldown.ready)});
+std::optional<float> longest_ready_range(const Mob& mob) {
+  std::optional<float> longest;
+  const auto consider = [&](const Skill& skill) {
+    if (!needs_search(skill) && ready_tick(mob.cooldowns(), skill) <= mob.now)
+      longest = std::max(longest.value_or(0), skill.range);
   };
-  keep(world.cooldowns[slot].first);
-  std::ranges::for_each(world.cooldowns[slot].others.view(), keep);
+  for (const SkillIndex index : mob.rules().skills) consider(mob.world.rules->skills[index]);
+  consider(mob.rules().attack);
+  return longest;
 }
 
-void restore(WorldState& world, Slot slot, const SavedCooldowns& saved) {
-  for (const SavedCooldown& kept : saved.cooldowns) {
-    cooldown_for(world.cooldowns[slot], Name(kept.skill)).ready =
-        world.now + static_cast<double>(kept.left) * world.tick_rate;
+std::string why_not_used(const WorldState& world, Slot slot, const Skill& skill) {
+  const Readiness readiness = readiness_of(world, slot, skill);
+  const float wait = world.seconds_until(readiness.until);
+  switch (readiness.hindrance) {
+    case Hindrance::cooldown:
+      return fmt::format("its `cooldown` ends in {:.1f} s", wait);
+    case Hindrance::too_early:
+      return fmt::format("its `first` use comes in {:.1f} s", wait);
+    case Hindrance::silenced:
+      return "the mob is silenced";
+    case Hindrance::no_turn:
+      return "the mob waits its turn under `max_attackers`";
+    case Hindrance::condition:
+      return fmt::format("`{}` does not hold", failing_key({world, slot}, *skill.when));
+    case Hindrance::none:
+      break;
   }
+  if (!is_peaceful(skill) && world.behaviours[slot].state != MobState::combat)
+    return "the mob is not fighting";
+  if (!targets_for(world, slot, skill).empty()) return "it is ready";
+  return fmt::format(
+      fmt::runtime(needs_search(skill) ? "its `target` finds nobody in sight within {:g} m"
+                                       : "the target is not in sight within {:g} m"),
+      skill.range);
 }
 
 }  // namespace mobmind

@@ -3,8 +3,10 @@
 // Skills, for mobs and players alike: cooldown, windup, and the strike that lands or misses.
 
 #include <optional>
+#include <string>
 
 #include "core/sparse_list.h"
+#include "sim/combat/strikes.h"
 #include "sim/entities/body.h"
 #include "sim/entities/fwd.h"
 
@@ -14,8 +16,10 @@ namespace mobmind {
 struct Cooldown {
   Name skill;
   double ready = -1;
+  // A skill that found nobody does not search again before this.
+  Tick next_search = 0;
 };
-MOBMIND_SAVED(Cooldown, skill, ready)
+MOBMIND_SAVED(Cooldown, skill, ready, next_search)
 struct Cooldowns {
   // Most have only one skill.
   Cooldown first;
@@ -35,51 +39,60 @@ struct SavedCooldowns {
   MOBMIND_FIELDS(cooldowns)
 };
 
-// A windup that is under way. It holds copies, so a reload does not change it.
-struct Strike {
-  Handle source;
+// The mob has been told to use this skill as soon as it can.
+struct WaitingCast {
+  Name skill;
+  // Without a target, the skill chooses.
   Handle target;
-  EntityId source_id = kNoEntity;
-  EntityId target_id = kNoEntity;
-  Tick lands = 0;
-  // The index in its outbox of the event that announces it, until it has its id.
-  std::uint32_t event = 0;
-  std::uint64_t attack_id = 0;
-  Skill skill;
-  std::optional<Effect> effect;
-  // It lands on a target that gets no farther than `leeway` from where it was, even out of range.
-  Vec3 target_was_at{0};
-  float leeway = 0;
-  // A mob's own attack must end with the target in front of it; one that a host asked for need not.
-  bool needs_facing = false;
-  bool misses = false;
+  Tick expires = 0;
 };
-MOBMIND_SAVED(Strike, source, target, source_id, target_id, lands, event, attack_id, skill, effect,
-              target_was_at, leeway, needs_facing, misses)
+MOBMIND_SAVED(WaitingCast, skill, target, expires)
+
+// A skill is used on an entity, or else at a point.
+struct Mark {
+  Slot target = kNoSlot;
+  Vec3 at{0};
+};
 
 // skills.cpp
-bool can_strike(const Mob& mob, const Skill& skill);
-// Starts the first skill that is ready and can reach. Returns whether it did.
+
+// This starts the first skill that is ready and has a target in reach, and returns whether it did.
 bool try_attack(Mob& mob);
-// The same for healing skills alone, which need no target.
-bool tend_friends(Mob& mob);
-void begin_windup(Mob& mob, const Skill& skill, Slot target, bool needs_facing);
-void begin_player_windup(WorldState& world, Slot player, const Skill& skill, Slot target);
-// The first tick in which the skill can be used again.
+// This does the same for the skills that need no fight, such as healing.
+bool use_peaceful_skills(Mob& mob);
+// This starts the first of its waiting casts, if it can.
+bool try_cast(Mob& mob, std::vector<WaitingCast>& casts);
+// This says in words what keeps the mob from using the skill now, or that nothing does.
+std::string why_not_used(const WorldState& world, Slot slot, const Skill& skill);
+// No skill that is ready reaches farther than this. It is unset if none is ready.
+std::optional<float> longest_ready_range(const Mob& mob);
+// This finds one of the world's skills, or the entity's plain attack.
+const Skill* find_skill(const WorldState& world, Slot user, std::string_view name);
+// These are whom the skill would choose now, until the next selection on this thread.
+std::span<const Slot> targets_for(const WorldState& world, Slot user, const Skill& skill);
+
+// windups.cpp
+
+void begin_windup(Mob& mob, const Skill& skill, std::span<const Mark> marks, bool needs_facing);
+// This is for a player, and for a mob that has died.
+void begin_bare_windup(WorldState& world, Slot user, const Skill& skill, const Mark& mark);
+Cooldown& cooldown_for(Cooldowns& cooldowns, Name skill);
+const Cooldown* find_cooldown(const Cooldowns& cooldowns, Name skill);
+void start_cooldown(const WorldState& world, Slot user, Cooldowns& cooldowns, const Skill& skill);
+// The skill can be used again from this tick.
 Tick ready_tick(const Cooldowns& cooldowns, const Skill& skill);
+
 // Someone who is no higher than this above a mob's feet, as in a jump, is within its arms' reach.
 inline constexpr float kArmsHeight = 1.5F;
 // The range is between two bodies of the usual size, and grows with wider ones.
-bool is_within_reach(const WorldState& world, Slot source, Slot target, const Skill& skill,
-                     float extra = 0);
+bool is_within_reach(const WorldState& world, Slot source, Slot target, float range,
+                     bool through_solids);
+inline bool is_within_reach(const WorldState& world, Slot source, Slot target, const Skill& skill,
+                            float extra = 0) {
+  return is_within_reach(world, source, target, skill.range + extra, skill.through_solids);
+}
+
 void save(const WorldState& world, Slot slot, SavedCooldowns& saved);
 void restore(WorldState& world, Slot slot, const SavedCooldowns& saved);
-
-// strikes.cpp
-// Judges all of this tick's strikes before any lands, so two mobs can kill each other.
-void land_strikes(WorldState& world);
-// The nearest that an area effect reaches from its centre, in id order. Walls shield.
-const std::vector<Slot>& victims_around(WorldState& world, Vec3 centre, float radius,
-                                        FactionMask factions);
 
 }  // namespace mobmind

@@ -2,6 +2,7 @@
 
 // Health, armour and effects: one set of rules for mobs and players.
 
+#include <functional>
 #include <optional>
 #include <string_view>
 
@@ -24,8 +25,13 @@ struct ActiveEffect {
   Source source;
   Tick last_pulse = 0;
   Tick ends = 0;
+  std::uint32_t stacks = 1;
+  // A shield has this many points left.
+  float absorbs = 0;
+  // It began while its bearer was fighting, so a reset ends it if it is of the kind `modify`.
+  bool is_of_fight = false;
 };
-MOBMIND_SAVED(ActiveEffect, effect, source, last_pulse, ends)
+MOBMIND_SAVED(ActiveEffect, effect, source, last_pulse, ends, stacks, absorbs, is_of_fight)
 
 struct Stats {
   float health = 0;
@@ -39,16 +45,25 @@ struct Stats {
   Tick next_hit_reaction = 0;
   SparseList<ActiveEffect> effects;
   SparseList<event::Contribution> contributions;
+  // Others read these two as they think, in place of the blocks that the mob itself writes.
+  Tick casting_until = 0;
+  MobState shown_state = MobState::idle;
+  // These are the bits of the kinds of its effects.
+  std::uint16_t effect_kinds = 0;
+
+  bool has(EffectKind kind) const { return (effect_kinds & bit_of(kind)) != 0; }
 };
 MOBMIND_SAVED(Stats, health, max_health, armour, speed_factor, stunned, listed_as_affected,
-              next_hit_reaction, effects, contributions)
+              next_hit_reaction, effects, contributions, casting_until, shown_state, effect_kinds)
 
 // These two are the block's part of the portable state.
 struct SavedEffect {
   std::string name;
   EntityId source = kNoEntity;
   float left = 0;
-  MOBMIND_FIELDS(name, source, left)
+  std::uint32_t stacks = 1;
+  std::optional<float> absorbs;
+  MOBMIND_FIELDS(name, source, left, stacks, absorbs)
 };
 
 struct SavedStats {
@@ -95,6 +110,12 @@ void set_health(WorldState& world, Slot slot, float health, float max_health);
 // Renews an effect of the same name rather than stacking it. A duration of 0 ends it.
 void apply_effect(WorldState& world, Slot slot, const Source& source, const Effect& effect);
 void end_all_effects(WorldState& world, Slot slot);
+void end_effects_if(WorldState& world, Slot slot,
+                    const std::function<bool(const ActiveEffect&)>& ends);
+// This returns what is left of the damage once shields have absorbed their share.
+float pass_shields(WorldState& world, Slot slot, float damage);
+// This works out all that follows from its effects, its multipliers and its mode.
+void settle_stats(WorldState& world, Slot slot);
 // It has its full health again, and no harmful effect, and its loot is nobody's.
 void make_whole(WorldState& world, Slot slot);
 // Deals damage and healing over time, once a second, and ends what has run out.

@@ -19,7 +19,8 @@ Outcome require(const WorldState& world, std::string_view field, EntityId id, Ne
   const Body* body = world.find(world.handle_for(id));
   if (body == nullptr) return refuse(Refusal::unknown_id, "is not in this world");
   slot = static_cast<Slot>(body - world.bodies.data());
-  const bool needs_mob = need == Need::living_mob || need == Need::thinking_mob;
+  const bool needs_mob =
+      need == Need::mob || need == Need::living_mob || need == Need::thinking_mob;
   if (needs_mob && body->is_player) return refuse(Refusal::wrong_kind, "is a player, not a mob");
   if (need == Need::living_player && !body->is_player) {
     return refuse(Refusal::wrong_kind, "is a mob, not a player");
@@ -27,7 +28,8 @@ Outcome require(const WorldState& world, std::string_view field, EntityId id, Ne
   if (need == Need::thinking_mob && !world.kind_of(slot).senses) {
     return refuse(Refusal::wrong_kind, "is a dummy");
   }
-  if (need != Need::any && body->life != Life::alive) return refuse(Refusal::dead, "is dead");
+  if (need != Need::any && need != Need::mob && body->life != Life::alive)
+    return refuse(Refusal::dead, "is dead");
   return std::nullopt;
 }
 

@@ -26,7 +26,11 @@ constexpr Range range_of(std::string_view field) {
   if (field == "velocity") return {-limits::kSpeed, limits::kSpeed};
   if (field == "speed") return {0.01F, limits::kSpeed};
   if (field == "cost") return {limits::kLeastCost, limits::kMostCost};
-  if (field == "light") return {-1, 1};
+  if (field == "add") return {-limits::kAmount, limits::kAmount};
+  if (field == "multiply" || field == "weight") return {0, limits::kAmount};
+  if (field == "away_from_players") return {0, limits::kRange};
+  if (field == "respawn" || field == "grace") return {0, limits::kSeconds};
+  if (field == "light" || field == "ambient") return {-1, 1};
   if (field == "intensity") return {0, 100};
   if (field == "loudness") return {0, limits::kLoudness};
   if (field == "radius" || field == "view_radius" || field == "distance")
@@ -93,6 +97,16 @@ Fault check(const Range&, const std::string& text) {
   return is_valid_utf8(text) ? Fault() : Fault{": is not valid UTF-8"};
 }
 
+Fault check(const Range&, const Multipliers& multiply) {
+  Fault first;
+  for_each_field(multiply, [&](std::string_view name, float factor) {
+    const Fault fault =
+        check({name == "health" ? 1 / limits::kMultiplier : 0, limits::kMultiplier}, factor);
+    if (!first && fault) first = {fmt::format(".{}{}", name, fault.text), name};
+  });
+  return first;
+}
+
 template <std::integral T>
 Fault check(const Range&, T) {
   return {};
@@ -111,7 +125,9 @@ Fault check(const Range& range, const std::optional<T>& value) {
 
 template <class T>
 Fault check(const Range& range, const std::vector<T>& items) {
-  const std::size_t most = std::is_same_v<T, RouteStop> ? limits::kRouteStops : limits::kBatch;
+  const std::size_t most = std::is_same_v<T, RouteStop>           ? limits::kRouteStops
+                           : std::is_same_v<T, WeightedArchetype> ? limits::kWeights
+                                                                  : limits::kBatch;
   if (items.size() > most) return {fmt::format(": must have at most {} entries", most)};
   for (std::size_t index = 0; index < items.size(); ++index) {
     if (const Fault fault = check(range, items[index]))
@@ -145,7 +161,23 @@ Fault check_more(const T& command) {
   if constexpr (std::is_same_v<T, command::Player>) {
     return command.id == kNoEntity ? fault_in("id", "must not be 0") : check_new_id(command.id);
   } else if constexpr (std::is_same_v<T, command::Spawn>) {
+    if (command.count == 0 || command.count > limits::kSpawnCount)
+      return fault_in("count", fmt::format("must be from 1 to {}", limits::kSpawnCount));
+    if (command.count > 1 && command.id != kNoEntity)
+      return fault_in("id", "must be 0 with a `count` above 1");
+    if (command.owner != kNoEntity && command.owner == command.id)
+      return fault_in("owner", "is the mob itself");
     return command.health == 0 ? check_alive(command.health) : check_new_id(command.id);
+  } else if constexpr (std::is_same_v<T, command::SetSpawner>) {
+    if (command.count > limits::kEntities)
+      return fault_in("count", fmt::format("must be at most {}", limits::kEntities));
+    return command.name.empty() ? fault_in("name", "must not be empty") : Fault();
+  } else if constexpr (std::is_same_v<T, command::Flee>) {
+    return command.to.empty() || command.to == "friends"
+               ? Fault()
+               : fault_in("to", "must be \"friends\", or left out");
+  } else if constexpr (std::is_same_v<T, command::SendSignal>) {
+    return command.signal.empty() ? fault_in("signal", "must not be empty") : Fault();
   } else if constexpr (std::is_same_v<T, command::Revive>) {
     return check_alive(command.health);
   } else if constexpr (std::is_same_v<T, command::SetThing>) {
@@ -178,6 +210,13 @@ Fault check(const Range&, const T& object) {
 // Its `mob` is not text, and is checked as it is read.
 Fault check(const Range& range, const command::Admit& admit) {
   return check(range, command::Spawn{.at = admit.at, .yaw = admit.yaw.value_or(0)});
+}
+
+// A line may be longer than a name.
+Fault check(const Range&, const command::SayText& words) {
+  if (words.text.size() > limits::kDialogueBytes)
+    return fault_in("text", fmt::format("must be at most {} bytes", limits::kDialogueBytes));
+  return is_valid_utf8(words.text) ? Fault() : fault_in("text", "is not valid UTF-8");
 }
 
 Fault check(const Range&, const command::ReloadRules& reload) {

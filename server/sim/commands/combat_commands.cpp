@@ -9,6 +9,18 @@ namespace mobmind::handlers {
 
 namespace {
 
+// A point gives only the heading of a cone, a line or a shot, and so may lie anywhere.
+bool can_aim(const WorldState& world, Slot source, const Skill& skill, const Mark& mark) {
+  if (mark.target != kNoSlot)
+    return !world.bodies[mark.target].untargetable &&
+           is_within_reach(world, source, mark.target, skill);
+  const bool is_shot = skill.speed > 0 && skill.radius == 0 && skill.aim != Aim::ground;
+  if (skill.aim == Aim::direction || skill.angle + skill.width > 0 || is_shot) return true;
+  return within(world.position_of(source), mark.at,
+                skill.range + world.girth_of(world.bodies[source])) &&
+         world.fixtures.line_clear(world.eye_of(source), raised(mark.at, 1), world.solid_layers);
+}
+
 void kill(WorldState& world, Slot slot, EntityId killer) {
   set_health(world, slot, 0, world.stats[slot].max_health);
   begin_dying(world, slot, killer);
@@ -72,21 +84,26 @@ Outcome run(WorldState& world, const command::Revive& revival) {
 }
 
 Outcome run(WorldState& world, const command::UseSkill& use) {
-  static const Skill plain_attack;
   Slot source = kNoSlot;
-  Slot target = kNoSlot;
   if (Outcome refused = require(world, "source", use.source, Need::living, source)) return refused;
-  if (Outcome refused = require(world, "target", use.target, Need::living, target)) return refused;
   const bool by_player = world.bodies[source].is_player;
-  const Skill* skill = find_named(world.rules->skills, use.skill);
-  if (skill == nullptr && use.skill == plain_attack.name.text()) {
-    skill = by_player ? &plain_attack : &world.kind_of(source).rules->attack;
+  const Skill* skill = use.skill.empty() ? nullptr : find_skill(world, source, use.skill);
+  Mark mark{.at = use.at.value_or(Vec3(0))};
+  if (use.target == kNoEntity && !use.at && skill != nullptr && skill->picks(Pool::self)) {
+    mark.target = source;
+  } else if (use.target != kNoEntity || !use.at) {
+    const Need need = skill != nullptr && skill->picks(Pool::corpses) ? Need::any : Need::living;
+    if (Outcome refused = require(world, "target", use.target, need, mark.target)) return refused;
   }
   if (skill == nullptr) return unknown_name("skill", use.skill);
   if (!by_player && !world.kind_of(source).senses)
     return Refused{Refusal::wrong_kind, "source", "a dummy never attacks"};
   if (world.stats[source].stunned) return Refused{Refusal::not_ready, "source", "it is stunned"};
-  if (by_player ? world.now < world.signals[source].delay_ends
+  const bool is_silenced =
+      world.stats[source].has(EffectKind::silence) && skill != find_skill(world, source, {});
+  if (is_silenced || world.stats[source].has(EffectKind::fear))
+    return Refused{Refusal::not_ready, "source", "it is silenced or afraid"};
+  if (by_player ? world.now < world.stats[source].casting_until
                 : world.signals[source].delay != Delay::none) {
     return Refused{Refusal::not_ready, "source", "a windup or a hit reaction is playing"};
   }
@@ -94,14 +111,14 @@ Outcome run(WorldState& world, const command::UseSkill& use) {
     return Refused{Refusal::not_ready, "skill",
                    fmt::format("ready in {:.2f} s", world.seconds(ready - world.now))};
   }
-  if (world.bodies[target].untargetable || !is_within_reach(world, source, target, *skill)) {
-    return Refused{Refusal::out_of_range, "target",
+  if (!can_aim(world, source, *skill, mark)) {
+    return Refused{Refusal::out_of_range, mark.target != kNoSlot ? "target" : "at",
                    fmt::format("not in sight within {} m", skill->range)};
   }
   if (by_player) {
-    begin_player_windup(world, source, *skill, target);
+    begin_bare_windup(world, source, *skill, mark);
   } else {
-    act_now(world, source, [&](Mob& mob) { begin_windup(mob, *skill, target, false); });
+    act_now(world, source, [&](Mob& mob) { begin_windup(mob, *skill, {&mark, 1}, false); });
     request_think(world, source);
   }
   return std::nullopt;

@@ -57,25 +57,6 @@ Outcome run(WorldState& world, const command::Remove& remove) {
   return std::nullopt;
 }
 
-Outcome run(WorldState& world, const command::Spawn& spawn) {
-  const Archetype* archetype = find_named(world.rules->archetypes, spawn.archetype);
-  if (archetype == nullptr) return unknown_name("archetype", spawn.archetype);
-  if (world.handle_for(spawn.id)) {
-    return Refused{Refusal::duplicate_id, "id", fmt::format("{} is in use", spawn.id)};
-  }
-  if (!has_room(world)) return over_limit("entities", limits::kEntities);
-  const auto index = static_cast<ArchetypeIndex>(archetype - world.rules->archetypes.data());
-  const NavMesh& navmesh = *world.kinds[index].navmesh;
-  const std::optional<Ground> ground = find_standing_ground(navmesh, spawn.at);
-  if (!ground) return off_navmesh("at", spawn.at);
-  for (const RouteStop& stop : spawn.route.stops) {
-    if (!find_standing_ground(navmesh, stop.at)) return off_navmesh("route", stop.at);
-  }
-  spawn_mob(world, {spawn.id, index, ground->at, spawn.yaw, share_route(navmesh, spawn.route),
-                    spawn.leader, spawn.health});
-  return std::nullopt;
-}
-
 Outcome run(WorldState& world, const command::SetFaction& set) {
   Slot slot = kNoSlot;
   if (Outcome refused = require(world, "id", set.id, Need::any, slot)) return refused;

@@ -28,6 +28,7 @@ Outcome run(WorldState& world, const command::Speak& words) {
   Slot slot = kNoSlot;
   if (Outcome refused = require(world, "mob", words.mob, Need::living_mob, slot)) return refused;
   act_now(world, slot, [&](Mob& mob) { speak(mob, DialogueTrigger::spoken_to, words.source); });
+  raise_trigger(world, slot, RuleTrigger::spoken_to, world.handle_for(words.source));
   return std::nullopt;
 }
 

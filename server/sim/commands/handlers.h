@@ -16,7 +16,7 @@ struct Refused {
 };
 using Outcome = std::optional<Refused>;
 
-enum class Need : std::uint8_t { any, living, living_mob, thinking_mob, living_player };
+enum class Need : std::uint8_t { any, mob, living, living_mob, thinking_mob, living_player };
 
 // Sets `slot` if the id is in the world, and refuses unless the entity meets the need.
 Outcome require(const WorldState& world, std::string_view field, EntityId id, Need need,
@@ -32,7 +32,7 @@ Outcome run(WorldState& world, const command::Player& player);
 Outcome run(WorldState& world, const command::Players& batch);
 Outcome run(WorldState& world, const command::Walk& walk);
 Outcome run(WorldState& world, const command::Remove& remove);
-Outcome run(WorldState& world, const command::Spawn& spawn);
+
 Outcome run(WorldState& world, const command::SetFaction& set);
 Outcome run(WorldState& world, const command::SetUntargetable& set);
 
@@ -70,5 +70,28 @@ Outcome run(WorldState& world, const command::Release& release);
 Outcome run(WorldState& world, const command::SetRate& rate);
 Outcome run(WorldState& world, const command::Recalculate& recalculate);
 Outcome run(WorldState& world, const command::SetOverload& overload);
+
+// spawn_commands.cpp
+Outcome run(WorldState& world, const command::Spawn& spawn);
+Outcome run(WorldState& world, const command::SetSpawner& set);
+// A place is a region, a tag or "anywhere". This finds walkable ground there.
+std::optional<Vec3> point_in_place(const WorldState& world, std::string_view place,
+                                   const NavMesh& navmesh, Random& random);
+
+// encounter_commands.cpp
+Outcome run(WorldState& world, const command::Cast& cast);
+Outcome run(WorldState& world, const command::SetMode& set);
+Outcome run(WorldState& world, const command::SayText& words);
+Outcome run(WorldState& world, const command::Dash& dash);
+Outcome run(WorldState& world, const command::Flee& flee);
+Outcome run(WorldState& world, const command::CallPack& call);
+Outcome run(WorldState& world, const command::ChangeThreat& change);
+Outcome run(WorldState& world, const command::Reset& reset);
+Outcome run(WorldState& world, const command::SetStats& set);
+
+// world_commands.cpp
+Outcome run(WorldState& world, const command::SendSignal& send);
+Outcome run(WorldState& world, const command::Count& count);
+Outcome run(WorldState& world, const command::SetLight& set);
 
 }  // namespace mobmind::handlers

@@ -23,6 +23,7 @@ void set_order(WorldState& world, Slot slot, std::optional<Order> order) {
       behaviour.home = mob.at;
   });
   behaviour.edit_extras().order = std::move(order);
+  behaviour.extras->has_reached_order = false;
   drop_seek(behaviour);
   force_look(world, slot);
 }
@@ -64,10 +65,11 @@ Outcome run(WorldState& world, const command::Knockback& knockback) {
   const Vec2 heading = unit_or(flat(knockback.direction), Vec2(0));
   if (heading == Vec2(0))
     return Refused{Refusal::bad_value, "direction", "must point along the ground"};
+  if ((world.kind_of(slot).rules->immune & kKnockbackBit) != 0) return std::nullopt;
   act_now(world, slot, [&](Mob& mob) {
-    push_mob(mob, mob.at + lifted(heading * knockback.distance), knockback.speed);
+    push_mob(mob, mob.at + lifted(heading * knockback.distance), knockback.speed, Gait::pushed);
   });
-  world.interrupted.push_back(slot);
+  world.interrupted.push_back({slot});
   request_think(world, slot);
   return std::nullopt;
 }

@@ -31,7 +31,7 @@ Clip clip_for(Mob& mob) {
   if (state == MobState::dead) return Clip::death;
   if (mob.stats().stunned) return Clip::stunned;
   if (mob.signals().delay == Delay::windup) return Clip::attack;
-  if (mob.is_delayed()) return Clip::hit;
+  if (mob.is_delayed()) return mob.signals().delay == Delay::dash ? Clip::run : Clip::hit;
   if (movement.travel == Travel::moving) return clip_for(movement.gait);
 
   // A mob that keeps up with someone stops and starts, and its clip should not flicker with that.

@@ -34,7 +34,8 @@ void speak(Mob& mob, DialogueTrigger on, EntityId about) {
   }
 }
 
-void say(WorldState& world, const SpeechRequest& request) {
+void say(WorldState& world, const SpeechRequest& request,
+         const std::function<bool(const DialogueLine&)>& applies) {
   const ResolvedArchetype& kind = world.kind_of(request.mob);
   const Vec3 at = world.position_of(request.mob);
   while (!world.speeches.empty() && world.speeches.front().until <= world.now) {
@@ -44,15 +45,16 @@ void say(WorldState& world, const SpeechRequest& request) {
   if (request.on != DialogueTrigger::spoken_to && pack_is_speaking(world, kind.pack, at)) return;
 
   Random random(world.seed, world.bodies[request.mob].id, world.now, Purpose::dialogue);
-  const DialogueLine* line = pick_by_weight(
-      random, kind.rules->dialogue,
-      [&](const DialogueLine& each) { return each.on == request.on ? each.weight : 0; });
+  const DialogueLine* line =
+      pick_by_weight(random, kind.rules->dialogue, [&](const DialogueLine& each) {
+        return each.on == request.on && applies(each) ? each.weight : 0;
+      });
   if (line == nullptr) return;
   std::vector<SpeechPause>& pauses = world.speech_pauses[request.mob].edit();
   std::erase_if(pauses, [&](const SpeechPause& pause) { return pause.on == request.on; });
   pauses.push_back({request.on, world.now + world.ticks(line->cooldown)});
   world.speeches.push_back({kind.pack, at, world.now + world.ticks(kSpeechSeconds)});
-  world.emit(request.mob, event::Say{line->text, request.on, request.about});
+  world.emit(request.mob, event::Say{std::string(line->text.text()), request.on, request.about});
 }
 
 }  // namespace mobmind

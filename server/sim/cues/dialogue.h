@@ -2,6 +2,7 @@
 
 // Mobs speak lines on triggers, and a pack does not speak over itself.
 
+#include <functional>
 #include <vector>
 
 #include "core/sparse_list.h"
@@ -33,6 +34,7 @@ MOBMIND_SAVED(Speech, pack, at, until)
 
 // The mob asks to say a line. `say` settles in slot order whether its pack lets it.
 void speak(Mob& mob, DialogueTrigger on, EntityId about);
-void say(WorldState& world, const SpeechRequest& request);
+void say(WorldState& world, const SpeechRequest& request,
+         const std::function<bool(const DialogueLine&)>& applies);
 
 }  // namespace mobmind

@@ -55,6 +55,8 @@ struct alignas(64) Body {
   Life life : 2 = Life::gone;
   bool is_player : 1 = false;
   bool untargetable : 1 = false;
+  // Mobs do not see it, though they may hear it and blows may strike it.
+  bool hidden : 1 = false;
 
   Vec3 position_at(Tick tick) const {
     return origin + metres_per_tick * static_cast<float>(tick - origin_tick);

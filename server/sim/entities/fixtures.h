@@ -43,6 +43,7 @@ class Fixtures {
   // From 0 to 1.
   float light_at(Vec3 point) const;
   float ambient_light() const { return ambient_light_; }
+  void set_ambient_light(float light) { ambient_light_ = light; }
 
   std::span<const Door> doors() const { return lists_.doors; }
   const Door* find_door(std::uint64_t id) const;

@@ -72,6 +72,8 @@ class Mob {
   Pose& pose() { return state_.poses[slot]; }
   const Pose& pose() const { return state_.poses[slot]; }
 
+  SparseList<RuleState>& rule_states() { return state_.rule_states[slot]; }
+
   Body& edit_body() {
     body_changed_ = true;
     return body_;
@@ -94,6 +96,10 @@ class Mob {
         std::min(schedule().next_timer, std::max(tick, world.schedule.open_think_tick));
   }
   void wake_now() { wake_at(now); }
+  void raise(RuleTrigger on, Handle cause = {}) {
+    if (cares_about(world, slot, on)) out.happenings.push_back({handle(), on, cause});
+  }
+
   void book_motion(Tick tick) {
     assert(tick > now);
     state_.schedule.motions.book(slot, tick);

@@ -7,6 +7,7 @@
 #include "sim/api/frame.h"
 #include "sim/combat/skills.h"
 #include "sim/cues/dialogue.h"
+#include "sim/entities/agenda.h"
 #include "sim/movement/attack_slots.h"
 #include "sim/movement/movement.h"
 #include "sim/senses/senses.h"
@@ -32,6 +33,11 @@ struct alignas(64) Outbox {
   std::vector<NoiseMade> noises;
   std::vector<SpeechRequest> speech_requests;
   std::vector<std::pair<Slot, const Effect*>> effects_taken;
+  std::vector<std::pair<Slot, MobState>> states;
+  std::vector<Slot> turn_claims;
+  std::vector<Slot> search_claims;
+  std::vector<Happening> happenings;
+  std::vector<Sequence> sequences;
   std::array<std::int32_t, kValueNames<Rate>.size()> rate_changes{};
   std::uint32_t thinks = 0;
   std::uint32_t looks = 0;

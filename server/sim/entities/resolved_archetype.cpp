@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/api/actions.h"
 #include "sim/entities/grid.h"
 
 namespace mobmind {
@@ -21,15 +22,56 @@ FactionIndex faction_named_like(MobType type) {
 const Skill* best_skill_of(const Archetype& archetype, const Rules& rules) {
   const auto worth = [](const Skill& skill) {
     constexpr float kAfar = 3;
-    const float period = std::max({skill.cooldown, skill.windup, 0.1F});
+    const float period = std::max({skill.cooldown.least, skill.windup.least, 0.1F});
     return std::pair(skill.range > kAfar ? skill.damage / period : 0, skill.range);
   };
   const Skill* best = &archetype.attack;
   for (const SkillIndex index : archetype.skills) {
     const Skill& skill = rules.skills[index];
-    if (skill.heal == 0 && worth(skill) > worth(*best)) best = &skill;
+    if (!skill.is_for_friends() && !skill.picks(Pool::self) && worth(skill) > worth(*best))
+      best = &skill;
   }
   return best;
+}
+
+bool picks_corpses(const Actions& list) {
+  const auto does = [](const Binding& binding) {
+    return binding.selector && binding.selector->of == Pool::corpses;
+  };
+  return list && std::ranges::any_of(list->actions, [&](const Action& action) {
+           return std::ranges::any_of(action.bindings, does);
+         });
+}
+
+void resolve_rules(ResolvedArchetype& kind, const Rules& all) {
+  const Archetype& archetype = *kind.rules;
+  if (!archetype.rules.empty() || archetype.mode != archetype.first_mode)
+    kind.triggers |= bit_of(RuleTrigger::reset);
+  for (const Rule& rule : archetype.rules) {
+    kind.polls_rules |= rule.is_watch() || rule.every;
+    if (rule.on) kind.triggers |= bit_of(*rule.on);
+    // A phase must begin in the tick of the blow, and again in a fight that follows at once.
+    if (rule.is_watch()) kind.triggers |= bit_of(RuleTrigger::hurt) | bit_of(RuleTrigger::engage);
+    kind.watches_counters |= rule.is_watch() && rule.when && rule.when->counter;
+    kind.looks_for_corpses |= rule.on == RuleTrigger::body || picks_corpses(rule.then);
+  }
+  for (const SkillIndex index : archetype.skills)
+    kind.has_peaceful_skills |= is_peaceful(all.skills[index]);
+}
+
+void resolve_cones(ResolvedArchetype& kind) {
+  const SightRules& sight = kind.rules->sight;
+  kind.fade_time = sight.notice_time;
+  kind.has_special_sight = !sight.cones.empty() || sight.sweep;
+  if (sight.cones.empty()) return;
+  kind.cones.push_back({kind.sight_radius, kind.sight_cosine, sight.notice_time});
+  for (const SightCone& cone : sight.cones) {
+    kind.cones.push_back(
+        {cone.radius, cone_cosine(cone.angle), cone.notice_time.value_or(sight.notice_time)});
+    kind.sight_radius = std::max(kind.sight_radius, cone.radius);
+    kind.sight_cosine = std::min(kind.sight_cosine, kind.cones.back().cosine);
+    kind.fade_time = std::max(kind.fade_time, kind.cones.back().notice_time);
+  }
 }
 
 }  // namespace
@@ -48,11 +90,13 @@ ResolvedArchetype::ResolvedArchetype(const Archetype& archetype, const Rules& al
   // In the simulation a flier's position is on its ground, and its eyes are what is in the air.
   eye_height = archetype.hover > 0 ? std::max(sight.eye_height, archetype.hover) : sight.eye_height;
   blocked_by = sight.blocked_by.value_or(level.sight().default_mask());
-  sense_range = std::max(sight.radius, archetype.hearing.radius);
+  resolve_cones(*this);
+  resolve_rules(*this, all);
+  sense_range = std::max({sight.radius, sight_radius, archetype.hearing.radius});
   sense_cells = cells_covering(sense_range);
   // Rounded down: the interval is a promise.
   look_ticks = std::max<Tick>(1, static_cast<Tick>(sight.interval * tick_rate + 1e-3));
-  notices_gradually = sight.notice_time > 0;
+  notices_gradually = fade_time > 0;
 
   faction = archetype.faction.value_or(faction_named_like(archetype.type));
   pack = archetype.pack.empty() ? archetype.name : archetype.pack;

@@ -41,6 +41,8 @@ struct ResolvedArchetype {
   int sense_cells = 0;
   Tick look_ticks = 1;
   bool notices_gradually = false;
+  // It has several cones or a sweep. With cones, the radius and the cosine above enclose them all.
+  bool has_special_sight = false;
 
   const NavMesh* navmesh;
   FactionIndex faction = kEnemyFaction;
@@ -61,11 +63,35 @@ struct ResolvedArchetype {
   const Skill* best_skill;
   float ranged_min = 0;
   float ranged_max = 0;
+  struct Cone {
+    float radius;
+    float cosine;
+    float notice_time;
+  };
+  // The main cone is the first, and the list is empty if that is the only one.
+  std::vector<Cone> cones;
+  // Awareness fades over the longest of its notice times.
+  float fade_time = 0;
+
+  // These are the bits of the RuleTriggers that it must hear of.
+  std::uint32_t triggers = 0;
+  // It has a rule with a timer, or one that waits for its condition.
+  bool polls_rules = false;
+  bool watches_counters = false;
+  bool has_peaceful_skills = false;
+  bool looks_for_corpses = false;
+
   std::array<Name, kValueNames<Clip>.size()> clips;
 };
 
 inline bool is_in_front(const ResolvedArchetype& kind, Vec2 forward, Vec2 toward) {
   return glm::dot(unit_or(toward, forward), forward) > kind.strike_cosine;
+}
+
+// A mob uses such a skill outside a fight too.
+inline bool is_peaceful(const Skill& skill) {
+  if (skill.when && skill.when->state) return skill.when->state != MobState::combat;
+  return skill.first.most == 0 && (skill.heal > 0 || skill.picks(Pool::corpses));
 }
 
 }  // namespace mobmind

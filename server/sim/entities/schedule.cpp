@@ -62,8 +62,8 @@ void choose_rate(Mob& mob, bool has_company) {
   ThinkSchedule& timing = mob.schedule();
   const Rate rate = rate_for(mob, has_company);
   set_rate(mob, rate);
-  timing.asleep =
-      rate == Rate::far && mob.world.options.sleep && mob.kind.sense_cells <= kMostCellsToSleep;
+  timing.asleep = rate == Rate::far && mob.world.options.sleep &&
+                  mob.world.sense_cells_of(mob.slot) <= kMostCellsToSleep;
   if (timing.asleep) {
     timing.next_look = kNever;
     mob.out.sleepers.push_back(mob.slot);
@@ -78,7 +78,7 @@ void fall_asleep(WorldState& world, Slot slot) {
   const FactionMask targets = world.targets_of(world.bodies[slot]);
   schedule.wakers[world.grid.index_of(world.grid.cell_of(slot))] |= targets;
   schedule.any_wakers |= targets;
-  schedule.wake_cells = std::max(schedule.wake_cells, world.kind_of(slot).sense_cells);
+  schedule.wake_cells = std::max(schedule.wake_cells, world.sense_cells_of(slot));
 }
 
 void wake(WorldState& world, Slot slot) {

@@ -8,7 +8,7 @@
 
 namespace mobmind {
 
-enum class Delay : std::uint8_t { none, windup, hit_reaction, knockback };
+enum class Delay : std::uint8_t { none, windup, hit_reaction, knockback, dash };
 
 struct Signals {
   // From senses: it senses its target now.

@@ -11,11 +11,13 @@
 #include "core/limits.h"
 #include "sim/api/world.h"
 #include "sim/behaviour/behaviour.h"
+#include "sim/combat/lasting.h"
 #include "sim/combat/skills.h"
 #include "sim/combat/stats.h"
 #include "sim/cues/animation.h"
 #include "sim/cues/dialogue.h"
 #include "sim/cues/sound.h"
+#include "sim/entities/agenda.h"
 #include "sim/entities/chance.h"
 #include "sim/entities/fixtures.h"
 #include "sim/entities/grid.h"
@@ -26,6 +28,7 @@
 #include "sim/entities/schedule.h"
 #include "sim/entities/signals.h"
 #include "sim/entities/terrain.h"
+#include "sim/entities/traits.h"
 #include "sim/lifecycle/death.h"
 #include "sim/lifecycle/players.h"
 #include "sim/movement/crowd.h"
@@ -37,8 +40,13 @@ struct Spawner {
   SpawnerSetup setup;
   std::shared_ptr<const Route> route;
   std::uint64_t spawned = 0;
+  std::uint32_t alive = 0;
+  // It has been switched on or enlarged, and has yet to make up its number.
+  bool is_filling = false;
+  // A command has added or changed it, so the world file no longer describes it.
+  bool is_changed = false;
 };
-MOBMIND_SAVED(Spawner, setup, route, spawned)
+MOBMIND_SAVED(Spawner, setup, route, spawned, alive, is_filling, is_changed)
 
 // All of one world. What outlasts a tick must also be listed in saving/image.cpp.
 struct WorldState {
@@ -47,6 +55,10 @@ struct WorldState {
   WorldOptions options;
   std::uint64_t seed;
   int tick_rate;
+  DayClock clock;
+  // The world file gives this light, unless the clock has a curve.
+  float usual_light;
+  Multipliers multiply;
   std::shared_ptr<const Level> level;
   // What stops a blast and muffles a noise: the layers that stop walking.
   LayerMask solid_layers = 0;
@@ -69,6 +81,12 @@ struct WorldState {
   // A player is as wide as the level's agent, and no archetype is wider than the second.
   float player_radius = 0;
   float widest_radius = 0;
+  // Some rule waits for each of these signals.
+  std::map<std::string_view, Name> known_signals;
+  // Corpses are indexed only if a rule or a skill looks for them. A mob finds one within this
+  // range.
+  bool minds_corpses = false;
+  float body_range = 0;
 
   // One array a block, indexed by slot. Players use the first five.
   std::vector<Body> bodies;
@@ -84,12 +102,15 @@ struct WorldState {
   std::vector<Pose> poses;
   std::vector<SpeechPauses> speech_pauses;
   std::vector<Lineage> lineages;
+  std::vector<std::unique_ptr<Traits>> traits;
+  std::vector<SparseList<RuleState>> rule_states;
 
   template <class Visit>
   void for_each_block(Visit visit) {
     std::apply([&](auto&... block) { (visit(block), ...); },
                std::tie(bodies, stats, target_links, attack_slots, cooldowns, think_schedules,
-                        signals, senses, behaviours, movements, poses, speech_pauses, lineages));
+                        signals, senses, behaviours, movements, poses, speech_pauses, lineages,
+                        traits, rule_states));
   }
 
   // Leaves room for more, so that a large world does not copy its arrays in a tick.
@@ -109,6 +130,17 @@ struct WorldState {
   std::vector<Spawner> spawners;
   // Each pair is a leader's id and one of its followers. It is derived from their Extras.
   std::set<std::pair<EntityId, Slot>> followers;
+  // These three are derived too: owners with their mobs, the mobs whose rules wait for signals or
+  // counters, and the corpses by the index of their cell.
+  std::set<std::pair<EntityId, Slot>> owned;
+  std::set<Slot> rule_listeners;
+  std::set<std::pair<std::uint32_t, Slot>> corpses;
+  Agenda agenda;
+  bool has_spawners_to_fill = false;
+  bool has_sight_multipliers = false;
+  std::vector<SearchClaim> search_claims;
+  // So many more searchers may be given a place in this tick.
+  int search_budget = 0;
   // These are in id order.
   std::vector<Pull> pulls;
   std::uint32_t last_pull_id = 0;
@@ -124,6 +156,8 @@ struct WorldState {
   // Search nodes left in this tick. An overdraft is paid off in the next.
   std::int64_t path_budget = 0;
   std::vector<Strike> strikes;
+  std::vector<Projectile> projectiles;
+  std::vector<Zone> zones;
   std::uint64_t last_attack_id = 0;
   // Those who have effects on them.
   std::vector<Handle> affected;
@@ -140,7 +174,7 @@ struct WorldState {
   std::vector<Strike> landing_strikes;
   std::vector<Slot> victims;
   std::vector<Hit> hits;
-  std::vector<Slot> interrupted;
+  std::vector<Interruption> interrupted;
 
   Tick ticks(float seconds) const { return to_ticks(seconds, tick_rate); }
   float seconds(Tick ticks) const {
@@ -166,6 +200,43 @@ struct WorldState {
   EntityId id_of(Handle handle) const { return find(handle) ? bodies[handle.slot].id : kNoEntity; }
 
   const ResolvedArchetype& kind_of(Slot mob) const { return kinds[bodies[mob].index]; }
+  const Multipliers& multipliers_of(Slot slot) const {
+    static constexpr Multipliers kNone;
+    return traits[slot] ? traits[slot]->total : bodies[slot].is_player ? kNone : multiply;
+  }
+  float sight_factor_of(Slot mob) const {
+    return has_sight_multipliers ? multipliers_of(mob).sight : 1;
+  }
+  // It senses across so many grid cells.
+  int sense_cells_of(Slot mob) const {
+    const float factor = sight_factor_of(mob);
+    const ResolvedArchetype& kind = kind_of(mob);
+    return factor <= 1 ? kind.sense_cells
+                       : cells_covering(std::min(kind.sense_range * factor, limits::kRange));
+  }
+  EntityId owner_of(Slot slot) const { return traits[slot] ? traits[slot]->owner : kNoEntity; }
+  // These return null if the rules have no such group.
+  const RuleHolder* find_group(std::string_view name) const {
+    const auto found = std::ranges::lower_bound(
+        agenda.groups, name, {}, [](const RuleHolder& group) { return group.name.text(); });
+    return found != agenda.groups.end() && found->name.text() == name ? &*found : nullptr;
+  }
+  RuleHolder* find_group(std::string_view name) {
+    return const_cast<RuleHolder*>(std::as_const(*this).find_group(name));
+  }
+  const RuleHolder* group_with(Slot slot) const {
+    return traits[slot] && !traits[slot]->group.empty() ? find_group(traits[slot]->group.text())
+                                                        : nullptr;
+  }
+  RuleHolder* group_with(Slot slot) {
+    return const_cast<RuleHolder*>(std::as_const(*this).group_with(slot));
+  }
+  // The hour runs from 0 to 24.
+  double hour() const {
+    if (clock.day_length == 0) return std::fmod(clock.start_hour, 24.0);
+    return std::fmod(
+        clock.start_hour + 24.0 * now / (static_cast<double>(clock.day_length) * tick_rate), 24.0);
+  }
   Vec3 position_of(Slot slot) const { return bodies[slot].position_at(now); }
   // Metres a second.
   Vec3 velocity_of(const Body& body) const {
@@ -241,6 +312,33 @@ struct WorldState {
     for (std::size_t left = limits::kFollowers;
          left > 0 && entry != followers.end() && entry->first == leader; --left, ++entry) {
       if (bodies[entry->second].life == Life::alive) visit(entry->second);
+    }
+  }
+
+  // This calls visit(slot) for the living pets and summons of an owner, up to a limit.
+  template <class Visit>
+  void for_each_owned(EntityId owner, Visit&& visit) const {
+    auto entry = owned.lower_bound({owner, 0});
+    for (std::size_t left = 2 * limits::kSummons;
+         left > 0 && entry != owned.end() && entry->first == owner; --left, ++entry) {
+      if (bodies[entry->second].life == Life::alive) visit(entry->second);
+    }
+  }
+
+  // This calls visit(slot) for the corpses of mobs in the cells that lie within the range.
+  template <class Visit>
+  void for_each_corpse_near(Vec3 point, float range, Visit&& visit) const {
+    const Cell low = cell_at(point - range);
+    const Cell high = cell_at(point + range);
+    std::optional<std::uint32_t> done;
+    for (std::int32_t z = low.z; z <= high.z && !corpses.empty(); ++z) {
+      // Rows beyond the edge of the level all stand for its last one.
+      const std::uint32_t first = grid.index_of({low.x, z});
+      if (std::exchange(done, first) == first) continue;
+      const std::uint32_t last = grid.index_of({high.x, z});
+      for (auto entry = corpses.lower_bound({first, 0});
+           entry != corpses.end() && entry->first <= last; ++entry)
+        visit(entry->second);
     }
   }
 

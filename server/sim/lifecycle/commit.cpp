@@ -1,5 +1,6 @@
 #include "sim/lifecycle/commit.h"
 
+#include "sim/conditions/conditions.h"
 #include "sim/entities/state.h"
 #include "sim/lifecycle/spawning.h"
 
@@ -22,6 +23,10 @@ void commit_strikes(WorldState& world, Outbox& outbox) {
     world.strikes.push_back(strike);
     if (const auto& rings = world.attack_slots[strike.target.slot].rings)
       rings->last_strike = world.now;
+    world.stats[strike.source.slot].casting_until = strike.lands;
+    renew_turn(
+        world, strike.source.slot,
+        world.kind_of(strike.source.slot).rules->attack.cooldown.most + strike.impact.windup);
     if (Pull* pull = pull_of(world, strike.source.slot)) pull->last_strike = world.now;
   }
   outbox.strikes.clear();
@@ -51,10 +56,22 @@ void commit_bodies_and_events(WorldState& world, std::span<Outbox> outboxes) {
 void answer_hit(WorldState& world, const Hit& hit) {
   const Slot victim = hit.victim.slot;
   alert_followers(world, victim, hit.source.handle);
+  if (world.find(hit.source.handle) != nullptr) {
+    const Slot source = hit.source.handle.slot;
+    alert_owned(world, source, hit.victim);
+    alert_owned(world, victim, hit.source.handle);
+    // Striking a blow gives a hidden one away.
+    if (hit.has_impact && world.stats[source].has(EffectKind::hidden)) {
+      end_effects_if(world, source, [](const ActiveEffect& active) {
+        return active.effect.kind == EffectKind::hidden;
+      });
+    }
+  }
   if (world.bodies[victim].is_player) return;
   feel_attack(world, victim, hit.source.handle, hit.threat);
   if (world.bodies[victim].life != Life::alive) return;
   request_think(world, victim);
+  raise_trigger(world, victim, RuleTrigger::hurt, hit.source.handle);
   if (!hit.has_impact) return;
   act_now(world, victim, [&](Mob& mob) {
     flinch(mob, world.stats[victim]);
@@ -78,16 +95,27 @@ void commit(WorldState& world, std::span<Outbox> outboxes) {
     commit_counts(world, outbox);
   }
   commit_bodies_and_events(world, outboxes);
+  drain(outboxes, &Outbox::states,
+        [&](const auto& change) { world.stats[change.first].shown_state = change.second; });
+  drain(outboxes, &Outbox::happenings, [&](const Happening& happening) {
+    raise_trigger(world, happening.mob.slot, happening.on, happening.cause);
+  });
+  drain(outboxes, &Outbox::sequences,
+        [&](Sequence& sequence) { add_sequence(world, std::move(sequence)); });
   // Sleepers go before crossers, one of whom may be the reason for them to wake again.
   drain(outboxes, &Outbox::sleepers, [&](Slot slot) { fall_asleep(world, slot); });
   drain(outboxes, &Outbox::crossers, [&](Slot slot) { update_cell(world, slot); });
   drain(outboxes, &Outbox::retargeted, [&](Slot slot) { relink_hunter(world, slot); });
   drain(outboxes, &Outbox::place_claims,
         [&](const PlaceClaim& claim) { grant_place(world, claim); });
+  drain(outboxes, &Outbox::turn_claims, [&](Slot slot) { settle_turn(world, slot); });
+  drain(outboxes, &Outbox::search_claims, [&](Slot slot) { grant_search_place(world, slot); });
   drain(outboxes, &Outbox::path_requests,
         [&](const PathRequest& request) { world.path_queue.push_back(request); });
-  drain(outboxes, &Outbox::speech_requests,
-        [&](const SpeechRequest& request) { say(world, request); });
+  drain(outboxes, &Outbox::speech_requests, [&](const SpeechRequest& request) {
+    const Viewpoint view{world, request.mob, world.handle_for(request.about)};
+    say(world, request, [&](const DialogueLine& line) { return holds(view, line.when); });
+  });
   drain(outboxes, &Outbox::healed_at_home, [&](Slot slot) { make_whole(world, slot); });
   drain(outboxes, &Outbox::pulls_given_up, [&](Slot slot) {
     if (Pull* pull = pull_of(world, slot)) pull->given_up = std::min(pull->given_up, world.now);
@@ -103,13 +131,20 @@ void commit(WorldState& world, std::span<Outbox> outboxes) {
 }
 
 void cancel_windups(WorldState& world) {
-  std::vector<Slot>& interrupted = world.interrupted;
+  std::vector<Interruption>& interrupted = world.interrupted;
   if (interrupted.empty()) return;
-  std::ranges::sort(interrupted);
+  std::ranges::sort(interrupted, std::greater());
   std::vector<Strike>& cancelled = world.landing_strikes;
   cancelled.clear();
   std::erase_if(world.strikes, [&](const Strike& strike) {
-    if (!strike.skill.interruptible || !std::ranges::binary_search(interrupted, strike.source.slot))
+    // This finds the strongest interruption of its source.
+    const auto found = std::ranges::lower_bound(interrupted, strike.source.slot, std::greater(),
+                                                &Interruption::slot);
+    if (found == interrupted.end() || found->slot != strike.source.slot || strike.outlives_source)
+      return false;
+    const Impact& impact = strike.impact;
+    if (found->cancels != Cancels::all &&
+        (!impact.interruptible || (found->cancels == Cancels::skills && impact.is_plain_attack)))
       return false;
     cancelled.push_back(strike);
     return true;
@@ -118,12 +153,14 @@ void cancel_windups(WorldState& world) {
   for (const Strike& strike : cancelled) {
     const Slot slot = strike.source.slot;
     const Body* source = world.find(strike.source);
-    if (source == nullptr || source->life != Life::alive) continue;
+    if (source == nullptr) continue;
+    world.emit(slot, event::Interrupted{strike.attack_id, strike.impact.skill});
+    world.stats[slot].casting_until = 0;
+    if (source->life != Life::alive) continue;
+    // A client that knows nothing of interruptions still learns that the attack is over.
     if (world.rules->combat == Authority::server)
       world.emit(slot, event::Missed{strike.target_id, strike.attack_id});
-    if (source->is_player) {
-      world.signals[slot].delay_ends = 0;
-    } else if (world.signals[slot].delay == Delay::windup) {
+    if (!source->is_player && world.signals[slot].delay == Delay::windup) {
       world.signals[slot].delay_ends = world.now;
       request_think(world, slot);
     }

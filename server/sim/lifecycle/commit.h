@@ -13,7 +13,7 @@ void commit(WorldState& world, std::span<Outbox> outboxes);
 
 // Lets senses, cues and effects answer the queued hits, in order.
 void drain_hits(WorldState& world);
-// This ends the windups of those who have been stunned or knocked back.
+// This ends the windups of those who have been stunned, silenced, knocked back or killed.
 void cancel_windups(WorldState& world);
 
 // Lets one mob act from serial code, with immediate effect.

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "core/limits.h"
+#include "sim/lifecycle/belonging.h"
 #include "sim/lifecycle/commit.h"
 #include "sim/lifecycle/spawning.h"
 
@@ -33,25 +34,6 @@ std::vector<event::Contribution> take_contributors(Stats& stats) {
   return sorted;
 }
 
-// These are its target and the few others who have most threat.
-std::vector<Contact> foes_of(const WorldState& world, Slot slot) {
-  constexpr std::size_t kMostFoes = 16;
-  const Senses& senses = world.senses[slot];
-  std::vector<Contact> foes;
-  for (Contact contact : senses.contacts) {
-    contact.threat = threat_now(world, world.kind_of(slot), contact);
-    if (contact.who == senses.target) contact.last_at = senses.last_at;
-    if (contact.threat > 0 || contact.who == senses.target) foes.push_back(contact);
-  }
-  std::ranges::stable_sort(foes, std::greater(), &Contact::threat);
-  foes.resize(std::min(foes.size(), kMostFoes));
-  if (world.signals[slot].aggression && senses.target &&
-      find_contact(senses, senses.target) == nullptr) {
-    foes.push_back({senses.target, senses.last_at});
-  }
-  return foes;
-}
-
 // A mob that is killed in a jump or on a ladder falls.
 void drop_to_the_ground(Mob& mob) {
   const Movement& movement = mob.movement();
@@ -64,7 +46,9 @@ void finish_death(WorldState& world, const Dying& dying) {
   const Slot slot = dying.who.slot;
   const std::optional<DeathRules::Split>& split = world.kind_of(slot).rules->death.split;
   std::vector<Contact> foes =
-      split && split->keeps_threat ? foes_of(world, slot) : std::vector<Contact>();
+      split && split->keeps_threat ? main_foes_of(world, slot) : std::vector<Contact>();
+  if (world.traits[slot]) world.traits[slot]->life_ended = world.agenda.last_sequence;
+  raise_trigger(world, slot, RuleTrigger::death, world.handle_for(dying.killer));
   act_now(world, slot, drop_to_the_ground);
   fall_silent(world, slot, Reason::died);
   hand_over_route(world, slot);
@@ -80,11 +64,12 @@ void finish_death(WorldState& world, const Dying& dying) {
   DeathKind kind = splits(rules.death, lineage) ? DeathKind::split : DeathKind::fall;
   if (rules.death.explode) kind = DeathKind::explode;
   const Vec3 at = world.position_of(slot);
-  world.emit(slot,
-             event::Died{rules.name, at, dying.killer, take_contributors(world.stats[slot]), kind});
+  world.emit(slot, event::Died{rules.name, at, credited_for(world, dying.killer),
+                               take_contributors(world.stats[slot]), kind});
   if (kind != DeathKind::fall) {
     world.deaths.aftermaths.push_back(
-        {body.id, body.index, body.faction, lineage, at, body.facing.yaw, std::move(foes)});
+        {body.id, body.index, body.faction, lineage, at, body.facing.yaw, std::move(foes),
+         traits_to_inherit(world, slot), world.multipliers_of(slot).damage});
   }
 
   lineage.body_cleared = world.now + std::max<Tick>(world.ticks(rules.death.corpse_time), 1);
@@ -95,11 +80,12 @@ void finish_death(WorldState& world, const Dying& dying) {
 void explode(WorldState& world, const Aftermath& aftermath, const DeathRules::Explosion& blast) {
   if (world.rules->combat == Authority::host) return;
   for (const Slot victim :
-       victims_around(world, aftermath.at, blast.radius + world.kinds[aftermath.archetype].girth,
-                      kAllFactions)) {
-    deal_damage(
-        world,
-        {.victim = victim, .source = {aftermath.id}, .amount = blast.damage, .from = aftermath.at});
+       victims_in(world, {.radius = blast.radius + world.kinds[aftermath.archetype].girth},
+                  aftermath.at, {}, kAllFactions)) {
+    deal_damage(world, {.victim = victim,
+                        .source = {aftermath.id},
+                        .amount = blast.damage * aftermath.damage_factor,
+                        .from = aftermath.at});
   }
 }
 
@@ -108,7 +94,8 @@ void split(WorldState& world, const Aftermath& parent, const DeathRules::Split& 
   const std::optional<Ground> centre = kind.navmesh->locate(parent.at, 6, 6);
   if (!centre) return;
   const Lineage lineage{kNoSpawner, static_cast<std::uint16_t>(parent.lineage.generation + 1),
-                        static_cast<std::uint16_t>(parent.lineage.brood * rule.count)};
+                        static_cast<std::uint16_t>(parent.lineage.brood * rule.count), 0,
+                        parent.lineage.summonings};
   const auto count = static_cast<float>(rule.count);
   const float spread = rule.count > 1 ? kind.radius * std::max(1.5F, count / 2.5F) : 0;
   // Children share a faction that the host gave their parent.
@@ -123,7 +110,8 @@ void split(WorldState& world, const Aftermath& parent, const DeathRules::Split& 
                           .at = walk.end.at,
                           .yaw = parent.yaw,
                           .faction = turned ? std::optional(parent.faction) : std::nullopt,
-                          .lineage = lineage});
+                          .lineage = lineage,
+                          .traits = parent.traits});
     inherit_foes(world, slot, parent.foes);
   }
 }
@@ -148,15 +136,20 @@ void finish_deaths(WorldState& world) {
   for (const Dying& dying : all) {
     const Slot slot = dying.who.slot;
     end_all_effects(world, slot);
+    if (world.now < world.stats[slot].casting_until)
+      world.interrupted.push_back({slot, Cancels::all});
+    if (const Handle killer = world.handle_for(dying.killer); killer && killer != dying.who)
+      raise_trigger(world, killer.slot, RuleTrigger::kill, dying.who);
     if (world.bodies[slot].is_player) {
       stop_player(world, slot);
-      world.emit(slot, event::PlayerDied{dying.killer});
+      world.emit(slot, event::PlayerDied{credited_for(world, dying.killer)});
     } else {
       finish_death(world, dying);
     }
     world.grid.remove(slot, group_of(world.bodies[slot]));
     world.bodies[slot].life = Life::dead;
     world.crowd.file(world, slot);
+    note_life(world, slot);
   }
   for (const Dying& dying : all) shake_off_hunters(world, dying.who.slot, Reason::died);
   all.clear();
@@ -194,7 +187,7 @@ void run_death_timers(WorldState& world) {
     timers.pop_back();
     const Body* body = world.find(timer.body);
     if (timer.spawner != kNoSpawner) {
-      spawn_from(world, timer.spawner, 1);
+      fill_spawner(world, timer.spawner, 1);
       ++respawns;
     } else if (body != nullptr && body->life == Life::dead &&
                world.lineages[timer.body.slot].body_cleared == timer.tick) {
@@ -209,6 +202,7 @@ void revive(WorldState& world, Slot slot, float health) {
   body.life = Life::alive;
   world.stats[slot].health = std::min(health, world.stats[slot].max_health);
   world.emit(slot, event::Revived{world.stats[slot].health});
+  note_life(world, slot);
   enter_grid(world, slot);
   if (body.is_player) return;
   act_now(world, slot, [](Mob& mob) { set_state(mob, MobState::return_); });

@@ -10,6 +10,7 @@
 #include "sim/api/events.h"
 #include "sim/entities/body.h"
 #include "sim/entities/fwd.h"
+#include "sim/entities/traits.h"
 #include "sim/senses/senses.h"
 
 namespace mobmind {
@@ -23,8 +24,10 @@ struct Lineage {
   std::uint16_t generation = 0;
   std::uint16_t brood = 1;
   Tick body_cleared = 0;
+  // It descends from this many summonings.
+  std::uint8_t summonings = 0;
 };
-MOBMIND_SAVED(Lineage, spawner, generation, brood, body_cleared)
+MOBMIND_SAVED(Lineage, spawner, generation, brood, body_cleared, summonings)
 
 struct Dying {
   Handle who;
@@ -43,8 +46,10 @@ struct Aftermath {
   float yaw = 0;
   // What it splits into goes on fighting these.
   std::vector<Contact> foes;
+  Traits traits;
+  float damage_factor = 1;
 };
-MOBMIND_SAVED(Aftermath, id, archetype, faction, lineage, at, yaw, foes)
+MOBMIND_SAVED(Aftermath, id, archetype, faction, lineage, at, yaw, foes, traits, damage_factor)
 
 // Either clears a body away or makes a spawner replace a mob.
 struct DeathTimer {

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include "core/text.h"
+#include "sim/lifecycle/belonging.h"
 #include "sim/lifecycle/commit.h"
+#include "sim/lifecycle/modes.h"
 #include "sim/lifecycle/spawning.h"
 
 namespace mobmind {
@@ -61,48 +63,37 @@ std::string find_missing(WorldState& world, const Mapping& mapping) {
   return missing;
 }
 
-// Clients learn of a new height only from an event that places the mob.
-void announce_hover(Mob& mob) {
-  const Movement& movement = mob.movement();
-  const Vec3 at = movement.is_on_link() ? movement.path[movement.leg + 1].at : mob.at;
-  stop_trajectory(mob, Travel::none);
-  place_mob(mob, at, std::nullopt);
-  if (mob.body.stands()) mob.wake_now();
+// A mob whose mode has gone becomes its archetype itself.
+std::vector<int> match_archetypes(const Rules& old, const Rules& rules) {
+  std::vector<int> matches = match_by_name(old.archetypes, rules.archetypes);
+  for (std::size_t index = 0; index < matches.size(); ++index) {
+    if (matches[index] == kGone) continue;
+    const auto plain = static_cast<ArchetypeIndex>(matches[index]);
+    matches[index] = find_mode(rules, plain, old.archetypes[index].mode.text()).value_or(plain);
+  }
+  return matches;
 }
 
-bool looks_the_same(const ResolvedArchetype& a, const ResolvedArchetype& b) {
-  const auto profile = [](const ResolvedArchetype& kind) {
-    const Archetype& rules = *kind.rules;
-    return std::tuple(rules.type, rules.sight.radius, rules.sight.angle, rules.turn_rate,
-                      kind.radius);
+void note_what_rules_need(WorldState& world) {
+  const Rules& rules = *world.rules;
+  world.known_signals.clear();
+  const auto note_signals = [&](const std::vector<Rule>& list) {
+    for (const Rule& rule : list) world.known_signals.emplace(rule.signal.text(), rule.signal);
   };
-  return profile(a) == profile(b);
-}
-
-// A wounded mob keeps its share of health.
-void refit(WorldState& world, Slot slot, const ResolvedArchetype& old, bool faction_changed) {
-  const ResolvedArchetype& kind = world.kind_of(slot);
-  Stats& stats = world.stats[slot];
-  stats.armour = kind.rules->armour;
-  if (kind.rules->health != old.rules->health) {
-    set_health(world, slot, stats.health / stats.max_health * kind.rules->health,
-               kind.rules->health);
+  note_signals(rules.rules);
+  for (const Group& group : rules.groups) note_signals(group.rules);
+  for (const RegionRules& region : rules.regions) note_signals(region.rules);
+  world.minds_corpses = !rules.rules.empty() || !rules.groups.empty() || !rules.regions.empty() ||
+                        std::ranges::any_of(rules.skills, [](const Skill& skill) {
+                          return skill.picks(Pool::corpses) || skill.then;
+                        });
+  world.body_range = 0;
+  for (const ResolvedArchetype& kind : world.kinds) {
+    note_signals(kind.rules->rules);
+    world.minds_corpses |= kind.looks_for_corpses;
+    if ((kind.triggers & bit_of(RuleTrigger::body)) != 0)
+      world.body_range = std::max(world.body_range, kind.sight_radius);
   }
-  if (faction_changed || !looks_the_same(old, kind)) announce_profile(world, slot);
-  const auto clip = static_cast<std::size_t>(world.poses[slot].clip);
-  if (kind.clips[clip] != old.clips[clip]) world.emit(slot, event::Animation{kind.clips[clip]});
-  world.behaviours[slot].rule = -1;
-  drop_seek(world.behaviours[slot]);
-  register_listener(world, slot);
-  world.crowd.file(world, slot);
-  if (kind.hover != old.hover) act_now(world, slot, announce_hover);
-  if (world.bodies[slot].life != Life::alive) return;
-
-  if (old.senses && !kind.senses) {
-    fall_silent(world, slot, Reason::faction);
-    act_now(world, slot, [](Mob& mob) { set_state(mob, MobState::idle); });
-  }
-  if (kind.senses) force_look(world, slot);
 }
 
 }  // namespace
@@ -127,10 +118,12 @@ void adopt_rules(WorldState& world, std::shared_ptr<const Rules> rules) {
   }
   world.listeners = {};
   world.keenest_hearing = 0;
+  note_what_rules_need(world);
+  reindex_all(world);
 }
 
 CommandResult reload_rules(WorldState& world, const std::shared_ptr<const Rules>& rules) {
-  const Mapping mapping{match_by_name(world.rules->archetypes, rules->archetypes),
+  const Mapping mapping{match_archetypes(*world.rules, *rules),
                         match_by_name(world.rules->factions, rules->factions)};
   if (const std::string missing = find_missing(world, mapping); !missing.empty()) {
     return {Refusal::unknown_name,
@@ -146,11 +139,12 @@ CommandResult reload_rules(WorldState& world, const std::shared_ptr<const Rules>
   finish_deaths(world);
   const std::shared_ptr<const Rules> old_rules = world.rules;
   const std::vector<ResolvedArchetype> old_kinds = world.kinds;
-  std::vector<ArchetypeIndex> old_index_of(rules->archetypes.size());
+  std::vector<std::uint16_t> old_index_of;
+  for (const Body& body : world.bodies) old_index_of.push_back(body.index);
   std::vector<bool> changes_hands(old_kinds.size());
   for (std::size_t old = 0; old < old_kinds.size(); ++old) {
     if (mapping.archetypes[old] == kGone) continue;
-    old_index_of[mapping.archetypes[old]] = static_cast<ArchetypeIndex>(old);
+
     const ResolvedArchetype kind(rules->archetypes[mapping.archetypes[old]], *rules, *world.level,
                                  world.tick_rate);
     changes_hands[old] = kind.moved_by_host != old_kinds[old].moved_by_host;
@@ -176,7 +170,7 @@ CommandResult reload_rules(WorldState& world, const std::shared_ptr<const Rules>
   for (Slot slot = 0; slot < slot_count; ++slot) {
     Body& body = world.bodies[slot];
     if (body.life == Life::gone) continue;
-    const ResolvedArchetype* old = body.is_player ? nullptr : &old_kinds[old_index_of[body.index]];
+    const ResolvedArchetype* old = body.is_player ? nullptr : &old_kinds[old_index_of[slot]];
     const FactionIndex faction = body.faction;
     // A faction that the host chose stays.
     if (old != nullptr && mapping.factions[old->faction] == faction)
@@ -185,6 +179,14 @@ CommandResult reload_rules(WorldState& world, const std::shared_ptr<const Rules>
     if (old != nullptr) refit(world, slot, *old, body.faction != faction);
   }
   for (Slot slot = 0; slot < slot_count; ++slot) shake_off_hunters(world, slot, Reason::faction);
+  Agenda& agenda = world.agenda;
+  agenda.world.next_poll = 0;
+  agenda.has_groups_to_arrange = true;
+  for (RuleHolder& region : agenda.regions) region.next_poll = 0;
+  for (RuleHolder& group : agenda.groups) {
+    group.next_poll = 0;
+    group.needs_arranging = true;
+  }
   for (PlayerState& player : world.players) update_view(world, player);
   return {};
 }

@@ -4,8 +4,34 @@
 #include <bit>
 
 #include "core/limits.h"
+#include "sim/lifecycle/belonging.h"
+#include "sim/lifecycle/modes.h"
 
 namespace mobmind {
+
+namespace {
+
+void take_traits(WorldState& world, Slot slot, const Traits& given) {
+  if (given.group.empty() && given.owner == kNoEntity && given.own == Multipliers() &&
+      given.set_by_command == Multipliers())
+    return;
+  Traits& traits = edit_traits(world, slot) = given;
+  traits.total = product_of(product_of(world.multiply, traits.own), traits.set_by_command);
+  world.has_sight_multipliers |= traits.total.sight != 1;
+  if (const RuleHolder* group = world.group_with(slot);
+      group != nullptr && group->members.size() >= 2 * limits::kGroupMembers)
+    traits.group = {};
+  // An owner needs traits of its own to hear of its fights.
+  if (const Handle owner = world.handle_for(traits.owner)) edit_traits(world, owner.slot);
+}
+
+}  // namespace
+
+Traits traits_for(const WorldState& world, std::string_view group, EntityId owner,
+                  const Multipliers& multiply) {
+  const RuleHolder* holder = world.find_group(group);
+  return {.group = holder != nullptr ? holder->name : Name(), .owner = owner, .own = multiply};
+}
 
 bool has_room(const WorldState& world, std::size_t more) {
   return world.slots_by_id.size() + more <= limits::kEntities;
@@ -30,36 +56,54 @@ Slot take_slot(WorldState& world, EntityId id) {
 }
 
 Slot spawn_mob(WorldState& world, const NewMob& mob) {
-  const ResolvedArchetype& kind = world.kinds[mob.archetype];
+  const Archetype& archetype = world.rules->archetypes[mob.archetype];
+  const ArchetypeIndex index =
+      find_mode(*world.rules, mob.archetype, mob.mode.value_or(archetype.first_mode).text())
+          .value_or(mob.archetype);
+  const ResolvedArchetype& kind = world.kinds[index];
   const Archetype& rules = *kind.rules;
   const Slot slot = take_slot(world, mob.id != kNoEntity ? mob.id : world.next_server_id++);
   Body& body = world.bodies[slot];
-  body.index = mob.archetype;
+  body.index = index;
+  body.hidden = rules.hidden;
   body.faction = mob.faction.value_or(kind.faction);
   body.origin = mob.at;
   body.facing = Facing::fixed(mob.yaw);
 
   Stats& stats = world.stats[slot];
-  stats.health = mob.health.value_or(rules.health);
-  stats.max_health = std::max(stats.health, rules.health);
+  take_traits(world, slot, mob.traits);
+  const Multipliers& multiply = world.multipliers_of(slot);
+  stats.health = mob.health.value_or(rules.health * multiply.health);
+  stats.max_health = std::max(stats.health, rules.health * multiply.health);
+  stats.speed_factor = multiply.speed;
+  if (mob.grace > 0) world.senses[slot].grace_until = world.now + world.ticks(mob.grace);
   stats.armour = rules.armour;
   Behaviour& behaviour = world.behaviours[slot];
   behaviour.home = mob.at;
   behaviour.home_yaw = body.facing.yaw;
   if (mob.route) behaviour.edit_extras().route = mob.route;
-  set_leader(world, slot, mob.leader);
+  // A pet with nothing else to do follows its owner.
+  set_leader(
+      world, slot,
+      mob.leader != kNoEntity || mob.route || mob.traits.is_summon ? mob.leader : mob.traits.owner);
   world.lineages[slot] = mob.lineage;
   ++world.mobs_by_rate[static_cast<std::size_t>(Rate::far)];
 
-  world.emit(slot, event::Spawned{rules.name, mob.at, body.facing.yaw, rules.type,
-                                  world.rules->factions[body.faction].name, stats.health,
-                                  stats.max_health, rules.sight.radius, rules.sight.angle,
-                                  rules.turn_rate, kind.radius, kind.clips[0]});
+  const event::ProfileChanged profile = profile_of(world, slot);
+  world.emit(
+      slot, event::Spawned{rules.name, mob.at, body.facing.yaw, rules.type,
+                           world.rules->factions[body.faction].name, stats.health, stats.max_health,
+                           profile.sight_radius, profile.sight_angle, profile.turn_rate,
+                           profile.radius, kind.clips[0], rules.mode, mob.traits.owner,
+                           profile.hidden, profile.sweep_angle, profile.sweep_period});
   enter_grid(world, slot);
   register_listener(world, slot);
+  index_mob(world, slot);
+  raise_trigger(world, slot, RuleTrigger::spawn, world.handle_for(mob.traits.owner));
   world.think_schedules[slot].asleep = kind.senses;
   wake(world, slot);
-  if (routine_of(behaviour, kind) != RestBehaviour::guard || !rules.skills.empty())
+  if (routine_of(behaviour, kind) != RestBehaviour::guard || kind.has_peaceful_skills ||
+      kind.polls_rules)
     request_think(world, slot);
   return slot;
 }
@@ -72,12 +116,16 @@ void remove_entity(WorldState& world, Slot slot, Reason reason) {
       fall_silent(world, slot, reason);
       hand_over_route(world, slot);
       const std::uint32_t spawner = world.lineages[slot].spawner;
-      if (spawner != kNoSpawner && world.spawners[spawner].setup.replaces_removed)
-        order_replacement(world, slot);
+      order_replacement(world, slot,
+                        spawner != kNoSpawner && world.spawners[spawner].setup.replaces_removed);
+      // Its group may now be cleared, or have nobody left in the fight.
+      if (RuleHolder* group = world.group_with(slot))
+        group->has_lost_member = world.agenda.has_groups_to_judge = true;
     }
     world.grid.remove(slot, group_of(body));
   }
   body.life = Life::gone;
+  if (!body.is_player) unindex_mob(world, slot);
   world.crowd.file(world, slot);
   set_leader(world, slot, kNoEntity);
   shake_off_hunters(world, slot, reason);
@@ -137,19 +185,6 @@ void register_listener(WorldState& world, Slot slot) {
   for (FactionMask heard = world.targets_of(body); heard != 0; heard &= heard - 1) {
     world.listeners[std::countr_zero(heard)] |= faction_bit(body.faction);
   }
-}
-
-void announce_profile(WorldState& world, Slot slot) {
-  const Body& body = world.bodies[slot];
-  event::ProfileChanged profile;
-  if (!body.is_player) {
-    const ResolvedArchetype& kind = world.kind_of(slot);
-    const Archetype& rules = *kind.rules;
-    profile = {rules.type, rules.sight.radius, rules.sight.angle, rules.turn_rate, kind.radius};
-  }
-  profile.faction = world.rules->factions[body.faction].name;
-  profile.untargetable = body.untargetable;
-  world.emit(slot, profile);
 }
 
 }  // namespace mobmind

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "sim/entities/state.h"
+#include "sim/entities/traits.h"
 
 namespace mobmind {
 
@@ -21,6 +22,10 @@ struct NewMob {
   std::optional<float> health;
   std::optional<FactionIndex> faction;
   Lineage lineage;
+  Traits traits;
+  // Unset, it starts in its archetype's first mode.
+  std::optional<Name> mode;
+  float grace = 0;
 };
 
 bool has_room(const WorldState& world, std::size_t more = 1);
@@ -28,9 +33,21 @@ bool has_room(const WorldState& world, std::size_t more = 1);
 Slot take_slot(WorldState& world, EntityId id);
 Slot spawn_mob(WorldState& world, const NewMob& mob);
 void add_spawner(WorldState& world, SpawnerSetup setup);
-void spawn_from(WorldState& world, std::uint32_t spawner, std::uint32_t count);
+// It adds at most so many, if it is on and lacks any.
+void fill_spawner(WorldState& world, std::uint32_t spawner, std::uint32_t most);
+// This makes up the numbers of those that were switched on or enlarged, under the tick's limit.
+void fill_spawners(WorldState& world);
+// This picks free ground near a point, or else gives the point.
+Vec3 free_ground_near(const WorldState& world, ArchetypeIndex archetype, Vec3 at, float radius,
+                      Random& random);
+ArchetypeIndex pick_archetype(const WorldState& world,
+                              const std::vector<WeightedArchetype>& weights, ArchetypeIndex usual,
+                              Random& random);
+// The rules' own name stands for the text, which may have come from a client.
+Traits traits_for(const WorldState& world, std::string_view group, EntityId owner,
+                  const Multipliers& multiply);
 // The mob's spawner, if it has one, will replace it.
-void order_replacement(WorldState& world, Slot slot);
+void order_replacement(WorldState& world, Slot slot, bool is_replaced = true);
 void remove_entity(WorldState& world, Slot slot, Reason reason);
 
 // Null for an empty route. Stops are moved onto the ground.
@@ -41,6 +58,5 @@ void enter_grid(WorldState& world, Slot slot);
 void update_cell(WorldState& world, Slot slot);
 // Lets noises find it, if it can hear.
 void register_listener(WorldState& world, Slot slot);
-void announce_profile(WorldState& world, Slot slot);
 
 }  // namespace mobmind

@@ -30,8 +30,10 @@ struct Rings {
   Tick cramped_until = 0;
   // One of the attackers last began a blow at this tick.
   Tick last_strike = 0;
+  // So many attackers have their turn, under `max_attackers`.
+  std::uint32_t turns = 0;
 };
-MOBMIND_SAVED(Rings, zero, taken, cramped_until, last_strike)
+MOBMIND_SAVED(Rings, zero, taken, cramped_until, last_strike, turns)
 
 // This is an entity's part in the rings, as an attacker and as a target.
 struct AttackSlot {
@@ -40,8 +42,11 @@ struct AttackSlot {
   // It heeds no places until then, and goes straight in.
   Tick barges_until = 0;
   Place held;
+  // It has its turn until then, and each attack renews it. Without one this is 0.
+  Tick turn_until = 0;
+  Tick next_turn_claim = 0;
 };
-MOBMIND_SAVED(AttackSlot, rings, next_claim, barges_until, held)
+MOBMIND_SAVED(AttackSlot, rings, next_claim, barges_until, held, turn_until, next_turn_claim)
 
 struct PlaceClaim {
   Slot mob = kNoSlot;
@@ -71,5 +76,15 @@ void leave_place(WorldState& world, Slot slot);
 
 // This returns the next point on the way round a centre, from one bearing toward another.
 Vec3 point_round(Vec3 centre, Vec2 bearing, bool to_greater_yaw, float radius);
+
+// This says whether `max_attackers` keeps the mob from its target.
+bool waits_its_turn(const WorldState& world, Slot slot);
+// A mob that is near enough asks for a turn, and one that has not used its turn gives it up.
+void mind_turn(Mob& mob);
+void settle_turn(WorldState& world, Slot slot);
+void renew_turn(WorldState& world, Slot slot, float cooldown);
+void leave_turn(WorldState& world, Slot slot);
+// Those who wait keep this much farther off than those who strike.
+inline constexpr float kWaitingDistance = 2.5F;
 
 }  // namespace mobmind

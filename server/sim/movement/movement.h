@@ -175,7 +175,8 @@ void stop_trajectory(Mob& mob, Travel then);
 void advance(Mob& mob);
 void turn_to(Mob& mob, float yaw);
 void place_mob(Mob& mob, Vec3 at, std::optional<float> yaw);
-void push_mob(Mob& mob, Vec3 to, float speed);
+// The gait is `pushed` for a knockback, and `run` for a dash.
+void push_mob(Mob& mob, Vec3 to, float speed, Gait gait);
 event::MoveTarget move_target_of(const Movement& movement, const ResolvedArchetype& kind);
 
 // paths.cpp

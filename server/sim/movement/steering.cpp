@@ -14,9 +14,11 @@ constexpr float kSameFloor = 1.5F;
 constexpr float kLeadSeconds = 0.8F;
 constexpr float kLongestLeadSeconds = 1.2F;
 
-bool is_committed(const Movement& movement) {
+bool is_committed(const Mob& mob) {
+  const Movement& movement = mob.movement();
   return movement.is_on_link() ||
-         (movement.travel == Travel::moving && movement.gait == Gait::pushed);
+         (movement.travel == Travel::moving &&
+          (movement.gait == Gait::pushed || mob.signals().delay == Delay::dash));
 }
 
 bool is_planned_alike(const Mob& mob, const Goal& goal, float speed) {
@@ -195,7 +197,7 @@ void take_path(Mob& mob, bool partial) {
 void go_to(Mob& mob, const Goal& goal) {
   Movement& movement = mob.movement();
   heed_terrain(mob);
-  if (is_committed(movement)) return;
+  if (is_committed(mob)) return;
   const float speed = goal.speed * mob.stats().speed_factor;
   if (speed <= 0) {
     halt(mob);
@@ -237,7 +239,7 @@ void halt(Mob& mob) {
   Movement& movement = mob.movement();
   if (movement.has_arrived()) return;
   movement.awaits_path = false;
-  if (is_committed(movement)) {
+  if (is_committed(mob)) {
     movement.outdated = true;
   } else {
     stop_trajectory(mob, Travel::none);

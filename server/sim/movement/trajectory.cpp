@@ -253,7 +253,7 @@ void place_mob(Mob& mob, Vec3 at, std::optional<float> yaw) {
   if (!step_out(mob)) heed_terrain(mob);
 }
 
-void push_mob(Mob& mob, Vec3 to, float speed) {
+void push_mob(Mob& mob, Vec3 to, float speed, Gait gait) {
   const std::optional<Ground> ground = ground_under(mob);
   Movement& movement = mob.movement();
   if (!ground || movement.is_on_link()) return;
@@ -267,11 +267,13 @@ void push_mob(Mob& mob, Vec3 to, float speed) {
   movement.steps_out = false;
   movement.awaits_path = false;
   movement.wanted_speed = movement.pace = speed;
-  movement.wanted_gait = Gait::pushed;
-  movement.wanted_strafing = true;
+  movement.wanted_gait = gait;
+  movement.wanted_strafing = gait == Gait::pushed;
+  movement.outdated = true;
   movement.to = movement.aim = to;
   begin_trajectory(mob, movement.pace);
-  begin_action_delay(mob, Delay::knockback, mob.world.ticks(length / speed));
+  begin_action_delay(mob, gait == Gait::pushed ? Delay::knockback : Delay::dash,
+                     mob.world.ticks(length / speed));
 }
 
 }  // namespace mobmind

@@ -7,7 +7,9 @@
 
 #include "core/text.h"
 #include "sim/api/world.h"
+#include "sim/conditions/conditions.h"
 #include "sim/entities/state.h"
+#include "sim/queries/explain_rules.h"
 #include "sim/senses/eyes.h"
 
 namespace mobmind {
@@ -37,6 +39,14 @@ const char* words_for(Motive motive) {
       return "; the target is too near";
     case Motive::in_band:
       return "; the target is within its band";
+    case Motive::waits_its_turn:
+      return "; it waits its turn under `max_attackers`";
+    case Motive::afraid:
+      return "; it is afraid";
+    case Motive::told_to_flee:
+      return "; it was told to flee";
+    case Motive::fetches_help:
+      return "; it is fetching help";
     case Motive::target_hidden:
       return "; it goes to where it last knew the target to be";
   }
@@ -68,6 +78,7 @@ class Explainer {
          candidate != kNoEntity ? std::vector{candidate} : nearest_candidates()) {
       result.candidates.push_back({id, why_candidate(world_.handle_for(id))});
     }
+    explain_rules(world_, slot_, result);
     return result;
   }
 
@@ -101,7 +112,7 @@ class Explainer {
         if (!behaviour_.is_waiting)
           return fmt::format("going to search {}", spot(behaviour_.destination));
         return fmt::format("searching {} for {:.1f} s more", spot(behaviour_.destination),
-                           seconds_until(static_cast<Tick>(behaviour_.wait_until)));
+                           seconds_until(behaviour_.extras->search_ends));
       case MobState::return_:
         return senses_.evading ? "it gave up, and takes no target until it is home"
                                : "going back to its routine";
@@ -135,6 +146,7 @@ class Explainer {
     const Delay delay = world_.signals[slot_].delay;
     if (world_.stats[slot_].stunned) return "; stunned";
     if (delay == Delay::windup) return "; winding up an attack";
+    if (delay == Delay::dash) return "; dashing";
     if (delay != Delay::none) return "; reeling from a hit";
     if (world_.stats[slot_].speed_factor == 0) return "; rooted";
     if (movement.awaits_path) return "; waiting for a path";
@@ -251,6 +263,7 @@ class Explainer {
     const auto add = [&](const std::string& cause) {
       causes += (causes.empty() ? "" : ", and ") + cause;
     };
+    if (world_.bodies[other].hidden) add("hidden");
     if (const float radius = eyes_.radius_for(other); distance > radius || radius <= 0) {
       add(fmt::format("{:.1f} m beyond sight{}", distance - radius,
                       radius < kind_.sight_radius
@@ -263,6 +276,7 @@ class Explainer {
       add(fmt::format("{:.0f} degrees outside its cone of sight",
                       yaw_of({aside, ahead}) - rules_.sight.angle / 2));
     }
+    if (causes.empty() && !eyes_.notice_time_for(other)) add("in none of its cones of sight");
     if (!eyes_.ray_clear_to(other)) add(what_blocks(other));
     return causes.empty() ? "just beyond sight" : causes;
   }

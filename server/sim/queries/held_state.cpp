@@ -12,21 +12,32 @@ namespace mobmind {
 
 namespace {
 
+template <class Profile>
+void take_profile(EntityState& mob, const Profile& profile) {
+  mob.type = profile.type;
+  mob.sight_radius = profile.sight_radius;
+  mob.sight_angle = profile.sight_angle;
+  mob.turn_rate = profile.turn_rate;
+  mob.radius = profile.radius;
+  mob.sweep_angle = profile.sweep_angle;
+  mob.sweep_period = profile.sweep_period;
+}
+
 void describe_mob(const WorldState& world, Slot slot, EntityState& mob) {
   const ResolvedArchetype& kind = world.kind_of(slot);
   const Signals& signals = world.signals[slot];
   const Movement& movement = world.movements[slot];
   mob.archetype = kind.rules->name;
-  mob.type = kind.rules->type;
+
   mob.state = world.behaviours[slot].state;
   mob.target = world.senses[slot].target_id;
   mob.detected = signals.detected;
   mob.aggression = signals.aggression;
   mob.action_delay = signals.delay != Delay::none;
-  mob.sight_radius = kind.rules->sight.radius;
-  mob.sight_angle = kind.rules->sight.angle;
-  mob.turn_rate = kind.rules->turn_rate;
-  mob.radius = kind.radius;
+  const event::ProfileChanged profile = profile_of(world, slot);
+  take_profile(mob, profile);
+  mob.mode = kind.rules->mode;
+  mob.owner = world.owner_of(slot);
   mob.at.y += kind.hover;
   mob.rate = world.think_schedules[slot].rate;
   mob.clip = kind.clips[static_cast<std::size_t>(world.poses[slot].clip)];
@@ -47,6 +58,7 @@ EntityState describe(const WorldState& world, Slot slot) {
   entity.health = world.stats[slot].health;
   entity.max_health = world.stats[slot].max_health;
   entity.untargetable = body.untargetable;
+  entity.hidden = body.hidden;
   for (const ActiveEffect& active : world.stats[slot].effects.view()) {
     entity.effects.push_back(active.effect.name);
   }
@@ -75,6 +87,12 @@ void describe_fixtures(const WorldState& world, FixtureKind kind, Frame& frame) 
       break;
     case FixtureKind::region:
       for (const Region& region : world.fixtures.regions()) add(announcement_of(region));
+      break;
+    case FixtureKind::projectile:
+      for (const Projectile& projectile : world.projectiles) add(announcement_of(projectile));
+      break;
+    case FixtureKind::zone:
+      for (const Zone& zone : world.zones) add(announcement_of(zone, true));
       break;
     case FixtureKind::lamp:
       for (const Lamp& lamp : world.fixtures.lamps()) add(announcement_of(lamp));
@@ -123,7 +141,8 @@ concept IsOneOf = (std::is_same_v<Body, Listed> || ...);
 template <class Body>
 concept IsPassing =
     IsOneOf<Body, event::Trigger, event::Awareness, event::Attack, event::Missed, event::Died,
-            event::Say, event::Sound, event::LookAt, event::Hit, event::Noise>;
+            event::Say, event::Sound, event::LookAt, event::Hit, event::Noise, event::Landed,
+            event::Interrupted, event::Signal, event::KnockedBack, event::Teleported, event::Light>;
 
 // It applies one event to its entity. There is no catch-all: a new event does not compile until it
 // has a function here, is listed as passing, or is a fixture's.
@@ -151,24 +170,19 @@ struct Reducer {
     face(e.yaw);
   }
 
-  template <class Profile>
-  void take_profile(const Profile& e) const {
-    entity.type = e.type;
-    entity.sight_radius = e.sight_radius;
-    entity.sight_angle = e.sight_angle;
-    entity.turn_rate = e.turn_rate;
-    entity.radius = e.radius;
-  }
-
   void operator()(const event::Spawned& e) const {
     begin(e);
-    take_profile(e);
+    take_profile(entity, e);
+    entity.mode = e.mode;
+    entity.owner = e.owner;
+    entity.hidden = e.hidden;
     entity.archetype = e.archetype;
     entity.clip = e.clip;
   }
 
   void operator()(const event::ProfileChanged& e) const {
-    if (!entity.is_player) take_profile(e);
+    if (!entity.is_player) take_profile(entity, e);
+    entity.hidden = e.hidden;
     entity.faction = e.faction;
     entity.untargetable = e.untargetable;
   }
@@ -230,6 +244,7 @@ struct Reducer {
   void operator()(const event::TargetFound& e) const { entity.target = e.target; }
   void operator()(const event::TargetLost&) const { entity.target = kNoEntity; }
   void operator()(const event::StateChanged& e) const { entity.state = e.state; }
+  void operator()(const event::ModeChanged& e) const { entity.mode = e.mode; }
   void operator()(const event::RateChanged& e) const { entity.rate = e.rate; }
   void operator()(const event::Animation& e) const { entity.clip = e.clip; }
   void operator()(const event::Detected& e) const { entity.detected = e.value; }

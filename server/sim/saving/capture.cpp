@@ -31,6 +31,15 @@ bool is_over(const Fight& fight) {
   return is_empty;
 }
 
+// This is the entity's health and its maximum, with their multiplier taken out.
+std::pair<float, float> plain_health_of(const WorldState& world, Slot slot) {
+  const Stats& stats = world.stats[slot];
+  const float factor = world.multipliers_of(slot).health;
+  const float usual = world.bodies[slot].is_player ? 0 : world.kind_of(slot).rules->health;
+  const float full = stats.max_health == usual * factor ? usual : stats.max_health / factor;
+  return {stats.health == stats.max_health ? full : stats.health / factor, full};
+}
+
 Mob capture_one(const WorldState& world, Slot slot) {
   const Body& body = world.bodies[slot];
   const Lineage& lineage = world.lineages[slot];
@@ -40,8 +49,8 @@ Mob capture_one(const WorldState& world, Slot slot) {
           .yaw = body.facing.yaw_at(world.now),
           .home = world.behaviours[slot].home,
           .home_yaw = world.behaviours[slot].home_yaw,
-          .health = world.stats[slot].health,
-          .max_health = world.stats[slot].max_health,
+          .health = plain_health_of(world, slot).first,
+          .max_health = plain_health_of(world, slot).second,
           .untargetable = body.untargetable,
           .generation = lineage.generation,
           .brood = lineage.brood};
@@ -49,6 +58,7 @@ Mob capture_one(const WorldState& world, Slot slot) {
   if (const Tick period = world.think_schedules[slot].fixed_period)
     mob.look_interval = world.seconds(period);
   if (lineage.spawner != kNoSpawner) mob.spawner = lineage.spawner;
+  if (std::optional<Role> role = capture_role(world, slot)) mob.role.push_back(std::move(*role));
   if (Fight fight = capture_fight(world, slot); !is_over(fight))
     mob.fight.push_back(std::move(fight));
   return mob;
@@ -58,7 +68,10 @@ using RouteIndices = std::unordered_map<const Route*, std::uint32_t>;
 
 SavedDuties capture_duties(const WorldState& world, Slot slot, RouteIndices& indices, World& kept) {
   const Extras& extras = *world.behaviours[slot].extras;
-  SavedDuties duties{.stop = extras.stop, .walks_back = extras.walks_back, .leader = extras.leader};
+  SavedDuties duties{.stop = extras.stop,
+                     .walks_back = extras.walks_back,
+                     .leader = extras.formation_place ? kNoEntity : extras.leader,
+                     .has_finished_route = extras.has_finished_route};
   if (extras.route) {
     duties.route = static_cast<std::uint32_t>(kept.routes.size());
     if (extras.route.use_count() > 1) {
@@ -78,18 +91,21 @@ Player capture_player(const WorldState& world, const PlayerState& player) {
   const Body& body = world.bodies[player.slot];
   const Stats& stats = world.stats[player.slot];
   return {{body.id, body.origin, body.facing.yaw, Vec3(0), player.stance, player.light,
-           stats.health, stats.armour, player.view_radius},
+           plain_health_of(world, player.slot).first, stats.armour, player.view_radius},
           body.faction,
-          stats.max_health,
+          plain_health_of(world, player.slot).second,
           body.life != Life::alive,
           body.untargetable,
-          capture_fight(world, player.slot)};
+          capture_fight(world, player.slot),
+          world.traits[player.slot] ? std::optional(world.traits[player.slot]->set_by_command)
+                                    : std::nullopt};
 }
 
 World capture_names(const WorldState& world) {
   World kept;
   for (const mobmind::Archetype& archetype : world.rules->archetypes) {
-    kept.archetypes.push_back({std::string(archetype.name.text()), archetype.health});
+    kept.archetypes.push_back(
+        {std::string(archetype.name.text()), archetype.health, std::string(archetype.mode.text())});
   }
   for (const Faction& faction : world.rules->factions)
     kept.factions.emplace_back(faction.name.text());
@@ -143,6 +159,7 @@ void capture_spawners(const WorldState& world, World& kept) {
   for (const mobmind::Spawner& spawner : world.spawners) {
     kept.spawners.push_back(
         {spawner.setup.archetype, spawner.setup.count, spawner.setup.at, spawner.spawned});
+    if (spawner.is_changed) kept.spawners.back().settings = settings_of(world, spawner);
   }
   for (const DeathTimer& timer : world.deaths.timers) {
     if (timer.spawner == kNoSpawner) continue;
@@ -184,6 +201,9 @@ World capture_world(const WorldState& world) {
     if (world.behaviours[slot].extras)
       mob.duties.push_back(capture_duties(world, slot, routes, kept));
   }
+  kept.projectiles_and_zones =
+      static_cast<std::uint32_t>(world.projectiles.size() + world.zones.size());
+  kept.encounter = capture_encounter(world, kept.routes);
   return kept;
 }
 
@@ -216,6 +236,7 @@ World decode(std::string_view bytes) {
                                 duties.stop < kept.routes[*duties.route].stops.size()));
     }
   }
+  attach_stop_actions(kept.encounter, kept.routes);
   return kept;
 }
 

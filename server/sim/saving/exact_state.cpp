@@ -5,8 +5,12 @@
 #include <unordered_map>
 
 #include "core/input_error.h"
+#include "core/named.h"
+#include "sim/api/actions.h"
 #include "sim/api/fingerprint.h"
 #include "sim/entities/state.h"
+#include "sim/lifecycle/belonging.h"
+#include "sim/lifecycle/daylight.h"
 
 namespace mobmind {
 
@@ -31,10 +35,9 @@ MOBMIND_SAVED(Terrain::Records, closed, closed_to_hostile, closed_count, door_of
               parts_of_region, squares, disturbed, version, last_opened, budget)
 MOBMIND_SAVED(Terrain::Saved, records, cuts, waiting)
 MOBMIND_SAVED(SpawnerSetup, archetype, count, at, radius, respawn, route, leader, connected,
-              replaces_removed)
-MOBMIND_SAVED(Effect, name, kind, duration, strength)
-MOBMIND_SAVED(Skill, name, range, damage, heal, windup, cooldown, radius, threat, taunt, effect,
-              leeway, interruptible, through_solids)
+              replaces_removed, group, owner, multiply, weights, name, on, away_from_players, grace)
+MOBMIND_SAVED(Effect, name, kind, duration, strength, stacks, multiply)
+MOBMIND_SAVED(RouteStop, at, wait, yaw, then)
 
 template <HasFields T>
 auto saved_fields(T& value) {
@@ -135,6 +138,18 @@ class StateBytes {
     pass_size(items);
     for (T& item : items) pass(item);
   }
+  template <class Value>
+  void pass(std::map<std::string, Value, std::less<>>& entries) {
+    const std::uint32_t size = passed(static_cast<std::uint32_t>(entries.size()));
+    auto entry = entries.begin();
+    for (std::uint32_t index = 0; index < size; ++index) {
+      std::pair<std::string, Value> item;
+      if (!reading_) item = *entry++;
+      pass_all(item.first, item.second);
+      if (reading_) entries.insert(std::move(item));
+    }
+  }
+
   template <class T>
   void pass(SparseList<T>& items) {
     if (passed(!items.empty())) pass(items.edit());
@@ -159,29 +174,41 @@ class StateBytes {
     if (reading_) name = Name(text);
   }
 
-  // A route that several share is passed once, and then by its number.
-  void pass(std::shared_ptr<const Route>& route) {
-    if (!passed(route != nullptr)) return;
-    const auto next = static_cast<std::uint32_t>(route_count_);
-    const bool is_shared = !reading_ && route.use_count() > 1;
+  void pass(ActionList& list) {
+    const std::string bytes = passed(reading_ ? std::string() : encode_named(list));
+    if (reading_) list = decode_named<ActionList>(bytes);
+  }
+
+  // What several share, a route or a list of actions, is passed once and then by its number.
+  template <class T>
+  void pass(std::shared_ptr<const T>& shared) {
+    if (!passed(shared != nullptr)) return;
+    Shared<T>& known = std::get<Shared<T>>(shared_);
+    const bool has_others = !reading_ && shared.use_count() > 1;
+    const std::uint32_t next = known.count;
     const std::uint32_t number =
-        passed(is_shared ? route_numbers_.try_emplace(route.get(), next).first->second : next);
+        passed(has_others ? known.numbers.try_emplace(shared.get(), next).first->second : next);
     if (number > next) fail();
     if (number == next) {
-      ++route_count_;
-      if (reading_) route = routes_.emplace_back(std::make_shared<Route>());
-      pass(const_cast<Route&>(*route));
+      ++known.count;
+      if (reading_) shared = known.items.emplace_back(std::make_shared<T>());
+      pass(const_cast<T&>(*shared));
     }
-    if (reading_) route = routes_[number];
+    if (reading_) shared = known.items[number];
   }
+
+  template <class T>
+  struct Shared {
+    std::uint32_t count = 0;
+    std::unordered_map<const T*, std::uint32_t> numbers;
+    std::vector<std::shared_ptr<T>> items;
+  };
 
   bool reading_ = false;
   std::string_view unread_;
   std::string written_;
   std::size_t used_ = 0;
-  std::size_t route_count_ = 0;
-  std::unordered_map<const Route*, std::uint32_t> route_numbers_;
-  std::vector<std::shared_ptr<Route>> routes_;
+  std::tuple<Shared<Route>, Shared<ActionList>> shared_;
 };
 
 void pass_fixtures(StateBytes& stream, Fixtures& fixtures) {
@@ -232,7 +259,9 @@ void pass_world(StateBytes& stream, WorldState& world) {
                   world.free_slots, world.vacated_slots, world.next_server_id, world.mobs_by_rate,
                   world.players, world.players_with_own_light, world.spawners, world.path_queue,
                   world.path_budget, world.strikes, world.last_attack_id, world.affected,
-                  world.speeches, world.deaths, world.area_work, world.pulls, world.last_pull_id);
+                  world.speeches, world.deaths, world.area_work, world.pulls, world.last_pull_id,
+                  world.projectiles, world.zones, world.agenda, world.has_spawners_to_fill,
+                  world.has_sight_multipliers, world.search_claims);
   Schedule& schedule = world.schedule;
   stream.pass_all(schedule.wakers, schedule.viewers, schedule.any_wakers, schedule.wake_cells,
                   schedule.open_look_tick, schedule.open_think_tick, schedule.overload);
@@ -260,6 +289,8 @@ void read_exact_state(WorldState& world, std::string_view bytes) {
   StateBytes stream(bytes);
   pass_world(stream, world);
   if (!stream.is_spent()) throw InputError("the saved image goes on past its end");
+  reindex_all(world);
+  update_daylight(world);
 }
 
 }  // namespace mobmind

@@ -12,6 +12,7 @@
 #include "sim/behaviour/behaviour.h"
 #include "sim/combat/skills.h"
 #include "sim/combat/stats.h"
+#include "sim/saving/portable_rules.h"
 #include "sim/senses/senses.h"
 
 namespace mobmind::saved {
@@ -29,6 +30,7 @@ struct Mob {
   float yaw = 0;
   Vec3 home{0};
   float home_yaw = 0;
+  // These two are as they would be without any multiplier.
   float health = 0;
   float max_health = 0;
   bool untargetable = false;
@@ -40,8 +42,9 @@ struct Mob {
   // These lists hold at most one, which keeps a resting mob small.
   std::vector<Fight> fight;
   std::vector<SavedDuties> duties;
+  std::vector<Role> role;
   MOBMIND_FIELDS(id, archetype, faction, at, yaw, home, home_yaw, health, max_health, untargetable,
-                 look_interval, spawner, generation, brood, fight, duties)
+                 look_interval, spawner, generation, brood, fight, duties, role)
 };
 
 struct Player {
@@ -51,13 +54,15 @@ struct Player {
   bool dead = false;
   bool untargetable = false;
   Fight fight;
-  MOBMIND_FIELDS(update, faction, max_health, dead, untargetable, fight)
+  std::optional<Multipliers> multiply;
+  MOBMIND_FIELDS(update, faction, max_health, dead, untargetable, fight, multiply)
 };
 
 struct Archetype {
   std::string name;
   float health = 0;
-  MOBMIND_FIELDS(name, health)
+  std::string mode;
+  MOBMIND_FIELDS(name, health, mode)
 };
 
 struct Spawner {
@@ -66,7 +71,9 @@ struct Spawner {
   std::optional<Vec3> at;
   std::uint64_t spawned = 0;
   std::vector<float> respawns;
-  MOBMIND_FIELDS(archetype, count, at, spawned, respawns)
+  // This is set if a command has added or changed it.
+  std::optional<command::SetSpawner> settings;
+  MOBMIND_FIELDS(archetype, count, at, spawned, respawns, settings)
 };
 
 struct World {
@@ -96,9 +103,12 @@ struct World {
   std::uint32_t corpses = 0;
   std::uint32_t windups = 0;
   std::uint32_t aftermaths = 0;
+  std::uint32_t projectiles_and_zones = 0;
+  Encounter encounter;
   MOBMIND_FIELDS(version, seed, tick, next_server_id, last_attack_id, overload, archetypes,
                  factions, routes, spawners, doors, lamps, things, players, mobs, corpses, windups,
-                 aftermaths, removed_doors, removed_obstacles, obstacles, regions)
+                 aftermaths, removed_doors, removed_obstacles, obstacles, regions,
+                 projectiles_and_zones, encounter)
 };
 
 // capture.cpp

@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "sim/commands/apply.h"
+#include "sim/lifecycle/modes.h"
 #include "sim/lifecycle/spawning.h"
 #include "sim/saving/portable_state.h"
 
@@ -57,6 +58,8 @@ void rebuild_player(WorldState& world, const World& kept, const Player& player, 
   world.bodies[slot].untargetable = player.untargetable;
   apply_or_tally(world, command::SetFaction{id, kept.factions[player.faction]},
                  "factions that the world file no longer has", tally);
+  if (player.multiply)
+    apply_or_tally(world, command::SetStats{id, *player.multiply}, "invalid multipliers", tally);
   if (player.dead) begin_dying(world, slot, kNoEntity);
 }
 
@@ -64,9 +67,13 @@ void rebuild_player(WorldState& world, const World& kept, const Player& player, 
 std::vector<std::uint32_t> rebuild_spawners(WorldState& world, const World& kept, Tally& tally) {
   std::vector<std::uint32_t> matches;
   for (const Spawner& old : kept.spawners) {
+    if (old.settings)
+      apply_or_tally(world, *old.settings, "changes to spawners that no longer apply", tally);
     const auto same =
         std::find_if(world.spawners.begin(), world.spawners.end(), [&](const auto& now) {
-          return now.spawned == 0 && now.setup.at == old.at && now.setup.count == old.count &&
+          if (old.settings) return now.setup.name == old.settings->name;
+          return now.spawned == 0 && !now.is_changed && now.setup.at == old.at &&
+                 now.setup.count == old.count &&
                  world.rules->archetypes[now.setup.archetype].name.text() ==
                      kept.archetypes[old.archetype].name;
         });
@@ -77,6 +84,7 @@ std::vector<std::uint32_t> rebuild_spawners(WorldState& world, const World& kept
     }
     matches.push_back(static_cast<std::uint32_t>(same - world.spawners.begin()));
     same->spawned = old.spawned;
+    same->is_filling = false;
     for (const float seconds : old.respawns) {
       add_death_timer(world, {.tick = world.now + world.ticks(seconds), .spawner = matches.back()});
     }
@@ -92,6 +100,7 @@ void rebuild_route(WorldState& world, Slot slot, const World& kept, const SavedD
   extras.route = route;
   extras.stop = duties.stop;
   extras.walks_back = duties.walks_back;
+  extras.has_finished_route = duties.has_finished_route;
 }
 
 void rebuild_mobs(WorldState& world, const World& kept, Tally& tally) {
@@ -116,7 +125,7 @@ void rebuild_mobs(WorldState& world, const World& kept, Tally& tally) {
       ++tally["factions that the world file no longer has"];
     }
     const Slot slot = rebuild_mob(world, kept, mob, static_cast<ArchetypeIndex>(*archetype));
-    if (mob.spawner) world.lineages[slot].spawner = spawners[*mob.spawner];
+    if (mob.spawner) ++world.spawners[world.lineages[slot].spawner = spawners[*mob.spawner]].alive;
     if (!mob.duties.empty() && mob.duties[0].route)
       rebuild_route(world, slot, kept, mob.duties[0], routes);
   }
@@ -152,15 +161,23 @@ Slot rebuild_mob(WorldState& world, const World& kept, const Mob& mob, Archetype
   wanted.lineage = {kNoSpawner, mob.generation, mob.brood};
   if (!mob.duties.empty()) wanted.leader = mob.duties[0].leader;
   if (mob.faction) wanted.faction = index_named(world.rules->factions, kept.factions[*mob.faction]);
+  const Archetype& before = kept.archetypes[mob.archetype];
+  if (const auto mode = find_mode(*world.rules, archetype, before.mode))
+    wanted.mode = world.rules->archetypes[*mode].mode;
+  if (!mob.role.empty()) wanted.traits = traits_of(world, mob.role[0]);
+  const std::size_t happenings = world.agenda.happenings.size();
   const Slot slot = spawn_mob(world, wanted);
+  // It has been spawned before, and its rules have answered that.
+  world.agenda.happenings.resize(happenings);
+  if (!mob.role.empty()) resume_role(world, slot, mob.role[0]);
 
-  // As at a reload, it keeps its share of a health that the designer has changed.
-  const float health = world.kinds[archetype].rules->health;
-  if (health == kept.archetypes[mob.archetype].health) {
-    set_health(world, slot, mob.health, mob.max_health);
-  } else {
-    set_health(world, slot, mob.health / mob.max_health * health, health);
-  }
+  // As at a reload, it keeps a maximum of its own, or else its share of the archetype's.
+  const float factor = world.multipliers_of(slot).health;
+  const float full =
+      (mob.max_health == before.health ? world.kind_of(slot).rules->health : mob.max_health) *
+      factor;
+  set_health(world, slot, full == mob.max_health ? mob.health : mob.health / mob.max_health * full,
+             full);
   world.behaviours[slot].home = mob.home;
   world.behaviours[slot].home_yaw = mob.home_yaw;
   world.think_schedules[slot].fixed_period = world.ticks(mob.look_interval.value_or(0));
@@ -188,14 +205,17 @@ void rebuild_world(WorldState& world, const World& kept, const std::vector<Spawn
 
   Tally tally{{"corpses", kept.corpses},
               {"attacks in their windup", kept.windups},
-              {"explosions and splits that were still to come", kept.aftermaths}};
+              {"explosions and splits that were still to come", kept.aftermaths},
+              {"projectiles and zones", kept.projectiles_and_zones}};
   rebuild_fixtures(world, kept, tally);
   for (const Player& player : kept.players) rebuild_player(world, kept, player, tally);
   finish_deaths(world);
   rebuild_mobs(world, kept, tally);
   resume_all(world, kept, tally);
+  resume_encounter(world, kept.encounter);
   for (std::uint32_t index = 0; index < world.spawners.size(); ++index) {
-    if (world.spawners[index].spawned == 0) spawn_from(world, index, spawners[index].count);
+    if (world.spawners[index].spawned == 0)
+      fill_spawner(world, index, world.spawners[index].setup.count);
   }
   for (const auto& [what, count] : tally) {
     if (count > 0) losses.push_back(fmt::format("not restored: {} ({})", what, count));

@@ -62,7 +62,7 @@ bool can_batch_look(const WorldState& world, Slot slot) {
   const ResolvedArchetype& kind = world.kind_of(slot);
   return world.think_schedules[slot].next_look <= world.now && !senses.target &&
          senses.contacts.empty() && !senses.evading && !senses.forced && kind.senses &&
-         !kind.notices_gradually && world.bodies[slot].life == Life::alive &&
+         !kind.notices_gradually && kind.cones.empty() && world.bodies[slot].life == Life::alive &&
          world.signals[slot].delay == Delay::none;
 }
 

@@ -12,7 +12,7 @@ constexpr float kPullSeconds = 120;
 constexpr float kGivingUpSeconds = 2;
 
 // A call carries through open air, and round walls if the way is not much longer than its radius.
-bool carries(WorldState& world, Slot caller, Slot mate) {
+bool carries(WorldState& world, Slot caller, Slot mate, float radius) {
   const ResolvedArchetype& kind = world.kind_of(mate);
   const Archetype& rules = *world.kind_of(caller).rules;
   if (rules.calls_through_walls ||
@@ -27,7 +27,7 @@ bool carries(WorldState& world, Slot caller, Slot mate) {
   const PathResult path = kind.navmesh->find_path(*from, *to, world.terrain.closed_doors(), points);
   constexpr std::int64_t kLeastWork = 20;
   world.call_budget -= path.work + kLeastWork;
-  return path.status == PathStatus::complete && path.length <= 2 * rules.call_radius;
+  return path.status == PathStatus::complete && path.length <= 2 * radius;
 }
 
 // Where two pulls meet, the older one goes on.
@@ -66,8 +66,9 @@ void forget_old_pulls(WorldState& world) {
 }
 
 void call_pack(WorldState& world, const Call& call) {
-  const float radius = world.kind_of(call.caller).rules->call_radius;
-  if (radius == 0) return;
+  const RuleHolder* group = world.group_with(call.caller);
+  if (call.cause != CallCause::rally) alert_owned(world, call.caller, call.against);
+  if (call.radius == 0 && group == nullptr) return;
   if (Pull* pull = pull_of(world, call.caller)) {
     // One rally a tick speaks for the whole pull, however large it is.
     const bool has_rallied =
@@ -78,7 +79,7 @@ void call_pack(WorldState& world, const Call& call) {
   // The grid's order must not decide who gets the budget for paths.
   thread_local std::vector<Slot> mates;
   mates.clear();
-  world.for_each_packmate(call.caller, world.position_of(call.caller), radius, [&](Slot mate) {
+  const auto consider = [&](Slot mate) {
     ++world.area_work;
     const Senses& senses = world.senses[mate];
     const bool is_with_it = senses.pull != 0 && senses.pull == world.senses[call.caller].pull &&
@@ -86,14 +87,27 @@ void call_pack(WorldState& world, const Call& call) {
     // One who has the foe in view and fights already has nothing to learn.
     const bool knows = is_with_it && (call.cause == CallCause::rally ||
                                       (senses.hold == Hold::seen && senses.provoked));
-    if (!knows && heeds(world, mate, call.against)) mates.push_back(mate);
-  });
+    if (!knows && mate != call.caller && heeds(world, mate, call.against)) mates.push_back(mate);
+  };
+  const Vec3 at = world.position_of(call.caller);
+  if (call.cause == CallCause::for_help) {
+    world.grid.for_each_near(
+        at, call.radius, mobs_of(faction_bit(world.bodies[call.caller].faction)), [&](Slot mate) {
+          if (within(at, world.position_of(mate), call.radius)) consider(mate);
+        });
+  } else if (call.radius > 0) {
+    world.for_each_packmate(call.caller, at, call.radius, consider);
+  }
+  if (group != nullptr) std::ranges::for_each(group->members, consider);
   std::ranges::sort(mates);
+  mates.erase(std::unique(mates.begin(), mates.end()), mates.end());
   for (const Slot mate : mates) {
-    if (!carries(world, call.caller, mate)) continue;
+    const bool is_of_group = group != nullptr && world.group_with(mate) == group;
+    if (!is_of_group && !carries(world, call.caller, mate, call.radius)) continue;
     Senses& senses = world.senses[mate];
     senses.was_called |= !world.signals[mate].aggression;
-    senses.provoked |= call.cause == CallCause::hurt;
+    senses.provoked |=
+        is_of_group || (call.cause != CallCause::engaged && call.cause != CallCause::rally);
     share_pull(world, call.caller, mate);
     learn(world, mate, call.against, call.at, Reason::call);
   }

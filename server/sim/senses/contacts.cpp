@@ -37,7 +37,25 @@ float awareness_now(const WorldState& world, const ResolvedArchetype& kind,
                     const Contact& contact) {
   if (contact.awareness == 0 || !kind.notices_gradually) return 0;
   const Tick unseen = world.now - std::min(world.now, contact.awareness_tick + kind.look_ticks);
-  return std::max(contact.awareness - world.seconds(unseen) / kind.rules->sight.notice_time, 0.F);
+  return std::max(contact.awareness - world.seconds(unseen) / kind.fade_time, 0.F);
+}
+
+std::vector<Contact> main_foes_of(const WorldState& world, Slot slot) {
+  constexpr std::size_t kMostFoes = 16;
+  const Senses& senses = world.senses[slot];
+  std::vector<Contact> foes;
+  for (Contact contact : senses.contacts) {
+    contact.threat = threat_now(world, world.kind_of(slot), contact);
+    if (contact.who == senses.target) contact.last_at = senses.last_at;
+    if (contact.threat > 0 || contact.who == senses.target) foes.push_back(contact);
+  }
+  std::ranges::stable_sort(foes, std::greater(), &Contact::threat);
+  foes.resize(std::min(foes.size(), kMostFoes));
+  if (world.signals[slot].aggression && senses.target &&
+      find_contact(senses, senses.target) == nullptr) {
+    foes.push_back({senses.target, senses.last_at});
+  }
+  return foes;
 }
 
 void prune_contacts(Mob& mob) {

@@ -12,7 +12,7 @@
 namespace mobmind {
 
 // This names the first test of sight that a target fails, in the order that they are made.
-enum class Visibility : std::uint8_t { seen, too_far, outside_cone, too_dark, blocked };
+enum class Visibility : std::uint8_t { seen, too_far, outside_cone, too_dark, blocked, hidden };
 
 struct Sighting {
   Slot slot = kNoSlot;
@@ -29,10 +29,14 @@ class Eyes {
         kind_(world.kind_of(slot)),
         nearby_(nearby),
         rays_(rays),
+        factor_(world.sight_factor_of(slot)),
+        radius_(std::min(kind_.sight_radius * factor_, limits::kRange)),
         cone_{world.position_of(slot), world.bodies[slot].facing.forward_at(world.now),
-              kind_.sight_cosine, kind_.sight_radius > 0 ? squared(kind_.sight_radius) : -1,
-              squared(kind_.sense_range)},
-        groups_(everyone_of(world.targets_of(world.bodies[slot])) & world.grid.present()) {}
+              kind_.sight_cosine, radius_ > 0 ? squared(radius_) : -1,
+              squared(std::max(kind_.sense_range, radius_))},
+        groups_(everyone_of(world.targets_of(world.bodies[slot])) & world.grid.present()) {
+    if (kind_.has_special_sight) swing_gaze();
+  }
 
   explicit Eyes(const Mob& mob) : Eyes(mob.world, mob.slot, mob.nearby, mob.out.rays) {}
 
@@ -44,9 +48,11 @@ class Eyes {
 
   bool ray_clear_to(Slot target) const { return ray_clear(world_.eye_of(target)); }
   Visibility visibility_of(Slot target) const;
+  // This is the shortest of the cones that hold the target, or nothing if none does.
+  std::optional<float> notice_time_for(Slot target) const;
 
   Neighbourhoods::Span candidates(Groups groups) const {
-    return nearby_.around(world_, world_.grid.cell_of(slot_), kind_.sense_cells, groups);
+    return nearby_.around(world_, world_.grid.cell_of(slot_), world_.sense_cells_of(slot_), groups);
   }
 
   // This calls take(sighting) for those that it sees, by distance and then id, until one returns
@@ -61,13 +67,14 @@ class Eyes {
   }
 
  private:
+  void swing_gaze();
   bool ray_clear(Vec3 to) const {
     ++rays_;
     return world_.fixtures.line_clear(eye(), to, kind_.blocked_by);
   }
   bool is_lit_enough(Slot target, float distance_squared) const {
     return !world_.has_darkness() ||
-           distance_squared <= squared(kind_.sight_radius * kind_.rules->sight.dark) ||
+           distance_squared <= squared(radius_ * kind_.rules->sight.dark) ||
            distance_squared <= squared(radius_for(target));
   }
 
@@ -76,6 +83,8 @@ class Eyes {
   const ResolvedArchetype& kind_;
   Neighbourhoods& nearby_;
   std::uint32_t& rays_;
+  float factor_;
+  float radius_;
   Cone cone_;
   Groups groups_;
 };
@@ -110,6 +119,7 @@ void Eyes::for_each_visible(Take&& take) const {
 
     const Neighbourhoods::Member& member = nearby_.member(next->index);
     if (member.slot != slot_ && is_lit_enough(member.slot, next->distance_squared) &&
+        (kind_.cones.empty() || notice_time_for(member.slot)) &&
         ray_clear(raised(nearby_.position(next->index), member.eye_height)) &&
         take(Sighting{member.slot, next->distance_squared})) {
       return;

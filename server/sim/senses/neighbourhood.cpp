@@ -20,7 +20,7 @@ Neighbourhoods::Span Neighbourhoods::gather(const WorldState& world, Cell cell, 
   const std::uint32_t begin = used_;
   world.grid.for_each_around(cell, reach, groups, [&](Slot slot) {
     const Body& body = world.bodies[slot];
-    if (!body.targetable()) return;
+    if (!body.targetable() || body.hidden) return;
     if (used_ + kConePadding >= members_.size()) {
       const std::size_t size = 2 * (used_ + kConePadding);
       for (std::vector<float>* axis : {&x_, &y_, &z_}) axis->resize(size);

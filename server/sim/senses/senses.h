@@ -89,11 +89,18 @@ struct Senses {
   bool knows_where_target_is() const {
     return hold == Hold::seen || hold == Hold::clear_ray || hold == Hold::forced;
   }
+  // A new mob takes no target until then, unless it is provoked.
+  Tick grace_until = 0;
+  // It lost its last target for this reason.
+  Reason lost_for = Reason::removed;
+  // It has glimpsed or heard this one, and is suspicious.
+  Handle suspect;
 };
 MOBMIND_SAVED(Senses, target, nearby_digest, contacts, has_news, has_challengers, evading, provoked,
               was_called, heard_something, hold, must_drop, target_id, last_at, blocked_since,
               last_seen, last_course, slack, slack_until, dogged_until, leash_held_until, pull,
-              next_rally, forced, forced_until, next_call, nearby_players)
+              next_rally, forced, forced_until, next_call, nearby_players, grace_until, lost_for,
+              suspect)
 
 // These links list who targets whom, so that a death or a heal finds the hunters at once.
 struct TargetLinks {
@@ -136,14 +143,17 @@ struct SavedSenses {
   MOBMIND_FIELDS(threats, taunter, taunted_for, provoked, evading, hit_remembered_for)
 };
 
-// A mob calls as it enters a fight, when it is hurt, and from time to time for those who come by.
-enum class CallCause : std::uint8_t { engaged, hurt, rally };
+// A mob calls as it enters a fight, when it is hurt, and from time to time for those who come by. A
+// call `for_help` reaches all of its faction.
+enum class CallCause : std::uint8_t { engaged, hurt, rally, told, for_help };
 
 struct Call {
   Slot caller = kNoSlot;
   Handle against;
   Vec3 at{0};
   CallCause cause = CallCause::engaged;
+  // Its group and its summons hear it at any distance.
+  float radius = 0;
 };
 
 struct NoiseMade {
@@ -169,6 +179,8 @@ Contact& contact_for(const WorldState& world, const ResolvedArchetype& kind, Sen
 float threat_now(const WorldState& world, const ResolvedArchetype& kind, const Contact& contact);
 float awareness_now(const WorldState& world, const ResolvedArchetype& kind, const Contact& contact);
 void prune_contacts(Mob& mob);
+// These are its target and the few others who have most threat.
+std::vector<Contact> main_foes_of(const WorldState& world, Slot slot);
 
 void save(const WorldState& world, Slot slot, SavedSenses& saved);
 void restore(WorldState& world, Slot slot, const SavedSenses& saved);
@@ -184,6 +196,10 @@ void resent_healing(WorldState& world, Slot healed, Handle healer, float amount)
 void hear(WorldState& world, const NoiseMade& noise);
 void feel_touch(WorldState& world, Slot slot, Handle other);
 void alert_followers(WorldState& world, Slot leader, Handle attacker);
+// The owner's pets and summons turn on this one, whom the owner has struck or been struck by.
+void alert_owned(WorldState& world, Slot owner, Handle foe);
+// The mob will go and look at the spot, unless it has a target.
+void raise_suspicion(WorldState& world, Slot slot, Vec3 at, Handle suspect);
 // The mob knows of these foes at once, with the threat that they had.
 void inherit_foes(WorldState& world, Slot slot, std::span<const Contact> foes);
 // A mob heeds only those whom it may target, and nobody while it evades.

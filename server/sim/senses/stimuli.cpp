@@ -25,6 +25,27 @@ void provoke_witnesses(WorldState& world, Slot victim) {
   });
 }
 
+// The mob takes up the quarrel of its leader or its owner.
+void turn_on(WorldState& world, Slot slot, Handle who) {
+  const ResolvedArchetype& kind = world.kind_of(slot);
+  Senses& senses = world.senses[slot];
+  const Body* foe = world.find(who);
+  if (foe == nullptr || !foe->targetable() || !kind.senses || senses.evading ||
+      foe->faction == world.bodies[slot].faction)
+    return;
+  if (heeds(world, slot, who)) {
+    learn(world, slot, who, world.ground_of(*foe), Reason::call);
+  } else if (!senses.target || (senses.forced == who && senses.forced_until != kNever)) {
+    // Someone who is no foe of its faction is one for as long as the blows go on.
+    senses.forced = who;
+    senses.forced_until = world.now + kind.memory_ticks;
+  } else {
+    return;
+  }
+  senses.provoked = senses.has_news = true;
+  request_think(world, slot);
+}
+
 }  // namespace
 
 bool heeds(const WorldState& world, Slot slot, Handle who) {
@@ -68,26 +89,24 @@ void feel_touch(WorldState& world, Slot slot, Handle other) {
 }
 
 void alert_followers(WorldState& world, Slot leader, Handle attacker) {
-  const Body* foe = world.find(attacker);
-  if (foe == nullptr || !foe->targetable() || attacker.slot == leader) return;
+  if (attacker.slot == leader) return;
   world.for_each_follower(world.bodies[leader].id, [&](Slot slot) {
-    const ResolvedArchetype& kind = world.kind_of(slot);
-    Senses& senses = world.senses[slot];
-    if (!kind.senses || !kind.rules->defends_leader || senses.evading ||
-        foe->faction == world.bodies[slot].faction)
-      return;
-    if (heeds(world, slot, attacker)) {
-      learn(world, slot, attacker, world.ground_of(*foe), Reason::call);
-    } else if (!senses.target || (senses.forced == attacker && senses.forced_until != kNever)) {
-      // Someone who is no foe of its faction is one for as long as they keep striking.
-      senses.forced = attacker;
-      senses.forced_until = world.now + kind.memory_ticks;
-    } else {
-      return;
-    }
-    senses.provoked = senses.has_news = true;
-    request_think(world, slot);
+    if (world.kind_of(slot).rules->defends_leader) turn_on(world, slot, attacker);
   });
+}
+
+void alert_owned(WorldState& world, Slot owner, Handle foe) {
+  if (foe.slot == owner) return;
+  world.for_each_owned(world.bodies[owner].id, [&](Slot slot) { turn_on(world, slot, foe); });
+}
+
+void raise_suspicion(WorldState& world, Slot slot, Vec3 at, Handle suspect) {
+  Senses& senses = world.senses[slot];
+  if (senses.target || senses.evading) return;
+  senses.heard_something = true;
+  senses.last_at = at;
+  senses.suspect = suspect;
+  request_think(world, slot);
 }
 
 void inherit_foes(WorldState& world, Slot slot, std::span<const Contact> foes) {
@@ -113,7 +132,8 @@ void feel_attack(WorldState& world, Slot victim, Handle attacker, float threat) 
   // A flurry of blows makes one call.
   if (!is_new && world.now < senses.next_call && world.bodies[victim].life == Life::alive) return;
   senses.next_call = world.now + world.ticks(0.5F);
-  call_pack(world, {victim, attacker, attacker_at, CallCause::hurt});
+  call_pack(world, {victim, attacker, attacker_at, CallCause::hurt,
+                    world.kind_of(victim).rules->call_radius});
   provoke_witnesses(world, victim);
 }
 
@@ -147,14 +167,11 @@ void hear(WorldState& world, const NoiseMade& noise) {
         !world.fixtures.line_clear(origin, raised(at, kind.eye_height), world.solid_layers)) {
       return;
     }
-    Senses& senses = world.senses[slot];
-    if (source != nullptr) {
-      learn(world, slot, noise.source, raised(noise.at, -world.altitude_of(*source)),
-            Reason::hearing);
-    } else if (!senses.target && !senses.evading) {
-      senses.heard_something = true;
-      senses.last_at = noise.at;
-      request_think(world, slot);
+    const Vec3 ground = raised(noise.at, source != nullptr ? -world.altitude_of(*source) : 0);
+    if (source != nullptr && (!kind.rules->sight.suspicious_at || world.senses[slot].target)) {
+      learn(world, slot, noise.source, ground, Reason::hearing);
+    } else {
+      raise_suspicion(world, slot, ground, noise.source);
     }
   });
 }

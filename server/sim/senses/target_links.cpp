@@ -9,6 +9,7 @@ void unlink(WorldState& world, Slot slot) {
   TargetLinks& hunt = world.target_links[slot];
   if (hunt.prey == kNoSlot) return;
   leave_place(world, slot);
+  leave_turn(world, slot);
   Slot& link_to_it = hunt.previous != kNoSlot ? world.target_links[hunt.previous].next
                                               : world.target_links[hunt.prey].first_hunter;
   link_to_it = hunt.next;

@@ -63,19 +63,26 @@ Candidate candidate_from(const Mob& mob, const Eyes& eyes, const Contact& contac
 }
 
 // One sighting counts for the time since the last, and for one period at most.
-bool notice(Mob& mob, Slot slot) {
+bool notice(Mob& mob, Slot slot, float notice_time) {
   Contact& contact = contact_for(mob.world, mob.kind, mob.senses(), mob.world.handle_of(slot));
   const float before = awareness_now(mob.world, mob.kind, contact);
   const Tick period = look_period(mob.world, mob.slot, mob.schedule().rate);
   const Tick elapsed = mob.now - contact.awareness_tick;
-  const float gain = mob.world.seconds(std::min(elapsed, period)) / mob.rules().sight.notice_time;
+  const float gain = mob.world.seconds(std::min(elapsed, period)) / std::max(notice_time, 1e-6F);
   // The first sighting only starts the clock. Someone seen at every look loses nothing between.
   constexpr float kJustStarted = 1e-4F;
   const float kept = elapsed <= period ? contact.awareness : before;
-  contact.awareness = kept == 0 ? kJustStarted : std::min(kept + gain, 1.F);
+  contact.awareness = notice_time == 0 ? 1 : kept == 0 ? kJustStarted : std::min(kept + gain, 1.F);
   contact.awareness_tick = mob.now;
   if (contact.awareness != before) {
     mob.emit(event::Awareness{mob.world.bodies[slot].id, contact.awareness});
+  }
+  if (contact.awareness < 1 && contact.awareness >= mob.rules().sight.suspicious_at.value_or(1)) {
+    Senses& senses = mob.senses();
+    senses.heard_something = true;
+    senses.last_at = mob.world.ground_of(mob.world.bodies[slot]);
+    senses.suspect = contact.who;
+    mob.wake_now();
   }
   return contact.awareness >= 1;
 }
@@ -86,7 +93,7 @@ Candidate nearest_noticed(Mob& mob, const Eyes& eyes) {
   Candidate best;
   eyes.for_each_visible([&](Sighting sighting) {
     if (is_sheltered(mob, sighting.slot)) return false;
-    if (notice(mob, sighting.slot)) {
+    if (notice(mob, sighting.slot, eyes.notice_time_for(sighting.slot).value_or(0))) {
       Candidate noticed = seen_candidate(mob, sighting.slot);
       noticed.threat = threat_now(mob.world, mob.kind, *find_contact(mob.senses(), noticed.who));
       if (noticed.beats(best)) best = noticed;
@@ -216,9 +223,11 @@ void review_target(Mob& mob, const Eyes& eyes, bool look) {
   if (next.who) {
     take_target(mob, next, *gone);
   } else {
-    if (!senses.must_drop) speak(mob, DialogueTrigger::lost, senses.target_id);
-    if (!senses.must_drop && mob.signals().aggression)
-      senses.dogged_until = mob.now + mob.kind.memory_ticks;
+    if (!senses.must_drop) {
+      speak(mob, DialogueTrigger::lost, senses.target_id);
+      mob.raise(RuleTrigger::lost, senses.target);
+      if (mob.signals().aggression) senses.dogged_until = mob.now + mob.kind.memory_ticks;
+    }
     lose_target(mob, *gone);
   }
 }
@@ -228,7 +237,7 @@ void review_target(Mob& mob, const Eyes& eyes, bool look) {
 void choose_target(Mob& mob, bool look) {
   Senses& senses = mob.senses();
   senses.has_news = false;
-  if (senses.evading) return;
+  if (senses.evading || (mob.now < senses.grace_until && !senses.provoked)) return;
   if (senses.target && !senses.must_drop && is_sheltered(mob, senses.target.slot))
     senses.must_drop = Reason::untargetable;
   const Eyes eyes(mob);
@@ -250,6 +259,7 @@ void lose_target(Mob& mob, Reason reason) {
   Senses& senses = mob.senses();
   if (!senses.target) return;
   mob.emit(event::TargetLost{senses.target_id, reason});
+  senses.lost_for = reason;
   senses.target = {};
   senses.target_id = kNoEntity;
   senses.must_drop.reset();

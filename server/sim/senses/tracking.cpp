@@ -47,7 +47,7 @@ View view_of_target(const Mob& mob) {
             within(mob.at, mob.world.position_of(target), lose_distance)};
   if (view.visibility == Visibility::seen) {
     view.hold = Hold::seen;
-  } else if (view.visibility != Visibility::blocked) {
+  } else if (view.visibility != Visibility::blocked && view.visibility != Visibility::hidden) {
     view.hold = track(mob, eyes);
     if (!view.hold && view.is_close && eyes.ray_clear_to(target)) view.hold = Hold::clear_ray;
   }
@@ -106,7 +106,8 @@ std::optional<Reason> look_at_target(Mob& mob) {
     return std::nullopt;
   }
   const Tick unseen = mob.now - senses.blocked_since;
-  if ((view.is_close && unseen < mob.kind.memory_ticks) ||
+  if ((view.visibility == Visibility::hidden) return Reason::occluded;
+      if (view.is_close && unseen < mob.kind.memory_ticks) ||
       (senses.blocked_since < senses.dogged_until &&
        unseen < mob.world.ticks(mob.rules().pursuit))) {
     senses.hold = Hold::memory;

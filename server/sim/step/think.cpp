@@ -1,6 +1,7 @@
 #include "sim/step/think.h"
 
 #include "sim/entities/mob.h"
+#include "sim/reactions/reactions.h"
 
 namespace mobmind {
 
@@ -67,6 +68,7 @@ void think(Mob& mob) {
   // A look that finds nothing changes nothing, which is why sleeping through it is safe.
   if (!timer_due && !had_target && !mob.senses().target) return;
   if (mob.kind.senses) behave(mob);
+  if (mob.kind.polls_rules) poll_rules(mob);
   show_animation(mob);
   show_gaze(mob);
 }

@@ -1,8 +1,11 @@
 #include "sim/api/world.h"
 
 #include "sim/commands/apply.h"
+#include "sim/lifecycle/belonging.h"
+#include "sim/lifecycle/daylight.h"
 #include "sim/lifecycle/reload.h"
 #include "sim/lifecycle/spawning.h"
+#include "sim/reactions/reactions.h"
 #include "sim/saving/portable_state.h"
 #include "sim/step/pass.h"
 #include "sim/step/think.h"
@@ -18,6 +21,9 @@ constexpr std::int64_t kCallWorkPerSecond = 200'000;
 // Cutting obstacles, doors and regions into the ground may take this much work in a second.
 constexpr std::int64_t kTerrainWorkPerSecond = 400'000;
 
+// So many searchers may be given a place to go to.
+constexpr int kSearchPlacesPerSecond = 300;
+
 void populate(WorldState& world, const WorldSetup& setup) {
   std::size_t count = setup.mobs.size();
   for (const SpawnerSetup& spawner : setup.spawners) count += spawner.count;
@@ -27,12 +33,20 @@ void populate(WorldState& world, const WorldSetup& setup) {
   for (const MobSetup& mob : setup.mobs) {
     const NavMesh& navmesh = world.kinds[mob.archetype].navmesh->uncut();
     const std::optional<Ground> ground = find_standing_ground(navmesh, mob.at);
-    spawn_mob(world, {mob.id, mob.archetype, ground ? ground->at : mob.at, mob.yaw,
-                      share_route(navmesh, mob.route), mob.leader});
+    spawn_mob(world, {mob.id,
+                      mob.archetype,
+                      ground ? ground->at : mob.at,
+                      mob.yaw,
+                      share_route(navmesh, mob.route),
+                      mob.leader,
+                      {},
+                      {},
+                      {},
+                      traits_for(world, mob.group, mob.owner, mob.multiply)});
   }
   for (const SpawnerSetup& spawner : setup.spawners) {
     add_spawner(world, spawner);
-    spawn_from(world, static_cast<std::uint32_t>(world.spawners.size() - 1), spawner.count);
+    fill_spawner(world, static_cast<std::uint32_t>(world.spawners.size() - 1), spawner.count);
   }
   for (const Door& door : world.fixtures.doors()) world.emit(announcement_of(door));
   for (const Lamp& lamp : world.fixtures.lamps()) world.emit(announcement_of(lamp));
@@ -68,6 +82,8 @@ void open_tick(WorldState& world, Frame& frame) {
   world.vacated_slots.clear();
   world.call_budget = kCallWorkPerSecond / world.tick_rate;
   forget_old_pulls(world);
+  world.search_budget = kSearchPlacesPerSecond / world.tick_rate + 1;
+  run_clock(world);
   world.path_budget =
       std::min<std::int64_t>(world.path_budget, 0) + kPathWorkPerSecond / world.tick_rate;
 }
@@ -132,6 +148,9 @@ WorldState::WorldState(const WorldSetup& setup, WorldOptions chosen)
     : options(std::move(chosen)),
       seed(setup.seed),
       tick_rate(setup.tick_rate),
+      clock(setup.clock),
+      usual_light(setup.ambient_light),
+      multiply(product_of(setup.multiply, {})),
       level(setup.level),
       solid_layers(level->solid_layers()),
       fixtures(setup),
@@ -140,6 +159,7 @@ WorldState::WorldState(const WorldSetup& setup, WorldOptions chosen)
       crowd(level->bounds()) {
   schedule.wakers.resize(grid.cell_count());
   schedule.viewers.resize(grid.cell_count());
+  has_sight_multipliers = multiply.sight != 1;
   adopt_rules(*this, setup.rules);
   populate(*this, setup);
 }
@@ -164,6 +184,8 @@ void World::step(std::span<const Command> commands, Frame& frame) {
   run_players(world);
   make_player_footsteps(world);
   run_death_timers(world);
+  fill_spawners(world);
+  arrange_formations(world);
   end_phase(world, Phase::commands);
 
   world.crowd.rebuild(world);
@@ -175,9 +197,14 @@ void World::step(std::span<const Command> commands, Frame& frame) {
   end_phase(world, Phase::paths);
 
   land_strikes(world);
+  fly_projectiles(world);
+  pulse_zones(world);
   run_effects(world);
   drain_hits(world);
   resolve_deaths(world);
+  run_rules(world);
+  stop_at_closed_doors(world);
+  finish_deaths(world);
   cancel_windups(world);
   end_phase(world, Phase::combat);
 
