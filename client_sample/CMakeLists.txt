@@ -4,7 +4,7 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 
 add_library(mobmind_client_sample STATIC)
-mobmind_group(mobmind_client_sample programs bots.cpp event_text.cpp party.cpp program.cpp watch.cpp)
+mobmind_group(mobmind_client_sample programs bots.cpp control.cpp event_text.cpp party.cpp program.cpp watch.cpp)
 mobmind_group(mobmind_client_sample load load/audience.cpp load/html_report.cpp load/load.cpp
               load/probes.cpp load/report.cpp load/stream_checker.cpp)
 target_include_directories(mobmind_client_sample PUBLIC .)

@@ -51,6 +51,28 @@ class Writer {
     }
   }
 
+  // A list has a line for each entry.
+  void write_outline(const TypeTable& type, const Table& table) {
+    for (std::size_t i = 0; i < type.num_elems; ++i) {
+      const auto index = static_cast<flatbuffers::voffset_t>(i);
+      const std::uint8_t* at = table.GetAddressOf(flatbuffers::FieldIndexToOffset(index));
+      const TypeCode code = type.type_codes[i];
+      out_ += fmt::format("{}:", type.names[i]);
+      const auto* list =
+          code.is_repeating != 0 ? follow<flatbuffers::Vector<std::uint8_t>>(at) : nullptr;
+      if (code.is_repeating == 0) {
+        out_ += ' ';
+        write_value(code, type_of(type, code), at);
+      }
+      for (std::size_t entry = 0; list != nullptr && entry < list->size(); ++entry) {
+        out_ += "\n  ";
+        write_value(code, type_of(type, code),
+                    list->Data() + entry * stride_of(code, type_of(type, code)));
+      }
+      out_ += '\n';
+    }
+  }
+
   void write_key(std::string_view key) {
     if (out_.back() != '{') out_ += is_json_ ? ',' : ' ';
     if (is_json_) out_ += '"';
@@ -72,6 +94,10 @@ class Writer {
   }
 
  private:
+  static std::size_t stride_of(TypeCode code, const TypeTable* type) {
+    return flatbuffers::InlineSize(static_cast<flatbuffers::ElementaryType>(code.base_type), type);
+  }
+
   template <class Scalar>
   static Scalar read(const std::uint8_t* at) {
     Scalar value{};
@@ -124,8 +150,7 @@ class Writer {
 
   void write_list(TypeCode code, const TypeTable* type, const std::uint8_t* at) {
     const auto* list = follow<flatbuffers::Vector<std::uint8_t>>(at);
-    const std::size_t stride =
-        flatbuffers::InlineSize(static_cast<flatbuffers::ElementaryType>(code.base_type), type);
+    const std::size_t stride = stride_of(code, type);
     out_ += '[';
     for (std::size_t i = 0; list != nullptr && i < list->size(); ++i) {
       if (i > 0) out_ += ',';
@@ -210,6 +235,10 @@ void write_readable_line(std::string& out, double seconds, const wire::Event& ev
       .write_fields(body_type_of(event), *static_cast<const Table*>(event.body()), skip_absent);
   while (out.back() == ' ') out.pop_back();
   out += '\n';
+}
+
+void write_outline(std::string& out, const TypeTable& type, const Table& table) {
+  Writer(out, Style::readable).write_outline(type, table);
 }
 
 std::string json_quoted(std::string_view text) {

@@ -20,6 +20,10 @@ void write_json_line(std::string& out, client::Tick tick, std::uint32_t tick_rat
 void write_readable_line(std::string& out, double seconds, const wire::Event& event,
                          std::string_view archetype);
 
+// This appends each field of any table on a line of its own.
+void write_outline(std::string& out, const flatbuffers::TypeTable& type,
+                   const flatbuffers::Table& table);
+
 // This gives the text as a JSON string.
 std::string json_quoted(std::string_view text);
 // This gives the text with the characters that could steer a terminal written as \u00NN.

@@ -5,6 +5,7 @@
 #include <CLI/Formatter.hpp>
 #include <charconv>
 #include <cstdio>
+#include <map>
 
 #include "subcommands.h"
 
@@ -125,8 +126,44 @@ void add_load_flags(CLI::App& parser, LoadFlags& flags) {
   parser.add_flag("--quiet", flags.quiet, "No progress line");
 }
 
+using Control = ExitCode (*)(const ServerFlags&, const ControlFlags&);
+
+std::map<CLI::App*, Control> add_controls(CLI::App& program, ServerFlags& server,
+                                          ControlFlags& flags) {
+  std::map<CLI::App*, Control> controls;
+  const auto add = [&](const char* name, Control control, const char* summary) -> CLI::App& {
+    return *controls.emplace(&add_subcommand(program, name, summary, server), control).first->first;
+  };
+  add("list", list_entities, "Print a world's mobs and players");
+  CLI::App& why = add("why", explain_mob, "Explain what a mob is doing");
+  add_number(why, "MOB", flags.id, 1, kLargestId, "Its id")->required();
+  add_number(why, "--candidate", flags.candidate, 0, kLargestId,
+             "Whom to explain; 0 is the nearest few");
+  CLI::App& run = add("do", run_command, "Send any command of a world file's script");
+  run.add_option("COMMAND", flags.name, "Such as damage")->required();
+  run.add_option("KEYS", flags.keys, "Such as target=7 amount=20 at=1,0,2");
+  run.add_option("--host", flags.host, "The identity to command as")->capture_default_str();
+  add("worlds", list_worlds, "Print the worlds and the templates");
+  CLI::App& create = add("create", create_world, "Start an instance of a template");
+  create.add_option("NAME", flags.name, "The new world's")->required();
+  create.add_option("--template", flags.template_name, "What it is made from")->required();
+  add_number(create, "--seed", flags.seed, 0, kLargestId, "0 keeps the template's");
+  create.add_flag("--stepped", flags.stepped, "Advance it only when a host says so");
+  add_number(create, "--expire-after", flags.expire_after, 0, 86'400,
+             "Seconds without a player that destroy it; 0 is never");
+  add("destroy", destroy_world, "Destroy a world")
+      .add_option("NAME", flags.name, "The world's")
+      ->required();
+  add("reload", reload_worlds, "Make every --server read its world files again");
+  add_number(add("kick", kick, "Remove a player, and close the clients that follow it"), "PLAYER",
+             flags.id, 1, kLargestId, "Its id")
+      ->required();
+  return controls;
+}
+
 ExitCode run(int argc, char** argv) {
-  CLI::App program("Watches, plays on and load-tests a Mobmind server.", "mobmind-client");
+  CLI::App program("Watches, commands, plays on and load-tests a Mobmind server.",
+                   "mobmind-client");
   program.set_version_flag("--version", kVersion);
   program.require_subcommand(0, 1);
   ServerFlags server;
@@ -141,6 +178,8 @@ ExitCode run(int argc, char** argv) {
              "0 is until interrupted");
   add_load_flags(add_subcommand(program, "load", "Measure a server under load", server),
                  load_flags);
+  ControlFlags control_flags;
+  const auto controls = add_controls(program, server, control_flags);
   try {
     program.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -149,6 +188,9 @@ ExitCode run(int argc, char** argv) {
   if (program.got_subcommand("watch")) return watch(server, watch_flags);
   if (program.got_subcommand("bots")) return bots(server, bots_flags);
   if (program.got_subcommand("load")) return load(server, load_flags);
+  for (const auto& [parser, control] : controls) {
+    if (parser->parsed()) return control(server, control_flags);
+  }
   std::fputs(program.help().c_str(), stderr);
   return kBadInput;
 }

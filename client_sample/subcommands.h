@@ -78,6 +78,28 @@ struct LoadFlags {
   bool quiet = false;
 };
 
+// These serve the subcommands that ask one thing and end.
+struct ControlFlags {
+  // This is a world's name, or for `do` the command's.
+  std::string name;
+  std::uint64_t id = 0;
+  std::uint64_t candidate = 0;
+  std::vector<std::string> keys;
+  std::string host = "mobmind-client";
+  std::string template_name;
+  std::uint64_t seed = 0;
+  bool stepped = false;
+  double expire_after = 0;
+};
+
+ExitCode list_entities(const ServerFlags& server, const ControlFlags& flags);
+ExitCode explain_mob(const ServerFlags& server, const ControlFlags& flags);
+ExitCode run_command(const ServerFlags& server, const ControlFlags& flags);
+ExitCode list_worlds(const ServerFlags& server, const ControlFlags& flags);
+ExitCode create_world(const ServerFlags& server, const ControlFlags& flags);
+ExitCode destroy_world(const ServerFlags& server, const ControlFlags& flags);
+ExitCode reload_worlds(const ServerFlags& server, const ControlFlags& flags);
+ExitCode kick(const ServerFlags& server, const ControlFlags& flags);
 ExitCode watch(const ServerFlags& server, const WatchFlags& flags);
 ExitCode bots(const ServerFlags& server, const BotsFlags& flags);
 ExitCode load(const ServerFlags& server, const LoadFlags& flags);

@@ -47,7 +47,8 @@ class Generator:
         """This gives the tables that these types hold, each after those that it holds itself."""
         tables: dict[str, Message] = {}
         for held in (each.element or each for each in types):
-            if held.kind == "table":
+            # A WorldCommand is the library's own Command.
+            if held.kind == "table" and held.name != "WorldCommand":
                 table = self._schema.messages[held.name]
                 tables |= self._tables(field.type for field in self._members(table))
                 tables[table.name] = table

@@ -85,6 +85,11 @@ void add_simulation(Families& all, const runtime::Stats& stats) {
   all.add(kCounter, "events_total", "Events that worlds produced.", stats.events);
   all.add(kCounter, "reloads_total", "World files read again.", stats.reloads);
   all.add(kCounter, "failed_reloads_total", "Reloads that were refused.", stats.failed_reloads);
+  all.add(kCounter, "outcomes_total", "Outcomes that entered a ledger.", stats.outcomes);
+  all.add(kGauge, "waiting_outcomes", "Outcomes that await their acknowledgement.",
+          stats.waiting_outcomes);
+  all.add(kCounter, "dropped_outcomes_total", "Outcomes that found their ledger full.",
+          stats.dropped_outcomes);
 }
 
 void add_queues(Families& all, const runtime::Stats& stats) {

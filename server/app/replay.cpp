@@ -131,8 +131,10 @@ class Replay {
 
     std::shared_ptr<Simulation> simulation;
     if (checkpoint.starting_seed) {
-      simulation =
-          std::make_shared<Simulation>(settings_, workers, source_, *checkpoint.starting_seed);
+      simulation = std::make_shared<Simulation>(settings_, workers, source_,
+                                                *checkpoint.starting_seed, checkpoint.instance);
+      if (checkpoint.max_entities != 0)
+        simulation->gate().set_max_entities(checkpoint.max_entities);
       if (reload.rules) simulation->gate().push({.what = reload});
       simulation->step(stretch.tick_zero.emplace(), simulation->gate().mark());
     } else {

@@ -102,9 +102,10 @@ int stop(std::optional<runtime::Server>& server, const runtime::Settings& settin
 
 int serve(const ServeFlags& flags) {
   return run_server(flags, [&](runtime::Server& server, const Workers& workers) {
-    WorldLoader loader(workers, flags.load.load_options());
-    std::vector<LoadedWorld> worlds = load_all(loader, flags.worlds);
-    server.start(std::move(worlds), load_all(loader, flags.templates));
+    const auto loader = std::make_shared<WorldLoader>(workers, flags.load.load_options());
+    std::vector<LoadedWorld> worlds = load_all(*loader, flags.worlds);
+    server.start(std::move(worlds), load_all(*loader, runtime::template_files(flags.templates)),
+                 loader);
   });
 }
 

@@ -61,6 +61,7 @@ std::vector<Option> limit_options(runtime::Settings& s) {
       {"--scope-radius", "Metres, for a scoped token that names no radius", &s.scope_radius, 0,
        10'000},
       {"--max-entities", "Mobs and players in one world", &s.max_entities, 1, limits::kEntities},
+      {"--max-outcomes", "Outcomes that one world keeps unacknowledged", &s.max_outcomes, 1},
       {"--max-worlds", "Worlds at once", &s.max_worlds, 1},
       {"--max-backlog-ticks", "Unsent ticks past which clients start again from a snapshot",
        &s.max_backlog_ticks, 1, 1e6},
@@ -115,8 +116,10 @@ std::string bundled_inspector() {
 std::vector<Option> ServeFlags::options() {
   std::vector<Option> all{
       {"WORLD", "World files or bare levels to run; each is a template too", &worlds},
-      {"--template", "A world file that only hosts start instances of", &templates},
+      {"--template", "A world file that only hosts start instances of, or a folder of them",
+       &templates},
       {"--data", "A folder to record the worlds in, and to recover them from", &data},
+      {"--outcomes", "Keep deaths and signals until a host acknowledges them", &given.outcomes},
       {"--stepped", "Advance the worlds only when a host says so", &given.stepped},
       {"--no-watch", "Reload archetypes only on SIGHUP, not when their files change", &no_watch},
       {"--listen", "The address to listen on", &given.address},
@@ -168,6 +171,9 @@ runtime::Settings ServeFlags::settings() const {
     kept = std::min(kept, kMostCheckpointsInBroker);
   }
   std::error_code missing;
+  for (const std::string& path : templates) {
+    if (std::filesystem::is_directory(path, missing)) settings.template_folders.push_back(path);
+  }
   if (settings.inspector_dir.empty()) {
     settings.inspector_dir = bundled_inspector();
   } else if (!std::filesystem::is_directory(settings.inspector_dir, missing)) {

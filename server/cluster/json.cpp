@@ -23,9 +23,11 @@ NLOHMANN_JSON_SERIALIZE_ENUM(WorldState, {{WorldState::waiting, "waiting"},
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(NodeRecord, name, term, state, address,
                                                 lease_seconds, templates, threads, max_worlds,
                                                 overload, keeps_worlds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WorldFacts, tick, tick_rate, mobs, players, paused)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WorldFacts, tick, tick_rate, mobs, players, paused,
+                                                content, ending)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WorldRecord, name, template_name, seed, stepped,
-                                                state, epoch, node, term, failed_terms, facts)
+                                                state, epoch, node, term, failed_terms, facts,
+                                                order)
 
 namespace {
 

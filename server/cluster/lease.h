@@ -15,6 +15,8 @@ class Lease {
   explicit Lease(Registry& registry) : registry_(registry) {}
   void describe(NodeRecord record) { record_ = std::move(record); }
 
+  void add_template(std::string name) { record_.templates.push_back(std::move(name)); }
+
   // The term is 0 while there is no lease.
   Term term() const { return record_.term; }
   // Any thread may ask.

@@ -29,7 +29,8 @@ constexpr std::size_t kMostErrands = 4096;
 
 bool differs_much(const WorldFacts& noted, const WorldFacts& now) {
   const auto [less, more] = std::minmax({weight_of(noted), weight_of(now)});
-  return noted.paused != now.paused || more * 4 > less * 5;
+  return noted.paused != now.paused || noted.ending != now.ending || noted.content != now.content ||
+         more * 4 > less * 5;
 }
 
 }  // namespace
@@ -41,6 +42,8 @@ Node::Node(Settings settings, Hooks hooks, NodeStats& stats)
   });
   broker_.listen("letters." + as_token(settings_.node),
                  [this](std::string_view message) { hooks_.message(std::string(message)); });
+  broker_.listen("requests." + as_token(settings_.node),
+                 [this](std::string_view message) { hooks_.request(std::string(message)); });
 }
 
 Node::~Node() { leave(); }
@@ -102,9 +105,18 @@ void Node::create(WorldRecord world, Done done) {
         std::move(done)});
 }
 
-void Node::destroy(std::string world, Done done) {
-  post({[this, name = std::move(world)](std::uint64_t& incarnation) {
-          return end_world(name, incarnation);
+void Node::add_template(std::string name) {
+  const std::lock_guard lock(mutex_);
+  new_templates_.push_back(std::move(name));
+}
+
+void Node::send_request(const std::string& node, std::string_view message) {
+  broker_.tell("requests." + as_token(node), message);
+}
+
+void Node::destroy(std::string world, Epoch epoch, Done done) {
+  post({[this, epoch, name = std::move(world)](std::uint64_t& incarnation) {
+          return end_world(name, epoch, incarnation);
         },
         std::move(done)});
 }
@@ -192,6 +204,7 @@ void Node::take_reports() {
   const std::lock_guard lock(mutex_);
   is_hurried_ = false;
   is_draining_ = must_drain_;
+  for (std::string& name : std::exchange(new_templates_, {})) lease_.add_template(std::move(name));
   for (const auto& [name, phase] : std::exchange(reports_, {})) {
     if (const auto held = held_.find(name); held != held_.end()) held->second.phase = phase;
   }
@@ -342,8 +355,9 @@ Node::Change Node::add_world(WorldRecord world, std::uint64_t& incarnation) {
   return Change::refused;
 }
 
-Node::Change Node::end_world(const std::string& name, std::uint64_t& incarnation) {
+Node::Change Node::end_world(const std::string& name, Epoch epoch, std::uint64_t& incarnation) {
   while (const Stored<WorldRecord>* found = registry_.roster().find_world(name)) {
+    if (epoch != 0 && found->epoch != epoch) break;
     WorldRecord world = *found;
     world.state = WorldState::destroyed;
     incarnation = world.incarnation;

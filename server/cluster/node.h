@@ -38,6 +38,7 @@ class Node {
     // There is a newer roster.
     std::function<void()> changed;
     std::function<void(std::string message)> message;
+    std::function<void(std::string message)> request;
     std::function<void(std::string_view)> info;
     std::function<void(std::string_view)> warning;
   };
@@ -65,7 +66,11 @@ class Node {
   // change may or may not have been made. `done` gets a world's incarnation.
   using Done = std::function<void(Change, std::uint64_t incarnation)>;
   void create(WorldRecord world, Done done);
-  void destroy(std::string world, Done done);
+  // An epoch other than 0 spares a world that has since been claimed or made again.
+  void destroy(std::string world, Epoch epoch, Done done);
+  void add_template(std::string name);
+  // The message goes to the `request` hook of that node at once. It may be lost.
+  void send_request(const std::string& node, std::string_view message);
   // The message goes to the `message` hook of the node that runs the world. It may be lost.
   void send(const std::string& world, std::string message);
 
@@ -95,7 +100,7 @@ class Node {
   void end_lapsed_leases();
   void run_errands();
   Change add_world(WorldRecord world, std::uint64_t& incarnation);
-  Change end_world(const std::string& name, std::uint64_t& incarnation);
+  Change end_world(const std::string& name, Epoch epoch, std::uint64_t& incarnation);
   bool tend(const std::string& name, Held& held);
   void part_with(const std::string& name, Held& held, Parting why);
   void note_facts(WorldRecord world);
@@ -141,6 +146,7 @@ class Node {
   std::shared_ptr<const Roster> published_ = std::make_shared<Roster>();
   std::vector<std::pair<std::string, Phase>> reports_;
   std::deque<Errand> errands_;
+  std::vector<std::string> new_templates_;
   std::vector<std::pair<std::string, std::string>> messages_;
   std::exception_ptr fatal_;
   bool is_hurried_ = false;

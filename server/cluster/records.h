@@ -49,6 +49,8 @@ struct WorldFacts {
   std::uint32_t mobs = 0;
   std::uint32_t players = 0;
   bool paused = false;
+  std::string content;
+  bool ending = false;
 };
 
 struct WorldRecord {
@@ -67,6 +69,8 @@ struct WorldRecord {
   // These are the terms of the nodes that could not start it.
   std::vector<Term> failed_terms;
   WorldFacts facts;
+  // This is the whole request that made it, in a form that only the runtime reads. It may be empty.
+  std::string order;
 };
 
 template <class Record>

@@ -30,6 +30,8 @@ inline constexpr float kMostCost = 1000;
 inline constexpr std::size_t kRouteStops = 1024;
 // One `players` or `report` command holds at most this many entries.
 inline constexpr std::size_t kBatch = 16'384;
+// A mob is visible to at most this many named players.
+inline constexpr std::size_t kVisibleTo = 256;
 inline constexpr std::size_t kNameBytes = 128;
 inline constexpr int kTickRate = 240;
 

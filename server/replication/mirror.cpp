@@ -42,6 +42,11 @@ bool Mirror::holds(Item item) const {
   return item < entities_.size() && entities_[item].id != kNoEntity;
 }
 
+bool Mirror::is_hidden_player(EntityId id) const {
+  const auto found = players_.find(id);
+  return found != players_.end() && entities_[found->second].hidden;
+}
+
 std::optional<Vec3> Mirror::player_position(EntityId id) const {
   const auto found = players_.find(id);
   if (found == players_.end()) return std::nullopt;

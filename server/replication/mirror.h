@@ -46,11 +46,14 @@ class Mirror {
   }
 
   EntityId id_of(Slot slot) const { return entities_[slot].id; }
+  // Its `at` and `yaw` are as of its latest event.
+  const EntityState& entity(Slot slot) const { return entities_[slot]; }
   Subject subject_of(Slot slot) const {
     return entities_[slot].is_player ? Subject::player : Subject::mob;
   }
   EntityState state_of(Slot slot) const { return state_at(entities_[slot], tick_, tick_rate_); }
   std::optional<Vec3> player_position(EntityId id) const;
+  bool is_hidden_player(EntityId id) const;
 
   const EventBody& fixture(Item item) const { return *fixtures_[index_of(item)]; }
   FixtureKey key_of(Item item) const { return fixture_in(fixture(item))->key; }

@@ -23,8 +23,8 @@ const Body* body_as(const Event& event) {
 Replicator::Replicator(int tick_rate, const Limits& limits)
     : limits_(limits),
       mirror_(tick_rate),
-      history_(static_cast<std::size_t>(limits.history_seconds * tick_rate), limits.history_bytes) {
-}
+      history_(static_cast<std::size_t>(limits.history_seconds * tick_rate), limits.history_bytes),
+      rewind_(tick_rate) {}
 
 void Replicator::restore(std::vector<EntityState> entities) {
   for (EntityState& entity : entities) mirror_.set_entity(std::move(entity));
@@ -33,6 +33,7 @@ void Replicator::restore(std::vector<EntityState> entities) {
 void Replicator::apply(const Frame& frame, std::uint32_t tick_micros, std::uint8_t overload) {
   drop_abandoned_views();
   mirror_.start_tick(frame.tick);
+  rewind_.forget_old(frame.tick);
   record_.header = {frame.tick, tick_micros, overload};
   for (std::size_t i = 0; i < frame.events.size(); ++i) {
     prefetch_for(std::span(frame.events).subspan(i));
@@ -83,8 +84,10 @@ void Replicator::apply_silently(const Frame& frame) {
 void Replicator::take_entity_event(const Event& event) {
   const Slot slot = event.slot;
   if (const auto* spawned = body_as<event::Spawned>(event)) {
+    mirror_.apply(event);
     introduce(slot, spawned->at);
   } else if (const auto* joined = body_as<event::PlayerJoined>(event)) {
+    mirror_.apply(event);
     introduce(slot, joined->at);
     if (const auto found = followers_.find(event.entity); found != followers_.end()) {
       for (View* view : found->second) interest_.watch(slot, *view);
@@ -97,8 +100,18 @@ void Replicator::take_entity_event(const Event& event) {
   } else if (const auto* moved = body_as<event::PlayerMoved>(event)) {
     hide_distant_jump(slot, event.entity, moved->at);
     moved_players_.push_back(event.entity);
+  } else if (const auto* profile = body_as<event::ProfileChanged>(event);
+             profile != nullptr && profile->hidden != mirror_.entity(slot).hidden) {
+    mirror_.apply(event);
+    for (std::size_t i = interest_.watchers_of(slot).size(); i-- > 0;) {
+      View& view = *interest_.watchers_of(slot)[i];
+      if (!may_show(slot, view)) leave(slot, view);
+    }
+    moved_items_.push_back(slot);
   }
   publish(event, slot);
+  rewind_.note(mirror_, event);
+  // The events that were applied above, to learn who may see them, change nothing a second time.
   mirror_.apply(event);
   if (!mirror_.holds(slot)) interest_.remove(slot);
 }
@@ -106,7 +119,15 @@ void Replicator::take_entity_event(const Event& event) {
 // Only the views of the whole world are told of what happens in no particular place.
 void Replicator::take_world_event(const Event& event) {
   std::optional<std::uint32_t> number;
-  const auto offer_to = [&](View& view) { offer(event, view, number); };
+  const auto* noise = body_as<event::Noise>(event);
+  const bool is_secret = noise != nullptr && mirror_.is_hidden_player(noise->source);
+  const auto offer_to = [&](View& view) {
+    if (is_secret && view.subscription.interest == InterestKind::follow &&
+        !view.follows(noise->source)) {
+      return;
+    }
+    offer(event, view, number);
+  };
   std::visit(
       [&]<class Body>(const Body& body) {
         if constexpr (HasPlace<Body>) {
@@ -137,7 +158,15 @@ void Replicator::take_fixture(const Event& event, const FixtureState& fixture) {
 void Replicator::introduce(Item item, Vec3 at) {
   const Cell cell = cell_of(flat(at));
   interest_.place(item, cell);
-  interest_.for_each_view_over(cell, [&](View& view) { interest_.watch(item, view); });
+  interest_.for_each_view_over(cell, [&](View& view) {
+    if (may_show(item, view)) interest_.watch(item, view);
+  });
+}
+
+// A view that follows a player is that player's client. The other kinds need an unscoped token.
+bool Replicator::may_show(Item item, const View& view) const {
+  return is_fixture(item) || view.subscription.interest != InterestKind::follow ||
+         mirror_.entity(item).is_visible_to(view.subscription.player);
 }
 
 // Those whose region it jumps out of are told that it left, and not where it went.
@@ -217,7 +246,7 @@ void Replicator::review_watchers(Item item) {
 }
 
 void Replicator::enter(Item item, View& view) {
-  if (!interest_.watch(item, view)) return;
+  if (!may_show(item, view) || !interest_.watch(item, view)) return;
   const auto [found, is_new] = arrivals_.try_emplace(item);
   if (is_new) {
     found->second = record_.events.add(builder_, write_arrival(builder_, mirror_, item), false);
@@ -298,6 +327,24 @@ void Replicator::resume(View& view, Tick tick, Subscriber& subscriber) {
   for (; tick < mirror_.tick() && view.subscriber != nullptr; ++tick) {
     subscriber.send(build_batch(*history_.find(tick + 1), view, true));
     builder_.Clear();
+  }
+}
+
+void Replicator::for_each_near(Vec3 centre, float radius, Tick tick,
+                               const std::function<void(const EntityState&, Vec3)>& visit) const {
+  const Region region{flat(centre), flat(centre),
+                      radius + kFilingSlack + rewind_.farthest_walk(mirror_.tick() - tick)};
+  std::vector<Item> items;
+  interest_.for_each_cell(region, {}, [&](Cell cell) {
+    std::ranges::copy(interest_.items_in(cell), std::back_inserter(items));
+  });
+  rewind_.for_each_jump_after(tick, [&](Slot slot) { items.push_back(slot); });
+  std::ranges::sort(items);
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+  for (const Item item : items) {
+    if (is_fixture(item) || !mirror_.holds(item)) continue;
+    const EntityState& entity = mirror_.entity(item);
+    if (const std::optional<Vec3> at = rewind_.position_at(entity, tick)) visit(entity, *at);
   }
 }
 

@@ -8,6 +8,7 @@
 //   replicator.apply(frame);  // for each tick from 0
 
 #include <deque>
+#include <functional>
 #include <memory>
 #include <string_view>
 #include <unordered_map>
@@ -16,6 +17,7 @@
 #include "replication/history.h"
 #include "replication/interest.h"
 #include "replication/limits.h"
+#include "replication/rewind.h"
 #include "sim/api/frame.h"
 
 namespace mobmind::replication {
@@ -64,6 +66,11 @@ class Replicator {
 
   // It returns whether the view's client holds this entity.
   bool holds(const View& view, Slot slot, EntityId id) const;
+  // It calls visit(entity, at) once for all who were within the radius at a tick of the last second
+  // and are still in the world, and for some who were further off.
+  void for_each_near(Vec3 centre, float radius, Tick tick,
+                     const std::function<void(const EntityState&, Vec3)>& visit) const;
+  bool has_player(EntityId id) const { return mirror_.player_position(id).has_value(); }
   Tick tick() const { return mirror_.tick(); }
   std::size_t history_bytes() const { return history_.memory_bytes(); }
   Counts take_counts() { return std::exchange(counts_, {}); }
@@ -81,6 +88,7 @@ class Replicator {
   void follow_players();
   void move_region(View& view, const Region& region);
   void review_watchers(Item item);
+  bool may_show(Item item, const View& view) const;
   void enter(Item item, View& view);
   void leave(Item item, View& view);
   void deliver();
@@ -102,6 +110,7 @@ class Replicator {
   Mirror mirror_;
   Interest interest_;
   History history_;
+  Rewind rewind_;
   Counts counts_;
 
   // The views stand by View::index, with gaps.

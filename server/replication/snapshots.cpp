@@ -135,6 +135,15 @@ bool Replicator::begin_snapshot(View& view) {
       if (interest_.unwatch(item, view)) leaving.push_back(item);
     }
   });
+  // What one player's client may see, another's may not.
+  if (next.interest == InterestKind::follow && !view.follows(next.player)) {
+    interest_.for_each_cell(view.region.widened(), {}, [&](Cell cell) {
+      for (const Item item : interest_.items_in(cell)) {
+        if (is_fixture(item) || mirror_.entity(item).is_visible_to(next.player)) continue;
+        if (interest_.unwatch(item, view)) leaving.push_back(item);
+      }
+    });
+  }
   const bool reset = view.stage == View::Stage::blank || next.kinds != view.subscription.kinds ||
                      view.subscription.interest == InterestKind::world ||
                      next.interest == InterestKind::world ||
@@ -175,7 +184,7 @@ std::optional<Item> Replicator::next_to_send(View& view) {
     view.items_to_send.pop_back();
     // Since the lists were made, it may have gone, moved away, or entered with a batch.
     if (mirror_.holds(item) && view.region.contains(interest_.cell_of_item(item)) &&
-        interest_.watch(item, view)) {
+        may_show(item, view) && interest_.watch(item, view)) {
       return item;
     }
   }

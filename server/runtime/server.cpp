@@ -4,8 +4,6 @@
 
 #include <future>
 
-#include "core/limits.h"
-#include "core/text.h"
 #include "net/listener.h"
 #include "runtime/clients/session.h"
 #include "runtime/http/http_server.h"
@@ -38,26 +36,6 @@ net::ListenerOptions listener_options(NetworkContext& context) {
   return options;
 }
 
-void check_templates(const Settings& settings, const std::vector<LoadedWorld>& worlds) {
-  std::set<std::string_view> names;
-  for (const LoadedWorld& world : worlds) {
-    const std::string file = world.files.empty() ? world.name : world.files.front().string();
-    if (!names.insert(world.name).second) {
-      throw InputError(file, 0, "another world is also named " + quote(world.name));
-    }
-    if (world.name.size() > limits::kNameBytes || !is_valid_utf8(world.name)) {
-      throw InputError(
-          file, 0,
-          fmt::format("a world's name must be UTF-8 of at most {} bytes", limits::kNameBytes));
-    }
-    std::size_t mobs = world.setup.mobs.size();
-    for (const SpawnerSetup& spawner : world.setup.spawners) mobs += spawner.count;
-    if (mobs > settings.max_entities) {
-      throw InputError(file, 0, fmt::format("{} mobs are more than --max-entities allows", mobs));
-    }
-  }
-}
-
 }  // namespace
 
 struct Server::Parts {
@@ -80,7 +58,12 @@ struct Server::Parts {
                 std::bind_front(&WorldBuilder::dispose, &builder),
                 std::bind_front(&Placement::may_tick, placement.get())}),
         http(settings, http_sources(metrics)),
-        network([this] { loop.run(); }) {}
+        network([this] {
+          worlds.erase = [this](const Caller& caller, const WorldInfo& world) {
+            placement->destroy_world(caller, world.name, world.epoch);
+          };
+          loop.run();
+        }) {}
 
   ~Parts() {
     stop_worlds();
@@ -134,6 +117,7 @@ struct Server::Parts {
   }
 
   void send_reply(AddressedReply reply) {
+    if (requests.take_reply(reply)) return;
     if (Client* session = sessions.find(reply.session)) session->send_reply(std::move(reply));
   }
 
@@ -143,8 +127,8 @@ struct Server::Parts {
     });
   }
 
-  void pass_on_rules(const std::string& name, const Reload& reload) {
-    loop.post([this, name, reload] { worlds.reload(name, reload); });
+  void pass_on_rules(std::vector<Reread> rereads) {
+    loop.post([this, rereads = std::move(rereads)] { worlds.take_rereads(rereads, {}); });
   }
 
   // It runs `task` on the network thread, and waits for the result that it promises.
@@ -172,8 +156,9 @@ struct Server::Parts {
   Ticker ticker;
   TransferRouter transfers{stats, loop, transfer_hooks()};
   WorldRegistry worlds{context, builder, directory, transfers, writer.get()};
+  RequestRouter requests{context, worlds, *placement, transfers};
   SessionRegistry sessions{context};
-  const Services services{context, sessions, worlds, *placement, transfers};
+  const Services services{context, sessions, worlds, *placement, requests};
   net::Listener listener{loop, listener_options(context), std::bind_front(&Parts::accept, this)};
   HttpServer http;
   std::thread network;
@@ -186,14 +171,19 @@ Server::Server(Settings settings, const Workers& workers, Log log, Metrics metri
 
 Server::~Server() = default;
 
-void Server::start(std::vector<LoadedWorld> worlds, std::vector<LoadedWorld> templates) {
+void Server::start(std::vector<LoadedWorld> worlds, std::vector<LoadedWorld> templates,
+                   std::shared_ptr<WorldLoader> loader) {
+  parts_->builder.use_loader(std::move(loader));
   const std::string first = worlds.empty() ? "" : worlds.front().name;
   Placement::Startup startup{
       .running = worlds.size(), .port = port(), .threads = parts_->threads, .open = [&] {
         open_doors(first);
       }};
   std::move(templates.begin(), templates.end(), std::back_inserter(worlds));
-  check_templates(parts_->settings, worlds);
+  std::set<std::string> names;
+  for (const LoadedWorld& world : worlds) {
+    check_template(parts_->settings, world, !names.insert(world.name).second);
+  }
   for (LoadedWorld& world : worlds) {
     const auto source = std::make_shared<const LoadedWorld>(std::move(world));
     startup.templates.push_back(source);
@@ -227,7 +217,9 @@ void Server::open_doors(const std::string& first_world) {
   });
 }
 
-void Server::reload() { parts_->builder.reload_all(); }
+void Server::reload() {
+  parts_->loop.post([this] { parts_->worlds.reload({}); });
+}
 
 int Server::port() const { return parts_->listener.port(); }
 

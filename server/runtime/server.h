@@ -25,8 +25,9 @@ class Server {
 
   // Call one of these two once. Here all of them become templates, and it returns when `worlds`
   // tick, and whatever else the archive holds; or in a cluster, this node's share. It throws
-  // InputError.
-  void start(std::vector<LoadedWorld> worlds, std::vector<LoadedWorld> templates = {});
+  // InputError. With the loader, a reload adds the new templates of Settings::template_folders.
+  void start(std::vector<LoadedWorld> worlds, std::vector<LoadedWorld> templates = {},
+             std::shared_ptr<WorldLoader> loader = nullptr);
   // It plays a recording from where `playback` stands, as the only world.
   void start_replay(const std::shared_ptr<JournalPlayer>& playback, WorldInfo info);
   // It stops every recorded world and waits. It returns whether all that they did has been stored.

@@ -28,10 +28,14 @@ struct Settings {
   std::string inspector_dir;
   // The timeline reads the past from this folder. Without one, there is no looking back.
   std::string recordings_folder;
+  // A reload looks in these for new templates.
+  std::vector<std::string> template_folders;
 
   // This applies to the worlds that run from the start.
   bool stepped = false;
   bool watch_files = true;
+  bool outcomes = false;
+  std::size_t max_outcomes = 100'000;
 
   std::size_t max_frame_bytes = std::size_t{1} << 20;
   std::size_t max_observer_frame_bytes = std::size_t{64} << 10;

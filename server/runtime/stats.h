@@ -104,6 +104,10 @@ struct Stats {
   Count recoveries{0};
   Count inexact_recoveries{0};
 
+  Count outcomes{0};
+  Count waiting_outcomes{0};
+  Count dropped_outcomes{0};
+
   Count moved_mobs{0};
   Count refused_moves{0};
   cluster::NodeStats cluster;

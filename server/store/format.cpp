@@ -128,7 +128,7 @@ std::string encode(const Checkpoint& checkpoint) {
 }
 
 std::string encode(const Block& block) {
-  const bool is_idle = block.hosts.empty() && block.ticks.empty();
+  const bool is_idle = block.hosts.empty() && block.ticks.empty() && block.outcomes.empty();
   return seal(kBlockMagic, block.header, is_idle ? "" : encode_named(block));
 }
 

@@ -12,6 +12,7 @@
 #include "store/archive.h"
 #include "store/fingerprint.h"
 #include "store/moves.h"
+#include "store/outcomes.h"
 
 namespace mobmind::store {
 
@@ -19,6 +20,8 @@ namespace mobmind::store {
 using HostId = std::uint64_t;
 // It stands in for a host in the steps of a move, which are numbered with the tick after their own.
 inline constexpr HostId kMover = ~HostId{0};
+// It stands in for a host in the durable mark of outcomes, which have their own numbers.
+inline constexpr HostId kOutcomes = kMover - 1;
 
 MOBMIND_ENUM(Presence, returned, vanished, given_up)
 
@@ -71,7 +74,17 @@ struct Block {
   // It lists only those that had an input.
   std::vector<TickInputs> ticks;
   std::uint64_t max_entities = 0;
-  MOBMIND_FIELDS(hosts, ticks, max_entities)
+  std::vector<OutcomeChanges> outcomes;
+  MOBMIND_FIELDS(hosts, ticks, max_entities, outcomes)
+};
+
+// This is an entry of a command's list that was refused alone.
+struct SavedEntry {
+  std::uint32_t index = 0;
+  EntityId id = kNoEntity;
+  std::uint32_t refusal = 0;
+  std::string message;
+  MOBMIND_FIELDS(index, id, refusal, message)
 };
 
 // These are commands with consecutive numbers and the same result.
@@ -83,7 +96,8 @@ struct SavedResults {
   // This is the protocol's number for it.
   std::uint32_t refusal = 0;
   std::string message;
-  MOBMIND_FIELDS(first, last, id, tick, refusal, message)
+  std::vector<SavedEntry> refused;
+  MOBMIND_FIELDS(first, last, id, tick, refusal, message, refused)
 };
 
 struct SavedHost {
@@ -91,7 +105,9 @@ struct SavedHost {
   std::string name;
   std::uint64_t last_sequence = 0;
   std::vector<SavedResults> results;
-  MOBMIND_FIELDS(id, name, last_sequence, results)
+  // It was away for so long that its players were removed, and has not been back.
+  bool was_given_up = false;
+  MOBMIND_FIELDS(id, name, last_sequence, results, was_given_up)
 };
 
 struct SavedOwner {
@@ -99,6 +115,12 @@ struct SavedOwner {
   HostId host = 0;
   bool untargetable = false;
   MOBMIND_FIELDS(player, host, untargetable)
+};
+
+// These set an instance apart from its template for all of its life.
+struct InstanceOptions {
+  float expire_after = 0;
+  MOBMIND_FIELDS(expire_after)
 };
 
 struct Checkpoint {
@@ -114,11 +136,15 @@ struct Checkpoint {
   std::vector<SavedHost> hosts;
   std::vector<SavedOwner> owners;
   SavedMoves moves;
+  OutcomeChanges outcomes;
+  InstanceOptions instance;
+  // It is 0 in a checkpoint from before it was kept.
+  std::uint64_t max_entities = 0;
   // These are the two halves of a SavedWorld.
   std::string essentials;
   std::string image;
   MOBMIND_FIELDS(template_name, stepped, starting_seed, fingerprint, texts, reloaded_texts, hosts,
-                 owners, moves, essentials, image)
+                 owners, moves, outcomes, instance, max_entities, essentials, image)
 };
 
 }  // namespace mobmind::store

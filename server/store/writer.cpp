@@ -72,9 +72,18 @@ std::size_t bytes_of(const Input& input) {
   return bytes;
 }
 
+std::size_t bytes_of(const OutcomeChanges& changes) {
+  std::size_t bytes = sizeof(changes) + changes.acknowledged.size() * sizeof(std::uint64_t);
+  for (const Outcome& outcome : changes.added) {
+    bytes += sizeof(outcome) + outcome.contributors.size() * sizeof(event::Contribution);
+  }
+  return bytes;
+}
+
 void encode_once(PendingAppend& append) {
   for (const Block& block : std::exchange(append.blocks, {})) {
     append.bytes += encode(block);
+    if (!block.outcomes.empty()) append.marks[kOutcomes] = block.outcomes.back().last_number;
     for (const TickInputs& tick : block.ticks) {
       for (const Input& input : tick.inputs) {
         if (input.sequence != 0) append.marks[input.host] = input.sequence;
@@ -88,6 +97,7 @@ void encode_once(PendingCheckpoint& pending) {
   if (!checkpoint) return;
   pending.bytes = encode(*checkpoint);
   for (const SavedHost& host : checkpoint->hosts) pending.marks[host.id] = host.last_sequence;
+  pending.marks[kOutcomes] = checkpoint->outcomes.last_number;
   pending.marks[kMover] = checkpoint->header.end_tick;
 }
 
@@ -204,13 +214,15 @@ void Writer::drop_queue(Recording& recording) {
 }
 
 void Writer::add_tick(Recording& recording, std::vector<Input> inputs, std::uint64_t max_entities,
-                      std::optional<std::uint64_t> state_hash) {
-  std::size_t bytes = 0;
+                      std::optional<std::uint64_t> state_hash,
+                      std::optional<OutcomeChanges> outcomes) {
+  std::size_t bytes = outcomes ? bytes_of(*outcomes) : 0;
   for (const Input& input : inputs) bytes += bytes_of(input);
   const Lock lock(mutex_);
   Block* block = open_block(recording);
   if (block == nullptr) return;
   if (!inputs.empty()) block->ticks.push_back({recording.next_tick, std::move(inputs)});
+  if (outcomes) block->outcomes.push_back(std::move(*outcomes));
   block->max_entities = max_entities;
   block->header.end_tick = ++recording.next_tick;
   block->header.state_hash = state_hash;
@@ -227,6 +239,14 @@ void Writer::add_tick(Recording& recording, std::vector<Input> inputs, std::uint
       "RECORDING HAS A GAP: more than {} bytes wait to be written (--max-journal-queue-bytes), so "
       "world {} drops its ticks until it can store a checkpoint",
       limits_.max_queue_bytes, quote(recording.world)));
+}
+
+void Writer::add_outcomes(Recording& recording, OutcomeChanges outcomes) {
+  const Lock lock(mutex_);
+  Block* block = open_block(recording);
+  if (block == nullptr) return;
+  count_in(recording, bytes_of(outcomes));
+  block->outcomes.push_back(std::move(outcomes));
 }
 
 void Writer::add_host(Recording& recording, NewHost host) {

@@ -52,7 +52,9 @@ class Writer {
 
   // The next tick has run.
   void add_tick(Recording& recording, std::vector<Input> inputs, std::uint64_t max_entities,
-                std::optional<std::uint64_t> state_hash);
+                std::optional<std::uint64_t> state_hash, std::optional<OutcomeChanges> outcomes);
+  // The ledger has changed between two ticks.
+  void add_outcomes(Recording& recording, OutcomeChanges outcomes);
   void add_host(Recording& recording, NewHost host);
   void set_paused(Recording& recording, bool paused);
   // It starts a segment.

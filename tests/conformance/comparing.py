@@ -14,7 +14,7 @@ def differences(one: Any, other: Any, path: str = "") -> Iterator[str]:
     elif isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
         for index, pair in enumerate(zip(one, other, strict=True)):
             yield from differences(*pair, path=f"{path}/{index}")
-    elif not _is_same(one, other, is_angle="/yaws/" in path):
+    elif not _is_same(one, other, is_angle="/yaws/" in path or path.endswith("/before/1")):
         yield f"{path}: {one!r} is not {other!r}"
 
 

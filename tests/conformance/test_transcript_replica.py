@@ -61,6 +61,13 @@ class Replica(Transcript):
         mob = await self.ghoul(m.Arrived(Vec3(1, 0, 2)))
         self.assert_pose(mob, [[1, 0, 2]] * 3, [45] * 3)
 
+    async def test_the_last_second_is_remembered(self) -> None:
+        await self.ghoul(CORNER)
+        mob = await self.ghoul(m.Placed(Vec3(7, 0, 7), 30), after=18)
+        self.assertEqual(rounded(mob["before"]), [[0.8, 0, 2], 36])
+        mob = await self.ghoul(m.Turned(30, 40), after=4)
+        self.assertEqual(rounded(mob["before"]), [[7, 0, 7], 30])
+
     async def test_a_path_is_measured_in_3d_and_may_repeat_a_point(self) -> None:
         points = [Vec3(0, 0, 1), Vec3(0, 0, 1), Vec3(6, 8, 1)]
         mob = await self.ghoul(m.MoveTarget(points=points, speed=2))

@@ -65,15 +65,18 @@ TEST_F(Loading, AWorldChangesWhatItIncludesAndReadsEachFileOnce) {
   EXPECT_EQ(world.setup.rules->archetypes[1].speed, 2);
 }
 
-TEST_F(Loading, ReloadReadsOnlyTheRules) {
+TEST_F(Loading, ReloadTakesTheRulesAndNamesWhatNeedsARestart) {
   const LoadedWorld world = load("archetypes.rat.speed = 1");
   folder.write("more.toml", "archetypes.rat.speed = 2");
-  const ReloadedRules again = reload_rules(
-      write("include = 'more.toml'\ncombat = 'host'\nmobs = [{}]"), *world.setup.level);
+  const ReloadedRules again =
+      reload_rules(write("include = 'more.toml'\ncombat = 'host'\nambient_light = 0.5"), world);
   EXPECT_EQ(again.rules->archetypes.at(0).speed, 2);
   EXPECT_EQ(again.rules->combat, Authority::host);
   EXPECT_EQ(again.files.size(), 2);
-  EXPECT_THROW(reload_rules(write("archetypes.rat.speed = -1"), *world.setup.level), InputError);
+  EXPECT_EQ(again.needs_restart, std::vector<std::string>{"ambient_light"});
+  EXPECT_THROW(reload_rules(write("archetypes.rat.speed = -1"), world), InputError);
+  EXPECT_THROW(reload_rules(write("mobs = [{ archetype = 'rta', at = [1, 0, 1] }]"), world),
+               InputError);
 }
 
 TEST_F(Loading, ScriptRunsAtTheFirstTickFromItsTimeInFileOrder) {

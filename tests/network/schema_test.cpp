@@ -39,6 +39,8 @@ class Schema : public ::testing::Test {
                         where);
     } else if constexpr (requires { typename T::element_type; }) {
       check_type<std::remove_const_t<typename T::element_type>>(type, where);
+    } else if constexpr (std::is_same_v<T, Command>) {
+      EXPECT_EQ(type.struct_def->name, "WorldCommand") << where;
     } else if constexpr (NamedEnum<T>) {
       ASSERT_TRUE(type.base_type == flatbuffers::BASE_TYPE_UCHAR && type.enum_def) << where;
       std::vector<std::string> names;

@@ -32,6 +32,10 @@ Offset<flatbuffers::String> write(Builder& builder, const std::string& text) {
   return builder.CreateString(text);
 }
 
+Offset<wire::WorldCommand> write(Builder& builder, const Command& command) {
+  return wire::CreateWorldCommand(builder, command.kind, command.write(builder));
+}
+
 template <class Value>
 auto write(Builder& builder, const std::optional<Value>& value) {
   return value ? write(builder, *value) : decltype(write(builder, *value)){};

@@ -11,6 +11,16 @@ constexpr std::size_t kMostUndurable = 65'536;
 
 Result lost(std::string why) { return {.lost = true, .message = std::move(why)}; }
 
+std::vector<RefusedEntry> refused_entries(const wire::CommandResult& result) {
+  std::vector<RefusedEntry> entries;
+  if (result.refused() == nullptr) return entries;
+  for (const wire::RefusedEntry* entry : *result.refused()) {
+    entries.push_back(
+        {entry->index(), entry->id(), entry->refusal(), std::string(text_of(entry->message()))});
+  }
+  return entries;
+}
+
 }  // namespace
 
 void Outbox::add(Pending pending) {
@@ -60,7 +70,8 @@ void Outbox::encode_commands(std::size_t count) {
 void Outbox::flush_request() {
   auto& request = std::get<PendingRequest>(waiting_.front());
   builder_.Clear();
-  finish(wire::CreateRequest(builder_, ++last_request_, request.kind, request.write(builder_)));
+  finish(wire::CreateRequestDirect(builder_, ++last_request_, request.kind, request.write(builder_),
+                                   request.world.empty() ? nullptr : request.world.c_str()));
   if (!frame_fits()) return fail_oversized();
   keep_frame();
   requests_.emplace(last_request_, std::move(request));
@@ -137,7 +148,8 @@ void Outbox::resolve(const wire::Results& results) {
     done({.refusal = result->refusal(),
           .message = std::string(text_of(result->message())),
           .tick = result->tick(),
-          .id = result->id()});
+          .id = result->id(),
+          .refused = refused_entries(*result)});
   }
 }
 

@@ -26,6 +26,7 @@ class Outbox {
     TableWriter write;
     wire::ReplyBody answer;
     ReplyCallback done;
+    std::string world;
   };
   using Pending = std::variant<PendingCommand, PendingRequest>;
 

@@ -19,6 +19,21 @@ float turn_toward(float from, float to, float most) {
 
 void face(Entity& entity, float yaw, Tick tick) { entity.turn = {yaw, yaw, tick}; }
 
+void remember_pose(Entity& entity, Tick tick) {
+  std::vector<PastPoses::Pose>& poses = entity.past.poses;
+  std::erase_if(poses, [&](const PastPoses::Pose& pose) {
+    return static_cast<float>(tick - pose.until) >= entity.tick_rate;
+  });
+  poses.push_back({tick, entity.at, entity.motion, entity.turn});
+}
+
+const PastPoses::Pose* past_pose(const Entity& entity, double tick) {
+  const std::vector<PastPoses::Pose>& poses = entity.past.poses;
+  const auto found = std::find_if(poses.begin(), poses.end(),
+                                  [&](const PastPoses::Pose& pose) { return tick < pose.until; });
+  return found != poses.end() ? &*found : nullptr;
+}
+
 std::optional<Motion> motion_of(const wire::MoveTarget* move, Tick start) {
   if (move == nullptr || move->points() == nullptr || move->points()->size() == 0) return {};
   return Motion{.start = start,
@@ -45,6 +60,8 @@ template <class Body>
 requires std::same_as<Body, wire::Placed> || std::same_as<Body, wire::Spawned> ||
     std::same_as<Body, wire::PlayerJoined> || std::same_as<Body, wire::PlayerMoved>
 void by_hand(Entity& entity, const Body& body, Tick tick) {
+  if (std::same_as<Body, wire::Placed> || std::same_as<Body, wire::PlayerMoved>)
+    remember_pose(entity, tick);
   entity.at = vec_of(body.at());
   face(entity, body.yaw(), tick);
   if (entity.is_travelling()) entity.motion.reset();
@@ -57,6 +74,7 @@ void by_hand(Entity& entity, const wire::Entered& body, Tick tick) {
 }
 
 void by_hand(Entity& mob, const wire::MoveTarget& body, Tick tick) {
+  remember_pose(mob, tick);
   if (!body.advisory()) {
     mob.at = vec_of(body.at());
     mob.turn = {body.yaw(), body.strafing() && !mob.is_steering() ? mob.turn.to : body.yaw(), tick};
@@ -65,12 +83,14 @@ void by_hand(Entity& mob, const wire::MoveTarget& body, Tick tick) {
 }
 
 void by_hand(Entity& mob, const wire::Arrived& body, Tick tick) {
+  remember_pose(mob, tick);
   if (mob.is_steering()) face(mob, mob.yaw_at(tick), tick);
   if (!mob.motion || !mob.motion->advisory) mob.at = vec_of(body.at());
   mob.motion.reset();
 }
 
 void by_hand(Entity& mob, const wire::Turned& body, Tick tick) {
+  remember_pose(mob, tick);
   mob.turn = {body.from(), body.yaw(), tick};
 }
 
@@ -81,12 +101,8 @@ void by_hand(Entity& entity, const wire::Effect& body, Tick) {
   if (!body.value() && found != entity.effects.end()) entity.effects.erase(found);
 }
 
-}  // namespace
-
-#include "mobmind_reducers.inc"
-
-Vec3 Entity::position_at(double tick) const {
-  if (!is_travelling()) return at;
+Vec3 position_of(Vec3 at, const std::optional<Motion>& motion, double tick, float tick_rate) {
+  if (!motion || motion->advisory) return at;
   float left = motion->speed * seconds_since(motion->start, tick, tick_rate);
   Vec3 from = motion->at;
   for (const Vec3 to : motion->points) {
@@ -98,8 +114,9 @@ Vec3 Entity::position_at(double tick) const {
   return from;
 }
 
-float Entity::yaw_at(double tick) const {
-  if (!is_steering()) {
+float facing_of(const std::optional<Motion>& motion, Turn turn, float turn_rate, double tick,
+                float tick_rate) {
+  if (!motion || motion->advisory || motion->strafing) {
     return turn_toward(turn.from, turn.to, turn_rate * seconds_since(turn.start, tick, tick_rate));
   }
   constexpr float kShortestLeg = 1e-4F;
@@ -117,6 +134,22 @@ float Entity::yaw_at(double tick) const {
     from = to;
   }
   return yaw;
+}
+
+}  // namespace
+
+#include "mobmind_reducers.inc"
+
+Vec3 Entity::position_at(double tick) const {
+  const PastPoses::Pose* then = past_pose(*this, tick);
+  return then != nullptr ? position_of(then->at, then->motion, tick, tick_rate)
+                         : position_of(at, motion, tick, tick_rate);
+}
+
+float Entity::yaw_at(double tick) const {
+  const PastPoses::Pose* then = past_pose(*this, tick);
+  return then != nullptr ? facing_of(then->motion, then->turn, turn_rate, tick, tick_rate)
+                         : facing_of(motion, turn, turn_rate, tick, tick_rate);
 }
 
 void Replica::reset(std::uint32_t tick_rate) {

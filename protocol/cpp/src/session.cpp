@@ -109,9 +109,10 @@ void Session::send(Command command, ResultCallback done) {
   on_output();
 }
 
-void Session::ask_any(wire::RequestBody kind, TableWriter write, wire::ReplyBody answer,
-                      ReplyCallback done) {
-  outbox_->add(Outbox::PendingRequest{kind, std::move(write), answer, std::move(done)});
+void Session::ask_any(wire::RequestBody kind, TableWriter write, std::string world,
+                      wire::ReplyBody answer, ReplyCallback done) {
+  outbox_->add(
+      Outbox::PendingRequest{kind, std::move(write), answer, std::move(done), std::move(world)});
   on_output();
 }
 

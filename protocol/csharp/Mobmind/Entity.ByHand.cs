@@ -9,21 +9,34 @@ public sealed partial class Entity
     private void Place(uint tick, Vector3 at, float yaw) =>
         (At, Motion, _turn) = (at, IsTravelling ? null : Motion, (yaw, yaw, tick));
 
-    private void ByHand(uint tick, Placed body) => Place(tick, body.At, body.Yaw);
+    private void ByHand(uint tick, Placed body)
+    {
+        RememberPose(tick);
+        Place(tick, body.At, body.Yaw);
+    }
 
     private void ByHand(uint tick, Spawned body) => Place(tick, body.At, body.Yaw);
 
     private void ByHand(uint tick, PlayerJoined body) => Place(tick, body.At, body.Yaw);
 
-    private void ByHand(uint tick, PlayerMoved body) => Place(tick, body.At, body.Yaw);
+    private void ByHand(uint tick, PlayerMoved body)
+    {
+        RememberPose(tick);
+        Place(tick, body.At, body.Yaw);
+    }
 
-    private void ByHand(uint tick, Turned body) => _turn = (body.From, body.Yaw, tick);
+    private void ByHand(uint tick, Turned body)
+    {
+        RememberPose(tick);
+        _turn = (body.From, body.Yaw, tick);
+    }
 
     private void ByHand(uint tick, Entered body) =>
         (At, Motion, MotionStart, _turn) = (body.At, body.Motion, body.MotionStart, (body.Yaw, body.TurningTo, tick));
 
     private void ByHand(uint tick, MoveTarget body)
     {
+        RememberPose(tick);
         if (!body.Advisory)
         {
             (At, _turn) = (body.At, (body.Yaw, body.Strafing && !IsSteering ? _turn.To : body.Yaw, tick));
@@ -33,6 +46,7 @@ public sealed partial class Entity
 
     private void ByHand(uint tick, Arrived body)
     {
+        RememberPose(tick);
         _turn = IsSteering ? (YawAt(tick), YawAt(tick), tick) : _turn;
         (At, Motion) = (Motion is { Advisory: true } ? At : body.At, null);
     }

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Numerics;
 
 namespace Mobmind;
@@ -10,6 +11,8 @@ public sealed partial class Entity
     private const float ShortestLeg = 0.0001f;
 
     private readonly uint _tickRate;
+    // This is how it moved and turned before each event of the last second, oldest first.
+    private readonly Queue<Pose> _past = new();
     private (float From, float To, uint Start) _turn;
 
     internal Entity(ulong id, bool isPlayer, uint tickRate)
@@ -45,14 +48,17 @@ public sealed partial class Entity
     /// <summary>Its facing follows its path.</summary>
     public bool IsSteering => Motion is { Advisory: false, Strafing: false };
 
-    /// <summary>The tick may have a fraction; <see cref="Session.Now"/> gives the one to draw.</summary>
+    /// <summary>
+    /// The tick may have a fraction, and lie up to a second back. <see cref="Session.Now"/> gives the one to draw.
+    /// </summary>
     public Vector3 PositionAt(double tick)
     {
-        if (Motion is not { Advisory: false } motion)
+        Pose pose = PoseAt(tick);
+        if (pose.Motion is not { Advisory: false } motion)
         {
-            return At;
+            return pose.At;
         }
-        float left = motion.Speed * SecondsBetween(MotionStart, tick);
+        float left = motion.Speed * SecondsBetween(pose.MotionStart, tick);
         Vector3 here = motion.At;
         for (int i = 0; i < motion.Points.Count; i++)
         {
@@ -69,11 +75,12 @@ public sealed partial class Entity
 
     public float YawAt(double tick)
     {
-        if (Motion is not { } motion || !IsSteering)
+        Pose pose = PoseAt(tick);
+        if (pose.Motion is not { Advisory: false, Strafing: false } motion)
         {
-            return Turn(_turn.From, _turn.To, SecondsBetween(_turn.Start, tick));
+            return Turn(pose.Turn.From, pose.Turn.To, SecondsBetween(pose.Turn.Start, tick));
         }
-        float left = SecondsBetween(MotionStart, tick);
+        float left = SecondsBetween(pose.MotionStart, tick);
         (float yaw, Vector3 here) = (motion.Yaw, motion.At);
         for (int i = 0; i < motion.Points.Count; i++)
         {
@@ -93,6 +100,30 @@ public sealed partial class Entity
     internal void Announce(IEventBody body, Callbacks callbacks) =>
         callbacks.CallTarget(this, body, TargetChanged, TargetFound, TargetLost);
 
+    private Pose PoseUntil(uint tick) =>
+        new() { Until = tick, At = At, Motion = Motion, MotionStart = MotionStart, Turn = _turn };
+
+    private void RememberPose(uint until)
+    {
+        while (_past.Count > 0 && until - _past.Peek().Until >= _tickRate)
+        {
+            _past.Dequeue();
+        }
+        _past.Enqueue(PoseUntil(until));
+    }
+
+    private Pose PoseAt(double tick)
+    {
+        foreach (Pose pose in _past)
+        {
+            if (tick < pose.Until)
+            {
+                return pose;
+            }
+        }
+        return PoseUntil(uint.MaxValue);
+    }
+
     private float SecondsBetween(uint start, double tick) => (float)(Math.Max(0, tick - start) / _tickRate);
 
     private float Turn(float from, float to, float seconds)
@@ -100,5 +131,14 @@ public sealed partial class Entity
         float delta = 180 - Axes.WrapYaw(180 - (to - from));
         float most = TurnRate * seconds;
         return Axes.WrapYaw(from + Math.Max(-most, Math.Min(most, delta)));
+    }
+
+    private struct Pose
+    {
+        public uint Until;
+        public Vector3 At;
+        public MoveTarget? Motion;
+        public uint MotionStart;
+        public (float From, float To, uint Start) Turn;
     }
 }

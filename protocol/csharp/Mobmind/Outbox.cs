@@ -34,7 +34,8 @@ internal sealed class Outbox(int maxPending)
         return Add<CommandResult>(copy.Items[0]);
     }
 
-    public Task<TAnswer> Ask<TAnswer>(IRequestBody body) => Add<TAnswer>(new Request { Body = body });
+    public Task<TAnswer> Ask<TAnswer>(IRequestBody body, string world = "") =>
+        Add<TAnswer>(new Request { Body = body, World = world });
 
     /// <summary>This sends again what the last connection left without a result.</summary>
     public void Connect(Welcome welcome, Action<byte[]> write)

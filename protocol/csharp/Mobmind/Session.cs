@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
+using System.Linq;
 using System.Numerics;
 using System.Threading.Tasks;
 
@@ -111,6 +112,39 @@ public abstract class Session
         uint count, ulong seed = 0, Vector3? around = null, float radius = 10) =>
         Outbox.Ask<RandomPointsAnswer>(
             new RandomPointsQuery { Count = count, Seed = seed, Around = around, Radius = radius });
+
+    /// <summary>This is who is in a circle, a cone or a line, now or up to a second ago.</summary>
+    public Task<AreaAnswer> AreaAsync(AreaQuery query, string world = "") => Outbox.Ask<AreaAnswer>(query, world);
+
+    /// <summary>
+    /// This sends any request, to the connection's own world or to a named one. The type is that of the reply's body,
+    /// or <c>object</c> where it has none.
+    /// </summary>
+    public Task<TAnswer> AskAsync<TAnswer>(IRequestBody request, string world = "") =>
+        Outbox.Ask<TAnswer>(request, world);
+
+    /// <summary>
+    /// This commands a world that this client has not joined, as the identity <paramref name="host"/>. A command that
+    /// is refused says so in its result.
+    /// </summary>
+    public Task<RunResults> RunCommandsAsync(
+        string world, string host, IEnumerable<ICommandBody> commands, ulong sequence = 0)
+    {
+        WorldCommand[] listed = commands.Select(body => new WorldCommand { Body = body }).ToArray();
+        return Outbox.Ask<RunResults>(new RunCommands { Host = host, Commands = listed, Sequence = sequence }, world);
+    }
+
+    /// <summary>These are outcomes of every world that the token allows, or of one.</summary>
+    public Task<OutcomeList> ReadOutcomesAsync(float wait = 5, uint most = 256, string world = "") =>
+        Outbox.Ask<OutcomeList>(new ReadOutcomes { Wait = wait, Most = most }, world);
+
+    /// <summary>Store them first. One may still come again after a crash, under the same id.</summary>
+    public Task AcknowledgeOutcomesAsync(IEnumerable<string> ids) =>
+        Outbox.Ask<object>(new AcknowledgeOutcomes { Ids = ids.ToArray() });
+
+    public Task<ReloadReport> ReloadAsync() => Outbox.Ask<ReloadReport>(new Reload());
+
+    public Task<WorldInfo> CreateWorldAsync(CreateWorld world) => Outbox.Ask<WorldInfo>(world);
 
     public Task<WorldList> ListWorldsAsync() => Outbox.Ask<WorldList>(new ListWorlds());
 

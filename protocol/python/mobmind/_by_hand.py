@@ -19,6 +19,8 @@ def _turn(entity: Entity, tick: int, start: float, goal: float) -> None:
 def placed(
     entity: Entity, body: m.Placed | m.Spawned | m.PlayerJoined | m.PlayerMoved, tick: int
 ) -> None:
+    if isinstance(body, m.Placed | m.PlayerMoved):
+        entity.remember_pose(tick)
     entity.at = body.at
     _turn(entity, tick, body.yaw, body.yaw)
     if entity.is_travelling:
@@ -34,6 +36,7 @@ def entered(entity: Entity, body: m.Entered, tick: int) -> None:
 
 
 def move_target(mob: Entity, body: m.MoveTarget, tick: int) -> None:
+    mob.remember_pose(tick)
     if not body.advisory:
         keeps_turning = body.strafing and not mob.is_steering
         _turn(mob, tick, body.yaw, mob.turn_to if keeps_turning else body.yaw)
@@ -43,6 +46,7 @@ def move_target(mob: Entity, body: m.MoveTarget, tick: int) -> None:
 
 
 def arrived(mob: Entity, body: m.Arrived, tick: int) -> None:
+    mob.remember_pose(tick)
     if mob.is_steering:
         _turn(mob, tick, mob.yaw_at(tick), mob.yaw_at(tick))
     if mob.motion is None or not mob.motion.advisory:
@@ -51,6 +55,7 @@ def arrived(mob: Entity, body: m.Arrived, tick: int) -> None:
 
 
 def turned(mob: Entity, body: m.Turned, tick: int) -> None:
+    mob.remember_pose(tick)
     _turn(mob, tick, body.from_, body.yaw)
 
 

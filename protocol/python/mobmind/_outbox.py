@@ -31,6 +31,7 @@ class _Request:
     future: asyncio.Future[Any]
     # This is the class of the reply's body: NoneType where it has none.
     answer: type
+    world: str
 
 
 def _fail(pending: Iterable[_Command | _Request], error: MobmindError) -> None:
@@ -68,8 +69,8 @@ class Outbox:
         self._add(command)
         return command.future
 
-    def ask(self, body: m.RequestBody, answer: type) -> asyncio.Future[Any]:
-        request = _Request(body, asyncio.get_running_loop().create_future(), answer)
+    def ask(self, body: m.RequestBody, answer: type, world: str = "") -> asyncio.Future[Any]:
+        request = _Request(body, asyncio.get_running_loop().create_future(), answer, world)
         self._add(request)
         return request.future
 
@@ -185,7 +186,7 @@ class Outbox:
     def _write_request(self, request: _Request) -> None:
         request_id = next(self._request_ids)
         try:
-            self._write_body(m.Request(request_id, request.body))
+            self._write_body(m.Request(request_id, request.body, request.world))
         except RefusedError as error:
             _fail([request], error)
         else:

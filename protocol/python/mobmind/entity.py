@@ -1,8 +1,10 @@
 """This is a mob or a player, and where it is at any time."""
 
 import math
+from collections import deque
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from . import messages as m
 from ._state import EntityState
@@ -11,6 +13,16 @@ from .space import Vec3, wrap_yaw, yaw_of
 
 # A leg with less ground than this under it has no direction to face.
 _SHORTEST_LEG = 0.0001
+
+
+class _Pose(NamedTuple):
+    until: int
+    at: Vec3
+    motion: m.MoveTarget | None
+    motion_start: int
+    turn_from: float
+    turn_to: float
+    turn_start: int
 
 
 @dataclass(eq=False)
@@ -48,12 +60,15 @@ class Entity(EntityState):
         return self.motion is not None and not (self.motion.advisory or self.motion.strafing)
 
     def position_at(self, tick: float) -> Vec3:
-        """`tick` may have a fraction; `Client.now` gives the one to draw."""
-        if self.motion is None or not self.is_travelling:
-            return self.at
-        left = self.motion.speed * self._seconds(self.motion_start, tick)
-        here = self.motion.at
-        for corner in self.motion.points:
+        """`tick` may have a fraction, and lie up to a second back. `Client.now` gives the one to
+        draw.
+        """
+        pose = self._pose_at(tick)
+        if pose.motion is None or pose.motion.advisory:
+            return pose.at
+        left = pose.motion.speed * self._seconds(pose.motion_start, tick)
+        here = pose.motion.at
+        for corner in pose.motion.points:
             leg = math.dist(here, corner)
             if left < leg:
                 return here + (corner - here) * (left / leg)
@@ -62,10 +77,11 @@ class Entity(EntityState):
         return here
 
     def yaw_at(self, tick: float) -> float:
-        motion = self.motion
-        if motion is None or not self.is_steering:
-            return self._turn(self.turn_from, self.turn_to, self._seconds(self.turn_start, tick))
-        left = self._seconds(self.motion_start, tick)
+        pose = self._pose_at(tick)
+        motion = pose.motion
+        if motion is None or motion.advisory or motion.strafing:
+            return self._turn(pose.turn_from, pose.turn_to, self._seconds(pose.turn_start, tick))
+        left = self._seconds(pose.motion_start, tick)
         yaw, here = motion.yaw, motion.at
         for number, corner in enumerate(motion.points, start=1):
             is_endless = number == len(motion.points) or motion.speed == 0
@@ -76,6 +92,20 @@ class Entity(EntityState):
             left -= spent
             here = corner
         return yaw
+
+    def remember_pose(self, until: int) -> None:
+        """The replica calls this before an event of that tick changes how it moves or turns."""
+        while self._past and until - self._past[0].until >= self.tick_rate:
+            self._past.popleft()
+        turn = self.turn_from, self.turn_to, self.turn_start
+        self._past.append(_Pose(until, self.at, self.motion, self.motion_start, *turn))
+
+    @cached_property
+    def _past(self) -> deque[_Pose]:
+        return deque()
+
+    def _pose_at(self, tick: float) -> "_Pose | Entity":
+        return next((pose for pose in self._past if tick < pose.until), self)
 
     def _seconds(self, start: int, tick: float) -> float:
         return max(0.0, tick - start) / self.tick_rate

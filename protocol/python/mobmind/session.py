@@ -3,9 +3,10 @@
 import asyncio
 import time
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from types import NoneType
+from typing import TypeVar
 
 from . import messages as m
 from ._link import Link, frame_of
@@ -18,6 +19,8 @@ from .space import Vec3
 
 # This is how far the drawing clock runs on when no batch follows.
 _MOST_TICKS_AHEAD = 4
+
+_Answer = TypeVar("_Answer")
 
 
 class Session:
@@ -137,13 +140,54 @@ class Session:
         query = m.RandomPointsQuery(count, seed, around, radius)
         return self._outbox.ask(query, m.RandomPointsAnswer)
 
+    def area(self, query: m.AreaQuery, world: str = "") -> asyncio.Future[m.AreaAnswer]:
+        """This is who is in a circle, a cone or a line, now or up to a second ago."""
+        return self._outbox.ask(query, m.AreaAnswer, world)
+
+    def ask(
+        self, request: m.RequestBody, answer: type[_Answer], world: str = ""
+    ) -> asyncio.Future[_Answer]:
+        """This sends any request, to the connection's own world or to a named one. `answer` is the
+        class of the reply's body, or `NoneType`.
+        """
+        return self._outbox.ask(request, answer, world)
+
+    def run_commands(
+        self, world: str, host: str, commands: Iterable[m.CommandBody], sequence: int = 0
+    ) -> asyncio.Future[m.RunResults]:
+        """This commands a world that this client has not joined, as the identity `host`. A command
+        that is refused says so in its result.
+        """
+        request = m.RunCommands(host, [m.WorldCommand(body) for body in commands], sequence)
+        return self._outbox.ask(request, m.RunResults, world)
+
+    def read_outcomes(
+        self, *, wait: float = 5, most: int = 256, world: str = ""
+    ) -> asyncio.Future[m.OutcomeList]:
+        """These are outcomes of every world that the token allows, or of one."""
+        return self._outbox.ask(m.ReadOutcomes(wait, most), m.OutcomeList, world)
+
+    def acknowledge_outcomes(self, ids: Iterable[str]) -> asyncio.Future[None]:
+        """Store them first. One may still come again after a crash, under the same id."""
+        return self._outbox.ask(m.AcknowledgeOutcomes(tuple(ids)), NoneType)
+
+    def reload(self) -> asyncio.Future[m.ReloadReport]:
+        return self._outbox.ask(m.Reload(), m.ReloadReport)
+
     def list_worlds(self) -> asyncio.Future[m.WorldList]:
         return self._outbox.ask(m.ListWorlds(), m.WorldList)
 
     def create_world(
-        self, name: str, template: str, *, seed: int = 0, stepped: bool = False
+        self,
+        name: str,
+        template: str,
+        *,
+        seed: int = 0,
+        stepped: bool = False,
+        expire_after: float = 0,
     ) -> asyncio.Future[m.WorldInfo]:
-        return self._outbox.ask(m.CreateWorld(name, template, seed, stepped), m.WorldInfo)
+        request = m.CreateWorld(name, template, seed, stepped, expire_after)
+        return self._outbox.ask(request, m.WorldInfo)
 
     def destroy_world(self, name: str) -> asyncio.Future[None]:
         return self._outbox.ask(m.DestroyWorld(name), NoneType)

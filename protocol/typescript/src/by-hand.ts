@@ -13,6 +13,7 @@ export function placed(
   entity: Entity,
   event: EventOf<'placed' | 'spawned' | 'entered' | 'player_joined' | 'player_moved'>,
 ): void {
+  if (event.event === 'placed' || event.event === 'player_moved') entity.rememberPose(event.tick);
   entity.at = event.at;
   turn(entity, event.yaw, event.yaw, event.tick);
   if (entity.travelling) entity.motion = undefined;
@@ -28,6 +29,7 @@ export function entered(entity: Entity, event: EventOf<'entered'>): void {
 }
 
 export function moveTarget(mob: Entity, event: EventOf<'move_target'>): void {
+  mob.rememberPose(event.tick);
   if (!event.advisory) {
     const keepsTurning = event.strafing && !mob.steering;
     mob.at = event.at;
@@ -39,12 +41,14 @@ export function moveTarget(mob: Entity, event: EventOf<'move_target'>): void {
 }
 
 export function arrived(mob: Entity, { at, tick }: EventOf<'arrived'>): void {
+  mob.rememberPose(tick);
   if (mob.steering) turn(mob, mob.yawAt(tick), mob.yawAt(tick), tick);
   if (!mob.motion?.advisory) mob.at = at;
   mob.motion = undefined;
 }
 
 export function turned(mob: Entity, event: EventOf<'turned'>): void {
+  mob.rememberPose(event.tick);
   turn(mob, event.from, event.yaw, event.tick);
 }
 

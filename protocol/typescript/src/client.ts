@@ -47,11 +47,46 @@ export class Client extends Commands {
     ).points;
   }
 
+  /** This is who is in a circle, a cone or a line, now or up to a second ago. */
+  area(query: With<wire.AreaQueryInit, 'at' | 'radius'>, world?: string): Promise<wire.AreaAnswer> {
+    return this.#answer({ ...query, request: 'area_query' }, 'area_answer', world);
+  }
+
+  /**
+   * This commands a world that this client has not joined, as the identity `host`. A command that is
+   * refused says so in its result.
+   */
+  runCommands(
+    world: string,
+    host: string,
+    commands: readonly wire.CommandBodyInit[],
+    sequence?: bigint,
+  ): Promise<wire.RunResults> {
+    const request = { host, sequence, commands: commands.map((body) => ({ body })) };
+    return this.#answer({ ...request, request: 'run_commands' }, 'run_results', world);
+  }
+
+  /** These are outcomes of every world that the token allows, or of one. It waits for the first. */
+  async readOutcomes(query: wire.ReadOutcomesInit = {}, world?: string): Promise<wire.Outcome[]> {
+    return (await this.#answer({ ...query, request: 'read_outcomes' }, 'outcome_list', world))
+      .outcomes;
+  }
+
+  /** Store them first. One may still come again after a crash, under the same id. */
+  async acknowledgeOutcomes(ids: readonly string[]): Promise<void> {
+    await this.ask({ request: 'acknowledge_outcomes', ids });
+  }
+
+  /** The server reads its world files again. */
+  reload(): Promise<wire.ReloadReport> {
+    return this.#answer({ request: 'reload' }, 'reload_report');
+  }
+
   listWorlds(): Promise<wire.WorldList> {
     return this.#answer({ request: 'list_worlds' }, 'world_list');
   }
 
-  /** To join the new world, make another client. */
+  /** To join the new world, make another client. `runCommands` needs none. */
   createWorld(world: With<wire.CreateWorldInit, 'name' | 'templateName'>): Promise<wire.WorldInfo> {
     return this.#answer({ ...world, request: 'create_world' }, 'world_info');
   }
@@ -87,8 +122,9 @@ export class Client extends Commands {
   async #answer<Name extends wire.ReplyBody['reply']>(
     request: wire.RequestBodyInit,
     name: Name,
+    world?: string,
   ): Promise<Answer<Name>> {
-    const { body } = await this.ask(request);
+    const { body } = await this.ask(request, world);
     if (body?.reply !== name) throw new ProtocolError(`${request.request} got no ${name}`);
     return body as Answer<Name>;
   }

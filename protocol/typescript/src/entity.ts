@@ -12,6 +12,8 @@ export interface Clock {
   now(): number;
 }
 
+type Pose = Pick<Entity, 'at' | 'motion' | 'motionStart' | 'turnFrom' | 'turnTo' | 'turnStart'>;
+
 export interface TargetEvents {
   changed: EventOf<'target_changed'>;
   found: EventOf<'target_found'>;
@@ -32,6 +34,8 @@ export class Entity extends EntityState<TargetEvents> {
   turnStart = 0;
 
   readonly #clock: Clock;
+  /** This is how it moved and turned before each event of the last second, oldest first. */
+  readonly #past: (Pose & { until: number })[] = [];
 
   constructor(
     readonly id: bigint,
@@ -53,13 +57,14 @@ export class Entity extends EntityState<TargetEvents> {
   }
 
   /**
-   * This is where it is at a tick, which may have a fraction. Pass `into` to save an allocation.
+   * This is where it is at a tick, which may have a fraction and lie up to a second back. Pass
+   * `into` to save an allocation.
    */
   positionAt(tick = this.#clock.now(), into: Vec3 = { x: 0, y: 0, z: 0 }): Vec3 {
-    const { motion } = this;
-    if (!motion || motion.advisory) return between(this.at, this.at, 0, into);
+    const { at, motion, motionStart } = this.#poseAt(tick);
+    if (!motion || motion.advisory) return between(at, at, 0, into);
 
-    let left = motion.speed * this.#secondsSince(this.motionStart, tick);
+    let left = motion.speed * this.#secondsSince(motionStart, tick);
     let from = motion.at;
     for (const to of motion.points) {
       const length = distance(from, to);
@@ -72,13 +77,13 @@ export class Entity extends EntityState<TargetEvents> {
 
   /** This is which way it faces at a tick, from 0 up to 360 degrees. */
   yawAt(tick = this.#clock.now()): number {
-    const { motion, turnRate } = this;
-    if (!motion || !this.steering) {
-      const seconds = this.#secondsSince(this.turnStart, tick);
-      return turnTowards(this.turnFrom, this.turnTo, turnRate * seconds);
+    const { turnRate } = this;
+    const { motion, motionStart, turnFrom, turnTo, turnStart } = this.#poseAt(tick);
+    if (!motion || motion.advisory || motion.strafing) {
+      return turnTowards(turnFrom, turnTo, turnRate * this.#secondsSince(turnStart, tick));
     }
 
-    let left = this.#secondsSince(this.motionStart, tick);
+    let left = this.#secondsSince(motionStart, tick);
     let { yaw, at: from } = motion;
     for (let leg = 0; leg < motion.points.length; leg++) {
       const to = motion.points[leg];
@@ -92,6 +97,19 @@ export class Entity extends EntityState<TargetEvents> {
       from = to;
     }
     return yaw;
+  }
+
+  /** The library calls this before an event of that tick changes how it moves or turns. */
+  rememberPose(until: number): void {
+    const past = this.#past;
+    while (past.length > 0 && until - past[0].until >= this.#clock.tickRate) past.shift();
+    const { at, motion, motionStart, turnFrom, turnTo, turnStart } = this;
+    past.push({ until, at, motion, motionStart, turnFrom, turnTo, turnStart });
+  }
+
+  #poseAt(tick: number): Pose {
+    for (const pose of this.#past) if (tick < pose.until) return pose;
+    return this;
   }
 
   #secondsSince(start: number, tick: number): number {

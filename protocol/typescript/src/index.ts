@@ -14,6 +14,8 @@ export {
 export type { EventName, EventOf, WorldEvent } from './events.js';
 export * from './generated/fixture-types.js';
 export type {
+  AreaAnswer,
+  AreaEntity,
   Batch,
   Candidate,
   CloseReason,
@@ -23,12 +25,16 @@ export type {
   MobState,
   MobType,
   MoveTarget,
+  Outcome,
   PathAnswer,
   Rate,
   Reason,
   Refusal,
+  RefusedEntry,
+  ReloadReport,
   Reply,
   RequestBodyInit as Request,
+  RunResults,
   SightAnswer,
   Stance,
   Threat,

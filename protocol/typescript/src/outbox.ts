@@ -58,10 +58,10 @@ export class Outbox {
     });
   }
 
-  request(body: RequestBodyInit): Promise<Reply> {
+  request(body: RequestBodyInit, world?: string): Promise<Reply> {
     return new Promise((resolve, reject) => {
       const id = ++this.#lastRequest;
-      const frame = encodeClientMessage({ frame: 'request', id, body });
+      const frame = encodeClientMessage({ frame: 'request', id, body, world });
       this.#queue({ id, frame, resolve, reject });
     });
   }

@@ -85,9 +85,12 @@ export class Session extends Replica<SessionEvents> {
     return this.#outbox.command(command);
   }
 
-  /** This sends any request. It fails if the connection ends before the reply. */
-  ask(request: wire.RequestBodyInit): Promise<wire.Reply> {
-    return this.#outbox.request(request);
+  /**
+   * This sends any request, to the connection's own world or to a named one. It fails if the
+   * connection ends before the reply.
+   */
+  ask(request: wire.RequestBodyInit, world?: string): Promise<wire.Reply> {
+    return this.#outbox.request(request, world);
   }
 
   /** This sends what is waiting and hangs up. Whatever has no answer yet is rejected. */

@@ -1,8 +1,10 @@
 #include "content/loading/hashes.h"
 
+#include <fmt/core.h>
 #include <xxhash.h>
 
 #include <algorithm>
+#include <map>
 
 namespace mobmind::content {
 
@@ -10,7 +12,7 @@ namespace {
 
 constexpr std::string_view kOutsideTheLayout[] = {"archetypes", "skills",  "effects", "factions",
                                                   "players",    "include", "version", "duration",
-                                                  "expect",     "groups",  "rules"};
+                                                  "expect",     "groups",  "rules", "combat", "movement"};
 
 class Hasher {
  public:
@@ -83,6 +85,28 @@ std::uint64_t hash_of_layout(const Node& root) {
     if (std::ranges::count(kOutsideTheLayout, child.key) == 0) add_node(hasher, child);
   }
   return hasher.hash();
+}
+
+std::vector<std::string> changes_of_layout(const Node& before, const Node& after) {
+  std::map<std::string, std::uint64_t> differences;
+  for (const Node* root : {&before, &after}) {
+    for (const Node& child : root->children) {
+      Hasher hasher;
+      add_node(hasher, child);
+      differences[child.key] ^= hasher.hash();
+    }
+  }
+  std::vector<std::string> keys;
+  for (const auto& [key, difference] : differences) {
+    if (difference != 0 && std::ranges::count(kOutsideTheLayout, key) == 0) keys.push_back(key);
+  }
+  return keys;
+}
+
+std::string version_of(const WorldTexts& texts) {
+  Hasher hasher;
+  for (const WorldText& file : texts) hasher.add(file.text);
+  return fmt::format("{:012x}", hasher.hash() >> 16);
 }
 
 }  // namespace mobmind::content

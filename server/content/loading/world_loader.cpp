@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "content/loading/ground_checks.h"
 #include "content/loading/hashes.h"
@@ -11,6 +12,7 @@
 #include "content/scenarios/expectation_reader.h"
 #include "content/schema/level_keys.h"
 #include "content/toml/file_limits.h"
+#include "core/text.h"
 
 namespace mobmind {
 
@@ -139,11 +141,23 @@ void Inspection::throw_faults() const {
   if (!faults.empty()) throw InputError(lines);
 }
 
-ReloadedRules reload_rules(const std::filesystem::path& file, const Level& level) {
+ReloadedRules reload_rules(const std::filesystem::path& file, const LoadedWorld& loaded) {
   const Document document(file);
-  Vocabulary names;
-  return {std::make_shared<const Rules>(read_rules(document, level.source(), names)),
-          document.files(), document.texts()};
+  const std::shared_ptr<const Rules> rules =
+      load_kept_on(document.texts(), loaded.setup.level).setup.rules;
+  // A new instance starts with the mobs and spawners that were first loaded.
+  std::set<ArchetypeIndex> placed;
+  for (const MobSetup& mob : loaded.setup.mobs) placed.insert(mob.archetype);
+  for (const SpawnerSetup& spawner : loaded.setup.spawners) placed.insert(spawner.archetype);
+  for (const ArchetypeIndex index : placed) {
+    const Name name = loaded.setup.rules->archetypes[index].name;
+    if (std::ranges::count(rules->archetypes, name, &Archetype::name) > 0) continue;
+    throw InputError(file.string(), 0,
+                     "the archetype " + quote(name.text()) +
+                         " has gone, but is still in use; removing it needs a restart");
+  }
+  return {rules, document.files(), document.texts(),
+          changes_of_layout(Document(loaded.texts).root(), document.root())};
 }
 
 std::shared_ptr<const Rules> read_kept_rules(const WorldTexts& texts, const Level& level) {

@@ -61,11 +61,14 @@ struct ReloadedRules {
   // These replace LoadedWorld::files, since the includes may have changed.
   std::vector<std::filesystem::path> files;
   WorldTexts texts;
+  // These top-level keys differ from those of the loaded world, and no reload takes them.
+  std::vector<std::string> needs_restart;
 };
 
-// This reads only the Rules of a world file again, for a world that runs on `level`. Bad input
-// throws InputError.
-ReloadedRules reload_rules(const std::filesystem::path& file, const Level& level);
+// This checks a whole world file again, and gives its Rules for a world that was made from
+// `loaded`. Bad input throws InputError, and so do rules that lack an archetype which `loaded`
+// places.
+ReloadedRules reload_rules(const std::filesystem::path& file, const LoadedWorld& loaded);
 
 // These read nothing from the disk. The level must be the one that the texts were first used with.
 // Both throw InputError.

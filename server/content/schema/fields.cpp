@@ -46,6 +46,7 @@ void read_field(const Node& node, Multipliers& field, Vocabulary& names) {
 }
 
 void read_field(const Node& node, std::vector<EntityId>& field, Vocabulary&) {
+  field.clear();
   for (const Node& item : node.as_list(limits::kBatch)) field.push_back(item.as_id());
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "content/schema/action_reader.h"
+#include "content/schema/fields.h"
 #include "content/toml/file_limits.h"
 
 namespace mobmind::content {
@@ -58,6 +59,15 @@ void belonging_keys(Keys& keys, T& placed) {
   multiply_key(keys, placed.multiply, "Scales its stats.");
 }
 
+void annotation_keys(Keys& keys, Annotation& annotation) {
+  keys.text("label", annotation.label, "The game's own text, which comes back in events.");
+  keys.custom("visible_to", "a list of player ids", "Only these players see, hurt and draw it.",
+              [&annotation, &names = keys.names](const Node& node) {
+                read_field(node, annotation.visible_to, names);
+              })
+      .by_default("everyone");
+}
+
 }  // namespace
 
 std::vector<WeightedArchetype> read_weights(const Node& table, Vocabulary& names) {
@@ -109,6 +119,7 @@ void mob_keys(Keys& keys, MobSetup& mob) {
   keys.number("yaw", mob.yaw, {-3600, 3600, "degrees"}, "0 faces +Z and 90 faces +X.");
   company_keys(keys, mob.route, mob.leader);
   belonging_keys(keys, mob);
+  annotation_keys(keys, mob.annotation);
 }
 
 void spawner_keys(Keys& keys, SpawnerSetup& spawner) {
@@ -140,6 +151,7 @@ void spawner_keys(Keys& keys, SpawnerSetup& spawner) {
               "It waits rather than place a mob this near to a player.");
   keys.number("grace", spawner.grace, kDuration,
               "A new mob takes no target for so long, unless it is hurt.");
+  annotation_keys(keys, spawner.annotation);
 }
 
 void box_keys(Keys& keys, Box& box) {

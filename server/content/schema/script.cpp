@@ -10,6 +10,7 @@
 #include "content/schema/fields.h"
 #include "content/schema/keys.h"
 #include "content/schema/placement_keys.h"
+#include "content/toml/toml_file.h"
 
 namespace mobmind::content {
 
@@ -133,6 +134,20 @@ std::vector<ScriptCommand> read_script(std::span<const Node> tables, const World
     script.push_back({tick, std::move(command), table->origin()});
   }
   return script;
+}
+
+Command parse_command(std::string_view text) {
+  const std::vector<Verb> verbs = verbs_of(std::type_identity<Command>());
+  std::vector<std::string_view> verb_names;
+  for (const Verb& verb : verbs) verb_names.push_back(verb.signature.name);
+  Vocabulary names;
+  for (NameList* list : {&names.archetypes, &names.skills, &names.effects, &names.factions}) {
+    list->allow_any();
+  }
+  const Node table = parse_toml(text, "script");
+  if (const Node* time = table.find("time"))
+    time->fail("a command for a running world has no time");
+  return verbs[table.require("do").as_one_of(verb_names)].read(table, names);
 }
 
 std::string_view name_of_command(const Command& command) {

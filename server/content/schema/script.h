@@ -18,6 +18,10 @@ Command read_command(const Node& table, Vocabulary& names,
 
 std::string_view name_of_command(const Command& command);
 
+// This reads the keys of one script entry, in TOML, for a world that is running. Bad input throws
+// InputError.
+Command parse_command(std::string_view text);
+
 // A Signature gives the keys of a command or an event, as lists like "id, at".
 struct Signature {
   std::string_view name;

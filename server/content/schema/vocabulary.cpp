@@ -12,6 +12,7 @@ std::size_t NameList::add(std::string_view name) {
 }
 
 std::size_t NameList::index_of(const Node& name) const {
+  if (allows_any_) return 0;
   const std::string& text = name.as_name();
   if (const auto found = indices_.find(text); found != indices_.end()) return found->second;
   std::vector<std::string_view> known;

@@ -20,6 +20,8 @@ class NameList {
   // A name that is there already keeps its number.
   std::size_t add(std::string_view name);
   std::size_t size() const { return indices_.size(); }
+  // From now on an unknown name counts as number 0, and the world is left to refuse it.
+  void allow_any() { allows_any_ = true; }
   // An unknown name throws InputError.
   std::size_t index_of(const Node& name) const;
   // The mask has one bit for each name in the list.
@@ -27,6 +29,7 @@ class NameList {
 
  private:
   std::string_view kind_;
+  bool allows_any_ = false;
   std::map<std::string, std::size_t, std::less<>> indices_;
 };
 

@@ -6,7 +6,7 @@
 #include "net/connection.h"
 #include "runtime/clients/access.h"
 #include "runtime/clients/session_registry.h"
-#include "runtime/worlds/placement.h"
+#include "runtime/worlds/request_router.h"
 
 namespace mobmind::runtime {
 
@@ -16,7 +16,7 @@ struct Services {
   SessionRegistry& sessions;
   WorldRegistry& worlds;
   Placement& placement;
-  TransferRouter& transfers;
+  RequestRouter& requests;
 };
 
 class Session final : public net::ConnectionHandler, public replication::Subscriber, public Client {
@@ -26,6 +26,7 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
   void close(CloseReason reason, std::string message, std::string address = {}) override;
   void world_stopped(const Close& farewell) override;
   void world_located(const std::string& name, const Location& location) override;
+  EntityId scope_player() const override { return grant_.player; }
   void send_results(std::vector<NumberedResult> results) override;
   void send_durable() override;
   void send_reply(AddressedReply answer) override;
@@ -71,11 +72,9 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
 
   // These are in session_requests.cpp.
   void take(Request& request);
-  std::optional<Refused> check_rights(const RequestBody& body) const;
-  std::optional<Refused> start(const Caller& caller, RequestBody& body);
+  std::optional<Refused> check_rights(const Request& request) const;
+  std::optional<Refused> start(const Caller& caller, Request& request);
   std::optional<Refused> create_world(const Caller& caller, const request::CreateWorld& wanted);
-  std::optional<Refused> destroy_world(const Caller& caller, const std::string& name);
-  std::optional<Refused> move_mob(const Caller& caller, const request::MoveMob& wanted);
   WorldList list_worlds() const;
   WorldInfo as_granted(WorldInfo info) const;
   void keep_to_scope(AddressedReply& answer) const;

@@ -58,6 +58,10 @@ WorldStream* Session::admit_to_world(const Hello& hello) {
     wait_for_world(name);
     return nullptr;
   }
+  if (world->info.ending) {
+    close(CloseReason::world_destroyed, "a host destroyed the world");
+    return nullptr;
+  }
   return allow(*hello.subscription) ? world : nullptr;
 }
 
@@ -102,7 +106,7 @@ void Session::join(WorldStream& world, const Hello& hello, Welcome& welcome) {
     }
     world.hosts.arrive(*host_, *this);
     welcome.host = host_->name;
-    welcome.host_known = std::exchange(host_->has_been_welcomed, true);
+    welcome.host_known = std::exchange(host_->is_known, true);
     welcome.last_sequence = host_->ledger.last_sequence();
     welcome.durable = host_->durable;
   }

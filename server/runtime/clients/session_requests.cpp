@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/limits.h"
 #include "core/text.h"
 #include "runtime/clients/session.h"
 
@@ -22,29 +23,55 @@ bool is_plain_name(std::string_view name) {
   return !name.empty() && name.front() != '.' && std::all_of(name.begin(), name.end(), is_plain);
 }
 
+// This is what a request counts for against its session's rate.
+double work_of(const RequestBody& body) {
+  // An area is searched on the network thread, and parsing a script is no quicker.
+  constexpr double kSearch = 20;
+  double work = is_one_of<request::Area>(body) ? kSearch : 1;
+  if (const auto* run = std::get_if<request::RunCommands>(&body)) {
+    for (const Command& command : run->commands) work += static_cast<double>(weight_of(command));
+    if (!run->script.empty()) work += kSearch + static_cast<double>(run->script.size());
+  }
+  return work;
+}
+
 }  // namespace
 
 void Session::take(Request& request) {
   ++open_requests_;
   ++stats_.requests;
-  work_.spend(1, Clock::now());
   auto* body = std::get_if<RequestBody>(&request.body);
+  work_.spend(body != nullptr ? work_of(*body) : 1, Clock::now());
   std::optional<Refused> refused =
-      body != nullptr ? check_rights(*body) : std::get<Refused>(request.body);
-  if (!refused) refused = start({id_, request.id}, *body);
+      body != nullptr ? check_rights(request) : std::get<Refused>(request.body);
+  if (!refused) refused = start({id_, request.id}, request);
   if (!refused) return;
   const Tick tick = world_ != nullptr ? world_->info.tick : 0;
   send_reply({id_, {request.id, refused->refusal, std::move(refused->message), tick}});
 }
 
-std::optional<Refused> Session::check_rights(const RequestBody& body) const {
+std::optional<Refused> Session::check_rights(const Request& asked) const {
   using namespace request;
+  const auto& body = std::get<RequestBody>(asked.body);
   const auto refuse = [&](WireRefusal refusal, std::string_view why) {
     const std::string_view name = std::visit([](const auto& ask) { return ask.kName; }, body);
     return Refused{refusal, fmt::format("{}: {}", name, why)};
   };
-  if (is_one_of<CreateWorld, DestroyWorld, Step, SetPaused, MoveMob>(body) && role_ != Role::host) {
+  const bool is_for_hosts =
+      is_one_of<CreateWorld, DestroyWorld, Kick, Step, SetPaused, MoveMob, RunCommands,
+                ReadOutcomes, AcknowledgeOutcomes, request::Reload>(body);
+  if (is_for_hosts && role_ != Role::host) {
     return refuse(WireRefusal::forbidden, "only a host may ask for this");
+  }
+  const auto* move = std::get_if<MoveMob>(&body);
+  if (move != nullptr && !grant_.allows_world(move->world)) {
+    return Refused{WireRefusal::forbidden, "move_mob.world: the token does not allow it"};
+  }
+  if (!asked.world.empty() && (!grant_.allows_world(asked.world) || grant_.is_scoped())) {
+    return refuse(WireRefusal::forbidden, "the token does not allow it to name that world");
+  }
+  if (is_one_of<request::Reload>(body) && grant_.world) {
+    return refuse(WireRefusal::forbidden, "it needs a token for every world");
   }
   if (grant_.is_scoped()) {
     const auto* nearby = std::get_if<NearbyEnemies>(&body);
@@ -54,7 +81,9 @@ std::optional<Refused> Session::check_rights(const RequestBody& body) const {
                           (nearby != nullptr && nearby->player == grant_.player);
     if (!in_scope) return refuse(WireRefusal::forbidden, "it is outside the token's scope");
   }
-  if (world_ == nullptr && !is_one_of<ListWorlds, CreateWorld, DestroyWorld>(body)) {
+  if (world_ == nullptr && asked.world.empty() &&
+      !is_one_of<ListWorlds, CreateWorld, DestroyWorld, ReadOutcomes, AcknowledgeOutcomes,
+                 request::Reload>(body)) {
     return refuse(WireRefusal::wrong_kind, "the lobby has no world to ask");
   }
   const auto* points = std::get_if<RandomPoints>(&body);
@@ -66,27 +95,30 @@ std::optional<Refused> Session::check_rights(const RequestBody& body) const {
 }
 
 // Unless it returns a refusal, a reply has been sent or will be.
-std::optional<Refused> Session::start(const Caller& caller, RequestBody& body) {
-  if (const auto* create = std::get_if<request::CreateWorld>(&body)) {
-    return create_world(caller, *create);
-  }
-  if (const auto* destroy = std::get_if<request::DestroyWorld>(&body)) {
-    return destroy_world(caller, destroy->name);
-  }
-  if (const auto* move = std::get_if<request::MoveMob>(&body)) return move_mob(caller, *move);
-  if (is_one_of<request::ListWorlds>(body)) {
+std::optional<Refused> Session::start(const Caller& caller, Request& asked) {
+  using namespace request;
+  auto& body = std::get<RequestBody>(asked.body);
+  if (const auto* create = std::get_if<CreateWorld>(&body)) return create_world(caller, *create);
+  if (is_one_of<ListWorlds>(body)) {
     WorldList list = list_worlds();
     work_.spend(static_cast<double>(list.worlds.size()) / 16, Clock::now());
     const Tick tick = world_ != nullptr ? world_->info.tick : 0;
     send_reply({id_, {.id = caller.request, .tick = tick, .body = std::move(list)}});
-  } else if (const auto* step = std::get_if<request::Step>(&body)) {
-    context_.ticker.step(world_->info.epoch, caller, *step);
-  } else if (const auto* pause = std::get_if<request::SetPaused>(&body)) {
-    context_.ticker.set_paused(world_->info.epoch, caller, pause->paused);
-  } else {
-    context_.ticker.ask({world_->info.epoch, caller, std::move(body), grant_.is_scoped()});
+    return std::nullopt;
   }
-  return std::nullopt;
+  if (const auto* destroy = std::get_if<DestroyWorld>(&body)) {
+    if (!grant_.allows_world(destroy->name)) {
+      return Refused{WireRefusal::forbidden, "destroy_world.name: the token does not allow it"};
+    }
+    // Only the node that runs a world knows whether it still holds outcomes.
+    if (!settings_.outcomes) return server_.placement.destroy_world(caller, destroy->name, 0);
+    asked.world = destroy->name;
+  } else if (is_one_of<ReadOutcomes, AcknowledgeOutcomes>(body)) {
+    asked.world = grant_.world.value_or(asked.world);
+  } else if (asked.world.empty() && !is_one_of<request::Reload>(body)) {
+    return server_.requests.ask_joined(caller, *world_, body, grant_.is_scoped());
+  }
+  return server_.requests.ask(caller, asked);
 }
 
 std::optional<Refused> Session::create_world(const Caller& caller,
@@ -98,22 +130,12 @@ std::optional<Refused> Session::create_world(const Caller& caller,
   if (!grant_.allows_world(wanted.name)) {
     return Refused{WireRefusal::forbidden, "create_world.name: the token does not allow it"};
   }
+  if (wanted.expire_after < 0 || wanted.expire_after > limits::kSeconds) {
+    return Refused{
+        WireRefusal::bad_value,
+        fmt::format("create_world.expire_after: must be from 0 to {}", limits::kSeconds)};
+  }
   return server_.placement.create_world(caller, wanted);
-}
-
-std::optional<Refused> Session::destroy_world(const Caller& caller, const std::string& name) {
-  if (!grant_.allows_world(name)) {
-    return Refused{WireRefusal::forbidden, "destroy_world.name: the token does not allow it"};
-  }
-  return server_.placement.destroy_world(caller, name);
-}
-
-std::optional<Refused> Session::move_mob(const Caller& caller, const request::MoveMob& wanted) {
-  if (world_->is_replay) return Refused{WireRefusal::forbidden, "move_mob: the world is a replay"};
-  if (!grant_.allows_world(wanted.world)) {
-    return Refused{WireRefusal::forbidden, "move_mob.world: the token does not allow it"};
-  }
-  return server_.transfers.move(world_->info.name, caller, wanted);
 }
 
 WorldList Session::list_worlds() const {

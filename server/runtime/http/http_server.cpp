@@ -337,7 +337,7 @@ class HttpServer::Routes {
   HttpSources sources_;
   Timeline timeline_{settings_};
   std::mutex maps_mutex_;
-  // Levels are loaded only at the start, so this cannot grow without end.
+  // Only a template has a level, and none is ever dropped, so this cannot grow without end.
   std::map<std::shared_ptr<const Level>, std::string> maps_;
   std::unique_ptr<httplib::Server> server_;
   int port_ = 0;

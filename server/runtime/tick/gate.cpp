@@ -4,9 +4,14 @@
 
 #include <utility>
 
+#include "core/limits.h"
+
 namespace mobmind::runtime {
 
 namespace {
+
+// A batch with more bad entries than this is refused whole.
+constexpr std::size_t kMostRefusedEntries = 256;
 
 std::span<const command::Player> players_in(const Command& command) {
   if (const auto* one = std::get_if<command::Player>(&command)) return {one, 1};
@@ -32,6 +37,10 @@ const store::MoveStep* move_in(const Input& input) {
   return step != nullptr ? step->get() : nullptr;
 }
 
+bool is_departure(const Input& input) {
+  return move_in(input) != nullptr && move_in(input)->depart;
+}
+
 store::Input record_of(const Input& input, Tick tick) {
   if (const store::MoveStep* step = move_in(input)) {
     return {.host = store::kMover, .sequence = tick + std::uint64_t{1}, .move = {*step}};
@@ -49,7 +58,7 @@ std::size_t weight_of(const Command& command) {
   if (const auto* many = std::get_if<command::Players>(&command)) return 1 + many->players.size();
   if (const auto* report = std::get_if<command::Report>(&command)) return 1 + report->mobs.size();
   if (const auto* spawn = std::get_if<command::Spawn>(&command)) {
-    return 1 + spawn->route.stops.size();
+    return std::min<std::size_t>(spawn->count, limits::kBatch) + spawn->route.stops.size() + spawn->visible_to.size();
   }
   return 1;
 }
@@ -66,40 +75,63 @@ void Gate::meet(const store::NewHost& host) {
 void Gate::save(store::Checkpoint& checkpoint) const {
   for (const auto& [id, host] : hosts_) {
     host.ledger.save(checkpoint.hosts.emplace_back(store::SavedHost{id, host.name}));
+    checkpoint.hosts.back().was_given_up = host.was_given_up;
   }
   for (const auto& [player, owner] : owners_) {
     checkpoint.owners.push_back({player, owner.host, owner.untargetable});
   }
   transfers_.save(checkpoint.moves);
+  checkpoint.max_entities = max_entities_;
   if (reload_.texts) checkpoint.reloaded_texts = *reload_.texts;
 }
 
 void Gate::restore(const store::Checkpoint& checkpoint, const World& world, Reload reload) {
   for (const store::SavedHost& host : checkpoint.hosts) {
-    hosts_.try_emplace(host.id, KnownHost{host.name, Ledger(kept_results_, host)});
+    hosts_.try_emplace(host.id,
+                       KnownHost{host.name, Ledger(kept_results_, host), host.was_given_up});
   }
   for (const store::SavedOwner& owner : checkpoint.owners) {
     if (world.view(owner.player)) owners_[owner.player] = {owner.host, owner.untargetable};
   }
   transfers_.restore(checkpoint.moves);
+  if (checkpoint.max_entities != 0) max_entities_ = checkpoint.max_entities;
   reload_ = std::move(reload);
   script_.skip_to(world.next_tick());
 }
 
+void Gate::push(Input input) {
+  if (auto* reload = std::get_if<Reload>(&input.what)) {
+    next_reload_ = std::move(*reload);
+  } else {
+    queue_.push_back(std::move(input));
+  }
+}
+
+// A mob is packed as it stands before the tick, so it must leave before anything can happen to it.
+void Gate::take_departures(const World& world, std::uint64_t mark) {
+  for (Input& departure : std::exchange(put_off_, {})) take(world, departure);
+  for (; taken_ < mark && is_departure(queue_.front()); ++taken_) {
+    take(world, queue_.front());
+    queue_.pop_front();
+  }
+}
+
 std::span<const Command> Gate::seal(const World& world, std::uint64_t mark,
                                     std::size_t most_weight) {
-  scripted_ = script_.take(world.next_tick(), sealed_);
-  for (const Command& command : sealed_) {
-    if (const auto* remove = std::get_if<command::Remove>(&command)) owners_.erase(remove->id);
+  if (next_reload_) {
+    Input reload{.what = *std::exchange(next_reload_, std::nullopt)};
+    take(world, reload);
   }
-  // A mob is packed as it stands before the tick, so it cannot leave after another input.
-  for (Input& departure : std::exchange(put_off_, {})) take(world, departure);
-  bool may_depart = true;
+  take_departures(world, mark);
+  first_scripted_ = sealed_.size();
+  scripted_ = script_.take(world.next_tick(), sealed_);
+  for (const ScriptCommand& entry : scripted_) {
+    if (const auto* remove = std::get_if<command::Remove>(&entry.command))
+      owners_.erase(remove->id);
+  }
   for (std::size_t weight = 0; taken_ < mark && weight < most_weight; ++taken_) {
     Input& input = queue_.front();
-    const bool departs = move_in(input) != nullptr && move_in(input)->depart;
-    may_depart = may_depart && departs;
-    if (departs && !may_depart) {
+    if (is_departure(input)) {
       put_off_.push_back(std::move(input));
     } else {
       weight += take(world, input);
@@ -134,19 +166,29 @@ std::size_t Gate::admit(const World& world, Input& input) {
   if (input.host != kNoHost) {
     PendingResult& pending =
         pending_.emplace_back(PendingResult{{input.host, weight, {input.sequence}}});
-    if (std::optional<Refused> refused = check(world, input.host, command)) {
+    std::optional<Refused> refused;
+    if (auto* batch = std::get_if<command::Players>(&command); batch && batch->each_alone) {
+      refused = take_out_bad_entries(world, input.host, *batch, pending.result.numbered.refused);
+    }
+    if (!refused) refused = check(world, input.host, command);
+    if (refused) {
       pending.result.numbered.refusal = refused->refusal;
       pending.result.numbered.message = std::move(refused->message);
       return weight;
     }
     pending.place = sealed_.size();
     note_owners(input.host, command);
+  } else if (const auto* kick = std::get_if<command::Remove>(&command)) {
+    owners_.erase(kick->id);
   }
   sealed_.push_back(std::move(command));
   return weight;
 }
 
 void Gate::change_presence(HostId host, Presence presence) {
+  if (const auto known = hosts_.find(host); known != hosts_.end()) {
+    known->second.was_given_up = presence == Presence::given_up;
+  }
   for (const auto& [player, owner] : owners_) {
     if (owner.host != host) continue;
     if (presence == Presence::given_up) {
@@ -165,7 +207,8 @@ std::optional<Refused> Gate::check(const World& world, HostId host, const Comman
     return Refused{WireRefusal::not_owner, fmt::format("{}.id: player {} belongs to another host",
                                                        name_of_command(command), player)};
   };
-  std::size_t newcomers = std::holds_alternative<command::Spawn>(command) ? 1 : 0;
+  const auto* spawn = std::get_if<command::Spawn>(&command);
+std::size_t newcomers = spawn != nullptr ? spawn->count : 0;
   for (const command::Player& player : players_in(command)) {
     const auto found = owners_.find(player.id);
     if (found == owners_.end()) {
@@ -186,11 +229,45 @@ std::optional<Refused> Gate::check(const World& world, HostId host, const Comman
   return std::nullopt;
 }
 
+std::optional<Refused> Gate::take_out_bad_entries(const World& world, HostId host,
+                                                  command::Players& batch,
+                                                  std::vector<RefusedEntry>& refused) const {
+  const std::size_t entities = world.mob_count() + spawns_ + owners_.size();
+  std::size_t room = std::min(max_entities_ - std::min(entities, max_entities_),
+                              limits::kPlayers - std::min(owners_.size(), limits::kPlayers));
+  const auto judge = [&](const Command& one, EntityId id) -> std::optional<Refused> {
+    if (CommandResult result = check_values(one); result.refusal != Refusal::none) {
+      return Refused{static_cast<WireRefusal>(result.refusal), std::move(result.message)};
+    }
+    if (owners_.contains(id)) return check(world, host, one);
+    if (const std::optional<EntityState> view = world.view(id); view && !view->is_player) {
+      return Refused{WireRefusal::duplicate_id, fmt::format("player.id: {} is a mob", id)};
+    }
+    if (room == 0) return Refused{WireRefusal::limit, "player: the world has no room for another"};
+    --room;
+    return std::nullopt;
+  };
+  std::uint32_t index = 0;
+  for (const command::Player& player : std::exchange(batch.players, {})) {
+    if (std::optional<Refused> fault = judge(player, player.id)) {
+      if (refused.size() == kMostRefusedEntries) {
+        return Refused{WireRefusal::limit,
+                       fmt::format("players: more than {} entries are bad", kMostRefusedEntries)};
+      }
+      refused.push_back({index, player.id, fault->refusal, std::move(fault->message)});
+    } else {
+      batch.players.push_back(player);
+    }
+    ++index;
+  }
+  return std::nullopt;
+}
+
 void Gate::note_owners(HostId host, const Command& command) {
   for (const command::Player& player : players_in(command)) {
     if (owners_.try_emplace(player.id, Owner{host}).second) claims_.push_back(player.id);
   }
-  if (std::holds_alternative<command::Spawn>(command)) ++spawns_;
+  if (const auto* spawn = std::get_if<command::Spawn>(&command)) spawns_ += spawn->count;
   if (const auto* remove = std::get_if<command::Remove>(&command)) owners_.erase(remove->id);
   if (const auto* hide = std::get_if<command::SetUntargetable>(&command)) {
     const auto found = owners_.find(hide->id);
@@ -230,7 +307,7 @@ Settled Gate::settle(const World& world, const Frame& frame) {
 
 void Gate::settle_own_commands(const Frame& frame) {
   for (std::size_t i = 0; i < scripted_.size(); ++i) {
-    const CommandResult& result = frame.results[i];
+    const CommandResult& result = frame.results[first_scripted_ + i];
     if (result.refusal == Refusal::none) continue;
     settled_.refused_script.push_back(scripted_[i].origin.describe(result.message));
   }

@@ -75,7 +75,8 @@ class Gate {
   std::size_t max_entities() const { return max_entities_; }
   void set_max_entities(std::size_t most) { max_entities_ = most; }
 
-  void push(Input input) { queue_.push_back(std::move(input)); }
+  // A reload goes ahead of all else in the next tick, so the world is still as it was checked.
+  void push(Input input);
   std::size_t queued() const { return queue_.size(); }
   // A mark says how many inputs have ever been pushed.
   std::uint64_t mark() const { return taken_ + queue_.size(); }
@@ -94,6 +95,7 @@ class Gate {
   struct KnownHost {
     std::string name;
     Ledger ledger;
+    bool was_given_up = false;
   };
   // This is a host's command in this tick.
   struct PendingResult {
@@ -106,6 +108,10 @@ class Gate {
   std::size_t admit(const World& world, Input& input);
   void change_presence(HostId host, Presence presence);
   std::optional<Refused> check(const World& world, HostId host, const Command& command) const;
+  std::optional<Refused> take_out_bad_entries(const World& world, HostId host,
+                                              command::Players& batch,
+                                              std::vector<RefusedEntry>& refused) const;
+  void take_departures(const World& world, std::uint64_t mark);
   void note_owners(HostId host, const Command& command);
   void settle_own_commands(const Frame& frame);
 
@@ -119,6 +125,7 @@ class Gate {
   std::map<EntityId, Owner> owners_;
   std::map<HostId, KnownHost> hosts_;
   Reload reload_;
+  std::optional<Reload> next_reload_;
   TransferLog transfers_;
   // These departures wait for the start of the next tick.
   std::vector<Input> put_off_;
@@ -126,6 +133,7 @@ class Gate {
   // These belong to the current tick.
   std::vector<Command> sealed_;
   std::span<const ScriptCommand> scripted_;
+  std::size_t first_scripted_ = 0;
   std::vector<PendingResult> pending_;
   std::vector<EntityId> claims_;
   std::size_t spawns_ = 0;

@@ -53,6 +53,8 @@ bool JournalPlayer::take_block() {
   next_inputs_ = 0;
   Gate& gate = simulation_->gate();
   for (const store::NewHost& host : block_.hosts) gate.meet(host);
+  for (store::OutcomeChanges& changes : block_.outcomes)
+    simulation_->outcomes().apply(std::move(changes));
   if (!block_.ticks.empty()) gate.set_max_entities(block_.max_entities);
   return true;
 }

@@ -26,16 +26,20 @@ void Ledger::record(const NumberedResult& numbered) {
   if (!open_.empty() && open_.front() == numbered.sequence) open_.pop_front();
   last_sequence_ = std::max(last_sequence_, numbered.sequence);
   const auto next = runs_.begin() + (run_after(numbered.sequence) - runs_.cbegin());
-  if (next != runs_.begin() && numbered.refusal == WireRefusal::none) {
+  if (next != runs_.begin() && numbered.refusal == WireRefusal::none && numbered.refused.empty()) {
     Run& run = *std::prev(next);
     if (run.last + 1 == numbered.sequence && run.refusal == 0 && run.tick == numbered.tick &&
-        run.id == numbered.id) {
+        run.id == numbered.id && run.refused.empty()) {
       run.last = numbered.sequence;
       return;
     }
   }
-  runs_.insert(next, {numbered.sequence, numbered.sequence, numbered.id, numbered.tick,
-                      static_cast<std::uint32_t>(numbered.refusal), numbered.message});
+  Run& added =
+      *runs_.insert(next, {numbered.sequence, numbered.sequence, numbered.id, numbered.tick,
+                           static_cast<std::uint32_t>(numbered.refusal), numbered.message});
+  for (const auto& [index, id, refusal, message] : numbered.refused) {
+    added.refused.push_back({index, id, static_cast<std::uint32_t>(refusal), message});
+  }
   if (runs_.size() > kept_results_) runs_.pop_front();
 }
 
@@ -48,8 +52,12 @@ std::optional<NumberedResult> Ledger::recall(std::uint64_t sequence) const {
         "this number is not above the host's last one, and no result is kept for it"};
   }
   const Run& run = *std::prev(next);
-  return NumberedResult{sequence, static_cast<WireRefusal>(run.refusal), run.message, run.tick,
+  NumberedResult result{sequence, static_cast<WireRefusal>(run.refusal), run.message, run.tick,
                         run.id};
+  for (const auto& [index, id, refusal, message] : run.refused) {
+    result.refused.push_back({index, id, static_cast<WireRefusal>(refusal), message});
+  }
+  return result;
 }
 
 std::deque<Ledger::Run>::const_iterator Ledger::run_after(std::uint64_t sequence) const {

@@ -103,6 +103,14 @@ struct Asker {
     answer.reply.body = std::move(found);
   }
 
+  void operator()(const request::Area& ask) const {
+    AreaAnswer found = query.found;
+    std::erase_if(found.entities, [&](const AreaEntity& entity) {
+      return !ask.through_walls && !world.line_of_sight(raised(ask.at, 1), raised(entity.at, 1));
+    });
+    answer.reply.body = std::move(found);
+  }
+
   template <class Other>
   void operator()(const Other&) const {
     refuse(WireRefusal::unsupported, std::string(Other::kName) + ": is not a query");

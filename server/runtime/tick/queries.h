@@ -12,6 +12,8 @@ struct Query {
   RequestBody question;
   // The caller may learn only of what is in its interest.
   bool scoped = false;
+  // For an area, the network thread has found these, and only the walls are left to check.
+  AreaAnswer found;
 };
 
 struct AddressedReply {

@@ -24,14 +24,16 @@ Recorder::Recorder(store::Writer& writer, std::shared_ptr<store::Recording> reco
   simulation_.gate().keep_record();
 }
 
-void Recorder::add_tick(std::vector<store::Input> inputs, Clock::duration work) {
+void Recorder::add_tick(std::vector<store::Input> inputs,
+                        std::optional<store::OutcomeChanges> outcomes, Clock::duration work) {
   work_ += work;
   const World& world = simulation_.world();
   const bool is_due = is_checkpoint_due();
   // A checkpoint brings a hash of its own.
   const bool is_hashed = !is_due && (world.next_tick() - 1) % limits_.hash_ticks == 0;
   writer_.add_tick(*recording_, std::move(inputs), simulation_.gate().max_entities(),
-                   is_hashed ? std::optional(world.state_hash()) : std::nullopt);
+                   is_hashed ? std::optional(world.state_hash()) : std::nullopt,
+                   std::move(outcomes));
   if (is_due) take_checkpoint();
 }
 

@@ -15,7 +15,11 @@ class Recorder {
            const store::Limits& limits, Simulation& simulation, const WorldInfo& info);
 
   // `work` is how long it took.
-  void add_tick(std::vector<store::Input> inputs, Clock::duration work);
+  void add_tick(std::vector<store::Input> inputs, std::optional<store::OutcomeChanges> outcomes,
+                Clock::duration work);
+  void add_outcomes(store::OutcomeChanges outcomes) {
+    writer_.add_outcomes(*recording_, std::move(outcomes));
+  }
   void meet(const store::NewHost& host);
   void note_pause();
   void take_checkpoint();

@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "content/loading/hashes.h"
 #include "core/text.h"
 #include "runtime/tick/journal_player.h"
 
@@ -54,6 +55,8 @@ RunningWorld::RunningWorld(const Context& context, std::shared_ptr<Simulation> s
       simulation_(std::move(simulation)),
       playback_(std::move(playback)) {
   info_.tick_rate = static_cast<std::uint32_t>(world().tick_rate());
+  info_.ending = !playback_ && simulation_->outcomes().is_ending();
+  info_.content = content::version_of(simulation_->source().texts);
   has_ended_ = playback_ && !playback_->has_tick();
   info_.paused = info_.paused || has_ended_;
   simulation_->on_phase_end = [this](Phase phase) {
@@ -119,10 +122,52 @@ void RunningWorld::report(const Settled& settled) const {
   }
 }
 
+const std::string& RunningWorld::content() {
+  const std::shared_ptr<const WorldTexts>& texts = simulation_->gate().reload().texts;
+  if (texts != reloaded_texts_) info_.content = content::version_of(*(reloaded_texts_ = texts));
+  return info_.content;
+}
+
+std::optional<store::OutcomeChanges> RunningWorld::note_outcomes(const Frame& frame) {
+  if (!context_.settings.outcomes || playback_) return std::nullopt;
+  OutcomeLog& log = simulation_->outcomes();
+  const std::size_t dropped = log.add_tick(world(), frame, info_.name);
+  context_.stats.dropped_outcomes += dropped;
+  if (dropped > 0 && dropped == log.dropped()) {
+    context_.log.error(fmt::format(
+        "OUTCOMES ARE BEING LOST: world {} holds {} that nobody has acknowledged (--max-outcomes)",
+        quote(info_.name), context_.settings.max_outcomes));
+  }
+  return log.take_changes();
+}
+
+OutcomesChanged RunningWorld::acknowledge(const std::vector<std::uint64_t>& numbers) {
+  simulation_->outcomes().acknowledge(numbers, last_tick(), info_.name);
+  return record_outcomes();
+}
+
+OutcomesChanged RunningWorld::end() {
+  info_.ending = true;
+  simulation_->outcomes().end();
+  return record_outcomes();
+}
+
+OutcomesChanged RunningWorld::record_outcomes() {
+  OutcomeLog& log = simulation_->outcomes();
+  OutcomesChanged changed{info_.epoch, {}, log.last_number(), log.is_empty(), log.is_ending()};
+  if (std::optional<store::OutcomeChanges> changes = log.take_changes()) {
+    changed.added = changes->added;
+    if (recorder_) recorder_->add_outcomes(std::move(*changes));
+  }
+  return changed;
+}
+
 TickOutput RunningWorld::full_state() {
   FullState full = world().full_state();
   TickOutput output{info_.epoch, pipe_, std::make_unique<Frame>(std::move(full.frame))};
   output.restored = std::move(full.entities);
+  if (!playback_) output.outcomes = simulation_->outcomes().save().added;
+  output.content = content();
   pipe_->count_in(*output.frame);
   counts_ = output.frame->counts;
   return output;
@@ -137,7 +182,11 @@ TickOutput RunningWorld::step() {
   report(settled);
   output.results = std::move(settled.results);
   output.transfers = std::move(settled.transfers);
-  if (recorder_) recorder_->add_tick(std::move(settled.inputs), Clock::now() - start);
+  output.content = content();
+  std::optional<store::OutcomeChanges> outcomes = note_outcomes(*output.frame);
+  if (outcomes) output.outcomes = outcomes->added;
+  if (recorder_)
+    recorder_->add_tick(std::move(settled.inputs), std::move(outcomes), Clock::now() - start);
 
   output.micros = static_cast<std::uint32_t>(seconds_of(Clock::now() - start) * 1e6);
   output.overload = overload_;

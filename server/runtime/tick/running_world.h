@@ -44,8 +44,20 @@ struct TickOutput {
   bool on_request = false;
   std::vector<HostResult> results;
   TransferNews transfers;
+  // They are not durable yet.
+  std::vector<store::Outcome> outcomes;
+  std::string content;
   // A world that has a past brings these with its first frame.
   std::vector<EntityState> restored;
+};
+
+// This is a world's ledger of outcomes after it has changed between two ticks.
+struct OutcomesChanged {
+  Epoch world = 0;
+  std::vector<store::Outcome> added;
+  std::uint64_t last_number = 0;
+  bool is_empty = false;
+  bool is_ending = false;
 };
 
 class RunningWorld {
@@ -73,12 +85,17 @@ class RunningWorld {
   // A replay has played its last tick.
   bool has_ended() const { return has_ended_; }
 
-  bool keeps_time() const { return !info_.stepped && !info_.paused; }
+  bool keeps_time() const { return !info_.stepped && !info_.paused && !info_.ending; }
   void set_paused(bool paused);
   void set_overload(std::uint32_t level);
 
+  const store::InstanceOptions& instance() const { return simulation_->instance(); }
+  OutcomesChanged acknowledge(const std::vector<std::uint64_t>& numbers);
+  // The world has been destroyed, and runs no further tick.
+  OutcomesChanged end();
+
   void request_step(const Caller& caller, const request::Step& step);
-  bool has_step_to_run() const { return !steps_.empty(); }
+  bool has_step_to_run() const { return !steps_.empty() && !info_.ending; }
   // It returns the oldest request, if its last tick has run.
   std::optional<Caller> take_finished_step();
 
@@ -99,6 +116,9 @@ class RunningWorld {
 
   Settled run_tick(Frame& frame);
   void report(const Settled& settled) const;
+  std::optional<store::OutcomeChanges> note_outcomes(const Frame& frame);
+  OutcomesChanged record_outcomes();
+  const std::string& content();
 
   Context context_;
   WorldInfo info_;
@@ -109,6 +129,8 @@ class RunningWorld {
   std::shared_ptr<FramePipe> pipe_ = std::make_shared<FramePipe>();
   std::deque<StepRequest> steps_;
   TickCounts counts_;
+  // `info_.content` was worked out from these.
+  std::shared_ptr<const WorldTexts> reloaded_texts_;
   std::uint8_t overload_ = 0;
   Clock::time_point phase_start_;
 };

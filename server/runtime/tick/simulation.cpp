@@ -24,8 +24,12 @@ WorldSetup setup_under(WorldSetup setup, const std::shared_ptr<const Rules>& rul
 }  // namespace
 
 Simulation::Simulation(const Settings& settings, const Workers& workers,
-                       std::shared_ptr<const LoadedWorld> source, std::uint64_t seed)
-    : source_(std::move(source)), gate_(settings, source_->script) {
+                       std::shared_ptr<const LoadedWorld> source, std::uint64_t seed,
+                       const store::InstanceOptions& instance)
+    : source_(std::move(source)),
+      gate_(settings, source_->script),
+      outcomes_(settings.max_outcomes),
+      instance_(instance) {
   WorldSetup setup = source_->setup;
   if (seed != 0) setup.seed = seed;
   world_ = std::make_unique<World>(setup, options_with(workers));
@@ -34,7 +38,11 @@ Simulation::Simulation(const Settings& settings, const Workers& workers,
 Simulation::Simulation(const Settings& settings, const Workers& workers,
                        std::shared_ptr<const LoadedWorld> source, const Reload& reload,
                        store::Checkpoint checkpoint, std::vector<std::string>& losses)
-    : source_(std::move(source)), gate_(settings, source_->script) {
+    : source_(std::move(source)),
+      gate_(settings, source_->script),
+      outcomes_(settings.max_outcomes),
+      instance_(checkpoint.instance) {
+  outcomes_.apply(std::move(checkpoint.outcomes));
   const SavedWorld saved{std::move(checkpoint.essentials), std::move(checkpoint.image)};
   world_ = std::make_unique<World>(setup_under(source_->setup, reload.rules), saved, losses,
                                    options_with(workers));
@@ -46,6 +54,7 @@ WorldOptions Simulation::options_with(const Workers& workers) {
 }
 
 Settled Simulation::step(Frame& frame, std::uint64_t mark, std::size_t most_weight) {
+  world_->set_max_entities(gate_.max_entities());
   world_->step(gate_.seal(*world_, mark, most_weight), frame);
   return gate_.settle(*world_, frame);
 }
@@ -61,6 +70,8 @@ store::Checkpoint Simulation::save(const WorldInfo& info) const {
                                .stepped = info.stepped,
                                .fingerprint = store::fingerprint_with(source_->level_hash),
                                .texts = source_->texts,
+                               .outcomes = outcomes_.save(),
+                               .instance = instance_,
                                .essentials = std::move(saved.essentials),
                                .image = std::move(saved.image)};
   gate_.save(checkpoint);

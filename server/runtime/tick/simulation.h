@@ -1,10 +1,11 @@
 #pragma once
 
-// A simulation is a world and its gate, without a clock: all that a checkpoint holds.
+// A simulation is a world, its gate and its outcomes, without a clock: all that a checkpoint holds.
 
 #include <limits>
 
 #include "runtime/tick/gate.h"
+#include "runtime/tick/outcome_log.h"
 
 namespace mobmind::runtime {
 
@@ -12,7 +13,8 @@ class Simulation {
  public:
   // The world stands before tick 0. A seed of 0 is the world file's.
   Simulation(const Settings& settings, const Workers& workers,
-             std::shared_ptr<const LoadedWorld> source, std::uint64_t seed);
+             std::shared_ptr<const LoadedWorld> source, std::uint64_t seed,
+             const store::InstanceOptions& instance = {});
   // It runs under the rules of `reload`, if that has any. Without the checkpoint's image, what is
   // no longer valid is added to `losses`. It throws InputError.
   Simulation(const Settings& settings, const Workers& workers,
@@ -23,6 +25,8 @@ class Simulation {
   const std::shared_ptr<const LoadedWorld>& shared_source() const { return source_; }
   const World& world() const { return *world_; }
   Gate& gate() { return gate_; }
+  OutcomeLog& outcomes() { return outcomes_; }
+  const store::InstanceOptions& instance() const { return instance_; }
 
   // It takes inputs from before `mark`, until their weight reaches `most_weight`.
   Settled step(Frame& frame, std::uint64_t mark,
@@ -36,6 +40,8 @@ class Simulation {
 
   std::shared_ptr<const LoadedWorld> source_;
   Gate gate_;
+  OutcomeLog outcomes_;
+  store::InstanceOptions instance_;
   std::unique_ptr<World> world_;
 };
 

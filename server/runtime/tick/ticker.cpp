@@ -71,6 +71,24 @@ void Ticker::visit(Epoch world, std::function<void(RunningWorld&)> visitor) {
   });
 }
 
+void Ticker::visit_all(std::function<void(const std::vector<RunningWorld*>&)> visitor) {
+  post([this, visitor = std::move(visitor)] {
+    std::vector<RunningWorld*> all;
+    for (const auto& [epoch, world] : worlds_) all.push_back(world.get());
+    visitor(all);
+  });
+}
+
+void Ticker::acknowledge(Epoch epoch, std::vector<std::uint64_t> outcomes) {
+  visit(epoch, [this, outcomes = std::move(outcomes)](RunningWorld& world) {
+    outputs_.emplace_back(world.acknowledge(outcomes));
+  });
+}
+
+void Ticker::end(Epoch epoch) {
+  visit(epoch, [this](RunningWorld& world) { outputs_.emplace_back(world.end()); });
+}
+
 void Ticker::push(Epoch world, std::vector<Input> inputs) {
   // They matter only at the next tick, which wakes the thread anyway.
   post(

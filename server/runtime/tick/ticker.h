@@ -19,7 +19,7 @@ struct PauseChanged {
 };
 
 // This is what the tick thread tells the network thread, in order.
-using Output = std::variant<TickOutput, AddressedReply, PauseChanged>;
+using Output = std::variant<TickOutput, AddressedReply, PauseChanged, OutcomesChanged>;
 
 class Ticker {
  public:
@@ -44,7 +44,10 @@ class Ticker {
   void step(Epoch world, const Caller& caller, const request::Step& step);
   void set_paused(Epoch world, const Caller& caller, bool paused);
   void ask(Query query);
-  // The visitor runs between two ticks.
+  void acknowledge(Epoch world, std::vector<std::uint64_t> outcomes);
+  void end(Epoch world);
+  // A visitor runs between two ticks.
+  void visit_all(std::function<void(const std::vector<RunningWorld*>&)> visitor);
   void visit(Epoch world, std::function<void(RunningWorld&)> visitor);
 
   // It drops those of a session that has ended, so that reconnecting cannot pile them up.

@@ -89,7 +89,7 @@ std::optional<Command> TransferLog::come_back(const World& world,
   }
   const store::MobTransfer& transfer = found->second;
   const EntityId id = world.view(transfer.mob) ? kNoEntity : transfer.mob;
-  return command::Admit{transfer.arrival.mob, id, transfer.left_at};
+  return command::Admit{transfer.arrival.mob, id, transfer.left_at, {}, true};
 }
 
 TransferNews TransferLog::settle(const Frame& frame) {

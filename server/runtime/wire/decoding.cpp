@@ -15,9 +15,13 @@ using flatbuffers::Table;
 using flatbuffers::voffset_t;
 
 constexpr std::size_t kClientNameBytes = 1024;
+constexpr std::size_t kScriptBytes = 16'384;
+constexpr std::size_t kListedAtOnce = 1024;
 // A table needs an offset to it, and its own offset to a vtable.
 constexpr std::size_t kSmallestTableBytes = 8;
 constexpr flatbuffers::uoffset_t kDeepestTable = 16;
+
+std::variant<Refused, Command> read_command(wire::CommandBody kind, const void* body);
 
 // This fills a struct that lists its fields from the verified table that mirrors it. A field that
 // is absent keeps the struct's default, which is the schema's too. It keeps the first problem, and
@@ -29,6 +33,9 @@ class TableReader {
 
   template <HasFields T>
   void read_table(const Table& table, std::string_view name, T& object) {
+    if constexpr (std::is_same_v<T, command::Players>) {
+      leaves_numbers_to_gate_ = reinterpret_cast<const wire::SetPlayers&>(table).each_alone();
+    }
     path_.push_back(name);
     voffset_t index = 0;
     for_each_field(object, [&](std::string_view field_name, auto& field) {
@@ -69,6 +76,7 @@ class TableReader {
     } else {
       std::memcpy(&value, bytes, sizeof value);
     }
+    if (leaves_numbers_to_gate_) return;
     if constexpr (std::is_same_v<T, float>) {
       if (!std::isfinite(value)) fail("must be a finite number");
     } else if constexpr (std::is_same_v<T, Vec3>) {
@@ -85,8 +93,10 @@ class TableReader {
       if (const auto* inner = table.GetPointer<const Table*>(field)) read_table(*inner, {}, value);
     } else if (const std::uint8_t* bytes = table.GetAddressOf(field)) {
       read_inline(bytes, value);
-    } else if (std::is_same_v<T, Vec3> && path_.back() != "velocity") {
-      fail("is missing");
+    } else if constexpr (std::is_same_v<T, Vec3>) {
+      if (path_.back() == "velocity") return;
+      value = Vec3(NAN);
+      if (!leaves_numbers_to_gate_) fail("is missing");
     }
   }
 
@@ -97,7 +107,47 @@ class TableReader {
 
   void read(const Table& table, voffset_t field, std::string& value) {
     const std::size_t most = path_.back() == "text" ? limits::kDialogueBytes : limits::kNameBytes;
-    read_text(table.GetPointer<const flatbuffers::String*>(field), {}, most, value);
+    read_text(table.GetPointer<const flatbuffers::String*>(field), {},
+              path_.back() == "script" ? kScriptBytes : most, value);
+  }
+
+  // It returns null for a list that is absent or too long. Lists can share their bytes, so the
+  // limit is all that bounds what a frame unpacks to.
+  template <class Item>
+  const flatbuffers::Vector<Item>* find_list(const Table& table, voffset_t field,
+                                             std::size_t most) {
+    const auto* list = table.GetPointer<const flatbuffers::Vector<Item>*>(field);
+    if (list == nullptr || list->size() <= most) return list;
+    fail(fmt::format("must have at most {} entries", most));
+    return nullptr;
+  }
+
+  void read(const Table& table, voffset_t field, std::vector<EntityId>& ids) {
+    const auto* list = find_list<EntityId>(table, field, limits::kVisibleTo);
+    if (list == nullptr || list->size() == 0) return;
+    // The verifier does not check that such a list is aligned.
+    ids.resize(list->size());
+    std::memcpy(ids.data(), list->Data(), ids.size() * sizeof(EntityId));
+  }
+
+  void read(const Table& table, voffset_t field, std::vector<std::string>& texts) {
+    const auto* list =
+        find_list<flatbuffers::Offset<flatbuffers::String>>(table, field, kListedAtOnce);
+    if (list == nullptr) return;
+    for (const auto* text : *list) read_text(text, {}, limits::kNameBytes, texts.emplace_back());
+  }
+
+  void read(const Table& table, voffset_t field, std::vector<Command>& commands) {
+    const auto* list =
+        find_list<flatbuffers::Offset<wire::WorldCommand>>(table, field, kListedAtOnce);
+    if (list == nullptr) return;
+    for (const wire::WorldCommand* entry : *list) {
+      auto body = read_command(entry->body_type(), entry->body());
+      if (const auto* refused = std::get_if<Refused>(&body)) {
+        return fail(fmt::format("{} (entry {})", refused->message, commands.size()));
+      }
+      commands.push_back(std::get<Command>(std::move(body)));
+    }
   }
 
   template <HasFields T>
@@ -116,6 +166,8 @@ class TableReader {
 
   std::vector<std::string_view> path_;
   std::string problem_;
+  // The gate refuses a bad entry alone, if the host has asked for that.
+  bool leaves_numbers_to_gate_ = false;
 };
 
 template <class Variant, class Body>
@@ -153,21 +205,25 @@ std::variant<Refused, Variant> read_union(std::size_t kind, const void* body) {
   }
 }
 
+std::variant<Refused, Command> read_command(wire::CommandBody kind, const void* body) {
+  auto read = read_union<Command>(static_cast<std::size_t>(kind), body);
+  const auto* command = std::get_if<Command>(&read);
+  if (command == nullptr) return read;
+  const auto* batch = std::get_if<command::Players>(command);
+  if (batch != nullptr && batch->each_alone && batch->players.size() <= limits::kBatch) return read;
+  CommandResult checked = check_values(*command);
+  if (checked.refusal == Refusal::none) return read;
+  return Refused{static_cast<WireRefusal>(checked.refusal), std::move(checked.message)};
+}
+
 ClientMessage read_commands(const wire::Commands& message) {
   Commands read;
   if (message.commands() == nullptr) return read;
   read.commands.reserve(message.commands()->size());
   for (const wire::Command* command : *message.commands()) {
     if (command->sequence() == 0) return Violation{.message = "Command.sequence: must not be 0"};
-    auto body =
-        read_union<Command>(static_cast<std::size_t>(command->body_type()), command->body());
-    if (const auto* valid = std::get_if<Command>(&body)) {
-      CommandResult checked = check_values(*valid);
-      if (checked.refusal != Refusal::none) {
-        body = Refused{static_cast<WireRefusal>(checked.refusal), std::move(checked.message)};
-      }
-    }
-    read.commands.push_back({command->sequence(), std::move(body)});
+    read.commands.push_back(
+        {command->sequence(), read_command(command->body_type(), command->body())});
   }
   return read;
 }
@@ -235,9 +291,15 @@ ClientMessage read_hello(const wire::Hello& message) {
   return read;
 }
 
-Request read_request(const wire::Request& message) {
-  return {message.id(),
-          read_union<RequestBody>(static_cast<std::size_t>(message.body_type()), message.body())};
+Request read_request(const wire::Request& message, Bytes frame) {
+  Request read{.id = message.id(),
+               .body = read_union<RequestBody>(static_cast<std::size_t>(message.body_type()),
+                                               message.body()),
+               .frame = std::string(frame.begin(), frame.end())};
+  TableReader reader;
+  reader.read_text(message.world(), "Request.world", limits::kNameBytes, read.world);
+  if (!reader.problem().empty()) read.body = Refused{WireRefusal::bad_value, reader.problem()};
+  return read;
 }
 
 }  // namespace
@@ -251,7 +313,7 @@ ClientMessage decode(Bytes frame) {
   }
   const auto& message = *flatbuffers::GetSizePrefixedRoot<wire::ClientMessage>(frame.data());
   if (const auto* commands = message.body_as_Commands()) return read_commands(*commands);
-  if (const auto* request = message.body_as_Request()) return read_request(*request);
+  if (const auto* request = message.body_as_Request()) return read_request(*request, frame);
   if (const auto* hello = message.body_as_Hello()) return read_hello(*hello);
   if (const auto* wanted = message.body_as_Subscription()) return read_subscription(*wanted);
   if (const auto* ping = message.body_as_Ping()) return Ping{ping->value()};

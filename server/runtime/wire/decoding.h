@@ -35,6 +35,9 @@ struct Commands {
 struct Request {
   std::uint64_t id = 0;
   std::variant<Refused, RequestBody> body;
+  std::string world;
+  // These are the bytes that it came in, in case another node has to answer it.
+  std::string frame;
 };
 
 // This is the client's Close.

@@ -57,6 +57,11 @@ bool is_worth_retrying(CloseReason reason) {
 Bytes encode(const ServerMessage& message) {
   thread_local Builder builder;
   builder.Clear();
+  if (const auto* reply = std::get_if<Reply>(&message); reply && !reply->relayed.empty()) {
+    builder.PushBytes(reinterpret_cast<const std::uint8_t*>(reply->relayed.data()),
+                      reply->relayed.size());
+    return {builder.GetCurrentBufferPointer(), builder.GetSize()};
+  }
   const TableOffset body = std::visit(Writer{builder}, message);
   builder.FinishSizePrefixed(wire::CreateServerMessage(builder, kKinds[message.index()], body));
   return {builder.GetBufferPointer(), builder.GetSize()};

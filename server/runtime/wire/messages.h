@@ -11,6 +11,7 @@
 
 #include "replication/subscription.h"
 #include "sim/api/views.h"
+#include "store/outcomes.h"
 
 namespace mobmind::runtime {
 
@@ -100,7 +101,8 @@ struct CreateWorld {
   std::string template_name;
   std::uint64_t seed = 0;
   bool stepped = false;
-  MOBMIND_FIELDS(name, template_name, seed, stepped)
+  float expire_after = 0;
+  MOBMIND_FIELDS(name, template_name, seed, stepped, expire_after)
 };
 
 struct DestroyWorld {
@@ -132,12 +134,61 @@ struct MoveMob {
   MOBMIND_FIELDS(mob, world, at, yaw, id)
 };
 
+struct Area {
+  static constexpr std::string_view kName = "area";
+  Vec3 at{0};
+  float radius = 0;
+  float yaw = 0;
+  float angle = 0;
+  float width = 0;
+  float height = 3;
+  Tick as_of = 0;
+  EntityId viewer = kNoEntity;
+  bool through_walls = false;
+  MOBMIND_FIELDS(at, radius, yaw, angle, width, height, as_of, viewer, through_walls)
+};
+
+struct RunCommands {
+  static constexpr std::string_view kName = "run_commands";
+  std::string host;
+  std::vector<Command> commands;
+  std::uint64_t sequence = 0;
+  std::string script;
+  MOBMIND_FIELDS(host, commands, sequence, script)
+};
+
+struct ReadOutcomes {
+  static constexpr std::string_view kName = "read_outcomes";
+  float wait = 5;
+  std::uint32_t most = 256;
+  MOBMIND_FIELDS(wait, most)
+};
+
+struct AcknowledgeOutcomes {
+  static constexpr std::string_view kName = "acknowledge_outcomes";
+  std::vector<std::string> ids;
+  MOBMIND_FIELDS(ids)
+};
+
+struct Reload {
+  static constexpr std::string_view kName = "reload";
+  MOBMIND_FIELDS()
+};
+
+struct Kick {
+  static constexpr std::string_view kName = "kick";
+  EntityId player = kNoEntity;
+  MOBMIND_FIELDS(player)
+};
+
 }  // namespace request
 
 using RequestBody =
     std::variant<request::Sight, request::NearbyEnemies, request::Path, request::LineOfSight,
                  request::Why, request::RandomPoints, request::ListWorlds, request::CreateWorld,
-                 request::DestroyWorld, request::Step, request::SetPaused, request::MoveMob>;
+                 request::DestroyWorld, request::Step, request::SetPaused, request::MoveMob,
+                 request::Area, request::RunCommands, request::ReadOutcomes,
+                 request::AcknowledgeOutcomes, request::Reload, request::Kick>;
 
 struct NearbyEnemiesAnswer {
   std::vector<EntityId> mobs;
@@ -164,7 +215,10 @@ struct WorldInfo {
   std::uint32_t players = 0;
   bool stepped = false;
   bool paused = false;
-  MOBMIND_FIELDS(name, template_name, epoch, tick, tick_rate, mobs, players, stepped, paused)
+  std::string content;
+  bool ending = false;
+  MOBMIND_FIELDS(name, template_name, epoch, tick, tick_rate, mobs, players, stepped, paused,
+                 content, ending)
 };
 
 struct WorldList {
@@ -178,16 +232,26 @@ struct MovedMob {
   MOBMIND_FIELDS(id)
 };
 
-using ReplyBody =
-    std::variant<std::monostate, SightView, NearbyEnemiesAnswer, PathView, LineOfSightAnswer,
-                 Explanation, RandomPointsAnswer, WorldList, WorldInfo, MovedMob>;
+struct AreaEntity {
+  EntityId id = kNoEntity;
+  bool is_player = false;
+  Name faction;
+  Vec3 at{0};
+  MOBMIND_FIELDS(id, is_player, faction, at)
+};
 
-struct Reply {
-  std::uint64_t id = 0;
+struct AreaAnswer {
+  std::vector<AreaEntity> entities;
+  bool truncated = false;
+  MOBMIND_FIELDS(entities, truncated)
+};
+
+struct RefusedEntry {
+  std::uint32_t index = 0;
+  EntityId id = kNoEntity;
   WireRefusal refusal = WireRefusal::none;
   std::string message;
-  Tick tick = 0;
-  ReplyBody body;
+  MOBMIND_FIELDS(index, id, refusal, message)
 };
 
 struct NumberedResult {
@@ -196,7 +260,56 @@ struct NumberedResult {
   std::string message;
   Tick tick = 0;
   EntityId id = kNoEntity;
-  MOBMIND_FIELDS(sequence, refusal, message, tick, id)
+  std::vector<RefusedEntry> refused;
+  MOBMIND_FIELDS(sequence, refusal, message, tick, id, refused)
+};
+
+struct RunResults {
+  std::vector<NumberedResult> results;
+  bool host_known = false;
+  std::uint64_t durable = 0;
+  MOBMIND_FIELDS(results, host_known, durable)
+};
+
+struct OutcomeList {
+  std::vector<store::Outcome> outcomes;
+  MOBMIND_FIELDS(outcomes)
+};
+
+struct ReloadedWorld {
+  std::string name;
+  std::string error;
+  MOBMIND_FIELDS(name, error)
+};
+
+struct ReloadedTemplate {
+  std::string name;
+  std::string error;
+  std::string content;
+  bool added = false;
+  std::vector<std::string> needs_restart;
+  std::vector<ReloadedWorld> worlds;
+  MOBMIND_FIELDS(name, error, content, added, needs_restart, worlds)
+};
+
+struct ReloadReport {
+  std::vector<ReloadedTemplate> templates;
+  MOBMIND_FIELDS(templates)
+};
+
+using ReplyBody =
+    std::variant<std::monostate, SightView, NearbyEnemiesAnswer, PathView, LineOfSightAnswer,
+                 Explanation, RandomPointsAnswer, WorldList, WorldInfo, MovedMob, AreaAnswer,
+                 RunResults, OutcomeList, ReloadReport>;
+
+struct Reply {
+  std::uint64_t id = 0;
+  WireRefusal refusal = WireRefusal::none;
+  std::string message;
+  Tick tick = 0;
+  ReplyBody body;
+  // If another node has answered, this is the whole frame, and the rest counts for nothing.
+  std::string relayed;
 };
 
 struct Results {

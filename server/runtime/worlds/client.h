@@ -20,6 +20,8 @@ class Client {
   // The client leaves its world. If the reason is `not_ready`, it waits to learn where that went.
   virtual void world_stopped(const Close& farewell) = 0;
   virtual void world_located(const std::string& name, const Location& location) = 0;
+  // This is the player that its token is scoped to, or 0.
+  virtual EntityId scope_player() const = 0;
   virtual void send_results(std::vector<NumberedResult> results) = 0;
   // The host's durable mark has risen.
   virtual void send_durable() = 0;

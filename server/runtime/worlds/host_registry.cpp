@@ -13,7 +13,7 @@ void HostRegistry::restore(const std::vector<store::SavedHost>& hosts,
     host.name = saved.name;
     host.ledger = Ledger(context_.settings.kept_results, saved);
     host.durable = saved.last_sequence;
-    host.has_been_welcomed = true;
+    host.is_known = !saved.was_given_up;
     last_id_ = std::max(last_id_, saved.id);
     if (!owners.contains(saved.id)) {
       host.given_up_at = Clock::now();
@@ -59,15 +59,78 @@ void HostRegistry::arrive(Host& host, Client& client) {
   // The players of a host that merely changes its connection notice nothing.
   if (Client* earlier = std::exchange(host.client, &client)) {
     earlier->close(CloseReason::replaced, "another connection took this host identity");
-  } else if (!host.given_up_at) {
-    tell_presence(host, Presence::returned);
+  } else {
+    come_back(host);
   }
+  host.is_visiting = false;
+}
+
+void HostRegistry::come_back(Host& host) {
+  if (!host.is_visiting) tell_presence(host, Presence::returned);
   host.grace.cancel();
   host.given_up_at.reset();
 }
 
+std::optional<Refused> HostRegistry::run(const Caller& caller, request::RunCommands& run) {
+  if (run.host.empty()) return Refused{WireRefusal::bad_value, "run_commands.host: is missing"};
+  if (run.sequence >> 63 != 0) {
+    return Refused{WireRefusal::bad_value, "run_commands.sequence: must be below 2^63"};
+  }
+  Host* host = find_or_add(run.host);
+  if (host == nullptr) {
+    return Refused{WireRefusal::limit, "run_commands.host: the world has its hosts (--max-hosts)"};
+  }
+  if (host->client != nullptr) {
+    return Refused{WireRefusal::duplicate_id,
+                   "run_commands.host: this identity has a connection to the world"};
+  }
+  if (host->queued_weight >= context_.settings.max_queued_commands ||
+      host->runs.size() >= context_.settings.max_open_requests) {
+    return Refused{WireRefusal::busy, "run_commands: too many commands wait for a tick"};
+  }
+  come_back(*host);
+  host->is_visiting = true;
+  host->grace.after(duration_of(context_.settings.heartbeat_timeout),
+                    [this, host] { leave(*host); });
+
+  std::uint64_t sequence = run.sequence != 0 ? run.sequence : host->ledger.last_sequence() + 1;
+  host->runs.push_back(
+      {caller, sequence, run.commands.size(), std::exchange(host->is_known, true)});
+  std::vector<Input> inputs;
+  for (Command& command : run.commands) {
+    if (host->ledger.is_new(sequence)) {
+      host->ledger.open(sequence);
+      host->queued_weight += weight_of(command);
+      inputs.push_back({host->id, sequence, std::move(command)});
+    }
+    ++sequence;
+  }
+  context_.ticker.push(world_.epoch, std::move(inputs));
+  answer_runs(*host);
+  return std::nullopt;
+}
+
+void HostRegistry::answer_runs(Host& host) {
+  for (const PendingRun& run : std::exchange(host.runs, {})) {
+    RunResults answer{.host_known = run.host_known, .durable = host.durable};
+    while (answer.results.size() < run.count) {
+      std::optional<NumberedResult> result = host.ledger.recall(run.first + answer.results.size());
+      if (!result) break;
+      answer.results.push_back(std::move(*result));
+    }
+    if (answer.results.size() < run.count) {
+      host.runs.push_back(run);
+    } else {
+      context_.send_reply(
+          {run.caller.session,
+           {.id = run.caller.request, .tick = world_.tick, .body = std::move(answer)}});
+    }
+  }
+}
+
 void HostRegistry::leave(Host& host) {
   host.client = nullptr;
+  host.is_visiting = false;
   if (host.ledger.last_sequence() == 0) {
     // It owns nothing, so there is nothing to wait for.
     host.given_up_at = Clock::now();
@@ -76,6 +139,7 @@ void HostRegistry::leave(Host& host) {
   tell_presence(host, Presence::vanished);
   host.grace.after(duration_of(context_.settings.host_grace), [this, &host] {
     host.given_up_at = Clock::now();
+    host.is_known = false;
     tell_presence(host, Presence::given_up);
     context_.log_sparingly(
         fmt::format("host {} of world {} has not come back, so its players are removed",
@@ -99,6 +163,7 @@ void HostRegistry::send_results(std::vector<HostResult> results) {
   }
   for (auto& [id, own] : by_host) {
     if (Client* client = hosts_.at(id).client) client->send_results(std::move(own));
+    answer_runs(hosts_.at(id));
   }
 }
 

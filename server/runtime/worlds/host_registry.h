@@ -10,6 +10,14 @@
 
 namespace mobmind::runtime {
 
+// This is a RunCommands that waits for its tick.
+struct PendingRun {
+  Caller caller;
+  std::uint64_t first = 0;
+  std::size_t count = 0;
+  bool host_known = false;
+};
+
 // A host identity outlives its connections.
 struct Host {
   Host(HostId number, NetworkContext& context)
@@ -20,10 +28,14 @@ struct Host {
   Ledger ledger;
   // Its commands up to this number are in the archive.
   std::uint64_t durable = 0;
-  bool has_been_welcomed = false;
+  // It has been welcomed, and its players have not been removed since.
+  bool is_known = false;
+  // It has no connection here, but has lately sent commands in a request.
+  bool is_visiting = false;
   Client* client = nullptr;
   // This is the weight of its commands that have not had their tick.
   std::size_t queued_weight = 0;
+  std::vector<PendingRun> runs;
   net::Timer grace;
   // It is set once the host has been away for so long that its players were removed.
   std::optional<Clock::time_point> given_up_at;
@@ -40,11 +52,15 @@ class HostRegistry {
   Host* find_or_add(const std::string& name);
   void arrive(Host& host, Client& client);
   void leave(Host& host);
+  // Unless it returns a refusal, the caller will get a reply.
+  std::optional<Refused> run(const Caller& caller, request::RunCommands& run);
 
   void send_results(std::vector<HostResult> results);
   void take_durable(const store::Marks& marks);
 
  private:
+  void come_back(Host& host);
+  void answer_runs(Host& host);
   void tell_presence(const Host& host, Presence presence);
 
   NetworkContext& context_;

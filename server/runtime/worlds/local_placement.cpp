@@ -51,6 +51,11 @@ class LocalPlacement final : public Placement {
     return worlds_.is_open && !worlds_.knows_world(world);
   }
 
+  std::variant<Refused, std::string> node_of(const std::string& world) const override {
+    if (!worlds_.knows_world(world)) return unknown_world(world);
+    return Refused{WireRefusal::not_ready, "the world is starting or stopping"};
+  }
+
   std::optional<Refused> create_world(const Caller& caller,
                                       const request::CreateWorld& wanted) override {
     return worlds_.start_world({wanted}, [this, caller, name = wanted.name](
@@ -66,7 +71,8 @@ class LocalPlacement final : public Placement {
     });
   }
 
-  std::optional<Refused> destroy_world(const Caller& caller, const std::string& name) override {
+  std::optional<Refused> destroy_world(const Caller& caller, const std::string& name,
+                                       Epoch) override {
     WorldStream* doomed = worlds_.find_world(name);
     if (doomed == nullptr || doomed->is_leaving) {
       return Refused{WireRefusal::unknown_name,

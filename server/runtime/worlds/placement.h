@@ -3,6 +3,7 @@
 // A placement decides which worlds run on this server, and knows where the others are. On one node
 // that is all of them, and in a cluster it is what the broker's records say.
 
+#include "core/text.h"
 #include "runtime/worlds/world_registry.h"
 
 namespace mobmind::runtime {
@@ -40,13 +41,26 @@ class Placement {
   virtual bool is_missing(const std::string& world, Clock::time_point since) const = 0;
   // It sends a message to the TransferRouter of the node that runs the world. It may be lost.
   virtual void send(const std::string& /*world*/, std::string /*message*/) {}
+  // It names the other node that runs a world, or says why a request for the world is refused.
+  virtual std::variant<Refused, std::string> node_of(const std::string& world) const = 0;
+  virtual std::vector<std::string> other_nodes() const { return {}; }
+  // It sends a message to that node's `on_request`. It may be lost.
+  virtual void send_request(const std::string& /*node*/, const std::string& /*message*/) {}
+  std::function<void(std::string_view)> on_request;
   // Unless these two return a refusal, the caller will get a reply.
   virtual std::optional<Refused> create_world(const Caller& caller,
                                               const request::CreateWorld& wanted) = 0;
-  virtual std::optional<Refused> destroy_world(const Caller& caller, const std::string& name) = 0;
+  // It erases the world at once. With an epoch other than 0, it does so only in that epoch.
+  virtual std::optional<Refused> destroy_world(const Caller& caller, const std::string& name,
+                                               Epoch epoch) = 0;
   // It lists all worlds, or the one with this name.
   virtual std::vector<WorldInfo> list_worlds(const std::optional<std::string>& only) const = 0;
 };
+
+// It refuses a request for a world that does not exist.
+inline Refused unknown_world(const std::string& name) {
+  return {WireRefusal::unknown_name, "there is no world " + quote(name)};
+}
 
 // Both keep their references, and use neither the registry nor the router before start().
 std::unique_ptr<Placement> make_local_placement(NetworkContext& context, WorldRegistry& worlds,

@@ -140,6 +140,9 @@ class Recovery {
   void prepare_to_run() {
     Gate& gate = simulation_->gate();
     gate.set_max_entities(context_.settings.max_entities);
+    if (!context_.settings.outcomes && simulation_->outcomes().last_number() > 0) {
+      warn("it has kept outcomes so far, but keeps no new ones without --outcomes");
+    }
     // The level was the last server's.
     gate.push({.what = command::SetOverload{0}});
     try {

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "content/loading/world_loader.h"
+#include <set>
+
+#include "core/limits.h"
 #include "core/text.h"
 #include "runtime/worlds/recovery.h"
 
@@ -13,6 +15,39 @@ namespace {
 constexpr std::chrono::milliseconds kWatchInterval{250};
 
 }  // namespace
+
+std::vector<std::string> template_files(const std::vector<std::string>& paths) {
+  std::vector<std::string> files;
+  for (const std::string& path : paths) {
+    std::error_code error;
+    if (!std::filesystem::is_directory(path, error)) {
+      files.push_back(path);
+      continue;
+    }
+    std::set<std::string> sorted;
+    for (const auto& entry : std::filesystem::directory_iterator(path, error)) {
+      if (entry.path().extension() == ".toml") sorted.insert(entry.path().string());
+    }
+    if (error) throw InputError(path, 0, "cannot list it: " + error.message());
+    files.insert(files.end(), sorted.begin(), sorted.end());
+  }
+  return files;
+}
+
+void check_template(const Settings& settings, const LoadedWorld& world, bool is_name_taken) {
+  const std::string file = world.files.empty() ? world.name : world.files.front().string();
+  if (is_name_taken) throw InputError(file, 0, "another world is also named " + quote(world.name));
+  if (world.name.size() > limits::kNameBytes || !is_valid_utf8(world.name)) {
+    throw InputError(
+        file, 0,
+        fmt::format("a world's name must be UTF-8 of at most {} bytes", limits::kNameBytes));
+  }
+  std::size_t mobs = world.setup.mobs.size();
+  for (const SpawnerSetup& spawner : world.setup.spawners) mobs += spawner.count;
+  if (mobs > settings.max_entities) {
+    throw InputError(file, 0, fmt::format("{} mobs are more than --max-entities allows", mobs));
+  }
+}
 
 WorldBuilder::WorldBuilder(const Context& context, const Workers& workers, store::Archive* archive,
                            OnReload on_reload)
@@ -60,13 +95,24 @@ void WorldBuilder::run() {
 }
 
 void WorldBuilder::add_template(std::shared_ptr<const LoadedWorld> source) {
-  post([this, source = std::move(source)] {
-    // A bare level has no archetypes to read again.
-    const bool has_rules = !source->files.empty() && !is_level_file(source->files.front());
-    Template& added = templates_[source->name] = {source};
-    if (has_rules) added.files = source->files;
-    added.loaded = added.seen = stamps_of(added.files);
-  });
+  post([this, source = std::move(source)] { keep_template(source); });
+}
+
+void WorldBuilder::keep_template(const std::shared_ptr<const LoadedWorld>& source) {
+  // A bare level has no archetypes to read again.
+  const bool has_rules = !source->files.empty() && !is_level_file(source->files.front());
+  Template& added = templates_[source->name] = {source};
+  if (has_rules) added.files = source->files;
+  added.loaded = added.seen = stamps_of(added.files);
+  added.level = stamps_of({source->setup.level->source().name});
+}
+
+void WorldBuilder::use_loader(std::shared_ptr<WorldLoader> loader) {
+  post([this, loader = std::move(loader)] { loader_ = loader; });
+}
+
+void WorldBuilder::adopt(const std::string& name, Reload reload) {
+  post([this, name, reload = std::move(reload)] { templates_.at(name).reload = reload; });
 }
 
 void WorldBuilder::make(const WorldOrder& order,
@@ -105,7 +151,8 @@ NewWorld WorldBuilder::create(const WorldOrder& order) {
   const request::CreateWorld& wanted = order.wanted;
   const Template& from = template_named(wanted.template_name);
   const auto simulation =
-      std::make_shared<Simulation>(context_.settings, workers_, from.source, wanted.seed);
+      std::make_shared<Simulation>(context_.settings, workers_, from.source, wanted.seed,
+                                   store::InstanceOptions{wanted.expire_after});
   const WorldInfo info{.name = wanted.name,
                        .template_name = wanted.template_name,
                        .epoch = order.epoch != 0 ? order.epoch : next_epoch(0),
@@ -152,12 +199,44 @@ void WorldBuilder::dispose(std::shared_ptr<RunningWorld> world) {
   post([world = std::move(world)]() mutable { world.reset(); });
 }
 
-void WorldBuilder::reload_all() {
-  post([this] {
+void WorldBuilder::reload_all(OnReload done) {
+  post([this, done = std::move(done)] {
+    std::vector<Reread> rereads;
     for (auto& [name, source] : templates_) {
-      if (!source.files.empty()) reload(source);
+      if (!source.files.empty()) rereads.push_back(reload(source));
     }
+    if (loader_) find_new_templates(rereads);
+    done(std::move(rereads));
   });
+}
+
+void WorldBuilder::find_new_templates(std::vector<Reread>& rereads) {
+  const auto is_known = [this](const std::string& file) {
+    return std::ranges::any_of(templates_, [&](const auto& entry) {
+      std::error_code missing;
+      const std::vector<std::filesystem::path>& files = entry.second.source->files;
+      return !files.empty() && std::filesystem::equivalent(files.front(), file, missing);
+    });
+  };
+  const auto attempt = [&](const std::string& name, const auto& action) {
+    try {
+      action();
+    } catch (const std::exception& error) {
+      rereads.push_back({.report = {.name = name, .error = error.what()}});
+    }
+  };
+  std::vector<std::string> files;
+  attempt("--template", [&] { files = template_files(context_.settings.template_folders); });
+  for (const std::string& file : files) {
+    if (is_known(file)) continue;
+    attempt(file, [&] {
+      const auto source = std::make_shared<const LoadedWorld>(loader_->load(file));
+      check_template(context_.settings, *source, templates_.contains(source->name));
+      for (const std::string& warning : source->warnings) context_.log.warning(warning);
+      keep_template(source);
+      rereads.push_back({.report = {.name = source->name, .added = true}, .added = source});
+    });
+  }
 }
 
 WorldBuilder::Stamps WorldBuilder::stamps_of(const std::vector<std::filesystem::path>& files) {
@@ -172,33 +251,32 @@ WorldBuilder::Stamps WorldBuilder::stamps_of(const std::vector<std::filesystem::
 }
 
 void WorldBuilder::reload_changed() {
+  std::vector<Reread> rereads;
   for (auto& [name, source] : templates_) {
     // A file that is still changing may be half written.
     const Stamps before = std::exchange(source.seen, stamps_of(source.files));
-    if (source.seen == before && source.seen != source.loaded) reload(source);
+    if (source.seen == before && source.seen != source.loaded) rereads.push_back(reload(source));
   }
+  if (!rereads.empty()) on_reload_(std::move(rereads));
 }
 
-void WorldBuilder::reload(Template& source) {
-  const std::string& name = source.source->name;
+Reread WorldBuilder::reload(Template& source) {
+  Reread reread{.report = {.name = source.source->name}};
   source.loaded = source.seen = stamps_of(source.files);
   try {
-    ReloadedRules fresh = reload_rules(source.files.front(), *source.source->setup.level);
+    ReloadedRules fresh = reload_rules(source.files.front(), *source.source);
     if (fresh.files != source.files) {
       source.files = std::move(fresh.files);
       source.loaded = source.seen = stamps_of(source.files);
     }
-    source.reload = {fresh.rules, std::make_shared<const WorldTexts>(std::move(fresh.texts))};
+    reread.reload = {fresh.rules, std::make_shared<const WorldTexts>(std::move(fresh.texts))};
+    reread.report.needs_restart = std::move(fresh.needs_restart);
   } catch (const std::exception& error) {
-    ++context_.stats.failed_reloads;
-    context_.stats.reload_errors.set(name, error.what());
-    context_.log.warning(fmt::format("{} keeps its old archetypes: {}", quote(name), error.what()));
-    return;
+    reread.report.error = error.what();
   }
-  context_.stats.reload_errors.set(name, "");
-  on_reload_(name, source.reload);
-  ++context_.stats.reloads;
-  context_.log.info(fmt::format("reloaded the archetypes of {}", quote(name)));
+  const std::string& level = source.source->setup.level->source().name;
+  if (stamps_of({level}) != source.level) reread.report.needs_restart.push_back(level);
+  return reread;
 }
 
 }  // namespace mobmind::runtime

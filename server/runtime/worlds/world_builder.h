@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "cluster/records.h"
+#include "content/loading/world_loader.h"
 #include "runtime/tick/running_world.h"
 #include "store/recording_reader.h"
 
@@ -46,12 +47,25 @@ struct NewWorld {
   store::SegmentId last_segment = 0;
 };
 
+// This is a template whose files have been read again. No world has taken it yet.
+struct Reread {
+  ReloadedTemplate report;
+  // Unless the report has an error, one of these two is set.
+  Reload reload;
+  std::shared_ptr<const LoadedWorld> added;
+};
+
+// It replaces each folder by the world files in it, in order of name. It throws InputError.
+std::vector<std::string> template_files(const std::vector<std::string>& paths);
+// It throws InputError for a template that this server cannot run.
+void check_template(const Settings& settings, const LoadedWorld& world, bool is_name_taken);
+
 class WorldBuilder {
  public:
-  // It is called on this thread with a template's name and its new rules.
-  using OnReload = std::function<void(const std::string&, const Reload&)>;
+  // It is called on this thread.
+  using OnReload = std::function<void(std::vector<Reread>)>;
 
-  // The archive may be null.
+  // The archive may be null. `on_reload` gets the templates whose files have changed by themselves.
   WorldBuilder(const Context& context, const Workers& workers, store::Archive* archive,
                OnReload on_reload);
   ~WorldBuilder() { stop(); }
@@ -61,8 +75,12 @@ class WorldBuilder {
   // `done` is called on this thread.
   void make(const WorldOrder& order, std::function<void(std::shared_ptr<NewWorld>)> done);
   void dispose(std::shared_ptr<RunningWorld> world);
-  // It reloads whether or not the files have changed.
-  void reload_all();
+  // Without a loader, a reload finds no new templates.
+  void use_loader(std::shared_ptr<WorldLoader> loader);
+  // It reads every template, whether or not its files have changed, and looks for new ones.
+  void reload_all(OnReload done);
+  // New worlds of the template start under these rules from now on.
+  void adopt(const std::string& name, Reload reload);
 
  private:
   // Stamps are each file's time and size, which are both -1 while it is missing.
@@ -73,6 +91,7 @@ class WorldBuilder {
     std::vector<std::filesystem::path> files;
     Stamps loaded;
     Stamps seen;
+    Stamps level;
   };
 
   static Stamps stamps_of(const std::vector<std::filesystem::path>& files);
@@ -86,7 +105,9 @@ class WorldBuilder {
   NewWorld create(const WorldOrder& order);
   NewWorld recover(const WorldOrder& order, store::RecordingReader& reader);
   void reload_changed();
-  void reload(Template& source);
+  void keep_template(const std::shared_ptr<const LoadedWorld>& source);
+  Reread reload(Template& source);
+  void find_new_templates(std::vector<Reread>& rereads);
 
   Context context_;
   const Workers& workers_;
@@ -94,6 +115,7 @@ class WorldBuilder {
   OnReload on_reload_;
   // Only the builder's thread uses these.
   std::map<std::string, Template> templates_;
+  std::shared_ptr<WorldLoader> loader_;
   Epoch last_epoch_ = 0;
 
   std::mutex mutex_;

@@ -11,6 +11,11 @@ Refused unknown_template(const std::string& name) {
           "create_world.template_name: there is no template " + quote(name)};
 }
 
+Refused still_ending(const std::string& name) {
+  return {WireRefusal::not_ready, "create_world.name: the destroyed world " + quote(name) +
+                                      " keeps its name until its outcomes are acknowledged"};
+}
+
 void WorldRegistry::add_template(std::shared_ptr<const LoadedWorld> source) {
   templates_[source->name] = source;
   builder_.add_template(std::move(source));
@@ -25,15 +30,6 @@ std::vector<std::string> WorldRegistry::template_names() const {
 const LoadedWorld* WorldRegistry::find_template(const std::string& name) const {
   const auto found = templates_.find(name);
   return found != templates_.end() ? found->second.get() : nullptr;
-}
-
-void WorldRegistry::reload(const std::string& template_name, const Reload& reload) {
-  reloads_[template_name] = reload;
-  directory_.set_rules(template_name, reload.rules);
-  for (const auto& [epoch, world] : streams_) {
-    if (world->info.template_name == template_name)
-      context_.ticker.push(epoch, {Input{.what = reload}});
-  }
 }
 
 WorldStream* WorldRegistry::find_world(const std::string& name) {
@@ -51,6 +47,7 @@ void WorldRegistry::take(Output& output) {
   if (auto* reply = std::get_if<AddressedReply>(&output)) {
     return context_.send_reply(std::move(*reply));
   }
+  if (auto* changed = std::get_if<OutcomesChanged>(&output)) return take_outcomes(*changed);
   const auto& change = std::get<PauseChanged>(output);
   WorldStream* world = find_epoch(change.world);
   if (world == nullptr) return;
@@ -67,12 +64,69 @@ void WorldRegistry::take_tick(TickOutput& output) {
   world->take_tick(output);
   directory_.update(world->info);
   transfers_.take_news(world->info.name, std::move(output.transfers));
+  outcomes.add(output.world, std::move(output.outcomes));
+  watch_for_expiry(*world);
+}
+
+void WorldRegistry::watch_for_expiry(WorldStream& world) {
+  const bool is_empty = world.info.players == 0;
+  if (world.expire_after == 0 || world.info.ending ||
+      std::exchange(world.is_empty, is_empty) == is_empty) {
+    return;
+  }
+  if (!is_empty) return world.end_timer.cancel();
+  world.end_timer.after(duration_of(world.expire_after), [this, &world] {
+    if (world.is_leaving) return;
+    context_.log.info(fmt::format("world {} has been empty, and expires", quote(world.info.name)));
+    end_world(world, {});
+  });
+}
+
+void WorldRegistry::end_world(WorldStream& world, const Caller& caller) {
+  world.info.ending = true;
+  world.destroyer = caller;
+  world.end_timer.cancel();
+  directory_.update(world.info);
+  context_.ticker.end(world.info.epoch);
+}
+
+void WorldRegistry::take_outcomes(OutcomesChanged& changed) {
+  WorldStream* world = find_epoch(changed.world);
+  if (world == nullptr) return;
+  outcomes.add(changed.world, std::move(changed.added));
+  if (!changed.is_ending) return;
+  if (changed.is_empty) return erase_world(*world);
+  world->end_mark = changed.last_number;
+  confirm_end(*world);
+}
+
+void WorldRegistry::confirm_end(WorldStream& world) {
+  if (!world.end_mark || !outcomes.is_durable(world.info.epoch, *world.end_mark)) return;
+  world.end_mark.reset();
+  // The caller may be one of those that close with the world, so it is answered first.
+  const Caller caller = std::exchange(world.destroyer, {});
+  context_.send_reply({caller.session, {.id = caller.request, .tick = world.info.tick}});
+  while (!world.clients.empty()) {
+    (*world.clients.begin())
+        ->world_stopped({CloseReason::world_destroyed, "a host destroyed the world"});
+  }
+}
+
+void WorldRegistry::erase_world(WorldStream& world) {
+  if (world.is_leaving) return;
+  world.end_mark.reset();
+  // A cluster's broker may be away.
+  world.end_timer.after(std::chrono::seconds(2), [this, &world] { erase_world(world); });
+  erase(std::exchange(world.destroyer, {}), WorldInfo(world.info));
 }
 
 std::optional<Refused> WorldRegistry::start_world(const WorldOrder& order, Started done) {
   const request::CreateWorld& wanted = order.wanted;
   if (order.opening != Opening::recover && !templates_.contains(wanted.template_name)) {
     return unknown_template(wanted.template_name);
+  }
+  if (const WorldStream* old = find_world(wanted.name); old != nullptr && old->info.ending) {
+    return still_ending(wanted.name);
   }
   if (epochs_.contains(wanted.name)) {
     return Refused{WireRefusal::duplicate_id,
@@ -132,15 +186,22 @@ void WorldRegistry::finish_start(Epoch epoch) {
   const Reload& latest = reloads_[world.info.template_name];
   if (latest.rules != starting.made->reload.rules)
     context_.ticker.push(epoch, {Input{.what = latest}});
+  if (world.info.ending) context_.ticker.end(epoch);
   starting.done(&world.info, "");
 }
 
-void WorldRegistry::start_replay(NewWorld& made) { open_world(made).is_replay = true; }
+void WorldRegistry::start_replay(NewWorld& made) {
+  WorldStream& world = open_world(made);
+  world.is_replay = true;
+  world.expire_after = 0;
+  world.end_timer.cancel();
+}
 
 WorldStream& WorldRegistry::open_world(NewWorld& made) {
   const WorldInfo info = made.world->info();
   epochs_[info.name] = info.epoch;
   WorldStream& world = *(streams_[info.epoch] = std::make_shared<WorldStream>(context_, info));
+  world.expire_after = made.world->instance().expire_after;
   directory_.add({info, made.level, made.world->source(), reloads_[info.template_name].rules,
                   made.world->playback()});
   take_tick(made.first_tick);
@@ -154,6 +215,10 @@ void WorldRegistry::take_durable(Epoch epoch, const store::Marks& marks) {
   world->hosts.take_durable(marks);
   if (const auto mark = marks.find(store::kMover); mark != marks.end()) {
     transfers_.take_durable(world->info.name, mark->second);
+  }
+  if (const auto mark = marks.find(store::kOutcomes); mark != marks.end()) {
+    outcomes.take_durable(epoch, mark->second);
+    confirm_end(*world);
   }
 }
 
@@ -242,6 +307,8 @@ void WorldRegistry::close_stream(Epoch epoch, const Close& farewell) {
   WorldStream& world = *streams_.at(epoch);
   while (!world.clients.empty()) (*world.clients.begin())->world_stopped(farewell);
   transfers_.close(world.info.name);
+  outcomes.forget(epoch);
+  on_closed(world.info.name);
   directory_.remove(world.info.name);
   streams_.erase(epoch);
 }

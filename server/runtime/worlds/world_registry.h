@@ -7,6 +7,7 @@
 
 #include "runtime/transfer/transfer_router.h"
 #include "runtime/worlds/directory.h"
+#include "runtime/worlds/outcome_queue.h"
 #include "runtime/worlds/world_builder.h"
 #include "runtime/worlds/world_stream.h"
 
@@ -22,7 +23,8 @@ class WorldRegistry {
   // Without a writer, nothing is recorded.
   WorldRegistry(NetworkContext& context, WorldBuilder& builder, Directory& directory,
                 TransferRouter& transfers, store::Writer* writer)
-      : context_(context),
+      : outcomes(context.stats, writer != nullptr),
+        context_(context),
         builder_(builder),
         directory_(directory),
         transfers_(transfers),
@@ -31,11 +33,21 @@ class WorldRegistry {
   void add_template(std::shared_ptr<const LoadedWorld> source);
   std::vector<std::string> template_names() const;
   const LoadedWorld* find_template(const std::string& name) const;
-  void reload(const std::string& template_name, const Reload& reload);
+  // It reads every world file again. A caller whose session is 0 gets no reply.
+  void reload(const Caller& caller);
+  // It gives each template's worlds their new rules, if all of them can take these.
+  void take_rereads(std::vector<Reread> rereads, const Caller& caller);
+  std::function<void(const std::string&)> on_new_template = [](const std::string&) {};
 
   // It calls `done` later, unless it returns a refusal.
   std::optional<Refused> start_world(const WorldOrder& order, Started done);
   void start_replay(NewWorld& made);
+  // The world stops for good. It is handed to `erase` once its outcomes have all been acknowledged,
+  // and the caller is answered then, or else as soon as its end is durable.
+  void end_world(WorldStream& world, const Caller& caller);
+  std::function<void(const Caller&, const WorldInfo&)> erase;
+  // It is called with the name of a world that no longer answers here.
+  std::function<void(const std::string&)> on_closed = [](const std::string&) {};
   // `before_closing` is called once the recording has gone, or has failed to at the first attempt.
   void destroy_world(WorldStream& world, const std::function<void()>& before_closing);
   // It stores all that the world has done, trying for `patience` seconds, and then closes its
@@ -57,6 +69,8 @@ class WorldRegistry {
 
   void take(Output& output);
 
+  OutcomeQueue outcomes;
+
  private:
   // This is a world whose first checkpoint is being stored.
   struct Starting {
@@ -70,6 +84,12 @@ class WorldRegistry {
 
   WorldStream* find_epoch(Epoch epoch);
   void take_tick(TickOutput& output);
+  void take_outcomes(OutcomesChanged& changed);
+  void watch_for_expiry(WorldStream& world);
+  void confirm_end(WorldStream& world);
+  void erase_world(WorldStream& world);
+  void finish_reload(std::vector<Reread>& rereads, const std::set<Epoch>& checked,
+                     const Caller& caller);
   void take_new_world(const std::string& name, std::shared_ptr<NewWorld> made, const Started& done);
   store::Writer::Listener listen_to_recording(Epoch epoch);
   void finish_start(Epoch epoch);
@@ -95,5 +115,7 @@ class WorldRegistry {
 
 // It refuses a CreateWorld whose template is unknown.
 Refused unknown_template(const std::string& name);
+// It refuses a CreateWorld whose name is that of a world which is ending.
+Refused still_ending(const std::string& name);
 
 }  // namespace mobmind::runtime

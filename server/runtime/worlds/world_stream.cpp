@@ -21,6 +21,7 @@ void WorldStream::take_tick(TickOutput& output) {
     send_pieces_soon();
   }
   info.tick = frame.tick;
+  info.content = std::move(output.content);
   info.mobs = frame.counts.mobs;
   info.players = frame.counts.players;
   hosts.send_results(std::move(output.results));

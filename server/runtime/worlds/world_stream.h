@@ -14,6 +14,7 @@ class WorldStream : public std::enable_shared_from_this<WorldStream> {
       : info(std::move(world)),
         replicator(static_cast<int>(info.tick_rate), context.settings.replication),
         hosts(context, info),
+        end_timer(context.loop),
         context_(context) {}
   ~WorldStream() { context_.stats.history_bytes -= replicator.history_bytes(); }
 
@@ -31,6 +32,15 @@ class WorldStream : public std::enable_shared_from_this<WorldStream> {
   bool is_replay = false;
   // The world has stopped ticking, and waits for the archive before its clients are closed.
   bool is_leaving = false;
+
+  // It is destroyed after so many seconds without a player, unless that is 0.
+  float expire_after = 0;
+  bool is_empty = false;
+  // Whoever destroyed it is answered once the ledger's mark has reached `end_mark`.
+  Caller destroyer;
+  std::optional<std::uint64_t> end_mark;
+  // It runs while the world is empty, and again while its erasure is under way.
+  net::Timer end_timer;
 
  private:
   void send_pieces();

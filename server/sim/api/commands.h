@@ -37,14 +37,20 @@ struct Player {
   std::optional<float> health;
   std::optional<float> armour;
   std::optional<float> view_radius;
-  MOBMIND_FIELDS(id, at, yaw, velocity, stance, light, health, armour, view_radius)
+  std::optional<float> max_health;
+  // No client that follows another player is told of a hidden one. Mobs still sense it.
+  std::optional<bool> hidden;
+  MOBMIND_FIELDS(id, at, yaw, velocity, stance, light, health, armour, view_radius, max_health,
+                 hidden)
 };
 
 // All of them or none.
 struct Players {
   static constexpr std::string_view kName = "players", kRequired = "players";
   std::vector<Player> players;
-  MOBMIND_FIELDS(players)
+  // The runtime takes bad entries out before the world sees them.
+  bool each_alone = false;
+  MOBMIND_FIELDS(players, each_alone)
 };
 
 // Walks a player in a straight line, facing the way it goes.
@@ -82,8 +88,10 @@ struct Spawn {
   // The mobs of an owner that is a mob are its summons.
   EntityId owner = kNoEntity;
   Multipliers multiply;
+  std::string label;
+  std::vector<EntityId> visible_to;
   MOBMIND_FIELDS(id, archetype, at, yaw, route, leader, health, count, weights, place, group, owner,
-                 multiply)
+                 multiply, label, visible_to)
 };
 
 struct Damage {
@@ -495,7 +503,9 @@ struct Admit {
   EntityId id = kNoEntity;
   Vec3 at{0};
   std::optional<float> yaw;
-  MOBMIND_FIELDS(mob, id, at, yaw)
+  // The mob is back in the world that it left, where its home, route, order and spawner still hold.
+  bool returns = false;
+  MOBMIND_FIELDS(mob, id, at, yaw, returns)
 };
 
 // From the runtime, never from a host or a script. Mobs keep their archetype and faction by name;

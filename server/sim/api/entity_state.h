@@ -3,6 +3,7 @@
 // This is the server's one definition of what clients know of a mob or a player. A world describes
 // its entities with it, the mirror keeps it up to date from events, and the wire sends it.
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct EntityState {
   Name clip;
   Name mode;
   std::vector<Name> effects;
+  std::string label;
+  std::vector<EntityId> visible_to;
   // The move target in force began at `motion_start`. It is null while the entity stands.
   std::shared_ptr<const event::MoveTarget> motion;
   Tick motion_start = 0;
@@ -55,8 +58,13 @@ struct EntityState {
   MOBMIND_FIELDS(archetype, faction, type, at, yaw, state, target, health, max_health, detected,
                  aggression, action_delay, untargetable, sight_radius, sight_angle, turn_rate,
                  radius, rate, clip, stance, velocity, effects, motion, motion_start, turning_to,
-                 mode, owner, hidden, sweep_angle, sweep_period)
+                 mode, owner, hidden, sweep_angle, sweep_period, label, visible_to)
 
+  // This says whether the client of that player may be told of the entity.
+  bool is_visible_to(EntityId player) const {
+    return id == player ||
+           (!hidden && (visible_to.empty() || std::ranges::count(visible_to, player) > 0));
+  }
   // The mob follows a trajectory and faces along it.
   bool is_steering() const { return motion && !motion->advisory && !motion->strafing; }
 };
@@ -64,6 +72,9 @@ struct EntityState {
 // It applies one of the entity's events, which happened at tick `now`. Its last event clears its
 // id.
 void apply_event(EntityState& entity, const Event& event, Tick now, int tick_rate);
+
+// This is where a mob is, so many seconds after it was given the move target.
+Vec3 position_along(const event::MoveTarget& path, float seconds);
 
 // Between its events an entity moves and turns. This returns it with `at` and `yaw` as of `now`.
 EntityState state_at(EntityState entity, Tick now, int tick_rate);

@@ -238,11 +238,13 @@ struct Spawned {
   bool hidden = false;
   float sweep_angle = 0;
   float sweep_period = 0;
+  std::string label;
+  std::vector<EntityId> visible_to;
   MOBMIND_FIELDS(archetype, at, yaw, type, faction, health, max_health, sight_radius, sight_angle,
-                 turn_rate, radius, clip, mode, owner, hidden, sweep_angle, sweep_period)
+                 turn_rate, radius, clip, mode, owner, hidden, sweep_angle, sweep_period, label, visible_to)
 };
 
-// After a reload or a change of faction. For a player, only the last two mean anything.
+// After a reload or a change of faction. For a player, only the last three mean anything.
 struct ProfileChanged {
   static constexpr std::string_view kName = "profile_changed";
   MobType type = MobType::enemy;
@@ -274,7 +276,8 @@ struct Died {
   // Greatest first.
   std::vector<Contribution> contributors;
   DeathKind kind = DeathKind::fall;
-  MOBMIND_FIELDS(archetype, at, killer, contributors, kind)
+  std::string label;
+  MOBMIND_FIELDS(archetype, at, killer, contributors, kind, label)
 };
 
 // A mob or a player lives again.
@@ -300,7 +303,8 @@ struct PlayerJoined {
   float health = 0;
   float max_health = 0;
   Name faction;
-  MOBMIND_FIELDS(at, yaw, health, max_health, faction)
+  bool hidden = false;
+  MOBMIND_FIELDS(at, yaw, health, max_health, faction, hidden)
 };
 
 // The player is at `at` until the next one. The velocity is only for drawing it smoothly.

@@ -33,6 +33,14 @@ struct Route {
   MOBMIND_FIELDS(stops, mode)
 };
 
+// This is what the game attaches to a mob. What the mob splits into inherits it.
+struct Annotation {
+  std::string label;
+  // Unless it is empty, only these players see, hurt and draw the mob.
+  std::vector<EntityId> visible_to;
+  MOBMIND_FIELDS(label, visible_to)
+};
+
 // A route makes a guard patrol, and a leader makes it follow.
 struct MobSetup {
   // 0 lets the server choose.
@@ -43,6 +51,7 @@ struct MobSetup {
   Route route;
   // A mob or a player, which need not be in the world yet.
   EntityId leader = kNoEntity;
+  Annotation annotation;
   std::string group;
   EntityId owner = kNoEntity;
   Multipliers multiply;
@@ -67,6 +76,7 @@ struct SpawnerSetup {
   // Its mobs stand only where they could walk from its centre without leaving its area.
   bool connected = true;
   bool replaces_removed = true;
+  Annotation annotation;
   std::string group;
   EntityId owner = kNoEntity;
   Multipliers multiply;

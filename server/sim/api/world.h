@@ -50,6 +50,10 @@ class World {
 
   // Runs one tick. Replaces the contents of `frame`, keeping its buffers.
   void step(std::span<const Command> commands, Frame& frame);
+  // Nothing is spawned while the world holds this many mobs and players. It is not saved.
+  void set_max_entities(std::size_t most);
+  // This is why command::ReloadRules would be refused just now, or else empty.
+  std::string objection_to(const Rules& rules) const;
 
   // The tick that the next step runs, from 0. It happens at tick / tick_rate seconds.
   Tick next_tick() const;

@@ -37,6 +37,7 @@ bool connects(const WorldState& world, const Strike& strike) {
 }
 
 void strike_one(WorldState& world, const Strike& strike, Slot victim) {
+  if (!world.may_meet(strike.source, victim)) return;
   const Impact& impact = strike.impact;
   const Source source{strike.source_id, strike.source};
   // A takedown leaves its victim no time to call.

@@ -58,12 +58,31 @@ CommandResult result_of(std::string_view command, const Refused& refused) {
 
 namespace {
 
+// Nobody can act on a private mob that is not visible to them, nor it on them.
+template <class CommandType>
+handlers::Outcome check_visibility(const WorldState& world, const CommandType& command) {
+  const auto check = [&](EntityId source, EntityId target) -> handlers::Outcome {
+    const Handle victim = world.handle_for(target);
+    if (!victim || world.may_meet(world.handle_for(source), victim.slot)) return std::nullopt;
+    return handlers::Refused{
+        Refusal::wrong_kind, "source",
+        fmt::format("{} and {} are not visible to each other", source, target)};
+  };
+  if constexpr (requires { check(command.source, command.target); }) {
+    return check(command.source, command.target);
+  } else if constexpr (requires { check(command.source, command.mob); }) {
+    return check(command.source, command.mob);
+  } else {
+    return std::nullopt;
+  }
+}
+
 template <class CommandType>
 CommandResult carry_out(WorldState& world, const CommandType& command) {
   const EntityId next_id = world.next_server_id;
-  if (const handlers::Outcome refused = handlers::run(world, command)) {
-    return handlers::result_of(CommandType::kName, *refused);
-  }
+  handlers::Outcome refused = check_visibility(world, command);
+  if (!refused) refused = handlers::run(world, command);
+  if (refused) return handlers::result_of(CommandType::kName, *refused);
   drain_hits(world);
   if constexpr (std::is_same_v<CommandType, command::Spawn>) {
     return {.id = command.id != kNoEntity ? command.id : next_id};

@@ -23,7 +23,7 @@ Outcome check_players(const WorldState& world, std::span<const command::Player> 
   }
   if (world.players.size() + joining.size() > limits::kPlayers)
     return over_limit("players", limits::kPlayers);
-  if (!has_room(world, joining.size())) return over_limit("entities", limits::kEntities);
+  if (!has_room(world, joining.size())) return over_limit("entities", world.max_entities);
   return std::nullopt;
 }
 

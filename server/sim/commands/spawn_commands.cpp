@@ -151,7 +151,7 @@ Outcome run(WorldState& world, const command::Spawn& spawn) {
     return refused;
   if (world.handle_for(spawn.id))
     return Refused{Refusal::duplicate_id, "id", fmt::format("{} is in use", spawn.id)};
-  if (!has_room(world, spawn.count)) return over_limit("entities", limits::kEntities);
+  if (!has_room(world, spawn.count)) return over_limit("entities", world.max_entities);
   if (Outcome refused = check_group(world, spawn.group, spawn.count)) return refused;
   const NavMesh& navmesh = *world.kinds[first].navmesh;
   Random random(world.seed, world.next_server_id, spawn.id, Purpose::spawn);
@@ -167,7 +167,7 @@ Outcome run(WorldState& world, const command::Spawn& spawn) {
              .route = share_route(navmesh, spawn.route),
              .leader = spawn.leader,
              .health = spawn.health,
-             .traits = traits_for(world, spawn.group, spawn.owner, spawn.multiply)};
+             .traits = traits_for(world, spawn.group, spawn.owner, spawn.multiply), .annotation = {spawn.label, spawn.visible_to}};
   const Handle owner = world.handle_for(spawn.owner);
   mob.traits.is_summon = owner && !world.bodies[owner.slot].is_player;
   if (mob.traits.is_summon) {

@@ -57,6 +57,8 @@ struct alignas(64) Body {
   bool untargetable : 1 = false;
   // Mobs do not see it, though they may hear it and blows may strike it.
   bool hidden : 1 = false;
+  // It is a mob that is visible only to some players.
+  bool is_private : 1 = false;
 
   Vec3 position_at(Tick tick) const {
     return origin + metres_per_tick * static_cast<float>(tick - origin_tick);

@@ -18,4 +18,17 @@ void WorldState::add_to_indices(Slot slot) {
   schedule.motions.add_slot();
 }
 
+const Annotation& WorldState::annotation_of(const Body& mob) const {
+  static const Annotation none;
+  const auto found = annotations.find(mob.id);
+  return found != annotations.end() ? found->second : none;
+}
+
+bool WorldState::is_shown_to(const Body& private_mob, const Body& other) const {
+  const std::vector<EntityId>& listed = annotation_of(private_mob).visible_to;
+  const auto is_listed = [&](EntityId id) { return std::ranges::count(listed, id) > 0; };
+  if (other.is_player) return is_listed(other.id);
+  return !other.is_private || std::ranges::any_of(annotation_of(other).visible_to, is_listed);
+}
+
 }  // namespace mobmind

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <map>
 #include <memory>
 #include <set>
 #include <unordered_map>
@@ -123,6 +124,9 @@ struct WorldState {
   // They become free in the next tick.
   std::vector<Slot> vacated_slots;
   EntityId next_server_id = kFirstServerId;
+  std::size_t max_entities = limits::kEntities;
+  // Few mobs have one.
+  std::map<EntityId, Annotation> annotations;
   std::array<std::uint32_t, kValueNames<Rate>.size()> mobs_by_rate{};
 
   std::vector<PlayerState> players;
@@ -290,8 +294,15 @@ struct WorldState {
   bool may_target(const Body& mob, Handle other) const {
     const Body* body = find(other);
     return body != nullptr && body->targetable() &&
-           (targets_of(mob) & faction_bit(body->faction)) != 0 && !is_sheltered_from(mob, *body);
+           (targets_of(mob) & faction_bit(body->faction)) != 0 && !is_sheltered_from(mob, *body) && may_meet(mob, *body);
   }
+  // A private mob and those whom it is not visible to can neither sense nor affect each other.
+  bool may_meet(const Body& a, const Body& b) const {
+    return (!a.is_private || is_shown_to(a, b)) && (!b.is_private || is_shown_to(b, a));
+  }
+  bool may_meet(Handle a, Slot b) const { return !find(a) || may_meet(bodies[a.slot], bodies[b]); }
+  bool is_shown_to(const Body& private_mob, const Body& other) const;
+  const Annotation& annotation_of(const Body& mob) const;
 
   // Calls visit(slot) for the living members of its pack and faction within the radius.
   template <class Visit>

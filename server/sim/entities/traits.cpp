@@ -46,7 +46,7 @@ event::ProfileChanged profile_of(const WorldState& world, Slot slot) {
   }
   profile.faction = world.rules->factions[body.faction].name;
   profile.untargetable = body.untargetable;
-  profile.hidden = body.hidden;
+  profile.hidden = body.hidden || (body.is_player && world.players[body.index].hidden);
   return profile;
 }
 

@@ -64,12 +64,14 @@ void finish_death(WorldState& world, const Dying& dying) {
   DeathKind kind = splits(rules.death, lineage) ? DeathKind::split : DeathKind::fall;
   if (rules.death.explode) kind = DeathKind::explode;
   const Vec3 at = world.position_of(slot);
+  const Annotation& annotation = world.annotation_of(body);
   world.emit(slot, event::Died{rules.name, at, credited_for(world, dying.killer),
-                               take_contributors(world.stats[slot]), kind});
+                               take_contributors(world.stats[slot]),
+                               kind, annotation.label});
   if (kind != DeathKind::fall) {
     world.deaths.aftermaths.push_back(
         {body.id, body.index, body.faction, lineage, at, body.facing.yaw, std::move(foes),
-         traits_to_inherit(world, slot), world.multipliers_of(slot).damage});
+         traits_to_inherit(world, slot), world.multipliers_of(slot).damage, annotation});
   }
 
   lineage.body_cleared = world.now + std::max<Tick>(world.ticks(rules.death.corpse_time), 1);
@@ -82,6 +84,9 @@ void explode(WorldState& world, const Aftermath& aftermath, const DeathRules::Ex
   for (const Slot victim :
        victims_in(world, {.radius = blast.radius + world.kinds[aftermath.archetype].girth},
                   aftermath.at, {}, kAllFactions)) {
+    const std::vector<EntityId>& players = aftermath.annotation.visible_to;
+    const Body& body = world.bodies[victim];
+    if (body.is_player && !players.empty() && std::ranges::count(players, body.id) == 0) continue;
     deal_damage(world, {.victim = victim,
                         .source = {aftermath.id},
                         .amount = blast.damage * aftermath.damage_factor,
@@ -111,7 +116,7 @@ void split(WorldState& world, const Aftermath& parent, const DeathRules::Split& 
                           .yaw = parent.yaw,
                           .faction = turned ? std::optional(parent.faction) : std::nullopt,
                           .lineage = lineage,
-                          .traits = parent.traits});
+                          .traits = parent.traits, .annotation = parent.annotation});
     inherit_foes(world, slot, parent.foes);
   }
 }
@@ -175,6 +180,17 @@ void resolve_deaths(WorldState& world) {
 void add_death_timer(WorldState& world, const DeathTimer& timer) {
   world.deaths.timers.push_back(timer);
   std::ranges::push_heap(world.deaths.timers, is_later);
+}
+
+std::uint32_t cancel_replacement(WorldState& world, EntityId mob) {
+  std::vector<DeathTimer>& timers = world.deaths.timers;
+  const auto timer = std::ranges::find_if(
+      timers, [&](const DeathTimer& each) { return each.id == mob && each.spawner != kNoSpawner; });
+  if (timer == timers.end()) return kNoSpawner;
+  const std::uint32_t spawner = timer->spawner;
+  timers.erase(timer);
+  std::ranges::make_heap(timers, is_later);
+  return spawner;
 }
 
 void run_death_timers(WorldState& world) {

@@ -48,8 +48,9 @@ struct Aftermath {
   std::vector<Contact> foes;
   Traits traits;
   float damage_factor = 1;
+  Annotation annotation;
 };
-MOBMIND_SAVED(Aftermath, id, archetype, faction, lineage, at, yaw, foes, traits, damage_factor)
+MOBMIND_SAVED(Aftermath, id, archetype, faction, lineage, at, yaw, foes, traits, damage_factor, annotation)
 
 // Either clears a body away or makes a spawner replace a mob.
 struct DeathTimer {
@@ -74,6 +75,8 @@ void finish_deaths(WorldState& world);
 void resolve_deaths(WorldState& world);
 void add_death_timer(WorldState& world, const DeathTimer& timer);
 void run_death_timers(WorldState& world);
+// This returns the spawner that was waiting to replace the mob, or else kNoSpawner.
+std::uint32_t cancel_replacement(WorldState& world, EntityId mob);
 void revive(WorldState& world, Slot slot, float health);
 // Ends all that a mob is doing, with the events that say so.
 void fall_silent(WorldState& world, Slot slot, Reason reason);

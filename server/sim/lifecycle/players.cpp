@@ -53,6 +53,10 @@ void set_light(WorldState& world, PlayerState& player, std::optional<float> ligh
   player.light = light;
 }
 
+void set_hidden(WorldState& world, PlayerState& player, bool hidden) {
+  if (std::exchange(player.hidden, hidden) != hidden) announce_profile(world, player.slot);
+}
+
 Slot add_player(WorldState& world, const command::Player& update) {
   const Slot slot = take_slot(world, update.id);
   Body& body = world.bodies[slot];
@@ -60,11 +64,13 @@ Slot add_player(WorldState& world, const command::Player& update) {
   body.index = static_cast<std::uint16_t>(world.players.size());
   body.origin = update.at;
   body.facing = Facing::fixed(update.yaw.value_or(0));
-  world.players.push_back({slot});
+  const bool hidden = update.hidden.value_or(false);
+  world.players.push_back({.slot = slot, .hidden = hidden});
   Stats& stats = world.stats[slot];
-  stats.health = stats.max_health = update.health.value_or(0);
+  stats.max_health = update.max_health.value_or(update.health.value_or(0));
+  stats.health = std::min(update.health.value_or(stats.max_health), stats.max_health);
   world.emit(slot, event::PlayerJoined{body.origin, body.facing.yaw, stats.health, stats.max_health,
-                                       world.rules->factions[kPlayerFaction].name});
+                                       world.rules->factions[kPlayerFaction].name, hidden});
   enter_grid(world, slot);
   return slot;
 }
@@ -116,11 +122,16 @@ void update_player(WorldState& world, const command::Player& update) {
   if (update.armour) stats.armour = *update.armour;
   if (update.view_radius) player.view_radius = update.view_radius;
   player.stroll.reset();
+  // The player hides before it moves and shows itself afterwards, so no hidden place is given away.
+  if (update.hidden == true) set_hidden(world, player, true);
   move_player(world, player, update.at, update.velocity);
+  if (update.hidden == false) set_hidden(world, player, false);
 
   // The dead come back only by `revive`, so that an update in flight cannot undo a death.
-  if (!update.health || body.life != Life::alive) return;
-  set_health(world, slot, *update.health, std::max(*update.health, stats.max_health));
+  if ((!update.health && !update.max_health) || body.life != Life::alive) return;
+  const float most =
+      update.max_health.value_or(std::max(update.health.value_or(0), stats.max_health));
+  set_health(world, slot, update.health.value_or(stats.max_health > 0 ? stats.health : most), most);
   if (stats.health == 0 && stats.max_health > 0) begin_dying(world, slot, kNoEntity);
 }
 

@@ -41,10 +41,11 @@ struct PlayerState {
   float viewed_radius = -1;
 
   std::optional<Stroll> stroll;
+  bool hidden = false;
 };
 MOBMIND_SAVED(PlayerState, slot, stance, velocity, velocity_expires, course, course_expires,
               updated, update_gap, altitude, next_footstep, light, view_radius, viewed_from,
-              viewed_radius, stroll)
+              viewed_radius, stroll, hidden)
 
 // Adds the player if it is new.
 void update_player(WorldState& world, const command::Player& update);

@@ -122,6 +122,13 @@ void adopt_rules(WorldState& world, std::shared_ptr<const Rules> rules) {
   reindex_all(world);
 }
 
+std::string World::objection_to(const Rules& rules) const {
+  const std::string missing =
+      find_missing(*state_, {match_by_name(state_->rules->archetypes, rules.archetypes),
+                             match_by_name(state_->rules->factions, rules.factions)});
+  return missing.empty() ? "" : missing + " has gone, but is still in use";
+}
+
 CommandResult reload_rules(WorldState& world, const std::shared_ptr<const Rules>& rules) {
   const Mapping mapping{match_archetypes(*world.rules, *rules),
                         match_by_name(world.rules->factions, rules->factions)};

@@ -148,7 +148,7 @@ void fill_spawner(WorldState& world, std::uint32_t index, std::uint32_t most) {
                       .leader = setup.leader,
                       .lineage = {index},
                       .traits = traits_for(world, setup.group, setup.owner, setup.multiply),
-                      .grace = setup.grace});
+                      .annotation = setup.annotation, .grace = setup.grace});
     ++spawner.alive;
     --count;
   }

@@ -34,7 +34,7 @@ Traits traits_for(const WorldState& world, std::string_view group, EntityId owne
 }
 
 bool has_room(const WorldState& world, std::size_t more) {
-  return world.slots_by_id.size() + more <= limits::kEntities;
+  return world.slots_by_id.size() + more <= world.max_entities;
 }
 
 Slot take_slot(WorldState& world, EntityId id) {
@@ -87,6 +87,9 @@ Slot spawn_mob(WorldState& world, const NewMob& mob) {
       world, slot,
       mob.leader != kNoEntity || mob.route || mob.traits.is_summon ? mob.leader : mob.traits.owner);
   world.lineages[slot] = mob.lineage;
+  const auto& [label, visible_to] = mob.annotation;
+  body.is_private = !visible_to.empty();
+  if (body.is_private || !label.empty()) world.annotations[body.id] = mob.annotation;
   ++world.mobs_by_rate[static_cast<std::size_t>(Rate::far)];
 
   const event::ProfileChanged profile = profile_of(world, slot);
@@ -95,7 +98,7 @@ Slot spawn_mob(WorldState& world, const NewMob& mob) {
                            world.rules->factions[body.faction].name, stats.health, stats.max_health,
                            profile.sight_radius, profile.sight_angle, profile.turn_rate,
                            profile.radius, kind.clips[0], rules.mode, mob.traits.owner,
-                           profile.hidden, profile.sweep_angle, profile.sweep_period});
+                           profile.hidden, profile.sweep_angle, profile.sweep_period, label, visible_to});
   enter_grid(world, slot);
   register_listener(world, slot);
   index_mob(world, slot);
@@ -137,6 +140,7 @@ void remove_entity(WorldState& world, Slot slot, Reason reason) {
     --world.mobs_by_rate[static_cast<std::size_t>(Rate::far)];
   }
   world.slots_by_id.erase(body.id);
+  world.annotations.erase(body.id);
   world.schedule.thinks.book(slot, kNever);
   const std::uint32_t generation = body.generation;
   world.for_each_block([&](auto& block) { block[slot] = std::decay_t<decltype(block[slot])>(); });

@@ -23,6 +23,7 @@ struct NewMob {
   std::optional<FactionIndex> faction;
   Lineage lineage;
   Traits traits;
+  Annotation annotation;
   // Unset, it starts in its archetype's first mode.
   std::optional<Name> mode;
   float grace = 0;

@@ -28,7 +28,8 @@ void describe_mob(const WorldState& world, Slot slot, EntityState& mob) {
   const Signals& signals = world.signals[slot];
   const Movement& movement = world.movements[slot];
   mob.archetype = kind.rules->name;
-
+  mob.label = world.annotation_of(world.bodies[slot]).label;
+  mob.visible_to = world.annotation_of(world.bodies[slot]).visible_to;
   mob.state = world.behaviours[slot].state;
   mob.target = world.senses[slot].target_id;
   mob.detected = signals.detected;
@@ -58,13 +59,14 @@ EntityState describe(const WorldState& world, Slot slot) {
   entity.health = world.stats[slot].health;
   entity.max_health = world.stats[slot].max_health;
   entity.untargetable = body.untargetable;
-  entity.hidden = body.hidden;
+  entity.hidden = profile_of(world, slot).hidden;
   for (const ActiveEffect& active : world.stats[slot].effects.view()) {
     entity.effects.push_back(active.effect.name);
   }
   if (body.is_player) {
     entity.state = body.life == Life::dead ? MobState::dead : MobState::idle;
     entity.stance = world.players[body.index].stance;
+    
     entity.velocity = world.velocity_of(body);
   } else {
     describe_mob(world, slot, entity);
@@ -105,18 +107,6 @@ void describe_fixtures(const WorldState& world, FixtureKind kind, Frame& frame) 
 
 float turned(float from, float to, float most) {
   return wrap_yaw(from + std::clamp(yaw_between(from, to), -most, most));
-}
-
-Vec3 position_along(const event::MoveTarget& path, float seconds) {
-  float left = path.speed * seconds;
-  Vec3 at = path.at;
-  for (const Vec3& next : path.points) {
-    const float leg = glm::distance(at, next);
-    if (left < leg) return at + (next - at) * (left / leg);
-    left -= leg;
-    at = next;
-  }
-  return at;
 }
 
 float facing_along(const event::MoveTarget& path, float seconds, float turn_rate) {
@@ -177,14 +167,16 @@ struct Reducer {
     entity.owner = e.owner;
     entity.hidden = e.hidden;
     entity.archetype = e.archetype;
+    entity.label = e.label;
+    entity.visible_to = e.visible_to;
     entity.clip = e.clip;
   }
 
   void operator()(const event::ProfileChanged& e) const {
     if (!entity.is_player) take_profile(entity, e);
-    entity.hidden = e.hidden;
     entity.faction = e.faction;
     entity.untargetable = e.untargetable;
+    entity.hidden = e.hidden;
   }
 
   void operator()(const event::MoveTarget& e) const {
@@ -236,7 +228,11 @@ struct Reducer {
     if (entity.is_player) entity.state = MobState::idle;
   }
 
-  void operator()(const event::PlayerJoined& e) const { begin(e); }
+  void operator()(const event::PlayerJoined& e) const {
+    begin(e);
+    entity.hidden = e.hidden;
+  }
+
   void operator()(const event::Despawned&) const { entity = {}; }
   void operator()(const event::PlayerLeft&) const { entity = {}; }
   void operator()(const event::Turned& e) const { turn(e.from, e.yaw); }
@@ -257,6 +253,18 @@ struct Reducer {
 };
 
 }  // namespace
+
+Vec3 position_along(const event::MoveTarget& path, float seconds) {
+  float left = path.speed * seconds;
+  Vec3 at = path.at;
+  for (const Vec3& next : path.points) {
+    const float leg = glm::distance(at, next);
+    if (left < leg) return at + (next - at) * (left / leg);
+    left -= leg;
+    at = next;
+  }
+  return at;
+}
 
 void apply_event(EntityState& entity, const Event& event, Tick now, int tick_rate) {
   std::visit(Reducer{entity, event, now, tick_rate}, event.body);

@@ -98,7 +98,7 @@ class Performance {
     const std::optional<Ground> ground = field == "to" ? navmesh.locate(at) : std::nullopt;
     if (!ground) return at;
     const Vec2 behind = body.facing.forward_at(world_.now) * -(world_.radius_of(body) + 1);
-    return navmesh.walk(*ground, at + lifted(behind), world_.fixtures.closed_doors()).end.at;
+    return navmesh.walk(*ground, at + lifted(behind), world_.terrain.closed_doors()).end.at;
   }
 
   void fill(Command& command, std::span<const Binding> bindings, std::vector<Command>& commands) {

@@ -59,6 +59,7 @@ Mob capture_one(const WorldState& world, Slot slot) {
     mob.look_interval = world.seconds(period);
   if (lineage.spawner != kNoSpawner) mob.spawner = lineage.spawner;
   if (std::optional<Role> role = capture_role(world, slot)) mob.role.push_back(std::move(*role));
+  if (world.annotations.contains(body.id)) mob.annotation = {world.annotation_of(body)};
   if (Fight fight = capture_fight(world, slot); !is_over(fight))
     mob.fight.push_back(std::move(fight));
   return mob;
@@ -90,8 +91,17 @@ SavedDuties capture_duties(const WorldState& world, Slot slot, RouteIndices& ind
 Player capture_player(const WorldState& world, const PlayerState& player) {
   const Body& body = world.bodies[player.slot];
   const Stats& stats = world.stats[player.slot];
-  return {{body.id, body.origin, body.facing.yaw, Vec3(0), player.stance, player.light,
-           plain_health_of(world, player.slot).first, stats.armour, player.view_radius},
+  return {{body.id,
+           body.origin,
+           body.facing.yaw,
+           Vec3(0),
+           player.stance,
+           player.light,
+           plain_health_of(world, player.slot).first,
+           stats.armour,
+           player.view_radius,
+           {},
+           player.hidden},
           body.faction,
           plain_health_of(world, player.slot).second,
           body.life != Life::alive,
@@ -210,9 +220,13 @@ World capture_world(const WorldState& world) {
 World capture_mob(const WorldState& world, Slot slot) {
   World kept = capture_names(world);
   Mob& mob = kept.mobs.emplace_back(capture_one(world, slot));
-  // A route, an order and a spawner mean nothing on another level.
-  mob.spawner.reset();
-  if (const auto& extras = world.behaviours[slot].extras) mob.duties = {{.leader = extras->leader}};
+  // Its spawner, route and order matter only if it comes back to this world.
+  if (mob.spawner) {
+    const SpawnerSetup& setup = world.spawners[*std::exchange(mob.spawner, 0)].setup;
+    kept.spawners = {{mob.archetype, setup.count, setup.at}};
+  }
+  RouteIndices routes;
+  if (world.behaviours[slot].extras) mob.duties = {capture_duties(world, slot, routes, kept)};
   return kept;
 }
 

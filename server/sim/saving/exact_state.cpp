@@ -35,7 +35,7 @@ MOBMIND_SAVED(Terrain::Records, closed, closed_to_hostile, closed_count, door_of
               parts_of_region, squares, disturbed, version, last_opened, budget)
 MOBMIND_SAVED(Terrain::Saved, records, cuts, waiting)
 MOBMIND_SAVED(SpawnerSetup, archetype, count, at, radius, respawn, route, leader, connected,
-              replaces_removed, group, owner, multiply, weights, name, on, away_from_players, grace)
+              replaces_removed, group, owner, multiply, weights, name, on, away_from_players, grace, annotation)
 MOBMIND_SAVED(Effect, name, kind, duration, strength, stacks, multiply)
 MOBMIND_SAVED(RouteStop, at, wait, yaw, then)
 
@@ -138,18 +138,13 @@ class StateBytes {
     pass_size(items);
     for (T& item : items) pass(item);
   }
-  template <class Value>
-  void pass(std::map<std::string, Value, std::less<>>& entries) {
-    const std::uint32_t size = passed(static_cast<std::uint32_t>(entries.size()));
-    auto entry = entries.begin();
-    for (std::uint32_t index = 0; index < size; ++index) {
-      std::pair<std::string, Value> item;
-      if (!reading_) item = *entry++;
-      pass_all(item.first, item.second);
-      if (reading_) entries.insert(std::move(item));
+  template <class Key, class T, class Order>
+  void pass(std::map<Key, T, Order>& items) {
+    auto next = items.begin();
+    for (std::size_t left = passed(items.size()); left > 0; --left) {
+      pass(items[passed(reading_ ? Key() : (next++)->first)]);
     }
   }
-
   template <class T>
   void pass(SparseList<T>& items) {
     if (passed(!items.empty())) pass(items.edit());
@@ -262,6 +257,7 @@ void pass_world(StateBytes& stream, WorldState& world) {
                   world.speeches, world.deaths, world.area_work, world.pulls, world.last_pull_id,
                   world.projectiles, world.zones, world.agenda, world.has_spawners_to_fill,
                   world.has_sight_multipliers, world.search_claims);
+  stream.pass_all(world.annotations);
   Schedule& schedule = world.schedule;
   stream.pass_all(schedule.wakers, schedule.viewers, schedule.any_wakers, schedule.wake_cells,
                   schedule.open_look_tick, schedule.open_think_tick, schedule.overload);

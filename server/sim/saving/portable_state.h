@@ -43,8 +43,9 @@ struct Mob {
   std::vector<Fight> fight;
   std::vector<SavedDuties> duties;
   std::vector<Role> role;
+  std::vector<Annotation> annotation;
   MOBMIND_FIELDS(id, archetype, faction, at, yaw, home, home_yaw, health, max_health, untargetable,
-                 look_interval, spawner, generation, brood, fight, duties, role)
+                 look_interval, spawner, generation, brood, fight, duties, role, annotation)
 };
 
 struct Player {
@@ -129,5 +130,7 @@ void rebuild_world(WorldState& world, const World& kept, const std::vector<Spawn
 Slot rebuild_mob(WorldState& world, const World& kept, const Mob& mob, ArchetypeIndex archetype);
 // Call this after everyone that the fight may name is in the world.
 void resume_fight(WorldState& world, Slot slot, Fight fight);
+// The mob is back in the world that it left, and takes up its route, order and spawner again.
+void resume_duties(WorldState& world, Slot slot, const World& kept, EntityId old_id);
 
 }  // namespace mobmind::saved

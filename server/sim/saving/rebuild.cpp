@@ -159,6 +159,7 @@ void resume_all(WorldState& world, const World& kept, Tally& tally) {
 Slot rebuild_mob(WorldState& world, const World& kept, const Mob& mob, ArchetypeIndex archetype) {
   NewMob wanted{.id = mob.id, .archetype = archetype, .at = mob.at, .yaw = mob.yaw};
   wanted.lineage = {kNoSpawner, mob.generation, mob.brood};
+  if (!mob.annotation.empty()) wanted.annotation = mob.annotation[0];
   if (!mob.duties.empty()) wanted.leader = mob.duties[0].leader;
   if (mob.faction) wanted.faction = index_named(world.rules->factions, kept.factions[*mob.faction]);
   const Archetype& before = kept.archetypes[mob.archetype];
@@ -187,6 +188,24 @@ Slot rebuild_mob(WorldState& world, const World& kept, const Mob& mob, Archetype
   }
   if (mob.at != mob.home || !mob.duties.empty()) request_think(world, slot);
   return slot;
+}
+
+void resume_duties(WorldState& world, Slot slot, const World& kept, EntityId old_id) {
+  const Mob& mob = kept.mobs[0];
+  std::vector<std::shared_ptr<const Route>> routes(kept.routes.size());
+  for (const SavedDuties& duties : mob.duties) {
+    if (duties.route) rebuild_route(world, slot, kept, duties, routes);
+    if (duties.order) apply_command(world, command_for(world.bodies[slot].id, *duties.order));
+  }
+  if (!mob.spawner) return;
+  // A spawner that has replaced the mob meanwhile does not take it back.
+  world.lineages[slot].spawner = cancel_replacement(world, old_id);
+  const Spawner& old = kept.spawners[*mob.spawner];
+  for (std::uint32_t index = 0; index < world.spawners.size(); ++index) {
+    const SpawnerSetup& setup = world.spawners[index].setup;
+    if (!setup.replaces_removed && setup.at == old.at && setup.count == old.count) {
+      world.lineages[slot].spawner = index; } }
+if (const std::uint32_t index = world.lineages[slot].spawner; index < world.spawners.size()) ++world.spawners[index].alive;
 }
 
 void resume_fight(WorldState& world, Slot slot, Fight fight) {

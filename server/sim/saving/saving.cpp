@@ -100,15 +100,24 @@ handlers::Outcome take_in(WorldState& world, const command::Admit& admit) {
   if (world.handle_for(admit.id)) {
     return Refused{Refusal::duplicate_id, "id", fmt::format("{} is in use", admit.id)};
   }
-  if (!has_room(world)) return over_limit("entities", limits::kEntities);
+  if (!has_room(world)) return over_limit("entities", world.max_entities);
   const auto index = static_cast<ArchetypeIndex>(archetype - world.rules->archetypes.data());
   const std::optional<Ground> ground = find_standing_ground(*world.kinds[index].navmesh, admit.at);
   if (!ground) return off_navmesh("at", admit.at);
 
-  mob.id = admit.id;
-  mob.at = mob.home = ground->at;
-  mob.yaw = mob.home_yaw = wrap_yaw(admit.yaw.value_or(mob.yaw));
+  const EntityId old_id = std::exchange(mob.id, admit.id);
+  mob.at = ground->at;
+  mob.yaw = wrap_yaw(admit.yaw.value_or(mob.yaw));
+  if (!admit.returns) {
+    mob.home = mob.at;
+    mob.home_yaw = mob.yaw;
+  }
   const Slot slot = saved::rebuild_mob(world, kept, mob, index);
+  if (admit.returns) {
+    for (const saved::Fight& fight : mob.fight) saved::resume_fight(world, slot, fight);
+    saved::resume_duties(world, slot, kept, old_id);
+    return std::nullopt;
+  }
   for (saved::Fight& fight : mob.fight) {
     // The server's ids name other mobs here, and where it last knew of someone was another level.
     std::erase_if(fight.threats, [](const SavedThreat& threat) { return is_server_id(threat.id); });

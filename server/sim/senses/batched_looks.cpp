@@ -70,6 +70,7 @@ void look_in_batch(const WorldState& world, std::span<const Slot> slots, Neighbo
                    std::uint32_t& rays, Sighting* sightings) {
   std::array<Looker, kLookBatch> lookers;
   std::size_t count = 0;
+  Sighting* seen = sightings;
   for (const Slot slot : slots) {
     if (nearby.is_about_to_start_over()) {
       cast_rays(world, {lookers.data(), std::exchange(count, 0)}, nearby, rays);
@@ -94,6 +95,13 @@ void look_in_batch(const WorldState& world, std::span<const Slot> slots, Neighbo
     count += bits.in_cone != 0 ? 1 : 0;
   }
   cast_rays(world, {lookers.data(), count}, nearby, rays);
+  if (world.annotations.empty()) return;
+  // The batch knows nothing of private mobs, so whoever saw what it may not see looks again.
+  for (const Slot slot : slots) {
+    const Eyes eyes(world, slot, nearby, rays);
+    if (*seen && !eyes.may_see(seen->slot)) *seen = eyes.nearest_visible();
+    ++seen;
+  }
 }
 
 }  // namespace mobmind

@@ -50,6 +50,10 @@ class Eyes {
   Visibility visibility_of(Slot target) const;
   // This is the shortest of the cones that hold the target, or nothing if none does.
   std::optional<float> notice_time_for(Slot target) const;
+  bool may_see(Slot target) const {
+    return world_.annotations.empty() ||
+           world_.may_meet(world_.bodies[slot_], world_.bodies[target]);
+  }
 
   Neighbourhoods::Span candidates(Groups groups) const {
     return nearby_.around(world_, world_.grid.cell_of(slot_), world_.sense_cells_of(slot_), groups);
@@ -118,7 +122,8 @@ void Eyes::for_each_visible(Take&& take) const {
     if (tried == kPickedOneByOne) std::sort(next, glimpses.end(), nearer);
 
     const Neighbourhoods::Member& member = nearby_.member(next->index);
-    if (member.slot != slot_ && is_lit_enough(member.slot, next->distance_squared) &&
+    if (member.slot != slot_ && may_see(member.slot) &&
+        is_lit_enough(member.slot, next->distance_squared) &&
         (kind_.cones.empty() || notice_time_for(member.slot)) &&
         ray_clear(raised(nearby_.position(next->index), member.eye_height)) &&
         take(Sighting{member.slot, next->distance_squared})) {

@@ -16,7 +16,8 @@ void for_each_in_range(const Mob& mob, const Eyes& eyes, Neighbourhoods::Span sp
         filter_cone(eyes.cone(), mob.nearby.points(first, span.end), distances).in_range;
     for (; bits != 0; bits &= bits - 1) {
       const int lane = std::countr_zero(bits);
-      visit(mob.nearby.member(first + lane), distances[lane]);
+      const Neighbourhoods::Member& member = mob.nearby.member(first + lane);
+      if (eyes.may_see(member.slot)) visit(member, distances[lane]);
     }
   }
 }

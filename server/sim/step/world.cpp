@@ -42,7 +42,7 @@ void populate(WorldState& world, const WorldSetup& setup) {
                       {},
                       {},
                       {},
-                      traits_for(world, mob.group, mob.owner, mob.multiply)});
+                      traits_for(world, mob.group, mob.owner, mob.multiply), mob.annotation});
   }
   for (const SpawnerSetup& spawner : setup.spawners) {
     add_spawner(world, spawner);
@@ -214,6 +214,10 @@ void World::step(std::span<const Command> commands, Frame& frame) {
   find_paths(world);
   end_phase(world, Phase::react);
   close_tick(world);
+}
+
+void World::set_max_entities(std::size_t most) {
+  state_->max_entities = std::min(most, limits::kEntities);
 }
 
 Tick World::next_tick() const { return state_->next_tick; }

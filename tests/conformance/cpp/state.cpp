@@ -28,6 +28,7 @@ Json describe_entity(const Entity& e, double tick) {
       {"velocity", point(e.velocity)},
       {"positions", append({}, &times, [&](double time) { return point(e.position_at(time)); })},
       {"yaws", append({}, &times, [&](double time) { return e.yaw_at(time); })},
+      {"before", Json::array({point(e.position_at(tick - 4)), e.yaw_at(tick - 4)})},
   };
 }
 

@@ -57,6 +57,7 @@ internal static class State
             velocity = Point(e.Velocity),
             positions = times.Select(e.PositionAt).Select(Point),
             yaws = times.Select(e.YawAt),
+            before = new object[] { Point(e.PositionAt(tick - 4.0)), e.YawAt(tick - 4.0) },
         };
     }
 }

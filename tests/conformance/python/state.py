@@ -18,6 +18,7 @@ def describe(entity: m.Entity, tick: int) -> dict[str, Any]:
         "velocity": entity.velocity,
         "positions": [entity.position_at(time) for time in times],
         "yaws": [entity.yaw_at(time) for time in times],
+        "before": [entity.position_at(tick - 4), entity.yaw_at(tick - 4)],
     }
 
 

@@ -19,6 +19,7 @@ function describe(e, tick) {
     velocity: point(e.velocity),
     positions: times.map((time) => point(e.positionAt(time))),
     yaws: times.map((time) => e.yawAt(time)),
+    before: [point(e.positionAt(tick - 4)), e.yawAt(tick - 4)],
   };
 }
 

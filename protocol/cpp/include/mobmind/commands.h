@@ -23,8 +23,12 @@ struct Command {
 // `Body` is the table that answers it, or void.
 template <class Body>
 struct Request {
+  // This is the same request, for a world other than the connection's own.
+  Request in(std::string name) const { return {kind, write, std::move(name)}; }
+
   wire::RequestBody kind = wire::RequestBody::NONE;
   TableWriter write;
+  std::string world = {};
 };
 
 // This declares a function for each command, such as command::set_door(), and for each request,
@@ -38,6 +42,13 @@ Request<void> step_to(Tick tick);
 
 }  // namespace request
 
+struct RefusedEntry {
+  std::uint32_t index = 0;
+  EntityId id = 0;
+  wire::Refusal refusal = wire::Refusal::none;
+  std::string message;
+};
+
 // This is the fate of a command or a request.
 struct Result {
   bool ok() const { return refusal == wire::Refusal::none && !lost; }
@@ -50,6 +61,8 @@ struct Result {
   Tick tick = 0;
   // This is the mob that a spawn made.
   EntityId id = 0;
+  // These entries of a set_players() with `each_alone` were left out.
+  std::vector<RefusedEntry> refused = {};
 };
 
 using ResultCallback = std::function<void(const Result&)>;

@@ -34,9 +34,24 @@ struct Turn {
   bool operator==(const Turn&) const = default;
 };
 
+// This is how an entity moved and turned before each event of the last second.
+struct PastPoses {
+  struct Pose {
+    Tick until = 0;
+    Vec3 at;
+    std::optional<Motion> motion;
+    Turn turn;
+  };
+  // The oldest comes first.
+  std::vector<Pose> poses;
+
+  // Two replicas agree on an entity even if one has watched it for longer.
+  bool operator==(const PastPoses&) const { return true; }
+};
+
 // This is a mob or a player. See Entered in the schema.
 struct Entity {
-  // `tick` may have a fraction; Session::now() gives the one to draw.
+  // `tick` may have a fraction, and lie up to a second back. Session::now() gives the one to draw.
   Vec3 position_at(double tick) const;
   float yaw_at(double tick) const;
 
@@ -47,6 +62,7 @@ struct Entity {
 
   // It has `id`, `is_player`, `tick_rate`, `at`, `motion`, `turn`, and the plain fields of Entered.
 #include "mobmind_entity_members.inc"
+  PastPoses past = {};
 };
 
 // This is what a client knows of a world. It needs no connection: give it verified events in order.

@@ -84,7 +84,8 @@ class Session {
   // only the Result when there is no body.
   template <class Body, class Callback = std::nullptr_t>
   void ask(Request<Body> request, Callback done = nullptr) {
-    ask_any(request.kind, std::move(request.write), wire::ReplyBodyTraits<Body>::enum_value,
+    ask_any(request.kind, std::move(request.write), std::move(request.world),
+            wire::ReplyBodyTraits<Body>::enum_value,
             [call = std::move(done)]([[maybe_unused]] const Result& result,
                                      [[maybe_unused]] const void* body) mutable {
               if constexpr (std::is_null_pointer_v<Callback>) {
@@ -123,7 +124,7 @@ class Session {
  private:
   enum class State { apart, greeting, connected };
 
-  void ask_any(wire::RequestBody kind, TableWriter write, wire::ReplyBody answer,
+  void ask_any(wire::RequestBody kind, TableWriter write, std::string world, wire::ReplyBody answer,
                std::function<void(const Result&, const void*)> done);
   std::optional<Error> take_frame(Bytes& bytes);
   std::optional<Error> handle_frame(Bytes frame);
