@@ -10,9 +10,9 @@ namespace mobmind::content {
 
 namespace {
 
-constexpr std::string_view kOutsideTheLayout[] = {"archetypes", "skills",  "effects", "factions",
-                                                  "players",    "include", "version", "duration",
-                                                  "expect",     "groups",  "rules", "combat", "movement"};
+constexpr std::string_view kOutsideTheLayout[] = {
+    "archetypes", "skills", "effects", "factions", "players", "include", "version",
+    "duration",   "expect", "groups",  "rules",    "combat",  "movement"};
 
 class Hasher {
  public:

@@ -58,7 +58,8 @@ std::size_t weight_of(const Command& command) {
   if (const auto* many = std::get_if<command::Players>(&command)) return 1 + many->players.size();
   if (const auto* report = std::get_if<command::Report>(&command)) return 1 + report->mobs.size();
   if (const auto* spawn = std::get_if<command::Spawn>(&command)) {
-    return std::min<std::size_t>(spawn->count, limits::kBatch) + spawn->route.stops.size() + spawn->visible_to.size();
+    return std::min<std::size_t>(spawn->count, limits::kBatch) + spawn->route.stops.size() +
+           spawn->visible_to.size();
   }
   return 1;
 }
@@ -208,7 +209,7 @@ std::optional<Refused> Gate::check(const World& world, HostId host, const Comman
                                                        name_of_command(command), player)};
   };
   const auto* spawn = std::get_if<command::Spawn>(&command);
-std::size_t newcomers = spawn != nullptr ? spawn->count : 0;
+  std::size_t newcomers = spawn != nullptr ? spawn->count : 0;
   for (const command::Player& player : players_in(command)) {
     const auto found = owners_.find(player.id);
     if (found == owners_.end()) {

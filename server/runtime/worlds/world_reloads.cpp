@@ -56,7 +56,7 @@ void WorldRegistry::finish_reload(std::vector<Reread>& rereads, const std::set<E
   for (Reread& reread : rereads) {
     ReloadedTemplate& report = reports.templates.emplace_back(std::move(reread.report));
     const std::string& name = report.name;
-context_.stats.reload_errors.set(name, report.error);
+    context_.stats.reload_errors.set(name, report.error);
     if (!report.error.empty()) {
       ++context_.stats.failed_reloads;
       context_.log.warning(
@@ -67,7 +67,7 @@ context_.stats.reload_errors.set(name, report.error);
       context_.log.info(fmt::format("added the template {}", quote(name)));
     } else {
       reloads_[name] = reread.reload;
-directory_.set_rules(name, reread.reload.rules);
+      directory_.set_rules(name, reread.reload.rules);
       builder_.adopt(name, reread.reload);
       // These worlds have started since the check.
       for (const auto& [epoch, world] : streams_) {

@@ -241,7 +241,8 @@ struct Spawned {
   std::string label;
   std::vector<EntityId> visible_to;
   MOBMIND_FIELDS(archetype, at, yaw, type, faction, health, max_health, sight_radius, sight_angle,
-                 turn_rate, radius, clip, mode, owner, hidden, sweep_angle, sweep_period, label, visible_to)
+                 turn_rate, radius, clip, mode, owner, hidden, sweep_angle, sweep_period, label,
+                 visible_to)
 };
 
 // After a reload or a change of faction. For a player, only the last three mean anything.

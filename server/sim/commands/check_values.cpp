@@ -127,7 +127,8 @@ template <class T>
 Fault check(const Range& range, const std::vector<T>& items) {
   const std::size_t most = std::is_same_v<T, RouteStop>           ? limits::kRouteStops
                            : std::is_same_v<T, WeightedArchetype> ? limits::kWeights
-                                                                  : std::is_same_v<T, EntityId> ? limits::kVisibleTo : limits::kBatch;
+                           : std::is_same_v<T, EntityId>          ? limits::kVisibleTo
+                                                                  : limits::kBatch;
   if (items.size() > most) return {fmt::format(": must have at most {} entries", most)};
   for (std::size_t index = 0; index < items.size(); ++index) {
     if (const Fault fault = check(range, items[index]))

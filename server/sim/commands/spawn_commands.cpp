@@ -7,6 +7,7 @@
 #include "sim/conditions/conditions.h"
 #include "sim/entities/chance.h"
 #include "sim/lifecycle/spawning.h"
+#include "sim/movement/neighbours.h"
 
 namespace mobmind::handlers {
 
@@ -167,7 +168,8 @@ Outcome run(WorldState& world, const command::Spawn& spawn) {
              .route = share_route(navmesh, spawn.route),
              .leader = spawn.leader,
              .health = spawn.health,
-             .traits = traits_for(world, spawn.group, spawn.owner, spawn.multiply), .annotation = {spawn.label, spawn.visible_to}};
+             .traits = traits_for(world, spawn.group, spawn.owner, spawn.multiply),
+             .annotation = {spawn.label, spawn.visible_to}};
   const Handle owner = world.handle_for(spawn.owner);
   mob.traits.is_summon = owner && !world.bodies[owner.slot].is_player;
   if (mob.traits.is_summon) {

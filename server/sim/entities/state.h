@@ -294,7 +294,8 @@ struct WorldState {
   bool may_target(const Body& mob, Handle other) const {
     const Body* body = find(other);
     return body != nullptr && body->targetable() &&
-           (targets_of(mob) & faction_bit(body->faction)) != 0 && !is_sheltered_from(mob, *body) && may_meet(mob, *body);
+           (targets_of(mob) & faction_bit(body->faction)) != 0 && !is_sheltered_from(mob, *body) &&
+           may_meet(mob, *body);
   }
   // A private mob and those whom it is not visible to can neither sense nor affect each other.
   bool may_meet(const Body& a, const Body& b) const {

@@ -66,8 +66,7 @@ void finish_death(WorldState& world, const Dying& dying) {
   const Vec3 at = world.position_of(slot);
   const Annotation& annotation = world.annotation_of(body);
   world.emit(slot, event::Died{rules.name, at, credited_for(world, dying.killer),
-                               take_contributors(world.stats[slot]),
-                               kind, annotation.label});
+                               take_contributors(world.stats[slot]), kind, annotation.label});
   if (kind != DeathKind::fall) {
     world.deaths.aftermaths.push_back(
         {body.id, body.index, body.faction, lineage, at, body.facing.yaw, std::move(foes),
@@ -116,7 +115,8 @@ void split(WorldState& world, const Aftermath& parent, const DeathRules::Split& 
                           .yaw = parent.yaw,
                           .faction = turned ? std::optional(parent.faction) : std::nullopt,
                           .lineage = lineage,
-                          .traits = parent.traits, .annotation = parent.annotation});
+                          .traits = parent.traits,
+                          .annotation = parent.annotation});
     inherit_foes(world, slot, parent.foes);
   }
 }

@@ -50,7 +50,8 @@ struct Aftermath {
   float damage_factor = 1;
   Annotation annotation;
 };
-MOBMIND_SAVED(Aftermath, id, archetype, faction, lineage, at, yaw, foes, traits, damage_factor, annotation)
+MOBMIND_SAVED(Aftermath, id, archetype, faction, lineage, at, yaw, foes, traits, damage_factor,
+              annotation)
 
 // Either clears a body away or makes a spawner replace a mob.
 struct DeathTimer {

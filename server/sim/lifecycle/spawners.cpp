@@ -114,14 +114,14 @@ void fill_spawner(WorldState& world, std::uint32_t index, std::uint32_t most) {
   const SpawnerSetup& setup = spawner.setup;
   std::uint32_t count =
       setup.on ? std::min(most, setup.count - std::min(spawner.alive, setup.count)) : 0;
-  struct Pick {
+  struct Birthplace {
     std::uint64_t order;
     Vec3 at;
     float yaw;
     Random random;
     ArchetypeIndex archetype;
   };
-  std::vector<Pick> picks;
+  std::vector<Birthplace> picks;
   picks.reserve(count);
   for (std::uint32_t i = 0; i < count; ++i) {
     Random random(world.seed, index, spawner.spawned++, Purpose::spawn);
@@ -131,10 +131,10 @@ void fill_spawner(WorldState& world, std::uint32_t index, std::uint32_t most) {
     }
   }
   // Neighbours in space become neighbours in memory, and mobs stay near their homes.
-  std::ranges::stable_sort(picks, {}, &Pick::order);
+  std::ranges::stable_sort(picks, {}, &Birthplace::order);
   // An area that has once been found full is not searched again.
   bool has_free_ground = true;
-  for (Pick& pick : picks) {
+  for (Birthplace& pick : picks) {
     if (!has_room(world)) break;
     if (has_free_ground && is_occupied(world, pick.at, world.kinds[pick.archetype].radius)) {
       const std::optional<Vec3> free = pick_ground(world, setup, pick.archetype, pick.random, true);
@@ -148,7 +148,8 @@ void fill_spawner(WorldState& world, std::uint32_t index, std::uint32_t most) {
                       .leader = setup.leader,
                       .lineage = {index},
                       .traits = traits_for(world, setup.group, setup.owner, setup.multiply),
-                      .annotation = setup.annotation, .grace = setup.grace});
+                      .annotation = setup.annotation,
+                      .grace = setup.grace});
     ++spawner.alive;
     --count;
   }

@@ -93,12 +93,12 @@ Slot spawn_mob(WorldState& world, const NewMob& mob) {
   ++world.mobs_by_rate[static_cast<std::size_t>(Rate::far)];
 
   const event::ProfileChanged profile = profile_of(world, slot);
-  world.emit(
-      slot, event::Spawned{rules.name, mob.at, body.facing.yaw, rules.type,
-                           world.rules->factions[body.faction].name, stats.health, stats.max_health,
-                           profile.sight_radius, profile.sight_angle, profile.turn_rate,
-                           profile.radius, kind.clips[0], rules.mode, mob.traits.owner,
-                           profile.hidden, profile.sweep_angle, profile.sweep_period, label, visible_to});
+  world.emit(slot, event::Spawned{rules.name, mob.at, body.facing.yaw, rules.type,
+                                  world.rules->factions[body.faction].name, stats.health,
+                                  stats.max_health, profile.sight_radius, profile.sight_angle,
+                                  profile.turn_rate, profile.radius, kind.clips[0], rules.mode,
+                                  mob.traits.owner, profile.hidden, profile.sweep_angle,
+                                  profile.sweep_period, label, visible_to});
   enter_grid(world, slot);
   register_listener(world, slot);
   index_mob(world, slot);

@@ -92,7 +92,7 @@ bool barges_in(Mob& mob, const Rings* rings) {
   Tick& until = mob.attack_slot().barges_until;
   if (rings != nullptr && movement.travel != Travel::moving &&
       mob.now > movement.stopped + mob.world.ticks(1) &&
-      mob.now > rings->last_strike + mob.world.ticks(mob.rules().attack.cooldown + 1)) {
+      mob.now > rings->last_strike + mob.world.ticks(mob.rules().attack.cooldown.most + 1)) {
     until = mob.now + mob.world.ticks(2);
   }
   return mob.now < until;

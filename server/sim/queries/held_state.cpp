@@ -66,7 +66,7 @@ EntityState describe(const WorldState& world, Slot slot) {
   if (body.is_player) {
     entity.state = body.life == Life::dead ? MobState::dead : MobState::idle;
     entity.stance = world.players[body.index].stance;
-    
+
     entity.velocity = world.velocity_of(body);
   } else {
     describe_mob(world, slot, entity);

@@ -35,7 +35,8 @@ MOBMIND_SAVED(Terrain::Records, closed, closed_to_hostile, closed_count, door_of
               parts_of_region, squares, disturbed, version, last_opened, budget)
 MOBMIND_SAVED(Terrain::Saved, records, cuts, waiting)
 MOBMIND_SAVED(SpawnerSetup, archetype, count, at, radius, respawn, route, leader, connected,
-              replaces_removed, group, owner, multiply, weights, name, on, away_from_players, grace, annotation)
+              replaces_removed, group, owner, multiply, weights, name, on, away_from_players, grace,
+              annotation)
 MOBMIND_SAVED(Effect, name, kind, duration, strength, stacks, multiply)
 MOBMIND_SAVED(RouteStop, at, wait, yaw, then)
 
@@ -194,7 +195,7 @@ class StateBytes {
 
   template <class T>
   struct Shared {
-    std::uint32_t count = 0;
+    std::uint32_t count;
     std::unordered_map<const T*, std::uint32_t> numbers;
     std::vector<std::shared_ptr<T>> items;
   };
@@ -203,7 +204,7 @@ class StateBytes {
   std::string_view unread_;
   std::string written_;
   std::size_t used_ = 0;
-  std::tuple<Shared<Route>, Shared<ActionList>> shared_;
+  std::tuple<Shared<Route>, Shared<ActionList>> shared_{};
 };
 
 void pass_fixtures(StateBytes& stream, Fixtures& fixtures) {

@@ -204,8 +204,11 @@ void resume_duties(WorldState& world, Slot slot, const World& kept, EntityId old
   for (std::uint32_t index = 0; index < world.spawners.size(); ++index) {
     const SpawnerSetup& setup = world.spawners[index].setup;
     if (!setup.replaces_removed && setup.at == old.at && setup.count == old.count) {
-      world.lineages[slot].spawner = index; } }
-if (const std::uint32_t index = world.lineages[slot].spawner; index < world.spawners.size()) ++world.spawners[index].alive;
+      world.lineages[slot].spawner = index;
+    }
+  }
+  if (const std::uint32_t index = world.lineages[slot].spawner; index < world.spawners.size())
+    ++world.spawners[index].alive;
 }
 
 void resume_fight(WorldState& world, Slot slot, Fight fight) {

@@ -31,7 +31,9 @@ void turn_on(WorldState& world, Slot slot, Handle who) {
   Senses& senses = world.senses[slot];
   const Body* foe = world.find(who);
   if (foe == nullptr || !foe->targetable() || !kind.senses || senses.evading ||
-      foe->faction == world.bodies[slot].faction || !world.may_meet(who, slot)) return; if (heeds(world, slot, who)) {
+      foe->faction == world.bodies[slot].faction || !world.may_meet(who, slot))
+    return;
+  if (heeds(world, slot, who)) {
     learn(world, slot, who, world.ground_of(*foe), Reason::call);
   } else if (!senses.target || (senses.forced == who && senses.forced_until != kNever)) {
     // Someone who is no foe of its faction is one for as long as the blows go on.

@@ -105,9 +105,9 @@ std::optional<Reason> look_at_target(Mob& mob) {
     senses.hold = Hold::known;
     return std::nullopt;
   }
+  if (view.visibility == Visibility::hidden) return Reason::occluded;
   const Tick unseen = mob.now - senses.blocked_since;
-  if ((view.visibility == Visibility::hidden) return Reason::occluded;
-      if (view.is_close && unseen < mob.kind.memory_ticks) ||
+  if ((view.is_close && unseen < mob.kind.memory_ticks) ||
       (senses.blocked_since < senses.dogged_until &&
        unseen < mob.world.ticks(mob.rules().pursuit))) {
     senses.hold = Hold::memory;

@@ -42,7 +42,8 @@ void populate(WorldState& world, const WorldSetup& setup) {
                       {},
                       {},
                       {},
-                      traits_for(world, mob.group, mob.owner, mob.multiply), mob.annotation});
+                      traits_for(world, mob.group, mob.owner, mob.multiply),
+                      mob.annotation});
   }
   for (const SpawnerSetup& spawner : setup.spawners) {
     add_spawner(world, spawner);
@@ -203,7 +204,6 @@ void World::step(std::span<const Command> commands, Frame& frame) {
   drain_hits(world);
   resolve_deaths(world);
   run_rules(world);
-  stop_at_closed_doors(world);
   finish_deaths(world);
   cancel_windups(world);
   end_phase(world, Phase::combat);
