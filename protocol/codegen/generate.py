@@ -1,6 +1,6 @@
 """This writes the generated half of one client library.
 
-Usage: generate.py cpp|csharp|python|typescript OUTPUT_FOLDER
+Usage: generate.py cpp|csharp|godot|python|typescript OUTPUT_FOLDER
 
 Each language is a module whose `files` gives the text of every file by its path in the folder.
 """

@@ -28,10 +28,19 @@ DRIVERS: dict[str, list[str | Path]] = {
 # scripts/sdk sets it, and says so, where there is no .NET SDK.
 if os.environ.get("MOBMIND_SKIP_CSHARP"):
     del DRIVERS["csharp"]
-PUPPETS = DRIVERS | {
+PUPPETS: dict[str, list[str | Path]] = DRIVERS | {
     "typescript": ["node", HERE / "typescript/puppet.js"],
     "python": [sys.executable, HERE / "python/puppet.py"],
 }
+# scripts/godot sets both. Godot is a large download, so the add-on is tested only on request.
+GODOT_PROJECT = BUILD / "sdk/godot"
+GODOT: list[str | Path] = [os.environ.get("GODOT", "godot"), "--headless", "--no-header"]
+if chosen := os.environ.get("MOBMIND_LIBRARIES"):
+    for programs, part in ((DRIVERS, "driver"), (PUPPETS, "puppet")):
+        script = f"conformance/{part}.gd"
+        programs["godot"] = [*GODOT, "--path", GODOT_PROJECT, "--script", script, "--"]
+        for library in programs.keys() - chosen.split(","):
+            del programs[library]
 
 
 async def read_line(process: Process, name: str) -> str:

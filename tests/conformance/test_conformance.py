@@ -152,21 +152,6 @@ class Conformance(LibraryCase):
         self.assertEqual((queries["templates"], len(queries["points"])), (["arena"], 3))
         self.assertGreater(queries["path"][0], 30)
 
-    async def test_the_libraries_agree_at_every_tick_and_with_new_snapshots(self) -> None:
-        server = f"127.0.0.1:{await self.serve('--stepped')}"
-        host = await self.drive("python", "host", server)
-        observers = await self.everyone("observer", server)
-        await answers([host, *observers])
-        acts = {1: "arrive", 21: "fight", 41: "zeros", 121: "leave"}
-        for tick in range(1, 201):
-            await host.ask(f"play {acts.get(tick, 'rest')} {tick}")
-            states = await answers(observers, f"watch {tick}")
-            if tick % 7 == 1:
-                latecomer = await self.drive("cpp", "observer", server)
-                states["a new snapshot"] = await latecomer.answer()
-                await latecomer.finish()
-            self.assertEqual(self.agreed(states, "replica")["tick"], tick)
-
     async def test_another_server_at_the_address_replaces_the_replica(self) -> None:
         proxy = await self.proxy(await self.serve("--stepped"))
         host = await self.drive("python", "host", proxy.address)
@@ -182,6 +167,23 @@ class Conformance(LibraryCase):
         states = await answers(observers, "watch 30")
         self.assertEqual(self.agreed(states, "resumed"), [False, False])
         self.assertNotIn(HERO, self.agreed(states, "replica")["entities"])
+
+
+class EveryTick(LibraryCase):
+    async def test_the_libraries_agree_at_every_tick_and_with_new_snapshots(self) -> None:
+        server = f"127.0.0.1:{await self.serve('--stepped')}"
+        host = await self.drive("python", "host", server)
+        observers = await self.everyone("observer", server)
+        await answers([host, *observers])
+        acts = {1: "arrive", 21: "fight", 41: "zeros", 121: "leave"}
+        for tick in range(1, 201):
+            await host.ask(f"play {acts.get(tick, 'rest')} {tick}")
+            states = await answers(observers, f"watch {tick}")
+            if tick % 7 == 1:
+                latecomer = await self.drive(next(iter(DRIVERS)), "observer", server)
+                states["a new snapshot"] = await latecomer.answer()
+                await latecomer.finish()
+            self.assertEqual(self.agreed(states, "replica")["tick"], tick)
 
 
 class Access(LibraryCase):

@@ -78,13 +78,13 @@ class Commands(Transcript):
         self.assertEqual((await peer.commands(1))[0][1], 2)
 
     async def test_unanswered_commands_are_bounded(self) -> None:
-        self.only_for("cpp", "csharp", "python")
+        self.only_for("cpp", "csharp", "python", "godot")
         puppet, _ = await self.connect(max_pending=1)
         puppet.do("remove 1", "remove 2")
         self.assertRegex(await puppet.next("2"), "^refused BUSY")
 
     async def test_an_observers_command_is_not_sent(self) -> None:
-        self.only_for("typescript", "csharp", "python")
+        self.only_for("typescript", "csharp", "python", "godot")
         puppet, peer = await self.connect(role="observer")
         puppet.do("remove 1", "step 9")
         self.assertRegex(await puppet.next("1"), "(?i)^refused .*host")

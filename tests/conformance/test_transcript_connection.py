@@ -99,7 +99,7 @@ class Handshake(Transcript):
             self.assertRegex(await puppet.next("call"), f"^stopped {kind}")
 
     async def test_a_stopped_client_can_be_restarted(self) -> None:
-        self.only_for("cpp")
+        self.only_for("cpp", "godot")
         puppet = await self.start()
         first = await self.server.accept()
         puppet.do("remove 1")
@@ -210,7 +210,7 @@ class Stream(Transcript):
         self.assertRegex(await puppet.next("call"), "^stopped connection")
 
     async def test_a_callback_may_close_its_client(self) -> None:
-        self.only_for("cpp", "typescript")
+        self.only_for("cpp", "typescript", "godot")
         puppet, peer = await self.connect()
         peer.send(batch(11, m.Say("close")), batch(12))
         self.assertEqual(await peer.read(), m.Close(m.CloseReason.NORMAL))
