@@ -59,6 +59,11 @@ void write_member(std::string& out, std::string_view key, const T& value) {
   write(out, value);
 }
 
+template <class T>
+void write_member(std::string& out, std::string_view key, const std::optional<T>& value) {
+  if (value) write_member(out, key, *value);
+}
+
 template <HasFields T>
 void write_members(std::string& out, const T& object) {
   for_each_field(object,

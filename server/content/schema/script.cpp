@@ -137,17 +137,15 @@ std::vector<ScriptCommand> read_script(std::span<const Node> tables, const World
 }
 
 Command parse_command(std::string_view text) {
-  const std::vector<Verb> verbs = verbs_of(std::type_identity<Command>());
-  std::vector<std::string_view> verb_names;
-  for (const Verb& verb : verbs) verb_names.push_back(verb.signature.name);
   Vocabulary names;
-  for (NameList* list : {&names.archetypes, &names.skills, &names.effects, &names.factions}) {
+  for (NameList* list : {&names.archetypes, &names.skills, &names.effects, &names.factions,
+                         &names.groups, &names.modes}) {
     list->allow_any();
   }
   const Node table = parse_toml(text, "script");
   if (const Node* time = table.find("time"))
     time->fail("a command for a running world has no time");
-  return verbs[table.require("do").as_one_of(verb_names)].read(table, names);
+  return read_command(table, names);
 }
 
 std::string_view name_of_command(const Command& command) {
