@@ -6,6 +6,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import {
   browserTests,
   observer,
+  room,
   secret,
   serve,
   temporaryFile,
@@ -14,13 +15,6 @@ import {
 } from './support/browser.js';
 
 const [CELL, TOWER] = [worldFile('cell'), worldFile('tower')];
-
-const room = (text, width = 12) => `${text}
-[level]
-rows = """
-${Array(8).fill('.'.repeat(width)).join('\n')}
-"""
-`;
 
 browserTests('the inspector', {
   async 'a player who walks into a cone turns the mob hostile, and the mob says why'(t, open) {

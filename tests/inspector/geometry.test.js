@@ -28,7 +28,9 @@ const {
   Camera,
   chooseDetail,
   clockTime,
+  cornersOf,
   cutFan,
+  distanceToBox,
   exposedSpans,
   findFloors,
   Level,
@@ -75,6 +77,14 @@ test('only a closed door on the same floor stops a walk, and one caught in it ca
   near(walk(level, [{ ...door, open: true }], start, 90, 6).x, 8);
   near(walk(level, [door], { ...start, y: 3 }, 90, 6).x, 8);
   near(walk(level, [door], { ...start, x: 5.05 }, 90, 2).x, 7.05);
+});
+
+test('a turned obstacle stops a walk where it is drawn', () => {
+  const wall = { min: { x: 0, y: 0, z: 1.9 }, max: { x: 10, y: 2, z: 2.1 }, yaw: 90 };
+  near(walk(level, [wall], { ...start, z: 1 }, 90, 6).x, 4.65);
+  for (const [x, z] of cornersOf({ ...wall, yaw: 30 })) {
+    near(distanceToBox({ ...wall, yaw: 30 }, { x, y: 0, z }), 0, 1e-6);
+  }
 });
 
 test('a stair is not a floor, and the floors share out every height', () => {

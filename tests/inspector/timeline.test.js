@@ -49,6 +49,32 @@ test('a clip holds the batches that were sent, wherever and in whatever order it
   }
 });
 
+test('the past reaches across a restart, and ends where the recording was pruned', async (t) => {
+  const { data, server } = await record(t);
+  await server.stop();
+  const flags = [
+    '--data',
+    data,
+    '--stepped',
+    '--keep-checkpoints',
+    '3',
+    '--checkpoint-interval',
+    '0.1',
+  ];
+  const again = await serve(t, [AMBUSH, ...flags]);
+  const client = await observer(t, again, 'host');
+  await client.step(1);
+  const across = async () => messages(await get(again, `past?tick=${LAST_TICK - 1}&ticks=2`));
+  await until(async () => (await across()).at(-1).tick === LAST_TICK + 1);
+
+  const first = await until(async () => {
+    await client.step(1);
+    return (await (await get(again, 'status')).json()).recorded?.first;
+  });
+  assert.ok(first >= LAST_TICK, `it starts at ${first}`);
+  assert.match((await (await get(again, 'past?tick=5&ticks=1')).json()).error, /no longer kept/);
+});
+
 test('a bad question about the past is refused with its cause', async (t) => {
   const { server } = await record(t);
   for (const [route, status, cause] of [

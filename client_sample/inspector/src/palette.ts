@@ -37,6 +37,10 @@ export const COLOURS = {
   noise: '#ffc857',
   damage: '#ff8a7a',
   healing: '#92d46e',
+  warning: '#ff4d4d',
+  zone: '#ff9440',
+  projectile: '#fff1a8',
+  mode: '#ffb86b',
 };
 
 export const FONT = 'Inter, system-ui, "Segoe UI", sans-serif';

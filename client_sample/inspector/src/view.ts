@@ -6,6 +6,7 @@ export const LAYERS = {
   cones: 'Sight cones',
   targets: 'Target lines',
   paths: 'Paths',
+  areas: 'Attack areas',
   speech: 'Speech',
   noises: 'Noises',
   lamps: 'Lamps',
@@ -18,7 +19,15 @@ export type Layer = keyof typeof LAYERS;
 /** This is how the user has chosen to see the map. */
 export class View {
   colourBy: 'state' | 'rate' = 'state';
-  readonly layers = new Set<Layer>(['cones', 'targets', 'paths', 'speech', 'noises', 'lamps']);
+  readonly layers = new Set<Layer>([
+    'cones',
+    'targets',
+    'paths',
+    'areas',
+    'speech',
+    'noises',
+    'lamps',
+  ]);
   /** Unset shows every floor. */
   floor?: Floor;
 

@@ -37,6 +37,14 @@ export function launch() {
 export const worldFile = (name) =>
   fileURLToPath(new URL(`../worlds/${name}.toml`, import.meta.url));
 
+/** This is a world file's text, on an open floor that is 8 m deep. */
+export const room = (text, width = 12) => `${text}
+[level]
+rows = """
+${Array(8).fill('.'.repeat(width)).join('\n')}
+"""
+`;
+
 export async function observer(t, { address }, role = 'observer') {
   const client = await connect({ server: address, role });
   t.after(() => client.close());
@@ -116,7 +124,15 @@ export class Inspector {
     const [left, top] = await read(20, 100);
     const [right] = await read(box.width - 20, 100);
     const scale = (box.width - 40) / (right - left);
-    await this.page.mouse.move(box.x + 20 + (x - left) * scale, box.y + 100 + (z - top) * scale);
+    const point = [20 + (x - left) * scale, 100 + (z - top) * scale];
+    await this.page.mouse.move(box.x + point[0], box.y + point[1]);
+    return point;
+  }
+
+  /** This is the red, green and blue of the map at a point that `pointAt` gave. */
+  colourAt(point) {
+    const read = (map, [x, y]) => [...map.getContext('2d').getImageData(x, y, 1, 1).data];
+    return this.page.locator('#map').evaluate(read, point);
   }
 
   async clickAt(x, z) {

@@ -1,10 +1,11 @@
 // This keeps the inspector's player on the ground. The server takes a host's word for where a
 // player is.
 
-import type { Door, Vec3 } from 'mobmind-client';
+import type { Vec3 } from 'mobmind-client';
 
 import type { Level, Patch } from './level.js';
 import { around } from './plan-index.js';
+import type { Box } from './sight.js';
 
 // This bridges the cracks that rounding leaves between patches.
 const SLACK_METRES = 0.02;
@@ -57,15 +58,18 @@ export function findGround(
   return best;
 }
 
-/**
- * This is how far a point is from a door on the plan. A door on another floor is infinitely far.
- */
-export function distanceToDoor({ min, max }: Door, { x, y, z }: Vec3): number {
+/** This is how far a point is from a box on the plan. A box on another floor is infinitely far. */
+export function distanceToBox({ min, max, yaw = 0 }: Box, { x, y, z }: Vec3): number {
   if (y < min.y - CLIMB_METRES || y >= max.y) return Infinity;
-  return Math.hypot(Math.max(min.x - x, 0, x - max.x), Math.max(min.z - z, 0, z - max.z));
+  const [sin, cos] = [Math.sin((yaw * Math.PI) / 180), Math.cos((yaw * Math.PI) / 180)];
+  const [dx, dz] = [x - (min.x + max.x) / 2, z - (min.z + max.z) / 2];
+  return Math.hypot(
+    Math.max(0, Math.abs(dx * cos - dz * sin) - (max.x - min.x) / 2),
+    Math.max(0, Math.abs(dx * sin + dz * cos) - (max.z - min.z) / 2),
+  );
 }
 
-function stride(level: Level, closed: Door[], from: Vec3, heading: number, metres: number): Vec3 {
+function stride(level: Level, closed: Box[], from: Vec3, heading: number, metres: number): Vec3 {
   for (const turn of SLIDE_RADIANS) {
     const length = metres * Math.cos(turn);
     const x = from.x + Math.sin(heading + turn) * length;
@@ -74,22 +78,22 @@ function stride(level: Level, closed: Door[], from: Vec3, heading: number, metre
     const to = findGround(level, { x, y: from.y, z }, SLACK_METRES, climbable);
     if (!to) continue;
     // One who is caught in a closing door may still walk out of it.
-    const stops = (door: Door) =>
-      distanceToDoor(door, to) < Math.min(level.agentRadius, distanceToDoor(door, from));
+    const stops = (box: Box) =>
+      distanceToBox(box, to) < Math.min(level.agentRadius, distanceToBox(box, from));
     if (!closed.some(stops)) return to;
   }
   return from;
 }
 
-/** This is where a walk towards `yaw` ends, sliding along walls and stopping at closed doors. */
+/** This is where a walk towards `yaw` ends, sliding along walls, obstacles and closed doors. */
 export function walk(
   level: Level,
-  doors: Iterable<Door>,
+  boxes: readonly (Box & { open?: boolean })[],
   from: Vec3,
   yaw: number,
   metres: number,
 ): Vec3 {
-  const closed = [...doors].filter((door) => !door.open);
+  const closed = boxes.filter((box) => !box.open);
   const strides = Math.ceil(metres / STRIDE_METRES);
   let at = from;
   for (let i = 0; i < strides; i++) {

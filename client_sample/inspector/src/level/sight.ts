@@ -17,7 +17,7 @@ export interface Fan {
 export type Corner = [x: number, z: number];
 
 /** This is the box of a door, a region or an obstacle. Its yaw turns it about its middle. */
-interface Box {
+export interface Box {
   min: Vec3;
   max: Vec3;
   yaw?: number;
@@ -26,8 +26,16 @@ interface Box {
 export function cornersOf({ min, max, yaw = 0 }: Box): Corner[] {
   const [sin, cos] = [Math.sin((yaw / 360) * TURN), Math.cos((yaw / 360) * TURN)];
   const [halfX, halfZ] = [(max.x - min.x) / 2, (max.z - min.z) / 2];
-  const offsets = [[-halfX, -halfZ], [halfX, -halfZ], [halfX, halfZ], [-halfX, halfZ]];
-  return offsets.map(([x, z]) => [min.x + halfX + x * cos + z * sin, min.z + halfZ + z * cos - x * sin]);
+  const offsets = [
+    [-halfX, -halfZ],
+    [halfX, -halfZ],
+    [halfX, halfZ],
+    [-halfX, halfZ],
+  ];
+  return offsets.map(([x, z]) => [
+    min.x + halfX + x * cos + z * sin,
+    min.z + halfZ + z * cos - x * sin,
+  ]);
 }
 
 export function boxWalls(box: Box): Wall[] {

@@ -50,6 +50,7 @@ const PAINT_ORDER = [
   search,
   combat,
 ];
+const MOST_NAMED_MODES = 40;
 const MOST_NAMED_PLAYERS = 12;
 const NAME_PIXELS = 13;
 
@@ -116,7 +117,7 @@ export function drawPlayers(pen: Pen, scene: Scene): void {
     }
     const size = scene.sizeOf(entity);
     const hollow = entity.stance === 'crouching' || entity.state === 'dead';
-    pen.globalAlpha = entity.untargetable ? 0.4 : 1;
+    pen.globalAlpha = entity.untargetable || entity.hidden ? 0.4 : 1;
     disc(pen, x, y, size + 1.5, COLOURS.track);
     disc(pen, x, y, size, colour);
     pen.beginPath();
@@ -136,6 +137,15 @@ export function drawSelection(pen: Pen, scene: Scene): void {
     const colour = faded(COLOURS.text, entity === selected ? 1 : 0.45);
     pen.lineWidth = 1.5;
     ring(pen, sprite.x, sprite.y, scene.sizeOf(sprite.entity) * 1.4 + 4.5, colour);
+  }
+}
+
+/** A mode's name stands beside the mob, where it covers neither its name nor its speech. */
+export function drawModes(pen: Pen, scene: Scene): void {
+  const changed = scene.mobs.filter(({ entity }) => entity.mode && entity.state !== 'dead');
+  for (const { entity, x, y } of changed.slice(0, MOST_NAMED_MODES)) {
+    const offset = scene.sizeOf(entity) * 1.4 + 8 + captionWidth(pen, entity.mode) / 2;
+    caption(pen, entity.mode, x + offset, y, COLOURS.mode);
   }
 }
 

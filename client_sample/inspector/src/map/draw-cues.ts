@@ -1,6 +1,7 @@
 import type { Entity } from 'mobmind-client';
 
 import { COLOURS, FONT } from '../palette.js';
+import { hasArea } from './draw-areas.js';
 import { caption, disc, faded, ring, type Pen } from './pen.js';
 import type { Scene, Sprite } from './scene.js';
 
@@ -30,10 +31,10 @@ export function drawNoises(pen: Pen, scene: Scene): void {
 /** A blow grows from the attacker, and reaches its target as the windup ends. */
 export function drawWindups(pen: Pen, scene: Scene): void {
   pen.lineWidth = 3;
-  for (const [{ attacker, target }, age] of scene.watch.cues.windups.at(scene.time)) {
+  for (const [{ attacker, attack }, age] of scene.watch.cues.windups.at(scene.time)) {
     const from = scene.spriteOf(attacker);
-    const to = scene.spriteOf(scene.watch.replica.entity(target));
-    if (!from || !to || attacker.state === 'dead') continue;
+    const to = scene.spriteOf(scene.watch.replica.entity(attack.target));
+    if (!from || !to || hasArea(attack) || attacker.state === 'dead') continue;
     pen.strokeStyle = faded(attacker.kind === 'player' ? COLOURS.player : '#ffd9c7', 0.3 + age / 2);
     pen.beginPath();
     pen.moveTo(from.x, from.y);

@@ -62,7 +62,7 @@ function drawCone(pen: Pen, scene: Scene, { entity, at, colour }: Sprite, bold: 
     pen,
     scene,
     { ...at, y: at.y + EYE_METRES },
-    scene.yawOf(entity),
+    scene.gazeOf(entity),
     sightAngle,
     sightRadius,
   );

@@ -10,7 +10,8 @@ import type { Watch } from '../world/watch.js';
 import { Backdrop } from './backdrop.js';
 import { Camera } from './camera.js';
 import { Dots } from './dots.js';
-import { drawMobs, drawNames, drawPlayers, drawSelection } from './draw-bodies.js';
+import { drawProjectiles, drawWarnings, drawZones } from './draw-areas.js';
+import { drawMobs, drawModes, drawNames, drawPlayers, drawSelection } from './draw-bodies.js';
 import { drawObstacles, drawRegions } from './draw-boxes.js';
 import { drawAmounts, drawNoises, drawSpeech, drawWindups } from './draw-cues.js';
 import { drawDoors, drawLamps, drawThings } from './draw-fixtures.js';
@@ -127,6 +128,8 @@ export class WorldMap {
     drawRegions(pen, scene);
     if (layers.has('lamps')) drawLamps(pen, scene);
     if (layers.has('cones')) drawCones(pen, scene);
+    if (layers.has('areas')) drawZones(pen, scene);
+    if (layers.has('areas')) drawWarnings(pen, scene);
     drawObstacles(pen, scene);
     drawDoors(pen, scene);
     drawThings(pen, scene);
@@ -137,7 +140,9 @@ export class WorldMap {
     if (scene.detail === 'full') drawWindups(pen, scene);
     drawMobs(pen, scene, this.#dots);
     drawPlayers(pen, scene);
+    drawProjectiles(pen, scene);
     drawSelection(pen, scene);
+    if (scene.detail === 'full') drawModes(pen, scene);
     drawNames(pen, scene);
     if (scene.detail === 'full') drawAmounts(pen, scene);
     if (layers.has('speech')) drawSpeech(pen, scene);

@@ -101,6 +101,14 @@ export class Scene {
     return entity.id === avatar?.id ? avatar.yaw : entity.yawAt(this.time);
   }
 
+  /** This is the yaw of its cone. No event tells of a sweep, which is a function of time. */
+  gazeOf(mob: Entity): number {
+    const isBusy = (mob.target !== 0n || mob.state === 'search') && mob.turnRate > 0;
+    if (isBusy || mob.sweepPeriod <= 0) return this.yawOf(mob);
+    const turns = this.time / (mob.sweepPeriod * this.watch.replica.tickRate) + 0.25;
+    return this.yawOf(mob) + ((1 - 4 * Math.abs((turns % 1) - 0.5)) * mob.sweepAngle) / 2;
+  }
+
   /** This is the radius of its mark in pixels. */
   sizeOf(entity: Entity): number {
     const least = this.detail === 'full' || entity.kind === 'player' ? 5.5 : 3.2;

@@ -59,7 +59,11 @@ function signals(entity: Entity): HTMLElement {
             stateColour(entity),
           ),
         ];
-  const effects = [...(entity.untargetable ? ['Untargetable'] : []), ...entity.effects];
+  const effects = [
+    ...(entity.untargetable ? ['Untargetable'] : []),
+    ...(entity.hidden ? ['Hidden'] : []),
+    ...entity.effects,
+  ];
   return h('div.chips', ...own, ...effects.map((effect) => chip(effect, true, COLOURS.thing)));
 }
 
@@ -86,7 +90,7 @@ function summary(watch: Watch, entity: Entity): HTMLElement {
       ),
       h('button', { 'data-act': 'clear', 'aria-label': 'Clear the selection' }, '✕'),
     ),
-    h('p.subtitle', [...side, ...storey, place, ...id].join(' · ')),
+    h('p.subtitle', [entity.label, ...side, ...storey, place, ...id].filter(Boolean).join(' · ')),
     entity.maxHealth > 0 &&
       h(
         'div.gauge.health',
@@ -105,12 +109,14 @@ function fact(label: string, value: Child, why = ''): Child[] {
 
 function mind(watch: Watch, mob: Entity, why?: WhyAnswer): HTMLElement {
   // A value and its reason come from the same answer, so that they never disagree.
-  const { state, rate, target } = why ?? mob;
+  const { state, rate, target, mode } = why ?? mob;
   return section(
     'Why',
     h(
       'dl.facts',
       ...fact('State', h('b', tinted(STATE_COLOURS[state]), capital(state)), why?.whyState),
+      ...(mode ? fact('Mode', h('b', tinted(COLOURS.mode), mode)) : []),
+      ...(mob.owner === 0n ? [] : fact('Owner', named(watch, mob.owner))),
       ...fact('Target', target === 0n ? 'None' : named(watch, target)),
       ...(why ? fact('Tactic', h('b', capital(why.tactic)), why.whyTactic) : []),
       ...fact('Rate', h('b', tinted(RATE_COLOURS[rate]), capital(rate)), why?.whyRate),
@@ -149,6 +155,11 @@ function candidateList(watch: Watch, { candidates, target }: WhyAnswer): HTMLEle
   return section('Possible targets', rows.length > 0 ? h('ul.reasons', ...rows) : none);
 }
 
+function reasonList(title: string, reasons: WhyAnswer['rules']): Child {
+  const rows = reasons.map(({ name, why }) => reasonRow(h('b', name), withShortIds(why), false));
+  return rows.length > 0 && section(title, h('ul.reasons', ...rows));
+}
+
 function entityPage(watch: Watch, entity: Entity): Child[] {
   const { why, verdicts, problem } = watch.aboutSelected;
   const events = watch.journal
@@ -161,6 +172,10 @@ function entityPage(watch: Watch, entity: Entity): Child[] {
   return [
     summary(watch, entity),
     entity.kind === 'mob' && mind(watch, entity, why),
+    why && reasonList('Skills', why.skills),
+    why && reasonList('Rules', why.rules),
+    why && reasonList('Timers', why.timers),
+    why && reasonList('Last fired', why.fired),
     why && threatList(watch, why),
     why && candidateList(watch, why),
     verdicts && section('What the nearest mobs make of it', verdictList(entity, verdicts)),
@@ -182,11 +197,13 @@ function roster(title: string, entities: Entity[], most: number): Child {
   );
 }
 
-/** Every word must be the id, or be part of the archetype or the state. */
+/** Every word must be the id, or be part of the archetype, the state or the mode. */
 export function matches(entity: Entity, words: string[]): boolean {
   return words.every(
     (word) =>
-      `${entity.archetype || entity.kind} ${entity.state}`.toLowerCase().includes(word) ||
+      `${entity.archetype || entity.kind} ${entity.state} ${entity.mode}`
+        .toLowerCase()
+        .includes(word) ||
       word === shortId(entity.id) ||
       word === String(entity.id),
   );

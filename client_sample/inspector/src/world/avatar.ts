@@ -8,7 +8,7 @@ import {
   type Vec3,
 } from 'mobmind-client';
 
-import { distanceToDoor, walk } from '../level/ground.js';
+import { distanceToBox, walk } from '../level/ground.js';
 import type { Level } from '../level/level.js';
 import { nearestMobs } from './explainer.js';
 
@@ -46,6 +46,8 @@ export class Avatar {
   #velocity = STILL;
   #changed = false;
   #nextBlowTick = 0;
+  /** This is what is left of a knockback, during which the keys do nothing. */
+  #push = { yaw: 0, metres: 0, speed: 0 };
   readonly #stops: (() => void)[];
 
   constructor(
@@ -63,6 +65,13 @@ export class Avatar {
       client.on('connected', ({ hostKnown }) => {
         if (!hostKnown) this.#send(HEALTH);
       }),
+      // The server only asks for these two, since a player is where its host says.
+      client.on('knocked_back', ({ entity, direction, distance: metres, speed }) => {
+        if (entity === this.id) this.#push = { yaw: yawTowards(STILL, direction), metres, speed };
+      }),
+      client.on('teleported', ({ entity, to }) => {
+        if (entity === this.id) [this.at, this.#changed] = [to, true];
+      }),
     ];
   }
 
@@ -77,15 +86,21 @@ export class Avatar {
 
   steer({ x, z, sneaking }: Steering, seconds: number): void {
     const from = this.at;
-    const moving = (x !== 0 || z !== 0) && !this.dead;
+    const push = this.#push;
+    const moving = push.metres > 0 || ((x !== 0 || z !== 0) && !this.dead);
     this.#changed ||= moving || sneaking !== this.sneaking || this.#velocity !== STILL;
     this.sneaking = sneaking;
     this.#velocity = STILL;
     if (!moving || seconds <= 0) return;
 
-    const metres = (sneaking ? SNEAK_SPEED : RUN_SPEED) * seconds;
-    this.yaw = yawTowards(STILL, { x, y: 0, z });
-    this.at = walk(this.level, this.client.doors.values(), from, this.yaw, metres);
+    if (push.metres > 0) {
+      const metres = Math.min(push.metres, push.speed * seconds);
+      push.metres -= metres;
+      this.at = this.#walk(push.yaw, metres);
+    } else {
+      this.yaw = yawTowards(STILL, { x, y: 0, z });
+      this.at = this.#walk(this.yaw, (sneaking ? SNEAK_SPEED : RUN_SPEED) * seconds);
+    }
     this.#velocity = { x: (this.at.x - from.x) / seconds, y: 0, z: (this.at.z - from.z) / seconds };
   }
 
@@ -110,12 +125,12 @@ export class Avatar {
 
   /** The noise has no source, so mobs search the place and learn nothing of the player. */
   async throwNoise(to?: Vec3): Promise<void> {
-    const at = to ?? walk(this.level, this.client.doors.values(), this.at, this.yaw, THROW_METRES);
+    const at = to ?? this.#walk(this.yaw, THROW_METRES);
     await this.client.makeNoise({ at, loudness: 1.5 });
   }
 
   async useDoor(): Promise<void> {
-    const gap = (door: Door) => distanceToDoor(door, this.at);
+    const gap = (door: Door) => distanceToBox(door, this.at);
     const door = [...this.client.doors.values()].sort((a, b) => gap(a) - gap(b)).at(0);
     if (!door || gap(door) > REACH_METRES) return this.tell('No door is within reach.');
     await this.client.setDoor({ id: door.id, open: !door.open });
@@ -136,6 +151,11 @@ export class Avatar {
     for (const stop of this.#stops) stop();
     // If this fails, the server removes the player once the connection has gone.
     this.client.remove({ id: this.id }).catch(() => undefined);
+  }
+
+  #walk(yaw: number, metres: number): Vec3 {
+    const { doors, obstacles } = this.client;
+    return walk(this.level, [...doors.values(), ...obstacles.values()], this.at, yaw, metres);
   }
 
   #nearestMob(within: number, allows?: (mob: Entity) => boolean): Entity | undefined {

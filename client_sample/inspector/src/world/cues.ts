@@ -1,4 +1,4 @@
-import type { Entity, Replica, Vec3 } from 'mobmind-client';
+import type { Entity, EventOf, Replica, Vec3 } from 'mobmind-client';
 
 const MOST_OF_A_KIND = 400;
 
@@ -27,6 +27,10 @@ class Marks<Mark> {
     return this.#marks.map((mark): [Mark, number] => [mark, age(mark)]).reverse();
   }
 
+  remove(unwanted: (mark: Mark) => boolean): void {
+    this.#marks = this.#marks.filter((mark) => !unwanted(mark));
+  }
+
   clear(): void {
     this.#marks = [];
   }
@@ -36,7 +40,7 @@ class Marks<Mark> {
 export class Cues {
   readonly speech: Marks<{ speaker: Entity; text: string }>;
   readonly noises: Marks<{ at: Vec3; loudness: number; thrown: boolean }>;
-  readonly windups: Marks<{ attacker: Entity; target: bigint }>;
+  readonly windups: Marks<{ attacker: Entity; attack: EventOf<'attack'> }>;
   readonly amounts: Marks<{ entity: Entity; amount: number; drift: number }>;
   /** This is how far each mob has got in noticing someone. */
   readonly awareness = new WeakMap<Entity, number>();
@@ -54,6 +58,9 @@ export class Cues {
     replica.on('reset', () => {
       for (const marks of [this.speech, this.noises, this.windups, this.amounts]) marks.clear();
     });
+    replica.on('interrupted', ({ attackId }) =>
+      this.windups.remove(({ attack }) => attack.attackId === attackId),
+    );
     let blows = 0;
     for (const kind of ['say', 'attack', 'damaged', 'healed', 'awareness'] as const) {
       replica.on(kind, (event) => {
@@ -63,10 +70,7 @@ export class Cues {
           const seconds = Math.min(6, 2.5 + event.text.length / 20);
           this.speech.add({ speaker: entity, text: event.text }, seconds);
         } else if (event.event === 'attack') {
-          this.windups.add(
-            { attacker: entity, target: event.target },
-            Math.max(0.15, event.windup),
-          );
+          this.windups.add({ attacker: entity, attack: event }, Math.max(0.15, event.windup));
         } else if (event.event === 'awareness') {
           this.awareness.set(entity, event.value);
         } else if (event.amount >= 0.5) {

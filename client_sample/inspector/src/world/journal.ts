@@ -9,14 +9,27 @@ export type Topic = (typeof TOPICS)[number];
 // An event that is listed nowhere is news of the world, so a new kind is never hidden.
 const KINDS: Record<Exclude<Topic, 'world'> | 'quiet', EventName[]> = {
   targets: ['target_found', 'target_changed', 'target_lost'],
-  states: ['state_changed'],
-  combat: ['attack', 'missed', 'damaged', 'healed', 'effect', 'died', 'player_died', 'revived'],
+  states: ['state_changed', 'mode_changed'],
+  combat: [
+    'attack',
+    'interrupted',
+    'missed',
+    'damaged',
+    'healed',
+    'effect',
+    'died',
+    'player_died',
+    'revived',
+    'knocked_back',
+    'teleported',
+  ],
   speech: ['say'],
   // prettier-ignore
   quiet: [
     'move_target', 'arrived', 'turned', 'placed', 'player_moved', 'detected', 'aggression',
     'action_delay', 'trigger', 'awareness', 'rate_changed', 'health_set', 'profile_changed',
     'animation', 'sound', 'look_at', 'hit', 'thing', 'entered', 'left', 'fixture_left',
+    'landed', 'projectile', 'zone', 'light',
   ],
 };
 const TOPIC_OF = new Map(
@@ -114,7 +127,17 @@ export function tell({ event, other }: Entry): Sentence {
     case 'state_changed':
       return [`changed state to ${event.state}`];
     case 'attack':
-      return [`used ${event.skill} on `, whom];
+      return [`used ${event.skill}`, ...by('on')];
+    case 'interrupted':
+      return [`was interrupted in ${event.skill}`];
+    case 'mode_changed':
+      return [event.mode ? `changed mode to ${event.mode}` : 'left its mode'];
+    case 'signal':
+      return [
+        event.entity === 0n
+          ? `The signal ${event.signal} was sent`
+          : `sent the signal ${event.signal}`,
+      ];
     case 'missed':
       return ['missed ', whom];
     case 'damaged':
@@ -133,8 +156,17 @@ export function tell({ event, other }: Entry): Sentence {
       return [`said “${event.text}”`];
     case 'noise':
       return [`A noise at ${figure(event.at.x)}, ${figure(event.at.z)}`, ...by('from')];
+    case 'knocked_back':
+      return [`was knocked back ${figure(event.distance)} m`, ...by('by')];
+    case 'teleported':
+      return ['was teleported', ...by('by')];
     case 'door':
+      if (!event.present) return [`Door ${event.id} was removed`];
       return [`Door ${event.id} ${event.open ? 'opened' : 'closed'}`];
+    case 'obstacle':
+      return [`Obstacle ${event.id} was ${event.present ? 'placed' : 'removed'}`];
+    case 'region':
+      return [`Region ${event.name} ${event.safe ? 'is safe' : `costs ${figure(event.cost)}`}`];
     case 'lamp':
       return [`Lamp ${event.id} is ${event.on ? 'on' : 'off'}`];
     default:

@@ -3,7 +3,7 @@ import { Replica, type EventName } from 'mobmind-client';
 import { entryOf, type Entry } from './journal.js';
 import { applyFrame, type WorldRoutes } from './server.js';
 
-const KINDS: EventName[] = ['target_found', 'died', 'player_died'];
+const KINDS: EventName[] = ['target_found', 'mode_changed', 'died', 'player_died'];
 const TICKS_AT_ONCE = 600;
 const MOST_KEPT = 4000;
 
