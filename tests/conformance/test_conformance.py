@@ -20,6 +20,14 @@ async def answers(drivers: list[Driver], line: str = "") -> dict[str, Any]:
     return {driver.name: await driver.answer() for driver in drivers}
 
 
+def without_past(states: dict[str, Any]) -> dict[str, Any]:
+    """A latecomer cannot know where an entity was before its snapshot."""
+    for state in states.values():
+        for entity in state["replica"]["entities"].values():
+            del entity["before"]
+    return states
+
+
 class LibraryCase(ServerCase):
     async def everyone(self, role: str, server: str, **options: str) -> list[Driver]:
         return [await self.drive(library, role, server, **options) for library in DRIVERS]
@@ -67,13 +75,14 @@ class Conformance(LibraryCase):
         states = await answers(everyone, "watch 70")
         self.assertEqual(self.agreed(states, "resumed"), [False, True, True])
         self.agreed(states, "targets")
+        self.agreed(states, "replica")
 
         # Their snapshots are the server's own word on what the events should have added up to.
         latecomers = await self.everyone("observer", direct, world=library)
         states |= {
             f"{name}, come late": state for name, state in (await answers(latecomers)).items()
         }
-        replicas.append(self.agreed(states, "replica"))
+        replicas.append(self.agreed(without_past(states), "replica"))
         queries = self.agreed(await answers(everyone, "ask"))
         replicas.append(self.agreed(await answers(everyone, "narrow"), "replica"))
         await host.ask("play leave 75")
@@ -183,6 +192,7 @@ class EveryTick(LibraryCase):
                 latecomer = await self.drive(next(iter(DRIVERS)), "observer", server)
                 states["a new snapshot"] = await latecomer.answer()
                 await latecomer.finish()
+                without_past(states)
             self.assertEqual(self.agreed(states, "replica")["tick"], tick)
 
 
