@@ -30,7 +30,9 @@ server_packages=(
   prometheus-cpp-dev
   zlib1g-dev
 )
-test_packages=(libbullet-dev libgmock-dev libgtest-dev openssl python3 python3-flatbuffers)
+test_packages=(
+  libbullet-dev libgmock-dev libgtest-dev openssl python3 python3-flatbuffers python3-jsonschema
+)
 build_packages=(
   "${compiler_packages[@]}" "${speed_packages[@]}" "${server_packages[@]}" "${test_packages[@]}"
 )

@@ -59,7 +59,8 @@ Summary summarise(const LoadedWorld& world) {
           .walkable_area = level.navmesh().walkable_area(),
           .areas = level.navmesh().island_areas().size(),
           .agent_radii = level.nav_spec().agent_radii,
-          .archetypes = setup.rules->archetypes.size(),
+          .archetypes = static_cast<std::uint64_t>(
+              std::ranges::count(setup.rules->archetypes, Name(), &Archetype::mode)),
           .mobs = mobs,
           .spawners = setup.spawners.size(),
           .doors = setup.doors.size(),

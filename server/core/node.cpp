@@ -10,6 +10,7 @@
 
 #include "core/limits.h"
 #include "core/text.h"
+#include "core/usual_words.h"
 
 namespace mobmind {
 
@@ -278,6 +279,8 @@ std::string suggestion(std::string_view word, std::span<const std::string_view> 
   constexpr std::size_t kMostListed = 12;
   if (known.empty()) return "; none is defined";
   word = word.substr(0, limits::kNameBytes);
+  if (const auto usual = usual_meaning(word, known))
+    return fmt::format("; did you mean {}?", quote(*usual));
   std::string_view nearest;
   std::size_t least = SIZE_MAX;
   for (const std::string_view name : known) {

@@ -41,6 +41,107 @@ TEST_F(BadWorld, UnknownKeysSuggestTheNearest) {
        {"[[script]]\ndo = 'dammage'", 2, R"(did you mean "damage"?)"}});
 }
 
+TEST_F(BadWorld, SuggestionsKnowTheUsualWords) {
+  const std::string kind = "[archetypes.a]\n";
+  expect_refused(
+      {{kind + "hp = 5", 2, R"(did you mean "health"?)"},
+       {kind + "damage = 5", 2, R"(did you mean "attack.damage"?)"},
+       {kind + "fov = 5", 2, R"(did you mean "sight.angle"?)"},
+       {kind + "sight.fov = 5", 2, R"(did you mean "angle"?)"},
+       {kind + "aggro_radius = 5", 2, R"(did you mean "sight.radius"?)"},
+       {kind + "aggroRange = 5", 2, R"(did you mean "sight.radius"?)"},
+       {kind + "tactic = 'melee'", 2, R"(did you mean "simple"?)"},
+       {kind + "tactic = 'flee'", 2, R"(did you mean "run"?)"},
+       {kind + "flee = 0.2", 2, R"(did you mean "flee_health"?)"},
+       {kind + "rules = [{ health_below = 0.5 }]", 2, R"(did you mean "if.health_below"?)"},
+       {kind + "rules = [{ on = 'aggro', then = [] }]", 2, R"(did you mean "engage"?)"},
+       {"skills.a = { duration = 5 }", 1, R"(in skills.a; did you mean "lasts"?)"},
+       {"[skills.a]\nduration = 5", 2, R"([section]; or did you mean "lasts"?)"}});
+}
+
+TEST_F(BadWorld, RulesAreCheckedWhoeverHoldsThem) {
+  const std::string box = "[regions.r]\nmin = [1, 0, 1]\nmax = [3, 2, 3]\n";
+  const std::pair<std::string, int> holders[] = {{"", 1},
+                                                 {"[archetypes.a]\n", 2},
+                                                 {"[archetypes.a.modes.m]\n", 2},
+                                                 {"[groups.g]\n", 2},
+                                                 {box, 4}};
+  const std::string then = "then = [{ do = 'light', ambient = 1 }]";
+  const std::pair<std::string, std::string> rules[] = {
+      {"evry = 1, " + then, R"(did you mean "every"?)"},
+      {"on = 'singal', " + then, R"(did you mean "signal"?)"},
+      {"on = 'signal', " + then, "`signal` is missing"},
+      {"every = [3, 2], " + then, "the least time first"},
+      {"every = 1", "`then` is missing"},
+      {"every = 1, then = []", "at least one action"},
+      {"if.helth_below = 0.5, " + then, R"(did you mean "health_below"?)"},
+      {"if.health_below = 50, " + then, "from 0 to 1"},
+      {"if.has_effect = 'burn', " + then, "unknown effect"},
+      {"if.state = 'angry', " + then, "unknown value"},
+      {"if.counter.name = 'c', " + then, "give `at_least`"},
+      {"if.counter = { name = 'c', over = 1 }, " + then, "unknown key"}};
+  for (const auto& [holder, line] : holders) {
+    for (const auto& [keys, cause] : rules)
+      expect_refused({{holder + "rules = [{ " + keys + " }]", line, cause}});
+  }
+  expect_refused(
+      {{"groups.g.rules = [{ on = 'hurt', " + then + " }]", 1, "unknown value"},
+       {box + "rules = [{ on = 'enter', by = 'orcs', " + then + " }]", 4, "unknown faction"}});
+}
+
+TEST_F(BadWorld, ActionsAreCheckedWhereverTheyStand) {
+  const std::pair<std::string, std::string> places[] = {
+      {"archetypes.a.rules = [{ on = 'hurt', ", " }]"},
+      {"skills.s = { ", " }"},
+      {"routes.r = [{ at = [2, 0, 2], ", " }]"}};
+  const std::pair<std::string, std::string> actions[] = {
+      {"do = 'summon'", R"(did you mean "spawn"?)"},
+      {"do = 'say', txet = 'Ho'", R"(did you mean "text"?)"},
+      {"do = 'say', text = 'Ho', time = 1", "wait"},
+      {"do = 'wait'", "`seconds` is missing"},
+      {"do = 'cast', skill = 'kick'", "unknown skill"},
+      {"do = 'mode', mode = 'wild'", "unknown mode"},
+      {"do = 'effect', effect = 'burn'", "unknown effect"},
+      {"do = 'faction', faction = 'orcs'", "unknown faction"},
+      {"do = 'spawn', archetype = { rat = 1, bat = 1 }", R"(unknown archetype "bat")"},
+      {"do = 'spawn', archetype = 'rat', group = 'g'", "unknown group"},
+      {"do = 'spawn', archetype = 'rat', route = 'beat'", "unknown route"},
+      {"do = 'spawn', archetype = 'rat', place = 'pit'", R"(unknown key "place")"},
+      {"do = 'spawn', archetype = 'rat', count = 0", "from 1 to 1024"},
+      {"do = 'signal', signal = 'go', group = 'g'", "unknown group"},
+      {"do = 'door', id = 7, open = true", "unknown door 7"},
+      {"do = 'spawner', name = 'wave', on = true", "unknown spawner"},
+      {"do = 'region', name = 'town', safe = true", "unknown region"},
+      {"do = 'count', counter = 'c', add = 1, set = 2", "either `add` or `set`"},
+      {"do = 'stats', multiply.dmg = 2", R"(did you mean "damage"?)"},
+      {"do = 'kill', target = 'slef'", R"(did you mean "self"?)"},
+      {"do = 'kill', target = 'foes'", R"(write `{ of = "foes" }`)"},
+      {"do = 'kill', target = { of = 'foes', pick = 'closest' }", R"(did you mean "nearest"?)"},
+      {"do = 'kill', target = { of = 'foes', if.lacks_effect = 'burn' }", "unknown effect"}};
+  for (const auto& [open, close] : places) {
+    for (const auto& [keys, cause] : actions)
+      expect_refused({{"\n" + open + "then = [{ " + keys + " }]" + close, 2, cause}});
+  }
+  expect_refused({{"[[script]]\ndo = 'wait'", 2, "only for a `then`"}});
+}
+
+TEST_F(BadWorld, ModesGroupsAndSensesAreChecked) {
+  const std::string kind = "[archetypes.a]\n";
+  expect_refused(
+      {{kind + "modes.m.sped = 5", 2, R"(in archetypes.a.modes.m; did you mean "speed"?)"},
+       {kind + "modes.m.extends = 'rat'", 2, "not of one of its modes"},
+       {kind + "modes.m = 5", 2, "must be a table"},
+       {kind + "modes.calm = {}\nmode = 'clam'", 3, R"(did you mean "calm"?)"},
+       {kind + "immune = ['stuns']", 2, R"(did you mean "stun"?)"},
+       {kind + "sight.cones = [{ radius = 3 }]", 2, "`angle` is missing"},
+       {kind + "dialogue = [{ on = 'told', text = 'Ho' }]", 2, "unknown value"},
+       {"[groups.g]\nformation = 'wegde'", 2, R"(did you mean "wedge"?)"},
+       {"[skills.s]\nangle = 90\nradius = 3", 2, "a cone has no"},
+       {"[effects.e]\nkind = 'modify'", 1, "`multiply` is missing"},
+       {rat + "group = 'g'", 4, "unknown group"},
+       {rat + "visible_to = [" + repeated("1,", 257) + "]", 4, "limit of 256"}});
+}
+
 TEST_F(BadWorld, SlipsOfTypingSayWhatToWrite) {
   expect_refused(
       {{"[archetypes.a]\ntype = enemy  # a foe", 2, R"(write "enemy")"},
@@ -59,6 +160,8 @@ TEST_F(BadWorld, SlipsOfTypingSayWhatToWrite) {
        {R"(include = "shared\beasts.toml")", 1, "forward slashes"},
        {R"(include = 'C:\game\a.toml')", 1, "from this file's folder"},
        {"[archetypes.a]\nseed = 1", 2, "before the first [section]"},
+       {"[skills]\nkick = {}\nmobs = []", 3, "before the first [section]"},
+       {"[archetypes.a]\nextends = 'b'\ninclude = 'b.toml'", 3, "before the first [section]"},
        {rat + "tick_rate = 10", 4, "before the first [section]"},
        {"[[script]]\ndo = 'remove'\nid = 1\nambient_light = 1", 4, "before the first [section]"}});
   EXPECT_EQ(load(R"(name = "a\\b\u00fc\U0001F43A")").name, "a\\bü🐺");
@@ -133,7 +236,9 @@ TEST_F(BadWorld, WhatIsIncompleteIsNamed) {
        {"[[script]]\ndo = 'walk'\nid = 1", 1, "`to` is missing"},
        {"[[script]]\ndo = 'report'\nmobs = [{ mob = 1 }]", 3, "`at` is missing"}});
   EXPECT_TRUE(contains(error_in(folder.write("a.toml", "[level]\nrows = '.'\nseed = 2")),
-                       "a.toml:3: level.seed: this key must come before"));
+                       R"(a.toml:3: unknown key "seed" in level; as a key of the whole world)"));
+  EXPECT_TRUE(contains(error_in(folder.write("a.toml", "[archetypes.a]\nlevel.rows = '.'")),
+                       "a.toml:2: archetypes.a.level: as a key of the whole world"));
   EXPECT_EQ(error_in(folder.write("empty.toml", "")), "empty.toml: the key `level` is missing");
   EXPECT_TRUE(contains(error_in(folder.write("a.toml", "[level]\nfile = 'gone.obj'")),
                        "a.toml:2: level.file: cannot open"));

@@ -1,5 +1,6 @@
 #include "content/loading/level_advice.h"
 #include "content/world_test.h"
+#include "sim/api/actions.h"
 
 namespace mobmind {
 namespace {
@@ -288,6 +289,36 @@ TEST_F(Markers, NeedTheirArchetypesInAWorldFileUnlessTurnedOff) {
   EXPECT_TRUE(contains(error, R"(unknown archetype "guard")"));
   EXPECT_TRUE(loader.load(folder.write("a.toml", "level = { file = 'town.tmx', markers = false }"))
                   .setup.mobs.empty());
+}
+
+TEST_F(WorldFileTest, AnActionMayNameARouteAPlainAttackAndWhatAnotherAdds) {
+  const LoadedWorld world = load(R"(
+script = [{ do = "spawner", name = "wave", archetype = "rat", on = false }]
+routes.beat = [[2, 0, 2], [7, 0, 2]]
+[archetypes.rat]
+attack.name = "nip"
+[[archetypes.rat.rules]]
+on = "hurt"
+then = [
+  { do = "spawn", archetype = "rat", route = "beat" },
+  { do = "cast", skill = "nip" },
+  { do = "spawner", name = "wave", on = true },
+]
+)");
+  const std::vector<Action>& actions = world.setup.rules->archetypes[0].rules[0].then->actions;
+  EXPECT_EQ(actions[0].as<command::Spawn>()->route.stops.size(), 2U);
+  EXPECT_EQ(actions[1].as<command::Cast>()->skill, "nip");
+}
+
+TEST_F(WorldFileTest, AReloadTakesTheRulesOfARegionButNotItsBox) {
+  const std::string region = "[regions.r]\nmin = [1, 0, 1]\nmax = [3, 2, 3]\n";
+  const LoadedWorld world = load(region);
+  const ReloadedRules reloaded =
+      reload_rules(write(region + "rules = [{ on = 'enter', then = [{ do = 'kill' }] }]"), world);
+  EXPECT_EQ(reloaded.rules->regions.size(), 1U);
+  EXPECT_TRUE(reloaded.needs_restart.empty());
+  EXPECT_EQ(reload_rules(write(region + "safe = true"), world).needs_restart,
+            std::vector<std::string>{"regions"});
 }
 
 }  // namespace

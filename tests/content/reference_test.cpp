@@ -1,10 +1,11 @@
-// With MOBMIND_UPDATE_DOCS=1, the first test rewrites the tables of keys instead of failing.
+// With MOBMIND_UPDATE_DOCS=1, the first two tests rewrite what is generated instead of failing.
 
 #include "content/schema/reference.h"
 
 #include <fstream>
 
 #include "content/scenarios/expectation_reader.h"
+#include "content/schema/json_schema.h"
 #include "content/toml/toml_file.h"
 #include "content/world_test.h"
 
@@ -21,14 +22,25 @@ TEST(Reference, ListsEveryKeyAsItIsRead) {
     const std::string mark = "<!-- keys: " + table.name + " -->\n\n";
     ASSERT_NE(fresh.find(mark), std::string::npos) << mark;
     const std::size_t begin = fresh.find(mark) + mark.size();
-    fresh.replace(
-        begin, fresh.find("\n<!-- end -->", begin) - begin,
-        "| Key | Default | Unit | Values | Meaning |\n|---|---|---|---|---|\n" + table.rows);
+    fresh.replace(begin, fresh.find("\n<!-- end -->", begin) - begin,
+                  "| Key | Default | Unit | Values | Meaning |\n|---|---|---|---|---|\n" +
+                      rows_of(table.keys));
   }
   if (std::getenv("MOBMIND_UPDATE_DOCS") != nullptr) {
     std::ofstream(page("world-files.md")) << fresh;
   } else {
     EXPECT_EQ(written, fresh) << "run this test with MOBMIND_UPDATE_DOCS=1";
+  }
+}
+
+TEST(Reference, TheJsonSchemaIsCurrent) {
+  const std::filesystem::path file = testing::source_dir() / "worlds" / "world.schema.json";
+  const std::string fresh = world_json_schema();
+  if (std::getenv("MOBMIND_UPDATE_DOCS") != nullptr) {
+    std::ofstream(file) << fresh;
+  } else {
+    EXPECT_TRUE(read_text_file(file, 1 << 20) == fresh)
+        << "run this test with MOBMIND_UPDATE_DOCS=1";
   }
 }
 
@@ -41,8 +53,8 @@ void expect_rows(const std::string& text, const std::vector<Signature>& signatur
         text.substr(begin, text.find('\n', begin + 1) - begin).substr(start.size());
     for (std::size_t at = 0; at < signature.fields.size();) {
       const std::size_t end = std::min(signature.fields.find(',', at), signature.fields.size());
-      EXPECT_TRUE(contains(row, "`" + std::string(signature.fields.substr(at, end - at)) + "`"))
-          << start;
+      const std::string field(signature.fields.substr(at, end - at));
+      EXPECT_TRUE(!is_key_of_files(field) || contains(row, "`" + field + "`")) << start << field;
       at = end + 2;
     }
   }

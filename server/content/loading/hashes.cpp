@@ -39,10 +39,17 @@ class Hasher {
   std::uint64_t hash_ = 0;
 };
 
+// A reload takes the rules of a region, though not its box.
 void add_node(Hasher& hasher, const Node& node) {
-  hasher.add(node.key, node.value.index(), node.children.size());
+  const auto is_layout = [&](const Node& child) {
+    return child.key != "rules" || !node.path.starts_with("regions.");
+  };
+  hasher.add(node.key, node.value.index(),
+             static_cast<std::size_t>(std::ranges::count_if(node.children, is_layout)));
   std::visit([&](const auto& value) { hasher.add(value); }, node.value);
-  for (const Node& child : node.children) add_node(hasher, child);
+  for (const Node& child : node.children) {
+    if (is_layout(child)) add_node(hasher, child);
+  }
 }
 
 }  // namespace

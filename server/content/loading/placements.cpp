@@ -240,12 +240,24 @@ void check_leaders_of(const Placed<T>& placed, const std::unordered_set<EntityId
 
 }  // namespace
 
+std::span<const Marker> markers_used_by(const Document& document, const LevelSource& level) {
+  const Node& wanted = document.root()["level"]["markers"];
+  return !wanted || wanted.as_flag() ? level.markers : std::span<const Marker>();
+}
+
+void read_routes(const Node* section, std::span<const Marker> markers, Vocabulary& names) {
+  std::vector<Node> tables;
+  for (const Marker& marker : markers)
+    tables.push_back(marker.kind == MarkerKind::route ? table_of(marker) : Node());
+  Reader(markers, tables, names).read_routes(section);
+}
+
 Placements read_placements(const Outline& outline, std::span<const Marker> markers,
                            const Rules& rules, Vocabulary& names) {
   Placements all;
   for (const Marker& marker : markers) all.markers.push_back(table_of(marker));
   Reader reader(markers, all.markers, names);
-  reader.read_routes(outline.routes);
+
   all.mobs = reader.read(outline.mobs, MarkerKind::mob, mob_keys, limits::kEntities);
   all.spawners =
       reader.read(outline.spawners, MarkerKind::spawner, spawner_keys, limits::kSpawners);

@@ -28,6 +28,13 @@ struct Placements {
   std::vector<Node> markers;
 };
 
+// There are none if the file says `markers = false`.
+std::span<const Marker> markers_used_by(const Document& document, const LevelSource& level);
+
+// This adds the named routes to the vocabulary, which actions need before anything is placed. Bad
+// input throws InputError.
+void read_routes(const Node* section, std::span<const Marker> markers, Vocabulary& names);
+
 // This makes every check that needs no navmesh and no script, and throws InputError if one fails.
 Placements read_placements(const Outline& outline, std::span<const Marker> markers,
                            const Rules& rules, Vocabulary& names);

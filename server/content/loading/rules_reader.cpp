@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "content/loading/archetype_tables.h"
 #include "content/loading/markers.h"
+#include "content/loading/placements.h"
 #include "content/schema/reaction_keys.h"
 #include "content/schema/rule_keys.h"
 #include "content/toml/file_limits.h"
@@ -62,27 +64,6 @@ void settle_skill(const Node& table, Skill& skill) {
   if (skill.speed > 0 && skill.speed < 0.01F) table["speed"].fail_for_not("0, or at least 0.01");
 }
 
-// This returns the archetype's table, merged over those of its ancestors.
-Node inherit(const Node& table, std::span<const Node> all, const NameList& archetypes) {
-  std::vector<const Node*> chain{&table};
-  while (const Node* extends = chain.back()->find("extends")) {
-    const Node& parent = all[archetypes.index_of(*extends)];
-    if (std::find(chain.begin(), chain.end(), &parent) != chain.end()) {
-      std::string cycle;
-      for (const Node* link : chain) cycle += link->key + " -> ";
-      extends->fail("the archetypes form a cycle: " + cycle + parent.key);
-    }
-    if (chain.size() > limits::kExtendsDepth) {
-      extends->fail(fmt::format("over the limit of {} ancestors", limits::kExtendsDepth));
-    }
-    chain.push_back(&parent);
-  }
-  Node merged;
-  merged.key = table.key;
-  for (auto link = chain.rbegin(); link != chain.rend(); ++link) merge_into(merged, **link);
-  return merged;
-}
-
 void check_tactics(const Node& table, const Archetype& archetype, const Rules& rules) {
   if (archetype.tactic == Tactic::seek) {
     table.require("tactic").fail(
@@ -119,38 +100,16 @@ void check_limbs(const Node& table, const std::vector<Limb>& limbs) {
   }
 }
 
-Archetype read_archetype(const Node& table, const Rules& rules, Vocabulary& names) {
+Archetype read_archetype(const ArchetypeTable& merged, const Rules& rules, Vocabulary& names) {
+  const Node& table = merged.table;
+  names.mode_being_read = merged.mode_lists_rules ? merged.mode : "";
   Archetype archetype = read_named(table, archetype_keys, names);
+  names.mode_being_read.clear();
+  if (!merged.mode.empty()) archetype.mode = Name(merged.mode);
   if (const Node* attack = table.find("attack")) settle_skill(*attack, archetype.attack);
   check_tactics(table, archetype, rules);
   check_limbs(table, archetype.limbs);
   return archetype;
-}
-
-// The table is the archetype's, with those of its ancestors merged in.
-void read_modes(const Node& table, Rules& rules, Vocabulary& names) {
-  const std::span<const Node> modes = definitions_of(table.find("modes"), limits::kModes);
-  if (const Node* first = table.find("mode"); first != nullptr && !first->text().empty()) {
-    NameList own("mode");
-    for (const Node& mode : modes) own.add(mode.key);
-    own.index_of(*first);
-  }
-  Node plain = table;
-  std::erase_if(plain.children, [](const Node& child) { return child.key == "modes"; });
-  for (const Node& mode : modes) {
-    mode.as_table();
-    for (const std::string_view key : {"extends", "mode", "modes"}) {
-      if (mode[key]) mode[key].fail("is a key of the archetype, and not of one of its modes");
-    }
-    if (rules.archetypes.size() >= limits::kArchetypes + limits::kModesInWorld)
-      mode.fail(fmt::format("over the limit of {} modes in one world", limits::kModesInWorld));
-    Node merged = plain;
-    merge_into(merged, mode);
-    names.mode_being_read = mode["rules"] ? mode.key : "";
-    rules.archetypes.push_back(read_archetype(merged, rules, names));
-    rules.archetypes.back().mode = Name(mode.key);
-    names.mode_being_read.clear();
-  }
 }
 
 template <class T>
@@ -198,23 +157,20 @@ Rules read_rules(const Document& document, const LevelSource& level, Vocabulary&
     rules.effects.push_back(read_effect(table, names));
   }
   // Actions may name any of these, wherever it is defined.
-  const std::span<const Node> tables =
-      declare(outline.archetypes, limits::kArchetypes, names.archetypes);
+  declare(outline.archetypes, limits::kArchetypes, names.archetypes);
   declare(outline.groups, limits::kDefinitions, names.groups);
-  for (const Node& table : tables) {
-    for (const Node& mode : definitions_of(table.find("modes"), limits::kModes))
-      names.modes.add(mode.key);
+  const std::span<const Node> skills = declare(outline.skills, limits::kDefinitions, names.skills);
+  const std::vector<ArchetypeTable> archetypes = merge_archetypes(outline, names.archetypes);
+  for (const ArchetypeTable& merged : archetypes) {
+    if (!merged.mode.empty()) names.modes.add(merged.mode);
+    if (const Node& name = merged.table["attack"]["name"]) names.attacks.insert(name.as_name());
   }
-  for (const Node& table : declare(outline.skills, limits::kDefinitions, names.skills)) {
-    settle_skill(table, rules.skills.emplace_back(read_named(table, skill_keys, names)));
-  }
+  read_routes(outline.routes, markers_used_by(document, level), names);
 
-  for (const Node& table : tables) {
-    rules.archetypes.push_back(
-        read_archetype(inherit(table, tables, names.archetypes), rules, names));
-  }
-  for (const Node& table : tables)
-    read_modes(inherit(table, tables, names.archetypes), rules, names);
+  for (const Node& table : skills)
+    settle_skill(table, rules.skills.emplace_back(read_named(table, skill_keys, names)));
+  for (const ArchetypeTable& merged : archetypes)
+    rules.archetypes.push_back(read_archetype(merged, rules, names));
   read_holders(outline, rules, names);
   if (document.is_bare_level()) add_default_archetypes(level, names, rules);
   return rules;

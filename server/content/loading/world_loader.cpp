@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <set>
 
+#include "content/checks/advice.h"
+#include "content/checks/fixture_names.h"
 #include "content/loading/ground_checks.h"
 #include "content/loading/hashes.h"
 #include "content/loading/level_advice.h"
@@ -54,11 +56,12 @@ void move_into(WorldSetup& setup, Placements& placements) {
   setup.things = std::move(placements.things.items);
 }
 
+enum class Advise : std::uint8_t { no, yes };
 using PlanNavigation = std::function<NavSpec(const LevelSource&)>;
 
 // `get_level` must call the function that it is given, which reads the rules and the placements.
 Inspection read_world(
-    const Document& document, const LevelRequest& request,
+    const Document& document, const NavSpec& nav, Advise advise,
     const std::function<std::shared_ptr<const Level>(PlanNavigation)>& get_level) {
   const Outline& outline = document.outline();
   LoadedWorld world = start_from(document);
@@ -68,10 +71,8 @@ Inspection read_world(
   Placements placements;
   setup.level = get_level([&](const LevelSource& source) {
     setup.rules = std::make_shared<const Rules>(read_rules(document, source, names));
-    const std::span<const Marker> markers(source.markers.data(),
-                                          request.use_markers ? source.markers.size() : 0);
-    placements = read_placements(outline, markers, *setup.rules, names);
-    return plan_navigation(request.nav, *setup.rules, placements);
+    placements = read_placements(outline, markers_used_by(document, source), *setup.rules, names);
+    return plan_navigation(nav, *setup.rules, placements);
   });
   world.level_hash = hash_of_level(*setup.level);
   setup.doors = placements.doors.items;
@@ -93,13 +94,19 @@ Inspection read_world(
     // It has no `scale` to mend them with, and must still load.
     world.warnings.insert(world.warnings.end(), faults.begin(), faults.end());
     faults.clear();
+  } else {
+    const InPlay play(document, world, names);
+    refuse_unknown_fixtures(play);
+    if (advise == Advise::yes)
+      std::ranges::move(advise_on_file(play), std::back_inserter(world.warnings));
   }
   return {std::move(world), std::move(faults)};
 }
 
-Inspection read_with_level(const Document& document, LevelCache& levels) {
+Inspection read_with_level(const Document& document, LevelCache& levels,
+                           Advise advise = Advise::no) {
   const LevelRequest request = read_level_request(document);
-  return read_world(document, request,
+  return read_world(document, request.nav, advise,
                     [&](const PlanNavigation& plan) { return levels.get(request.source, plan); });
 }
 
@@ -121,7 +128,7 @@ WorldLoader::WorldLoader(const Workers& workers, LoadOptions options)
 WorldLoader::~WorldLoader() = default;
 
 LoadedWorld WorldLoader::load(const std::filesystem::path& file) {
-  Inspection inspection = inspect(file);
+  Inspection inspection = read_with_level(Document(file), *levels_);
   inspection.throw_faults();
   return std::move(inspection.world);
 }
@@ -132,7 +139,7 @@ LoadedWorld WorldLoader::load_kept(const WorldTexts& texts,
 }
 
 Inspection WorldLoader::inspect(const std::filesystem::path& file) {
-  return read_with_level(Document(file), *levels_);
+  return read_with_level(Document(file), *levels_, Advise::yes);
 }
 
 void Inspection::throw_faults() const {
@@ -167,15 +174,11 @@ std::shared_ptr<const Rules> read_kept_rules(const WorldTexts& texts, const Leve
 
 LoadedWorld load_kept_on(const WorldTexts& texts, const std::shared_ptr<const Level>& level) {
   const Document document(texts);
-  LevelRequest request{.nav = level->nav_spec()};
-  const Node* markers =
-      document.is_bare_level() ? nullptr : document.outline().level->find("markers");
-  if (markers != nullptr) request.use_markers = markers->as_flag();
   const auto get_level = [&](const PlanNavigation& plan) {
     plan(level->source());
     return level;
   };
-  return read_world(document, request, get_level).world;
+  return read_world(document, level->nav_spec(), Advise::no, get_level).world;
 }
 
 }  // namespace mobmind

@@ -49,7 +49,7 @@ class WorldLoader {
   // from where it was then, or else from `level_file`.
   LoadedWorld load_kept(const WorldTexts& texts, const std::filesystem::path& level_file = {});
   // This returns the faults instead of throwing them, so that a level can be drawn even though
-  // something is misplaced on it.
+  // something is misplaced on it. It also warns of what the file says but cannot mean.
   Inspection inspect(const std::filesystem::path& file);
 
  private:

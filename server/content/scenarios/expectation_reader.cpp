@@ -56,7 +56,7 @@ std::string as_written(const Node& node) {
 }
 
 void count_keys(Keys& keys, Draft& draft) {
-  keys.custom("event", "text",
+  keys.custom("event", {"text", "text"},
               "The [event](commands.md#events) to count. Any of its own keys may follow, and must "
               "match.",
               [](const Node&) {})
@@ -77,7 +77,7 @@ void count_keys(Keys& keys, Draft& draft) {
 
 void ids_key(Keys& keys, std::string_view name, std::optional<std::vector<EntityId>>& ids,
              std::string_view meaning) {
-  keys.custom(name, "a list of ids", meaning, [&ids](const Node& node) {
+  keys.custom(name, {"a list of ids", "id", Form::list}, meaning, [&ids](const Node& node) {
     ids.emplace();
     for (const Node& id : node.as_list(limits::kBatch)) ids->push_back(id.as_id());
   });
@@ -93,12 +93,12 @@ void state_keys(Keys& keys, Draft& draft) {
   keys.id("mob", draft.expectation.mob, "Whom to check. Give this or `player`.");
   keys.id("player", draft.expectation.player, "A player is `idle` or `dead`.");
   keys.choice("state", check.state, "A mob that died is still `dead` once its body is gone.");
-  keys.custom("target", "an id", "Its target, or 0 for none.",
+  keys.custom("target", {"an id", "id"}, "Its target, or 0 for none.",
               [&check](const Node& node) { check.target = node.as_id(); });
   keys.number("health", check.health, kPoints, "Its health, to within 0.01.");
   keys.number("health_below", check.health_below, kPoints, "Its health is less.");
   keys.number("health_above", check.health_above, kPoints, "Its health is more.");
-  keys.custom("near", "a point or an id",
+  keys.custom("near", {"a point or an id", "point_or_id"},
               "The place, mob or player that `within` and `beyond` measure from.",
               [&check](const Node& node) {
                 if (node.is<Node::List>()) {
@@ -119,7 +119,7 @@ void state_keys(Keys& keys, Draft& draft) {
   keys.choice("rate", check.rate, "How often it looks.");
   keys.choice("tactic", check.tactic, "The tactic in force.");
   keys.custom(
-      "mode", "a name", "Its mode; `\"\"` is the archetype itself.",
+      "mode", {"a name", "text"}, "Its mode; `\"\"` is the archetype itself.",
       [&check, &names = keys.names](const Node& node) { read_field(node, check.mode, names); });
   ids_key(keys, "visible", check.visible, "All the targets that a mob sees, nearest first.");
   ids_key(keys, "nearby_enemies", check.nearby_enemies,
@@ -241,8 +241,8 @@ Expectation read_expectation(const Node& table, double duration, int tick_rate, 
 }
 
 std::vector<ReferenceTable> expectation_reference() {
-  return {{"expect events", Keys::rows_of(count_keys)},
-          {"expect state", Keys::rows_of(state_keys)}};
+  return {{"expect events", Keys::described(count_keys)},
+          {"expect state", Keys::described(state_keys)}};
 }
 
 std::vector<Signature> event_signatures() {

@@ -43,16 +43,13 @@ class ActionReader {
   }
   bool is_of_skill() const { return holder_ == Holder::skill || holder_ == Holder::ground_skill; }
   bool has_doer() const { return holder_ == Holder::mob || is_of_skill(); }
-  bool names_entity_by_id() const {
-    return is_among(verb_.name, {"remove", "faction", "untargetable", "walk"});
-  }
 
   void take_if_special(const Node& node) {
     if (!has_field(node.key)) return;
     const auto* text = std::get_if<std::string>(&node.value);
-    const bool is_entity = is_among(node.key, {"mob", "target", "source", "leader", "owner"}) ||
-                           (node.key == "id" && names_entity_by_id());
-    const bool is_point = is_among(node.key, {"at", "to"}) && verb_.name != "flee";
+    const Gap gap = gap_in(verb_.name, node.key);
+    const bool is_entity = gap == Gap::entity;
+    const bool is_point = gap == Gap::point;
     // Large ids are written as text.
     const bool is_word =
         text != nullptr && text->find_first_not_of("0123456789") != std::string::npos;
@@ -60,7 +57,7 @@ class ActionReader {
       action_.bindings.push_back({node.key, read_selector(node, names_)});
     } else if (is_point && text != nullptr && verb_.name != "spawn") {
       action_.bindings.push_back({node.key, std::nullopt, node.as_name()});
-    } else if (node.key == "duration" && node.is<Node::List>()) {
+    } else if (gap == Gap::seconds && node.is<Node::List>()) {
       action_.seconds = read_seconds(node, kDuration);
     } else {
       return;
@@ -79,7 +76,10 @@ class ActionReader {
     const bool is_deed = is_among(verb_.name, {"say", "cast", "dash", "call", "threat"});
     if (is_deed && (is_of_skill() || verb_.name == "say")) return bind_if_absent("mob", Pool::self);
     if (verb_.name == "skill") return bind_if_absent("source", Pool::self);
-    bind_if_absent(has_field("mob") ? "mob" : names_entity_by_id() ? "id" : "target", std::nullopt);
+    bind_if_absent(has_field("mob")                          ? "mob"
+                   : gap_in(verb_.name, "id") == Gap::entity ? "id"
+                                                             : "target",
+                   std::nullopt);
   }
 
   void add_parties() {
@@ -128,6 +128,14 @@ Action read_wait(const Node& table) {
 }
 
 }  // namespace
+
+Gap gap_in(std::string_view verb, std::string_view key) {
+  if (is_among(key, {"mob", "target", "source", "leader", "owner"}) ||
+      (key == "id" && is_among(verb, {"remove", "faction", "untargetable", "walk"})))
+    return Gap::entity;
+  if (is_among(key, {"at", "to"}) && verb != "flee") return Gap::point;
+  return key == "duration" ? Gap::seconds : Gap::none;
+}
 
 Actions read_actions(const Node& list, Holder holder, Vocabulary& names, std::string_view region) {
   static const std::vector<Signature> verbs = script_signatures();

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "content/schema/fields.h"
 #include "content/schema/reaction_keys.h"
 #include "content/toml/file_limits.h"
 #include "content/toml/toml_file.h"
 #include "core/text.h"
+#include "core/usual_words.h"
 #include "geometry/formats/common/level_files.h"
 
 namespace mobmind::content {
@@ -19,6 +21,11 @@ namespace fs = std::filesystem;
 constexpr std::string_view kSharedDefinitions[] = {"archetypes", "skills", "effects", "factions"};
 constexpr std::string_view kSharedKeys[] = {"version", "include",  "archetypes", "skills",
                                             "effects", "factions", "players"};
+
+constexpr std::string_view kSectionsByName =
+    "archetypes, skills, effects, factions, groups, regions";
+constexpr std::string_view kMoveUp =
+    "as a key of the whole world, it must come before the first [section]";
 
 // This check comes first, since a newer file may have keys that are unknown here.
 void check_version(const Node& root) {
@@ -34,6 +41,18 @@ bool is_top_level_key(std::string_view key) {
   static Outline unused;
   static const Keys keys(none, outline_keys, unused);
   return keys.has(key);
+}
+
+// These would be taken for a definition, or be missed before anything reads their section.
+void refuse_sunken_keys(const Node& table, int depth, bool lacks_level) {
+  for (const Node& child : table.children) {
+    const bool is_definition = depth == 1 && lists(kSectionsByName, table.key);
+    if ((is_definition && !child.is<Node::Table>() && is_top_level_key(child.key)) ||
+        (depth > 0 && lacks_level && child.key == "level" && child.is<Node::Table>()) ||
+        (depth == 2 && child.key == "include" && !child.is<Node::Table>()))
+      child.fail(std::string(kMoveUp));
+    if (depth < 2) refuse_sunken_keys(child, depth + 1, lacks_level);
+  }
 }
 
 void check_shared_keys(const Node& root) {
@@ -151,32 +170,42 @@ void read_light(const Node& node, Outline& outline) {
 }
 
 void section_keys(Keys& keys, Outline& outline) {
-  keys.section("level", outline.level, "a table", "The [level](#level).").required();
-  keys.section("archetypes", outline.archetypes, "tables by name",
+  keys.section("level", outline.level, {"a table", "level"}, "The [level](#level).").required();
+  keys.section("archetypes", outline.archetypes, {"tables by name", "archetypes", Form::by_name},
                "The [kinds of mob](#archetypes).");
-  keys.section("skills", outline.skills, "tables by name",
+  keys.section("skills", outline.skills, {"tables by name", "skills", Form::by_name},
                "[Skills](#skills-and-effects) of mobs and players.");
-  keys.section("effects", outline.effects, "tables by name",
+  keys.section("effects", outline.effects, {"tables by name", "effects", Form::by_name},
                "[Effects](#skills-and-effects) that last for a time.");
-  keys.section("factions", outline.factions, "tables by name", "[Who fights whom](#factions).");
-  keys.section("players", outline.players, "a table", "What all [players](#players) share.");
-  keys.section("groups", outline.groups, "tables by name", "[Mobs that act as one](#groups).");
-  keys.section("rules", outline.rules, "a list of tables", "The world's own [rules](#rules).");
-  keys.section("routes", outline.routes, "tables by name",
+  keys.section("factions", outline.factions, {"tables by name", "factions", Form::by_name},
+               "[Who fights whom](#factions).");
+  keys.section("players", outline.players, {"a table", "players"},
+               "What all [players](#players) share.");
+  keys.section("groups", outline.groups, {"tables by name", "groups", Form::by_name},
+               "[Mobs that act as one](#groups).");
+  keys.section("rules", outline.rules, {"a list of tables", "world_rule", Form::list},
+               "The world's own [rules](#rules).");
+  keys.section("routes", outline.routes, {"tables by name", "route", Form::by_name},
                "[Routes](#routes) that several mobs can use.");
-  keys.section("mobs", outline.mobs, "a list of tables", "[Mobs](#mobs) placed one by one.");
-  keys.section("spawners", outline.spawners, "a list of tables",
+  keys.section("mobs", outline.mobs, {"a list of tables", "mobs", Form::list},
+               "[Mobs](#mobs) placed one by one.");
+  keys.section("spawners", outline.spawners, {"a list of tables", "spawners", Form::list},
                "[Mobs](#spawners) that are placed at random and respawn.");
-  keys.section("doors", outline.doors, "a list of tables", "[Doors](#doors).");
-  keys.section("obstacles", outline.obstacles, "a list of tables",
+  keys.section("doors", outline.doors, {"a list of tables", "doors", Form::list},
+               "[Doors](#doors).");
+  keys.section("obstacles", outline.obstacles, {"a list of tables", "obstacles", Form::list},
                "[Boxes](#obstacles) that nobody walks through.");
-  keys.section("regions", outline.regions, "tables by name", "[Named boxes](#regions).");
-  keys.section("lamps", outline.lamps, "a list of tables", "[Lamps](#lamps).");
-  keys.section("things", outline.things, "a list of tables",
+  keys.section("regions", outline.regions, {"tables by name", "regions", Form::by_name},
+               "[Named boxes](#regions).");
+  keys.section("lamps", outline.lamps, {"a list of tables", "lamps", Form::list},
+               "[Lamps](#lamps).");
+  keys.section("things", outline.things, {"a list of tables", "things", Form::list},
                "[Places](#things) that mobs seek by tag.");
-  keys.section("links", outline.links, "a list of tables", "[Jumps and ladders](#links).");
-  keys.section("script", outline.script, "a list of tables", "[Commands](#script) at set times.");
-  keys.section("expect", outline.expect, "a list of tables",
+  keys.section("links", outline.links, {"a list of tables", "links", Form::list},
+               "[Jumps and ladders](#links).");
+  keys.section("script", outline.script, {"a list of tables", "command", Form::list},
+               "[Commands](#script) at set times.");
+  keys.section("expect", outline.expect, {"a list of tables", "expectation", Form::list},
                "[Checks](#expectations) for `mobmind test`.");
 }
 
@@ -184,18 +213,19 @@ void section_keys(Keys& keys, Outline& outline) {
 
 void outline_keys(Keys& keys, Outline& outline) {
   const auto read_earlier = [](const Node&) {};
-  keys.custom("version", "1", "The version of this format. A newer one is refused.", read_earlier)
+  keys.custom("version", {"1", "whole", Form::one, Range{1, limits::kWorldFileVersion}},
+              "The version of this format. A newer one is refused.", read_earlier)
       .by_default("1");
-  keys.custom("include", "a list of files", "[Files of shared definitions](#includes).",
+  keys.custom("include", {"a list of files", "names"}, "[Files of shared definitions](#includes).",
               read_earlier);
   keys.text("name", outline.name, "What clients call this world.").by_default("the file's stem");
-  keys.custom("seed", "a whole number", "Decides every random choice.",
+  keys.custom("seed", {"a whole number", "id"}, "Decides every random choice.",
               [&outline](const Node& node) { outline.seed = node.as_id(); })
       .by_default(std::to_string(outline.seed));
   keys.whole("tick_rate", outline.tick_rate, {1, limits::kTickRate, "a second"},
              "How often the world steps.");
   keys.number("duration", outline.duration, kDuration, "How long `simulate` and `test` run.");
-  keys.custom("ambient_light", "0 to 1, or a list of `[hour, light]`",
+  keys.custom("ambient_light", {"0 to 1, or a list of `[hour, light]`", "light"},
               "The light where no lamp shines.",
               [&outline](const Node& node) { read_light(node, outline); })
       .by_default("1");
@@ -213,11 +243,13 @@ void outline_keys(Keys& keys, Outline& outline) {
 void refuse_unknown_keys(const Node& table, std::span<const std::string_view> known) {
   for (const Node& child : table.as_table()) {
     if (std::ranges::count(known, child.key) > 0) continue;
-    if (!is_top_level_key(child.key)) break;
-    child.origin().fail(
-        fmt::format("unknown key {} in {}; as a key of the whole world, it must come before the "
-                    "first [section]{}",
-                    quote(child.key), table.path, suggestion(child.key, known)));
+    // A table in braces shares its line with its keys, and so cannot have caught one by accident.
+    if (!is_top_level_key(child.key) || child.line == table.line) break;
+    const auto usual = usual_meaning(child.key, known);
+    const auto meant = usual ? usual : misspelling_of(child.key, known);
+    child.origin().fail(fmt::format("unknown key {} in {}; {}{}", quote(child.key), table.path,
+                                    kMoveUp,
+                                    meant ? "; or did you mean " + quote(*meant) + "?" : ""));
   }
   table.refuse_keys_but(known);
 }
@@ -247,6 +279,7 @@ Document::Document(const WorldTexts& texts, const fs::path& level_file) {
 
 void Document::read_outline(const fs::path& file) {
   if (!is_level_file(file)) {
+    refuse_sunken_keys(root_, 0, !root_["level"]);
     Vocabulary none;
     Keys(none, outline_keys, outline_).read(root_);
   }

@@ -1,7 +1,5 @@
 #include "content/schema/fields.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cfloat>
 
@@ -46,12 +44,18 @@ void read_field(const Node& node, Multipliers& field, Vocabulary& names) {
 }
 
 void read_field(const Node& node, std::vector<EntityId>& field, Vocabulary&) {
+  const std::size_t most = node.key == "visible_to" ? limits::kVisibleTo : limits::kBatch;
   field.clear();
-  for (const Node& item : node.as_list(limits::kBatch)) field.push_back(item.as_id());
+  for (const Node& item : node.as_list(most)) field.push_back(item.as_id());
 }
 
 bool lists(std::string_view list, std::string_view name) {
-  return fmt::format(" {},", list).find(fmt::format(" {},", name)) != std::string::npos;
+  while (!list.empty()) {
+    const std::string_view first = list.substr(0, list.find(','));
+    if (first == name) return true;
+    list.remove_prefix(std::min(first.size() + 2, list.size()));
+  }
+  return false;
 }
 
 void read_field(const Node& node, Route& field, Vocabulary& names) {
@@ -60,7 +64,7 @@ void read_field(const Node& node, Route& field, Vocabulary& names) {
 
 void read_field(const Node& node, std::string& field, Vocabulary& names) {
   check_name(node, names);
-  if (node.key == "skill" && node.text() != Skill().name.text()) names.skills.index_of(node);
+  if (node.key == "skill" && !names.attacks.contains(node.text())) names.skills.index_of(node);
   const bool may_be_empty = node.key == "mode" || node.key == "group";
   field = node.key == "text" ? node.as_text(limits::kDialogueBytes)
           : may_be_empty     ? node.as_text(limits::kNameBytes)

@@ -22,7 +22,6 @@ void read_field(const Node& node, std::int32_t& field, Vocabulary& names);
 void read_field(const Node& node, Multipliers& field, Vocabulary& names);
 void read_field(const Node& node, std::vector<EntityId>& field, Vocabulary& names);
 void read_field(const Node& node, Route& field, Vocabulary& names);
-void read_field(const Node& node, std::vector<EntityId>& field, Vocabulary& names);
 // An archetype, effect or faction must exist, and so must a command's skill.
 void read_field(const Node& node, std::string& field, Vocabulary& names);
 void read_field(const Node& node, Name& field, Vocabulary& names);

@@ -1,7 +1,7 @@
 #pragma once
 
 // A table's keys are listed once, each bound to the field that it fills. Reading, range checks,
-// suggestions and the reference in docs/world-files.md all come from that list.
+// suggestions, the reference in docs/world-files.md and the JSON Schema all come from that list.
 
 #include <functional>
 #include <optional>
@@ -26,18 +26,32 @@ class Keys;
 template <class T>
 using Describe = void (*)(Keys&, T&);
 
+// A key takes one value of its shape, a list of them, a table of them by name, or one or `false`.
+enum class Form : std::uint8_t { one, list, by_name, or_false };
+
+// This says what a key accepts.
+struct Values {
+  // The reference prints these words.
+  std::string words;
+  // This names a table of the reference, or one of the plain shapes in json_schema.cpp.
+  std::string_view shape;
+  Form form = Form::one;
+  std::optional<Range> range;
+  std::vector<std::string_view> choices;
+};
+
 struct Key {
   std::string_view name;
   std::string_view meaning;
-  // These give what the key accepts and its default, as the reference words them.
-  std::string values;
+  Values values;
   std::string_view unit;
+  // This is the default, as the reference words it.
   std::string fallback;
   bool is_required = false;
   bool is_listed = true;
   std::function<void(const Node&)> read;
-  // This returns the reference's rows for the keys inside this one, given their prefix.
-  std::function<std::string(const std::string&)> inner_rows;
+  // This lists the keys inside this one, which then needs no shape.
+  std::function<std::vector<Key>()> inner;
 
   void required() { is_required = true; }
   void by_default(std::string_view text) { fallback = text; }
@@ -55,7 +69,7 @@ class Keys {
     describe(*this, object);
   }
 
-  Key& custom(Text name, Text values, Text meaning, Reader reader);
+  Key& custom(Text name, Values values, Text meaning, Reader reader);
   Key& number(Text name, float& field, Range range, Text meaning);
   Key& number(Text name, double& field, Range range, Text meaning);
   Key& number(Text name, std::optional<float>& field, Range range, Text meaning);
@@ -76,12 +90,14 @@ class Keys {
   Key& point(Text name, Vec3& field, Text meaning);
   Key& point(Text name, std::optional<Vec3>& field, Text meaning);
   // A section keeps its value to be read later, once what it refers to is known.
-  Key& section(Text name, const Node*& field, Text values, Text meaning);
+  Key& section(Text name, const Node*& field, Values values, Text meaning);
 
+  // The values from `end` on are not for world files.
   template <NamedEnum T>
-  Key& choice(Text name, T& field, Text meaning) {
-    return one_of(name, kValueNames<T>, name_of(field), meaning, [&field](const Node& node) {
-      field = static_cast<T>(node.as_one_of(kValueNames<T>));
+  Key& choice(Text name, T& field, Text meaning, T end = static_cast<T>(kValueNames<T>.size())) {
+    const std::span<const Text> values(kValueNames<T>.data(), static_cast<std::size_t>(end));
+    return one_of(name, values, name_of(field), meaning, [&field, values](const Node& node) {
+      field = static_cast<T>(node.as_one_of(values));
     });
   }
 
@@ -95,13 +111,13 @@ class Keys {
   // This fills an index, or an optional one, from a name.
   template <class Index>
   Key& reference(Text name, Index& field, const NameList& list, Text meaning) {
-    return custom(name, "a name", meaning,
+    return custom(name, {"a name", "name"}, meaning,
                   [&field, &list](const Node& node) { field = list.index_of(node); });
   }
 
   template <class T>
   Key& table(Text name, T& field, Describe<T> describe, Text meaning) {
-    return nest(describe, "a table", name, meaning, [this, &field, describe](const Node& node) {
+    return nest(describe, {"a table"}, name, meaning, [this, &field, describe](const Node& node) {
       Keys(names, describe, field).read(node);
     });
   }
@@ -109,7 +125,7 @@ class Keys {
   // `false` takes away one that was inherited.
   template <class T>
   Key& table(Text name, std::optional<T>& field, Describe<T> describe, Text meaning) {
-    return nest(describe, "a table, or `false`", name, meaning,
+    return nest(describe, {"a table, or `false`", {}, Form::or_false}, name, meaning,
                 [this, &field, describe](const Node& node) {
                   if (node.is<bool>() && !node.as_flag()) return;
                   field = T{};
@@ -120,7 +136,7 @@ class Keys {
   template <class T>
   Key& list(Text name, std::vector<T>& field, Describe<T> describe, std::size_t most,
             Text meaning) {
-    return nest(describe, "a list of tables", name, meaning,
+    return nest(describe, {"a list of tables", {}, Form::list}, name, meaning,
                 [this, &field, describe, most](const Node& node) {
                   field = read_each(names, describe, node.as_list(most));
                 });
@@ -138,8 +154,8 @@ class Keys {
   void read(const Node& table) const;
   bool has(Text name) const;
   std::span<const Text> known() const { return known_; }
-  // Each Markdown row gives a key, its default, its unit, its values and its meaning.
-  std::string rows(const std::string& prefix = {}) const;
+  // These copies describe the keys, and read nothing.
+  std::vector<Key> described() const;
 
   template <class T>
   static std::vector<T> read_each(Vocabulary& vocabulary, Describe<T> describe,
@@ -156,10 +172,10 @@ class Keys {
   }
 
   template <class T>
-  static std::string rows_of(Describe<T> describe, const std::string& prefix = {}) {
+  static std::vector<Key> described(Describe<T> describe) {
     Vocabulary none;
     T defaults{};
-    return Keys(none, describe, defaults).rows(prefix);
+    return Keys(none, describe, defaults).described();
   }
 
   Vocabulary& names;
@@ -168,9 +184,9 @@ class Keys {
   Key& one_of(Text name, std::span<const Text> values, Text fallback, Text meaning, Reader reader);
 
   template <class T>
-  Key& nest(Describe<T> describe, Text values, Text name, Text meaning, Reader reader) {
-    Key& key = custom(name, values, meaning, std::move(reader));
-    key.inner_rows = [describe](const std::string& prefix) { return rows_of(describe, prefix); };
+  Key& nest(Describe<T> describe, Values values, Text name, Text meaning, Reader reader) {
+    Key& key = custom(name, std::move(values), meaning, std::move(reader));
+    key.inner = [describe] { return described(describe); };
     return key;
   }
 
@@ -183,7 +199,7 @@ Seconds read_seconds(const Node& node, const Range& range);
 // A ReferenceTable is one table of docs/world-files.md.
 struct ReferenceTable {
   std::string name;
-  std::string rows;
+  std::vector<Key> keys;
 };
 
 }  // namespace mobmind::content

@@ -27,11 +27,11 @@ void read_layers(const Node& section, Vocabulary& names, std::vector<Layer>& lay
 }
 
 void source_keys(Keys& keys, SourceSpec& source) {
-  keys.custom("file", "a file", "The level, relative to this file. Give this or `rows`.",
+  keys.custom("file", {"a file", "text"}, "The level, relative to this file. Give this or `rows`.",
               [&source](const Node& node) { source.file = file_named_by(node); });
-  keys.custom("rows", "text", "A grid written in place.",
+  keys.custom("rows", {"text", "text"}, "A grid written in place.",
               [&source](const Node& node) { read_rows(node, source); });
-  keys.custom("navmesh", "a file",
+  keys.custom("navmesh", {"a file", "text"},
               "A saved Detour mesh, or walkable triangles, to use instead of baking. Alone, it "
               "makes a level in which nothing blocks sight.",
               [&source](const Node& node) { source.navmesh = file_named_by(node); });
@@ -46,7 +46,7 @@ void source_keys(Keys& keys, SourceSpec& source) {
   keys.texts("collision", source.collision,
              "For Tiled: the layers or tile properties that mark collision.")
       .by_default("found by name");
-  keys.custom("layers", "tables by name", "[Kinds of surface](#layers).",
+  keys.custom("layers", {"tables by name", "layers", Form::by_name}, "[Kinds of surface](#layers).",
               [&source, &names = keys.names](const Node& node) {
                 read_layers(node, names, source.layers);
               });

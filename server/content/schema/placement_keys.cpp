@@ -12,15 +12,6 @@ namespace {
 
 constexpr std::string_view kNextFreeId = "the lowest free one";
 
-void stop_keys(Keys& keys, RouteStop& stop) {
-  keys.point("at", stop.at, "").required();
-  keys.number("wait", stop.wait, kDuration, "");
-  keys.number("yaw", stop.yaw, {-3600, 3600, "degrees"}, "");
-  keys.custom("then", "", "", [&stop, &names = keys.names](const Node& node) {
-    stop.then = read_actions(node, Holder::mob, names);
-  });
-}
-
 std::vector<RouteStop> read_stops(const Node& list, float wait, Vocabulary& names) {
   std::vector<RouteStop> stops;
   for (const Node& node : list.as_list(limits::kRouteStops)) {
@@ -44,7 +35,7 @@ Route route_from(const Node& node, Vocabulary& names) {
 }
 
 void company_keys(Keys& keys, Route& route, EntityId& leader) {
-  keys.custom("route", "a [route](#routes)", "Where it patrols.",
+  keys.custom("route", {"a [route](#routes)", "route"}, "Where it patrols.",
               [&route, &names = keys.names](const Node& node) { route = read_route(node, names); });
   keys.id("leader", leader,
           "Whom it follows: a mob of this file, or a player or mob of its script.");
@@ -61,7 +52,8 @@ void belonging_keys(Keys& keys, T& placed) {
 
 void annotation_keys(Keys& keys, Annotation& annotation) {
   keys.text("label", annotation.label, "The game's own text, which comes back in events.");
-  keys.custom("visible_to", "a list of player ids", "Only these players see, hurt and draw it.",
+  keys.custom("visible_to", {"a list of player ids", "id", Form::list},
+              "Only these players see, hurt and draw it.",
               [&annotation, &names = keys.names](const Node& node) {
                 read_field(node, annotation.visible_to, names);
               })
@@ -101,11 +93,21 @@ void check_box(const Node& table, const Box& box) {
   }
 }
 
+void stop_keys(Keys& keys, RouteStop& stop) {
+  keys.point("at", stop.at, "Where it is, on walkable ground.").required();
+  keys.number("wait", stop.wait, kDuration, "The pause there.").by_default("the route's");
+  keys.number("yaw", stop.yaw, {-3600, 3600, "degrees"}, "The way that the mob faces as it waits.");
+  keys.custom("then", {"a list of [actions](encounters.md#actions)", "action", Form::list},
+              "What it does as it arrives.", [&stop, &names = keys.names](const Node& node) {
+                stop.then = read_actions(node, Holder::mob, names);
+              });
+}
+
 void route_keys(Keys& keys, RouteTable& table) {
   keys.choice("mode", table.route.mode, "What follows the last stop.");
   keys.number("wait", table.wait, kDuration, "The pause at each stop that has none of its own.");
-  keys.custom("stops", "a list",
-              "Each is a point, or `{ at = [x, y, z], wait = 2, yaw = 90, then = [...] }`.",
+  keys.custom("stops", {"a list", "stop", Form::list},
+              "Each is a point, or a table with the keys below.",
               [&table, &names = keys.names](const Node& node) {
                 table.route.stops = read_stops(node, table.wait, names);
               })
@@ -123,7 +125,7 @@ void mob_keys(Keys& keys, MobSetup& mob) {
 }
 
 void spawner_keys(Keys& keys, SpawnerSetup& spawner) {
-  keys.custom("archetype", "a name, or weights",
+  keys.custom("archetype", {"a name, or weights", "weights"},
               "What it spawns. `{ imp = 3, ember = 1 }` chooses by weight.",
               [&spawner, &names = keys.names](const Node& node) {
                 Node name = node;
@@ -180,8 +182,8 @@ void region_keys(Keys& keys, Region& region) {
   keys.number("cost", region.cost, kCost,
               "A metre of its ground counts as this many in the choice of a path.");
   // They are read with the other rules, since a reload changes them.
-  keys.custom("rules", "a list of [rules](#rules)", "What happens as players enter and leave.",
-              [](const Node&) {});
+  keys.custom("rules", {"a list of [rules](#rules)", "region_rule", Form::list},
+              "What happens as players enter and leave.", [](const Node&) {});
 }
 
 void lamp_keys(Keys& keys, Lamp& lamp) {
@@ -196,7 +198,7 @@ void thing_keys(Keys& keys, Thing& thing) {
   keys.id("id", thing.id, "Unique among things.").by_default(kNextFreeId);
   keys.text("tag", thing.tag, "What `seek` asks for, such as `heal` or `cover`.").required();
   keys.point("at", thing.at, "Where it is, on or beside walkable ground.").required();
-  keys.custom("effect", "a name", "An effect that a mob gets when it arrives.",
+  keys.custom("effect", {"a name", "name"}, "An effect that a mob gets when it arrives.",
               [&thing, &effects = keys.names.effects](const Node& node) {
                 effects.index_of(node);
                 thing.effect = node.as_name();

@@ -12,6 +12,7 @@ struct RouteTable {
 };
 
 void route_keys(Keys& keys, RouteTable& table);
+void stop_keys(Keys& keys, RouteStop& stop);
 void mob_keys(Keys& keys, MobSetup& mob);
 void spawner_keys(Keys& keys, SpawnerSetup& spawner);
 void door_keys(Keys& keys, Door& door);

@@ -24,7 +24,7 @@ void keys_about_itself(Keys& keys, Condition& when) {
               "Its health is under this share of full health.");
   keys.number("health_above", when.health_above, kShare, "Its health is over this share.");
   keys.choice("state", when.state, "It is in this state.");
-  keys.custom("mode", "a name", "It is in this mode; `\"\"` is the archetype itself.",
+  keys.custom("mode", {"a name", "text"}, "It is in this mode; `\"\"` is the archetype itself.",
               [&when](const Node& node) { when.mode = node.as_text(limits::kNameBytes); });
   keys.name_in("has_effect", when.has_effect, keys.names.effects, "It bears this effect.");
   keys.name_in("lacks_effect", when.lacks_effect, keys.names.effects, "It does not.");
@@ -66,14 +66,16 @@ std::vector<std::string_view> triggers_of(Holder holder) {
 void rule_keys(Keys& keys, Rule& rule, Holder holder, std::string_view region) {
   keys.text("name", rule.name, "For explanations, and to keep its state across a reload.")
       .by_default("its place in the list");
-  keys.custom("on", "a [trigger](encounters.md#rules)",
+  keys.custom("on",
+              {"a [trigger](encounters.md#rules)", "choice", Form::one, {}, triggers_of(holder)},
               "With neither `on` nor `every`, it fires when its `if` comes to hold.",
               [&rule, holder](const Node& node) {
                 const std::vector<std::string_view> triggers = triggers_of(holder);
                 rule.on = value_named<RuleTrigger>(triggers[node.as_one_of(triggers)]);
               });
   keys.text("signal", rule.signal, "For `on = \"signal\"`: which one.");
-  keys.custom("by", "a list of names", "For `enter` and `leave`: the factions that set it off.",
+  keys.custom("by", {"a list of names", "names"},
+              "For `enter` and `leave`: the factions that set it off.",
               [&rule, &names = keys.names](const Node& node) {
                 rule.by = names.factions.mask_of(node);
               })
@@ -87,7 +89,8 @@ void rule_keys(Keys& keys, Rule& rule, Holder holder, std::string_view region) {
   keys.number("chance", rule.chance, kShare, "The odds that it fires.");
   keys.seconds("cooldown", rule.cooldown, kDuration, "The least time from one firing to the next.");
   keys.flag("once", rule.once, "Once a fight for a mob or a group, and otherwise once.");
-  keys.custom("then", "a list of [actions](encounters.md#actions)", "What it does, in order.",
+  keys.custom("then", {"a list of [actions](encounters.md#actions)", "action", Form::list},
+              "What it does, in order.",
               [&rule, &names = keys.names, holder, region](const Node& node) {
                 rule.then = read_actions(node, holder, names, region);
               })
@@ -95,6 +98,7 @@ void rule_keys(Keys& keys, Rule& rule, Holder holder, std::string_view region) {
 }
 
 void check_rule(const Node& table, const Rule& rule) {
+  if (!rule.then) table["then"].fail("a rule needs at least one action");
   if (rule.on == RuleTrigger::signal) table.require("signal");
   if (rule.on != RuleTrigger::signal && table["signal"])
     table["signal"].fail(R"(needs `on = "signal"`)");
@@ -107,9 +111,14 @@ void check_rule(const Node& table, const Rule& rule) {
 void condition_keys(Keys& keys, Condition& condition) {
   keys_about_itself(keys, condition);
   keys_about_target(keys, condition);
-  keys.table("counter", condition.counter, counter_keys,
-             "One of the world's counters is within these bounds.");
-  keys.custom("hours", "`[from, to]`",
+  Key& counter = keys.table("counter", condition.counter, counter_keys,
+                            "One of the world's counters is within these bounds.");
+  counter.read = [read = counter.read, &range = condition.counter](const Node& node) {
+    read(node);
+    if (range && !range->at_least && !range->at_most)
+      node.fail("give `at_least`, `at_most` or both");
+  };
+  keys.custom("hours", {"`[from, to]`", "hours"},
               "The world's hour is in this range, which may pass midnight.",
               [&condition](const Node& node) {
                 if (!node.is<Node::List>() || node.children.size() != 2)
@@ -150,27 +159,38 @@ void group_keys(Keys& keys, Group& group) {
   rules_key(keys, group.rules, Holder::group, "What it does as a whole.");
 }
 
-void mob_rule_keys(Keys& keys, Rule& rule) { rule_keys(keys, rule, Holder::mob, {}); }
+std::vector<Key> describe_rule(Holder holder) {
+  Vocabulary none;
+  Rule defaults;
+  Keys keys(none);
+  rule_keys(keys, defaults, holder, {});
+  return keys.described();
+}
 
 Key& condition_key(Keys& keys, std::optional<Condition>& field, std::string_view meaning) {
-  return keys.custom("if", "[conditions](#conditions)", meaning,
+  return keys.custom("if", {"[conditions](#conditions)", "conditions"}, meaning,
                      [&field, &names = keys.names](const Node& node) {
                        Keys(names, condition_keys, field.emplace()).read(node);
                      });
 }
 
 Key& multiply_key(Keys& keys, Multipliers& field, std::string_view meaning) {
-  return keys.custom("multiply", "[multipliers](#multipliers)", meaning,
+  return keys.custom("multiply", {"[multipliers](#multipliers)", "multipliers"}, meaning,
                      [&field, &names = keys.names](const Node& node) {
                        Keys(names, multiplier_keys, field).read(node);
                      });
 }
 
 Key& rules_key(Keys& keys, std::vector<Rule>& field, Holder holder, std::string_view meaning) {
-  return keys.custom("rules", "a list of [rules](#rules)", meaning,
+  const std::string_view shape = holder == Holder::group ? "group_rule" : "rules";
+  return keys.custom("rules", {"a list of [rules](#rules)", shape, Form::list}, meaning,
                      [&field, &names = keys.names, holder](const Node& node) {
                        field = read_rule_list(node, holder, names);
                      });
+}
+
+std::span<const std::string_view> selector_words() {
+  return std::span(kValueNames<Pool>).first(kNamedPools);
 }
 
 bool is_selector(const Node& node) {
@@ -189,7 +209,7 @@ Selector read_selector(const Node& node, Vocabulary& names) {
       word != nullptr && !is_selector(node) && value_named<Pool>(*word)) {
     node.fail(fmt::format(R"(write `{{ of = "{}" }}`)", *word));
   }
-  selector.of = static_cast<Pool>(node.as_one_of(std::span(kValueNames<Pool>).first(kNamedPools)));
+  selector.of = static_cast<Pool>(node.as_one_of(selector_words()));
   return selector;
 }
 

@@ -13,8 +13,8 @@ void condition_keys(Keys& keys, Condition& condition);
 void selector_keys(Keys& keys, Selector& selector);
 void multiplier_keys(Keys& keys, Multipliers& multiply);
 void group_keys(Keys& keys, Group& group);
-// The reference lists a rule's keys from this.
-void mob_rule_keys(Keys& keys, Rule& rule);
+// A rule has the same keys whoever holds it, but not the same triggers.
+std::vector<Key> describe_rule(Holder holder);
 
 // These add a key whose inner keys the reference lists once, in a table of their own.
 Key& condition_key(Keys& keys, std::optional<Condition>& field, std::string_view meaning);
@@ -22,6 +22,7 @@ Key& multiply_key(Keys& keys, Multipliers& field, std::string_view meaning);
 Key& rules_key(Keys& keys, std::vector<Rule>& field, Holder holder, std::string_view meaning);
 
 // A selector is a table, or one of four words. Both readers throw InputError.
+std::span<const std::string_view> selector_words();
 bool is_selector(const Node& node);
 Selector read_selector(const Node& node, Vocabulary& names);
 // A region's rules are given its name.

@@ -7,5 +7,7 @@
 namespace mobmind::content {
 
 std::vector<ReferenceTable> key_reference();
+// Each Markdown row gives a key, its default, its unit, its values and its meaning.
+std::string rows_of(const std::vector<Key>& keys, const std::string& prefix = {});
 
 }  // namespace mobmind::content

@@ -17,7 +17,7 @@ constexpr std::size_t kMostInList = limits::kListInArchetype;
 
 Key& mask_key(Keys& keys, std::string_view name, std::optional<std::uint32_t>& field,
               const NameList& list, std::string_view meaning) {
-  return keys.custom(name, "a list of names", meaning,
+  return keys.custom(name, {"a list of names", "names"}, meaning,
                      [&field, &list](const Node& node) { field = list.mask_of(node); });
 }
 
@@ -74,7 +74,7 @@ void tactic_keys(Keys& keys, TacticRule& rule) {
   keys.text("tag", rule.tag, "For `seek`: the tag of the thing to go to.");
   keys.flag("stay", rule.stay,
             "For `seek`: it stays at the thing, and does not go back to the fight.");
-  keys.custom("if", "[conditions](#conditions)",
+  keys.custom("if", {"[conditions](#conditions)", "conditions"},
               "When it applies. They may also stand in the entry itself.",
               [&rule, &names = keys.names](const Node& node) {
                 Keys(names, condition_keys, rule.when).read(node);
@@ -94,8 +94,8 @@ void threat_keys(Keys& keys, ThreatRules& threat) {
 }
 
 void dialogue_keys(Keys& keys, DialogueLine& line) {
-  keys.choice("on", line.on, "What makes it speak.").required();
-  keys.custom("text", "text", "The line, or a key of the game's own string table.",
+  keys.choice("on", line.on, "What makes it speak.", DialogueTrigger::told).required();
+  keys.custom("text", {"text", "text"}, "The line, or a key of the game's own string table.",
               [&line](const Node& node) {
                 line.text = Name(node.as_text(limits::kDialogueBytes));
                 if (line.text.empty()) node.fail("must not be empty");
@@ -183,8 +183,8 @@ void stats_keys(Keys& keys, Archetype& mob) {
   keys.number("armour", mob.armour, kPoints, "It takes `amount * 100 / (100 + armour)` of a hit.");
   keys.number("hit_reaction", mob.hit_reaction, kDuration,
               "How long a hit delays it, at most once a second.");
-  keys.custom("immune", "a list of kinds of effect, and `knockback`", "What has no effect on it.",
-              [&mob](const Node& node) {
+  keys.custom("immune", {"a list of kinds of effect, and `knockback`", "immunities"},
+              "What has no effect on it.", [&mob](const Node& node) {
                 std::vector<std::string_view> kinds(kValueNames<EffectKind>.begin(),
                                                     kValueNames<EffectKind>.end());
                 kinds.emplace_back("knockback");
@@ -264,7 +264,8 @@ void fighting_keys(Keys& keys, Archetype& mob) {
               "Within this, packmates and players count for conditions.");
   keys.table("threat", mob.threat, threat_keys, "How it ranks its foes.");
   keys.table("attack", mob.attack, attack_keys, "Its plain attack.");
-  keys.custom("skills", "a list of names", "Skills that it tries in order, before `attack`.",
+  keys.custom("skills", {"a list of names", "names"},
+              "Skills that it tries in order, before `attack`.",
               [&mob, &skills = keys.names.skills](const Node& node) {
                 for (const Node& name : node.as_texts(kMostInList)) {
                   mob.skills.push_back(static_cast<SkillIndex>(skills.index_of(name)));
@@ -286,7 +287,8 @@ void cue_keys(Keys& keys, Archetype& mob) {
 }  // namespace
 
 void archetype_keys(Keys& keys, Archetype& archetype) {
-  keys.custom("extends", "a name", "Another archetype to start from.", [](const Node&) {});
+  keys.custom("extends", {"a name", "name"}, "Another archetype to start from.",
+              [](const Node&) {});
   stats_keys(keys, archetype);
   keys.table("sight", archetype.sight, sight_keys, "Its eyes.");
   keys.table("hearing", archetype.hearing, hearing_keys, "Its ears.");
@@ -294,9 +296,10 @@ void archetype_keys(Keys& keys, Archetype& archetype) {
   fighting_keys(keys, archetype);
   cue_keys(keys, archetype);
   rules_key(keys, archetype.rules, Holder::mob, "What it does when something happens.");
-  keys.custom("modes", "tables by name", "Each merges over the archetype, as `extends` does.",
-              [](const Node&) {});
-  keys.custom("mode", "a name", "The mode that it starts in, and that a reset brings back.",
+  keys.custom("modes", {"tables by name", "archetypes", Form::by_name},
+              "Each merges over the archetype, as `extends` does.", [](const Node&) {});
+  keys.custom("mode", {"a name", "text"},
+              "The mode that it starts in, and that a reset brings back.",
               [&archetype](const Node& node) {
                 if (!node.as_text(limits::kNameBytes).empty())
                   archetype.first_mode = Name(node.as_name());
@@ -324,7 +327,7 @@ void skill_keys(Keys& keys, Skill& skill) {
             "A stun, a silence, a fear or a knockback cancels its windup.");
   keys.flag("through_solids", skill.through_solids,
             "It passes solid layers that can be seen through, such as bars.");
-  keys.custom("target", "a [selector](#selectors)",
+  keys.custom("target", {"a [selector](#selectors)", "selector"},
               "Whom a mob uses it on. It is passed over if that finds nobody in reach.",
               [&skill, &names = keys.names](const Node& node) {
                 skill.target = read_selector(node, names);
@@ -347,8 +350,8 @@ void skill_keys(Keys& keys, Skill& skill) {
   keys.seconds("lasts", skill.lasts, kDuration,
                "It stays as a zone, and strikes as it lands and at each pulse.");
   keys.seconds("pulse", skill.pulse, {0.05, limits::kSeconds, "s"}, "The time between two pulses.");
-  keys.custom("then", "a list of [actions](encounters.md#actions)", "What happens when it lands.",
-              [&skill, &names = keys.names](const Node& node) {
+  keys.custom("then", {"a list of [actions](encounters.md#actions)", "action", Form::list},
+              "What happens when it lands.", [&skill, &names = keys.names](const Node& node) {
                 skill.then = read_actions(
                     node, skill.aim == Aim::ground ? Holder::ground_skill : Holder::skill, names);
               });
@@ -366,7 +369,8 @@ void effect_keys(Keys& keys, Effect& effect) {
 }
 
 void faction_keys(Keys& keys, Faction& faction) {
-  keys.custom("hostile", "a list of names", "The factions that its members sense and fight.",
+  keys.custom("hostile", {"a list of names", "names"},
+              "The factions that its members sense and fight.",
               [&faction, &factions = keys.names.factions](const Node& node) {
                 faction.hostile = factions.mask_of(node);
               });

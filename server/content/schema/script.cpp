@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "content/loading/ground_checks.h"
 #include "content/scenarios/clock.h"
@@ -23,7 +22,12 @@ struct Verb {
   Command (*read)(const Node&, Vocabulary&, std::span<const std::string_view> filled);
 };
 
-// A file writes weights as the `archetype`, and a place as the `at`.
+std::vector<std::string_view> file_keys_among(std::span<const std::string_view> fields) {
+  std::vector<std::string_view> keys;
+  std::ranges::copy_if(fields, std::back_inserter(keys), is_key_of_files);
+  return keys;
+}
+
 template <class T>
 void read_spawning(Node table, T& command, Vocabulary& names) {
   const auto take = [&](std::string_view key) {
@@ -45,7 +49,7 @@ void read_spawning(Node table, T& command, Vocabulary& names) {
 
 template <class T>
 Command read_body(const Node& table, Vocabulary& names, std::span<const std::string_view> filled) {
-  check_keys(table, kFieldNames<T>, kOwnKeys, T::kRequired, filled);
+  check_keys(table, file_keys_among(kFieldNames<T>), kOwnKeys, T::kRequired, filled);
   T command;
   if constexpr (requires { command.weights; }) {
     read_spawning(table, command, names);
@@ -90,12 +94,6 @@ void check_command(const Command& command, const Node& table, const WorldSetup& 
     check_spawn(*spawn, table, setup, names);
 }
 
-// A script may open or close only a door that the file has, or that the script has added.
-void check_door(const command::SetDoor& door, const Node& table, std::set<std::uint64_t>& known) {
-  if (door.min) known.insert(door.id);
-  if (!known.contains(door.id)) table.require("id").fail(fmt::format("unknown door {}", door.id));
-}
-
 }  // namespace
 
 Command read_command(const Node& table, Vocabulary& names,
@@ -104,7 +102,10 @@ Command read_command(const Node& table, Vocabulary& names,
   std::vector<std::string_view> words;
   words.reserve(verbs.size());
   for (const Verb& verb : verbs) words.push_back(verb.signature.name);
+  if (table["do"].is<std::string>() && table["do"].text() == "wait")
+    table["do"].fail("`wait` is only for a `then`; give a later `time` to the entries that follow");
   Command command = verbs[table.require("do").as_one_of(words)].read(table, names, filled);
+  if (table["add"] && table["set"]) table.fail("give either `add` or `set`");
   if (const CommandResult result = check_values(command); result.refusal != Refusal::none) {
     const Node* key = table.find(result.field);
     (key != nullptr ? *key : table).origin().fail(result.message);
@@ -123,14 +124,11 @@ std::vector<ScriptCommand> read_script(std::span<const Node> tables, const World
   }
   std::sort(order.begin(), order.end());
 
-  std::set<std::uint64_t> doors;
-  for (const Door& door : setup.doors) doors.insert(door.id);
   std::vector<ScriptCommand> script;
   for (const auto& [tick, table] : order) {
     Command command = read_command(*table, names);
     check_command(command, *table, setup, names);
-    if (const auto* door = std::get_if<command::SetDoor>(&command))
-      check_door(*door, *table, doors);
+
     script.push_back({tick, std::move(command), table->origin()});
   }
   return script;

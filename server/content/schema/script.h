@@ -18,6 +18,11 @@ Command read_command(const Node& table, Vocabulary& names,
 
 std::string_view name_of_command(const Command& command);
 
+// A file writes a command's `weights` as its `archetype`, and its `place` as its `at`.
+inline bool is_key_of_files(std::string_view field) {
+  return field != "weights" && field != "place";
+}
+
 // This reads the keys of one script entry, in TOML, for a world that is running. Bad input throws
 // InputError.
 Command parse_command(std::string_view text);

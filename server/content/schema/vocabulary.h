@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -43,6 +44,8 @@ struct Vocabulary {
   NameList route_names{"route"};
   NameList groups{"group"};
   NameList modes{"mode"};
+  // A command may name a plain attack in place of a skill.
+  std::set<std::string> attacks{std::string(Skill().name.text())};
   std::vector<Route> routes;
   // This counts the stops of every copy of a route against their limit.
   std::size_t stops_used = 0;

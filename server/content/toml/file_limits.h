@@ -28,9 +28,13 @@ inline constexpr std::size_t kListInArchetype = 256;
 // An archetype has at most the first of these, and all archetypes together the second.
 inline constexpr std::size_t kModes = 64;
 inline constexpr std::size_t kModesInWorld = 16'384;
+// This counts each copy that `extends` or a mode makes.
+inline constexpr std::size_t kValuesInArchetypes = 4'000'000;
 inline constexpr std::size_t kCones = 8;
 // Stops are counted over all mobs, spawners and script commands.
 inline constexpr std::size_t kStopsInWorld = 4'000'000;
 inline constexpr std::size_t kExpectations = 4096;
+// `check` gives at most this many warnings of what cannot be meant.
+inline constexpr std::size_t kWarnings = 100;
 
 }  // namespace mobmind::limits
