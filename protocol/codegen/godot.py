@@ -110,7 +110,8 @@ class MessageClass:
     def lines(self) -> Iterator[str]:
         yield f"class_name {self._name}\nextends MobmindMessage"
         yield from comment(self._message.doc)
-        yield ""
+        # Fields such as min and range keep their names, and no message calls those functions.
+        yield '\n@warning_ignore_start("shadowed_global_identifier")'
         for field in self._message.fields:
             if field.type.kind == "union":
                 members = self._schema.unions[field.type.name].values
@@ -146,7 +147,8 @@ class MessageClass:
 
     def _read(self) -> Iterator[str]:
         yield f"\n\nstatic func read(reader: MobmindReader, table: int) -> {self._name}:"
-        yield f"\tvar made := new()\n\tvar places := reader.fields(table, {self._count})"
+        keep = "var places := " * bool(self._slots)
+        yield f"\tvar made := new()\n\t{keep}reader.fields(table, {self._count})"
         for slot, field in self._slots:
             held, place, target = field.type, f"places[{slot}]", f"made.{name_of(field)}"
             if held.kind == "union":
@@ -235,7 +237,8 @@ def replica_state(schema: Schema, replica: Replica) -> Iterator[str]:
     yield "\tmatch event.kind:"
     for change in replica.changes:
         yield f"\t\t{kinds[change.event.name]}:"
-        yield f"\t\t\tvar body: Mobmind{change.event.name} = event.body"
+        if change.by_hand or any(each.source for each in change.assignments):
+            yield f"\t\t\tvar body: Mobmind{change.event.name} = event.body"
         for each in change.assignments:
             guard = {"mob": "if not entity.is_player: ", "player": "if entity.is_player: "}
             value = f"body.{name_of(each.source)}" if each.source else default(schema, each.target)

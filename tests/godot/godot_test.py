@@ -68,6 +68,9 @@ class Engine(ServerCase):
         played = await self.godot(game, "--", f"127.0.0.1:{port}")
         self.assertEqual(played.splitlines(), ["caught at x = 7", "caught at x = 13"])
 
+    async def test_every_script_is_typed_and_free_of_warnings(self) -> None:
+        await self.script("warnings")
+
     async def test_a_mob_node_moves_signals_animates_looks_and_flinches(self) -> None:
         # With a fixed step, no frame can pass over a whole flinch.
         await self.script("mob_nodes", flags=["--fixed-fps", "60"])

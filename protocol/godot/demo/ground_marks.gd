@@ -2,7 +2,6 @@ extends MeshInstance3D
 ## This draws what the guards see, the warnings of attacks, zones and projectiles.
 
 const _SIGHT := Color(1, 0.9, 0.5, 0.14)
-const _ALERT := Color(1, 0.35, 0.2, 0.14)
 const _WARNING := Color(1, 0.1, 0.1, 0.3)
 const _FIRE := Color(1, 0.45, 0.05, 0.6)
 const _SPARK := Color(1, 0.85, 0.3)
@@ -36,10 +35,10 @@ func _process(_delta: float) -> void:
 	_corners.clear()
 	_colours.clear()
 	for mob: MobmindEntity in client.replica.entities.values():
-		if mob.archetype == "guard" and mob.state != Mobmind.MobState.DEAD:
-			var colour := _ALERT if mob.target else _SIGHT
-			var yaw := mob.yaw_at(client.drawn_tick)
-			_add_fan(_place_of(mob), yaw, mob.sight_angle, mob.sight_radius, colour)
+		# A fighter's cone would look like a warning.
+		if mob.archetype == "guard" and mob.state != Mobmind.MobState.DEAD and mob.target == 0:
+			var yaw := mob.yaw_at(client.drawn_tick) + mob.sweep_at(client.drawn_tick)
+			_add_fan(_place_of(mob), yaw, mob.sight_angle, mob.sight_radius, _SIGHT)
 	for zone: MobmindZone in client.replica.zones.values():
 		_add_area(zone, zone.at, zone.at, 1, _FIRE)
 	for id: int in warnings.keys():

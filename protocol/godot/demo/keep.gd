@@ -28,6 +28,9 @@ func _status() -> String:
 	if _hero.is_dead():
 		return "You died. Press R."
 	for mob: MobmindEntity in _client.replica.entities.values():
+		if mob.archetype == "warden" and mob.state == Mobmind.MobState.DEAD:
+			return "The warden has fallen"
+	for mob: MobmindEntity in _client.replica.entities.values():
 		if mob.target == _player.id:
 			return "Seen" if mob.detected else "Hunted"
 	return "Unseen"

@@ -13,6 +13,7 @@ func _initialize() -> void:
 	await _check_motion_and_signals()
 	await _check_pose_of_nodes()
 	await _check_pose_of_bones()
+	await _check_sweep()
 	_client.replica.reset()
 	await until(func() -> bool: return _spawner.get_child_count() == 0)
 	finish()
@@ -68,6 +69,15 @@ func _check_pose_of_bones() -> void:
 	await _check_gaze(3, func() -> Vector3: return hat.global_basis.z)
 	_tell(3, MobmindHit.new(), {"limb": "tail", "direction": Vector3.BACK, "strength": 1})
 	await until(func() -> bool: return hat.global_basis.y.z > 0.1)
+
+
+## A quarter of the way through its period, a sweep is at its end towards +X.
+func _check_sweep() -> void:
+	_tell(4, MobmindSpawned.new(), {"sweep_angle": 180, "sweep_period": 8, "turn_rate": 90})
+	var head: Node3D = _spawner.mobs[4].find_child("head")
+	await until(func() -> bool: return head.global_basis.z.distance_to(Vector3.RIGHT) < 0.01)
+	_tell(4, MobmindTargetFound.new(), {"target": 9})
+	await until(func() -> bool: return head.global_basis.z.distance_to(Vector3.BACK) < 0.01)
 
 
 ## The mob faces +X, so a further quarter turn faces -Z.

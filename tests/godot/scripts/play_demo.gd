@@ -59,11 +59,15 @@ func _press(key: Key, hold := false) -> void:
 
 func _photograph(title: String) -> void:
 	if OS.get_cmdline_user_args().size() > 2:
-		await create_timer(0.6).timeout
+		# The world waits for a slow renderer, some way into the windup.
+		_client.send(MobmindSetPaused.new(true))
+		await _client.send(MobmindStep.new(14)).wait()
+		await create_timer(1).timeout
 		await RenderingServer.frame_post_draw
 		root.get_texture().get_image().save_png(
 			OS.get_cmdline_user_args()[2].path_join(title + ".png")
 		)
+		_client.send(MobmindSetPaused.new(false))
 
 
 ## Another window's player has no archetype.

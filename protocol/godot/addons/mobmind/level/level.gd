@@ -77,7 +77,7 @@ func _repeated_id() -> String:
 func _collision_geometry() -> NavigationMeshSourceGeometryData3D:
 	# A door's own body would wall its doorway up for good.
 	var layers: Dictionary[Node, int] = {}
-	for door in _markers().filter(is_instance_of.bind(MobmindDoorMarker)):
+	for door: Node in _markers().filter(is_instance_of.bind(MobmindDoorMarker)):
 		for part: Node in door.find_children("*", "Node3D", true, false):
 			if part is StaticBody3D or part is CSGShape3D:
 				layers[part] = part.collision_layer

@@ -11,10 +11,12 @@ extends MobmindMarker
 
 func to_toml() -> String:
 	var keys := {
-		"id": id if id != 0 else null,
 		"archetype": archetype,
 		"at": global_position,
 		"yaw": rad_to_deg(atan2(global_basis.z.x, global_basis.z.z)),
-		"route": route.key() if route else null,
 	}
+	if id != 0:
+		keys["id"] = id
+	if route:
+		keys["route"] = route.key()
 	return MobmindToml.table("[[mobs]]", keys, extra_keys)

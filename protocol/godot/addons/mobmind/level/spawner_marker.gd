@@ -21,6 +21,7 @@ func to_toml() -> String:
 		"at": global_position,
 		"radius": radius,
 		"respawn": respawn,
-		"route": route.key() if route else null,
 	}
+	if route:
+		keys["route"] = route.key()
 	return MobmindToml.table("[[spawners]]", keys, extra_keys)

@@ -4,12 +4,11 @@ extends RefCounted
 ## This writes the tables of a world file.
 
 
-## Keys whose value is null are left out. The extra text follows them as it is.
+## The extra text follows the keys as it is.
 static func table(header: String, keys: Dictionary, extra := "") -> String:
 	var lines: PackedStringArray = [header]
 	for key: String in keys:
-		if keys[key] != null:
-			lines.append("%s = %s" % [key, value_of(keys[key])])
+		lines.append("%s = %s" % [key, value_of(keys[key])])
 	if extra.strip_edges():
 		lines.append(extra.strip_edges())
 	return "\n".join(lines) + "\n"

@@ -78,7 +78,7 @@ func _follow(delta: float) -> void:
 		yaw = lerp_angle(global_rotation.y, yaw, share)
 	global_position = at
 	global_rotation = Vector3(0, yaw, 0)
-	_pose.advance(delta)
+	_pose.advance(delta, deg_to_rad(entity.sweep_at(client.drawn_tick)))
 
 
 func _hide_if_hidden() -> void:

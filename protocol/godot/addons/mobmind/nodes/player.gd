@@ -47,6 +47,8 @@ func _ready() -> void:
 	client.connected.connect(_join)
 	client.ticked.connect(_report.unbind(1))
 	client.replica.entity_added.connect(_adopt)
+	if entity:
+		_adopt(entity)
 	if client.is_open():
 		_report()
 

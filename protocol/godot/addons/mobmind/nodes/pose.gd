@@ -44,11 +44,13 @@ func strike(part: String, hit: MobmindHit) -> void:
 	_flinches[part if exists else _mob.torso] = flinch
 
 
-func advance(delta: float) -> void:
-	var is_at_rest := _flinches.is_empty() and _gaze.is_zero_approx() and not _wanted_gaze
+## The head follows the sweep, in radians, while it has nobody to look at.
+func advance(delta: float, sweep: float) -> void:
+	var wanted := _wanted_gaze if _wanted_gaze else Vector3(sweep, 0, 0)
+	var is_at_rest := _flinches.is_empty() and _gaze.is_zero_approx() and not wanted
 	if is_at_rest and _posed.is_empty():
 		return
-	_gaze = _gaze.lerp(_wanted_gaze, 1 - exp(-delta / _GAZE_EASE_SECONDS))
+	_gaze = _gaze.lerp(wanted, 1 - exp(-delta / _GAZE_EASE_SECONDS))
 	for part: String in _flinches.keys():
 		_flinches[part].age += delta
 		if _flinches[part].age >= _FLINCH_SECONDS:

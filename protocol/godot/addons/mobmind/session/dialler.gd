@@ -13,6 +13,8 @@ signal gave_up(error: MobmindError)
 const _MOST_REDIRECTS := 8
 # A connection that ends sooner than this does not reset the backoff.
 const _STEADY_SECONDS := 1.0
+# A frame that takes longer than this, as while a level loads, is no fault of the server.
+const _STALL_SECONDS := 0.5
 
 var tls: TLSOptions
 ## This is the time for one attempt, up to the server's answer.
@@ -42,6 +44,7 @@ var _searching_since := 0.0
 var _linked_at := 0.0
 var _heard_at := 0.0
 var _pinged_at := 0.0
+var _polled_at := 0.0
 
 
 func start(servers: PackedStringArray) -> void:
@@ -73,6 +76,9 @@ func accept(answer: MobmindWelcome) -> void:
 
 
 func poll() -> void:
+	if link and welcome == null and _now() - _polled_at > _STALL_SECONDS:
+		_linked_at += _now() - _polled_at - _STALL_SECONDS
+	_polled_at = _now()
 	if _is_running and link == null and _now() >= _dial_at:
 		_dial()
 	var polled := link

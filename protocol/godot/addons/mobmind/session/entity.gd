@@ -3,6 +3,7 @@ extends MobmindEntityState
 ## This is a mob or a player as the replica holds it, and where it is at any time.
 
 ## This comes after each of its events has been applied.
+@warning_ignore("unused_signal")
 signal event_received(event: MobmindMessage)
 
 # A leg with less ground than this under it has no direction to face.
@@ -77,6 +78,16 @@ func yaw_at(tick: float) -> float:
 		left -= spent
 		here = path.points[index]
 	return yaw
+
+
+## This is how many degrees its gaze has swung from its yaw. No event tells of a sweep, which is a
+## function of time.
+func sweep_at(tick: float) -> float:
+	var is_busy := (target != 0 or state == Mobmind.MobState.SEARCH) and turn_rate > 0
+	if is_busy or sweep_period <= 0 or state == Mobmind.MobState.DEAD:
+		return 0.0
+	var turns := tick / (sweep_period * tick_rate) + 0.25
+	return (1 - 4 * absf(fposmod(turns, 1) - 0.5)) * sweep_angle / 2
 
 
 ## The replica calls this before an event of that tick changes how it moves or turns.
