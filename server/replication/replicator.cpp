@@ -116,9 +116,15 @@ void Replicator::take_entity_event(const Event& event) {
   if (!mirror_.holds(slot)) interest_.remove(slot);
 }
 
-// Only the views of the whole world are told of what happens in no particular place.
+// The light is everywhere. Only the views of the whole world are told of whatever else has no place.
 void Replicator::take_world_event(const Event& event) {
   std::optional<std::uint32_t> number;
+  if (body_as<event::Light>(event) != nullptr) {
+    for (const std::unique_ptr<View>& view : views_) {
+      if (view && view->stage != View::Stage::blank) offer(event, *view, number);
+    }
+    return;
+  }
   const auto* noise = body_as<event::Noise>(event);
   const bool is_secret = noise != nullptr && mirror_.is_hidden_player(noise->source);
   const auto offer_to = [&](View& view) {

@@ -413,6 +413,22 @@ TEST(Interest, AChangeSendsOnlyTheDifference) {
   EXPECT_EQ(heard, (Heard{{0, Kind::Entered, 2}, {0, Kind::Left, 1}}));
 }
 
+TEST(Interest, TheLightReachesEveryKindOfView) {
+  Rig rig;
+  Player host(rig.loop, rig.host());
+  host.apply(send::set_player({100, {60, 0, 60}}));
+  for (const Subscription& subscription :
+       {Subscription::world(), Subscription::area({49, 0, 49}, {63, 0, 63}),
+        Subscription::follow(100, 10)}) {
+    Player observer(rig.loop, rig.observer(subscription));
+    std::vector<Kind> kinds;
+    observer.link.on_event = [&](const wire::Event& event) { kinds.push_back(event.body_type()); };
+    host.apply(send::set_light(0.25F));
+    observer.catch_up_with(host);
+    EXPECT_EQ(std::ranges::count(kinds, Kind::Light), 1);
+  }
+}
+
 TEST(Interest, AFilterKeepsItsKindsAndWhatAddsOrRemoves) {
   Rig rig;
   Player host(rig.loop, rig.host());

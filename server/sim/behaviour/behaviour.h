@@ -195,6 +195,8 @@ void fight(Mob& mob);
 // The mob makes for reachable ground at least this far from the danger.
 // One that backs off keeps facing the danger, and one that keeps aim also keeps a line to it.
 void keep_away(Mob& mob, Vec3 danger, float distance, Move how);
+// The mob remembers its foe while its back is turned, and for as long as the way back takes.
+void keep_in_mind(Mob& mob, Handle foe, Vec3 at);
 // This returns whether fear, or a `flee` command, has the mob running.
 bool take_flight(Mob& mob);
 

@@ -76,19 +76,6 @@ void run_from(Mob& mob, Vec3 danger, Motive motive, Tick ends) {
     keep_away(mob, danger, is_on_its_way ? mob.rules().run_distance : distance, Move::run_away);
 }
 
-// It remembers its foe while its back is turned.
-void keep_in_mind(Mob& mob, Handle foe, Vec3 at) {
-  if (!mob.world.may_target(mob.body, foe)) return;
-  Contact& contact = contact_for(mob.world, mob.kind, mob.senses(), foe);
-  contact.known_by = Reason::threat;
-  contact.known_until =
-      mob.now +
-      std::max(mob.kind.memory_ticks,
-               mob.world.ticks(1 + glm::distance(mob.at, at) / std::max(mob.rules().speed, 1.F)));
-  contact.last_at = at;
-  mob.senses().has_news |= !mob.senses().target;
-}
-
 // This returns whether it is still on its way.
 bool fetch_help(Mob& mob, const Flight& flight) {
   constexpr float kNearEnough = 2;
@@ -105,6 +92,18 @@ bool fetch_help(Mob& mob, const Flight& flight) {
 }
 
 }  // namespace
+
+void keep_in_mind(Mob& mob, Handle foe, Vec3 at) {
+  if (!mob.world.may_target(mob.body, foe)) return;
+  Contact& contact = contact_for(mob.world, mob.kind, mob.senses(), foe);
+  contact.known_by = Reason::threat;
+  contact.known_until =
+      mob.now +
+      std::max(mob.kind.memory_ticks,
+               mob.world.ticks(1 + glm::distance(mob.at, at) / std::max(mob.rules().speed, 1.F)));
+  contact.last_at = at;
+  mob.senses().has_news |= !mob.senses().target;
+}
 
 bool take_flight(Mob& mob) {
   Extras* extras = mob.behaviour().extras.get();

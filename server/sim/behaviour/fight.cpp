@@ -237,6 +237,8 @@ void fight(Mob& mob) {
   const bool seeks =
       tactic == Tactic::seek && run_seek(mob, mob.rules().tactics[mob.behaviour().rule].tag);
   if (!seeks) move_as_intended(mob, intent);
+  if (seeks && mob.behaviour().extras->seek != SeekState::done)
+    keep_in_mind(mob, mob.senses().target, mob.senses().last_at);
   const bool may_attack = intent.may_attack && !seeks;
   face_target(mob);
   note_missing_path(mob, may_attack && intent.motive != Motive::waits_its_turn);

@@ -72,7 +72,7 @@ std::optional<Vec3> choose_place(const WorldState& world, Slot slot, Vec3 spot,
     }
     // The far side of a long wall is hidden too, but nobody can have got there.
     const PathResult path =
-        kind.navmesh->find_path(*centre, place.ground, world.closed_to(world.bodies[slot]), points);
+        kind.navmesh->find_path(*centre, place.ground, world.barred_to(world.bodies[slot]), points);
     if (path.status == PathStatus::complete && path.length <= 2 * kind.rules->search_radius)
       return place.ground.at;
   }

@@ -11,13 +11,7 @@ namespace mobmind {
 
 namespace {
 
-enum class Hindrance : std::uint8_t { none, cooldown, too_early, silenced, condition, no_turn };
-
-struct Readiness {
-  Hindrance hindrance = Hindrance::none;
-  // This is set if only time stands in its way.
-  Tick until = kNever;
-};
+enum class Hindrance : std::uint8_t { cooldown, too_early, silenced, no_turn, condition };
 
 bool is_plain_attack(const WorldState& world, Slot slot, const Skill& skill) {
   return &skill == &world.kind_of(slot).rules->attack;
@@ -33,16 +27,39 @@ Tick first_tick_for(const WorldState& world, Slot slot, const Skill& skill) {
   return began + world.ticks(skill.first.pick(random));
 }
 
-Readiness readiness_of(const WorldState& world, Slot slot, const Skill& skill) {
-  if (const Tick ready = ready_tick(world.cooldowns[slot], skill); world.now < ready)
-    return {Hindrance::cooldown, ready};
-  if (const Tick first = first_tick_for(world, slot, skill); world.now < first)
-    return {Hindrance::too_early, first};
-  if (world.stats[slot].has(EffectKind::silence) && !is_plain_attack(world, slot, skill))
-    return {Hindrance::silenced};
-  if (!skill.is_for_friends() && waits_its_turn(world, slot)) return {Hindrance::no_turn};
-  if (!holds({world, slot}, skill.when)) return {Hindrance::condition};
-  return {};
+// This calls stops(hindrance, until) for each thing that stands in the skill's way, until one call
+// returns true. The tick is set if only time is needed.
+template <class Stops>
+bool find_hindrance(const WorldState& world, Slot slot, const Skill& skill, Stops&& stops) {
+  if (const Tick ready = ready_tick(world.cooldowns[slot], skill);
+      world.now < ready && stops(Hindrance::cooldown, ready))
+    return true;
+  if (const Tick first = first_tick_for(world, slot, skill);
+      world.now < first && stops(Hindrance::too_early, first))
+    return true;
+  if (world.stats[slot].has(EffectKind::silence) && !is_plain_attack(world, slot, skill) &&
+      stops(Hindrance::silenced, kNever))
+    return true;
+  if (!skill.is_for_friends() && waits_its_turn(world, slot) && stops(Hindrance::no_turn, kNever))
+    return true;
+  return !holds({world, slot}, skill.when) && stops(Hindrance::condition, kNever);
+}
+
+std::string words_for(const Viewpoint& view, const Skill& skill, Hindrance hindrance, Tick until) {
+  const float wait = view.world.seconds_until(until);
+  switch (hindrance) {
+    case Hindrance::cooldown:
+      return fmt::format("its `cooldown` ends in {:.1f} s", wait);
+    case Hindrance::too_early:
+      return fmt::format("its `first` use comes in {:.1f} s", wait);
+    case Hindrance::silenced:
+      return "the mob is silenced";
+    case Hindrance::no_turn:
+      return "the mob waits its turn under `max_attackers`";
+    case Hindrance::condition:
+      break;
+  }
+  return fmt::format("`{}` does not hold", failing_key(view, *skill.when));
 }
 
 Selection search_targets(const WorldState& world, Slot user, const Skill& skill) {
@@ -115,11 +132,11 @@ bool wins_its_chance(Mob& mob, const Skill& skill) {
 }
 
 bool try_skill(Mob& mob, const Skill& skill) {
-  if (const Readiness readiness = readiness_of(mob.world, mob.slot, skill);
-      readiness.hindrance != Hindrance::none) {
-    mob.wake_at(readiness.until);
-    return false;
-  }
+  const auto wait = [&](Hindrance, Tick until) {
+    mob.wake_at(until);
+    return true;
+  };
+  if (find_hindrance(mob.world, mob.slot, skill, wait)) return false;
   const std::span<const Slot> targets = choose_targets(mob, skill);
   if (targets.empty() || !wins_its_chance(mob, skill)) return false;
   use_on(mob, skill, targets, !needs_search(skill));
@@ -200,22 +217,14 @@ std::optional<float> longest_ready_range(const Mob& mob) {
 }
 
 std::string why_not_used(const WorldState& world, Slot slot, const Skill& skill) {
-  const Readiness readiness = readiness_of(world, slot, skill);
-  const float wait = world.seconds_until(readiness.until);
-  switch (readiness.hindrance) {
-    case Hindrance::cooldown:
-      return fmt::format("its `cooldown` ends in {:.1f} s", wait);
-    case Hindrance::too_early:
-      return fmt::format("its `first` use comes in {:.1f} s", wait);
-    case Hindrance::silenced:
-      return "the mob is silenced";
-    case Hindrance::no_turn:
-      return "the mob waits its turn under `max_attackers`";
-    case Hindrance::condition:
-      return fmt::format("`{}` does not hold", failing_key({world, slot}, *skill.when));
-    case Hindrance::none:
-      break;
-  }
+  std::string causes;
+  find_hindrance(world, slot, skill, [&](Hindrance hindrance, Tick until) {
+    causes += (causes.empty() ? "" : ", and ") + words_for({world, slot}, skill, hindrance, until);
+    return false;
+  });
+  if (!causes.empty()) return causes;
+  if (world.stats[slot].stunned || world.stats[slot].has(EffectKind::fear))
+    return "the mob is stunned or afraid";
   if (!is_peaceful(skill) && world.behaviours[slot].state != MobState::combat)
     return "the mob is not fighting";
   if (!targets_for(world, slot, skill).empty()) return "it is ready";

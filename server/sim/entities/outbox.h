@@ -30,6 +30,7 @@ struct alignas(64) Outbox {
   std::vector<Slot> pulls_given_up;
   std::vector<std::pair<Slot, Handle>> touches;
   std::vector<WayAsked> ways_asked;
+  std::vector<std::uint64_t> doors_opened;
   std::vector<NoiseMade> noises;
   std::vector<SpeechRequest> speech_requests;
   std::vector<std::pair<Slot, const Effect*>> effects_taken;

@@ -288,6 +288,11 @@ struct WorldState {
   // A safe region is closed to a hostile mob as a door is, and shelters everyone in it from that
   // mob.
   ClosedDoors closed_to(const Body& mob) const { return terrain.closed_doors(is_hostile(mob)); }
+  // One who opens doors plans its way through them.
+  ClosedDoors barred_to(const Body& mob) const {
+    if (!kinds[mob.index].rules->opens_doors) return closed_to(mob);
+    return is_hostile(mob) ? terrain.safe_regions() : ClosedDoors();
+  }
   bool is_sheltered_from(const Body& mob, const Body& other) const {
     return fixtures.has_path_regions() && is_hostile(mob) && fixtures.is_safe(ground_of(other));
   }

@@ -71,6 +71,12 @@ void Terrain::set_gate(std::uint32_t gate, bool closed, const Box& box) {
   note(rect_of(box), closed, !closed);
 }
 
+void Terrain::find_safe_regions() {
+  safe_regions_ = records_.closed_to_hostile;
+  safe_regions_.resize(std::min<std::size_t>(safe_regions_.size(), first_door_gate()));
+  std::fill_n(safe_regions_.begin(), baked_gates_.size(), 0);
+}
+
 // The level was baked with the doors of the world file. One that has moved leaves its gate open.
 void Terrain::put(const Door& door) {
   if (const auto baked = baked_gates_.find(door.id); baked != baked_gates_.end()) {
@@ -118,6 +124,7 @@ void Terrain::put(const Region& region) {
   std::vector<std::uint8_t>& closed = records_.closed_to_hostile;
   closed.resize(std::max<std::size_t>(closed.size(), gate + 1));
   closed[gate] = region.safe ? 1 : 0;
+  find_safe_regions();
 
   const std::vector<Cut> cuts = cuts_of(region, gate);
   for (const Cut& cut : cuts) want(cut.id, cut);
@@ -238,6 +245,7 @@ void Terrain::restore(const Saved& saved) {
   cut_all_waiting();
   for (const Change& change : saved.waiting) want(change.id, change.cut);
   records_ = saved.records;
+  find_safe_regions();
 }
 
 }  // namespace mobmind

@@ -57,6 +57,8 @@ class Terrain {
     if (is_hostile && !records_.parts_of_region.empty()) return records_.closed_to_hostile;
     return records_.closed_count > 0 ? records_.closed : ClosedDoors();
   }
+  // This has the gates of safe regions closed, and every door open.
+  ClosedDoors safe_regions() const { return safe_regions_; }
 
   // A door that stays where it is opens or closes at once. All else waits for its turn.
   void put(const Door& door);
@@ -86,6 +88,7 @@ class Terrain {
  private:
   std::uint32_t first_door_gate() const;
   void set_gate(std::uint32_t gate, bool closed, const Box& box);
+  void find_safe_regions();
   void want(const CutId& id, const std::optional<Cut>& cut);
   Change take_oldest();
   void record(const Change& change);
@@ -100,6 +103,7 @@ class Terrain {
   // The doors of the world file have the first gates, the regions the next, and then other doors.
   std::map<std::uint64_t, std::uint32_t> baked_gates_;
   Records records_;
+  std::vector<std::uint8_t> safe_regions_;
   std::map<CutId, Cut> cuts_;
   // Changes wait in the order of their tickets. A later change of the same cut keeps the ticket.
   std::map<std::uint64_t, Change> waiting_;

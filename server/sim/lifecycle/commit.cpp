@@ -21,8 +21,8 @@ void commit_strikes(WorldState& world, Outbox& outbox) {
     strike.attack_id = ++world.last_attack_id;
     std::get<event::Attack>(outbox.events[strike.event].body).attack_id = strike.attack_id;
     world.strikes.push_back(strike);
-    if (const auto& rings = world.attack_slots[strike.target.slot].rings)
-      rings->last_strike = world.now;
+    if (strike.target && world.attack_slots[strike.target.slot].rings)
+      world.attack_slots[strike.target.slot].rings->last_strike = world.now;
     world.stats[strike.source.slot].casting_until = strike.lands;
     renew_turn(
         world, strike.source.slot,
@@ -124,6 +124,7 @@ void commit(WorldState& world, std::span<Outbox> outboxes) {
   drain(outboxes, &Outbox::touches,
         [&](const auto& touch) { feel_touch(world, touch.first, touch.second); });
   drain(outboxes, &Outbox::ways_asked, [&](const WayAsked& asked) { stand_aside(world, asked); });
+  drain(outboxes, &Outbox::doors_opened, [&](std::uint64_t id) { open_door(world, id); });
   drain(outboxes, &Outbox::effects_taken,
         [&](const auto& taken) { apply_effect(world, taken.first, {}, *taken.second); });
   drain(outboxes, &Outbox::calls, [&](const Call& call) { call_pack(world, call); });

@@ -192,6 +192,9 @@ void heed_terrain(Mob& mob);
 bool step_out(Mob& mob);
 // This says whether something has opened near the way to a place since that version.
 bool has_way_opened(const Mob& mob, std::uint32_t version, Vec3 to);
+// This asks for a closed door to be opened, if one lies so near along its way.
+void look_for_door(Mob& mob, float metres);
+void open_door(WorldState& world, std::uint64_t id);
 
 // This is the block's hook for a death or a removal.
 void shut_down_movement(Mob& mob);

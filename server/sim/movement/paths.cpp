@@ -23,7 +23,7 @@ PathResult search_to(const WorldState& world, Slot slot, Vec3 to, std::vector<Wa
   if (!end) end = navmesh.locate(to, 6, 6);
   // A goal may lie deep inside an obstacle.
   if (!end && navmesh.uncut().locate(to)) end = navmesh.locate(to, limits::kObstacleSide, 6);
-  if (end) return navmesh.find_path(*start, *end, world.closed_to(world.bodies[slot]), points);
+  if (end) return navmesh.find_path(*start, *end, world.barred_to(world.bodies[slot]), points);
   navmesh.walk(*start, to, world.closed_to(world.bodies[slot]), &points);
   return {PathStatus::partial};
 }

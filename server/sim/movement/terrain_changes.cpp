@@ -84,6 +84,31 @@ bool has_way_opened(const Mob& mob, std::uint32_t version, Vec3 to) {
   return mob.world.terrain.has_opened_since(version, rect_between(mob.at, to).grown(kDetour));
 }
 
+void look_for_door(Mob& mob, float metres) {
+  constexpr float kKneeHeight = 0.5F;
+  const Movement& movement = mob.movement();
+  Vec3 from = mob.at;
+  // A way may stop short of its goal, with the door between the two.
+  for (std::size_t point = movement.leg + 1; point <= movement.path.size() && metres > 0; ++point) {
+    const Vec3 next = point < movement.path.size() ? movement.path[point].at : movement.to;
+    const float length = glm::distance(from, next);
+    const Vec3 to = length > metres ? glm::mix(from, next, metres / length) : next;
+    const std::optional<FixtureKey> screen =
+        mob.world.fixtures.screen_between(raised(from, kKneeHeight), raised(to, kKneeHeight));
+    if (screen && screen->kind == FixtureKind::door) return mob.out.doors_opened.push_back(screen->id);
+    metres -= length;
+    from = next;
+  }
+}
+
+void open_door(WorldState& world, std::uint64_t id) {
+  Door door = *world.fixtures.find_door(id);
+  if (std::exchange(door.open, true)) return;
+  world.fixtures.put_door(door);
+  world.terrain.put(door);
+  world.emit(announcement_of(door));
+}
+
 bool step_out(Mob& mob) {
   constexpr float kLeastSpeed = 4;
   constexpr float kMostSeconds = 0.4F;

@@ -10,6 +10,8 @@ namespace {
 
 // This keeps rounding from costing a whole tick at a corner.
 constexpr float kCornerSlack = 1e-4F;
+// A mob that opens doors does so from this many metres away, and looks three times in that distance.
+constexpr float kDoorReach = 1.2F;
 
 bool is_steering(const Mob& mob) {
   return mob.movement().travel == Travel::moving && !mob.movement().strafing &&
@@ -94,7 +96,11 @@ void walk_leg(Mob& mob, float metres_in, bool is_new) {
   }
   const float to_corner = (length - kCornerSlack - metres_in) / step;
   const float to_edge = ticks_inside_cell(mob.at, mob.body.metres_per_tick);
-  const Tick ticks = round_up(std::clamp(std::min(to_corner, to_edge) - 0.01F, 1.F, 1e6F));
+  Tick ticks = round_up(std::clamp(std::min(to_corner, to_edge) - 0.01F, 1.F, 1e6F));
+  if (mob.rules().opens_doors && movement.gait != Gait::pushed) {
+    ticks = std::min(ticks, round_up(std::min(kDoorReach / 3 / step, 1e6F)));
+    look_for_door(mob, mob.kind.radius + kDoorReach + step);
+  }
   mob.book_motion(std::min(mob.now + ticks, next_footstep(mob)));
 }
 
@@ -139,6 +145,7 @@ bool needs_more_points(const Movement& movement) {
 void follow_report(Mob& mob) {
   constexpr float kNearEnough = 0.5F;
   Movement& movement = mob.movement();
+  if (mob.rules().opens_doors) look_for_door(mob, mob.kind.radius + 2 * kDoorReach);
   if (within(mob.at, movement.path.back().at, kNearEnough)) {
     arrive(mob, mob.at);
     return;

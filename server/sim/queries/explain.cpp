@@ -273,8 +273,10 @@ class Explainer {
     if (!eyes_.cone().faces(offset, length_squared(offset))) {
       const float ahead = glm::dot(flat(offset), eyes_.cone().forward);
       const float aside = std::sqrt(std::max(squared(distance) - squared(ahead), 0.F));
+      float widest = rules_.sight.angle;
+      for (const SightCone& cone : rules_.sight.cones) widest = std::max(widest, cone.angle);
       add(fmt::format("{:.0f} degrees outside its cone of sight",
-                      yaw_of({aside, ahead}) - rules_.sight.angle / 2));
+                      yaw_of({aside, ahead}) - widest / 2));
     }
     if (causes.empty() && !eyes_.notice_time_for(other)) add("in none of its cones of sight");
     if (!eyes_.ray_clear_to(other)) add(what_blocks(other));

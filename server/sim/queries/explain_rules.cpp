@@ -62,6 +62,25 @@ void explain_sequences(const WorldState& world, Slot slot, const RuleHolder* gro
   }
 }
 
+void explain_tactics(const WorldState& world, Slot slot, Explanation& explanation) {
+  const std::vector<TacticRule>& tactics = world.kind_of(slot).rules->tactics;
+  for (std::size_t index = 0; index < tactics.size(); ++index) {
+    const std::string_view key = failing_key({world, slot}, tactics[index].when);
+    explanation.rules.push_back({fmt::format("tactic {}", index + 1),
+                                 key.empty() ? "its conditions hold"
+                                             : fmt::format("`{}` does not hold", key)});
+  }
+}
+
+void explain_casts(const WorldState& world, Slot slot, Explanation& explanation) {
+  const std::unique_ptr<Extras>& extras = world.behaviours[slot].extras;
+  if (!extras) return;
+  for (const WaitingCast& cast : extras->casts) {
+    explanation.timers.push_back({std::string(cast.skill.text()),
+                                  "`cast` waits until it can: " + time_left(world, cast.expires)});
+  }
+}
+
 }  // namespace
 
 void explain_rules(const WorldState& world, Slot slot, Explanation& explanation) {
@@ -89,6 +108,8 @@ void explain_rules(const WorldState& world, Slot slot, Explanation& explanation)
         {std::string(active.effect.name.text()), "effect: " + time_left(world, active.ends)});
   }
   if (!world.kind_of(slot).senses || !world.bodies[slot].stands()) return;
+  explain_tactics(world, slot, explanation);
+  explain_casts(world, slot, explanation);
   const auto add = [&](const Skill& skill) {
     explanation.skills.push_back(
         {std::string(skill.name.text()), why_not_used(world, slot, skill)});

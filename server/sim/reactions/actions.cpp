@@ -90,15 +90,30 @@ class Performance {
     return {selection.slots.begin(), selection.slots.end()};
   }
 
+  const NavMesh& usual_navmesh() const { return world_.terrain.own(world_.level->navmesh()); }
+
   // A mob that goes to someone ends up behind them, and not inside.
   Vec3 point_by(Slot slot, std::string_view field) const {
     const Body& body = world_.bodies[slot];
-    const NavMesh& navmesh = world_.level->navmesh();
+    const Body* self = world_.find(sequence_.self);
+    const bool is_mob = self != nullptr && !self->is_player;
+    const NavMesh& navmesh = is_mob ? *world_.kinds[self->index].navmesh : usual_navmesh();
     const Vec3 at = world_.ground_of(body);
     const std::optional<Ground> ground = field == "to" ? navmesh.locate(at) : std::nullopt;
     if (!ground) return at;
     const Vec2 behind = body.facing.forward_at(world_.now) * -(world_.radius_of(body) + 1);
-    return navmesh.walk(*ground, at + lifted(behind), world_.terrain.closed_doors()).end.at;
+    const ClosedDoors closed = is_mob ? world_.closed_to(*self) : world_.terrain.closed_doors();
+    return navmesh.walk(*ground, at + lifted(behind), closed).end.at;
+  }
+
+  // A skill that is used on oneself does not go to the user's target, nor wait for there to be one.
+  bool needs_no_target(const Command& command, const Binding& binding) const {
+    const auto* use = std::get_if<command::UseSkill>(&command);
+    if (use == nullptr || binding.field != "target" ||
+        binding.selector.value_or(Selector()).of != Pool::target)
+      return false;
+    const Skill* skill = find_named(world_.rules->skills, use->skill);
+    return skill != nullptr && skill->picks(Pool::self);
   }
 
   void fill(Command& command, std::span<const Binding> bindings, std::vector<Command>& commands) {
@@ -111,11 +126,12 @@ class Performance {
       const std::optional<Vec3> point =
           binding.place.empty()
               ? sequence_.at
-              : handlers::point_in_place(world_, binding.place, world_.level->navmesh(), random_);
+              : handlers::point_in_place(world_, binding.place, usual_navmesh(), random_);
       if (!point) return;
       set_field(command, binding.field, *point);
       return fill(command, bindings.subspan(1), commands);
     }
+    if (needs_no_target(command, binding)) return fill(command, bindings.subspan(1), commands);
     const std::vector<Slot> slots = selected_by(binding);
     // Nobody is a sound answer to who did it.
     if (slots.empty() && binding.field == "source") fill(command, bindings.subspan(1), commands);

@@ -178,10 +178,13 @@ void poll_rules(Mob& mob) { mob.wake_at(poll_rules(rulebook_of(mob))); }
 std::string why_not_fired(const Viewpoint& view, const Rule& rule, const RuleState* state) {
   const WorldState& world = view.world;
   if (state != nullptr && state->is_spent) return "it has fired, and `once` holds it back";
-  if (state != nullptr && world.now < state->ready)
-    return fmt::format("its `cooldown` ends in {:.1f} s", world.seconds_until(state->ready));
   const std::string_view key = rule.when ? failing_key(view, *rule.when) : "";
-  if (!key.empty()) return fmt::format("`{}` does not hold", key);
+  std::string unmet = key.empty() ? "" : fmt::format("`{}` does not hold", key);
+  if (state != nullptr && world.now < state->ready) {
+    return fmt::format("its `cooldown` ends in {:.1f} s{}{}", world.seconds_until(state->ready),
+                       key.empty() ? "" : ", and ", unmet);
+  }
+  if (!key.empty()) return unmet;
   if (rule.every && state != nullptr && state->next_beat >= 0)
     return fmt::format("its timer runs out in {:.1f} s", world.seconds_until(state->next_beat));
   if (rule.on == RuleTrigger::signal)
