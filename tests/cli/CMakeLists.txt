@@ -13,7 +13,7 @@ list(FILTER scenarios EXCLUDE REGEX /scenarios/shared/)
 foreach(scenario IN LISTS scenarios)
   mobmind_world_test(scenario ${scenario})
 endforeach()
-foreach(name IN ITEMS demo stealth swarm boss)
+foreach(name IN ITEMS demo stealth swarm boss wildlife)
   mobmind_world_test(world ${PROJECT_SOURCE_DIR}/worlds/${name}.toml)
 endforeach()
 

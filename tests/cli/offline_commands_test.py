@@ -107,7 +107,7 @@ class Simulate(ProgramTest):
             self.assertEqual(states[-1]["at"][0], 3.5)
 
     def test_threads_and_sleep_change_no_byte(self) -> None:
-        for name in ("demo", "stealth", "swarm", "boss"):
+        for name in ("demo", "stealth", "swarm", "boss", "wildlife"):
             world = str(WORLDS / f"{name}.toml")
             plain = self.mobmind("simulate", world, "--threads", "1")[0]
             self.assertGreater(len(parsed(plain)), 100)
@@ -153,7 +153,7 @@ class Check(ProgramTest):
         self.assertIn("nothing is walkable", report["warnings"][-1])
 
     def test_the_shipped_worlds_have_no_warnings(self) -> None:
-        for name in ("demo", "stealth", "swarm", "boss"):
+        for name in ("demo", "stealth", "swarm", "boss", "wildlife"):
             report = json.loads(self.mobmind("check", str(WORLDS / f"{name}.toml"), "--json")[0])
             self.assertEqual(report["warnings"], [])
 
