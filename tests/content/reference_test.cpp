@@ -44,6 +44,21 @@ TEST(Reference, TheJsonSchemaIsCurrent) {
   }
 }
 
+TEST(Reference, TheCookbookQuotesTheScenariosThatItLinks) {
+  const std::string text = text_of("cookbook.md");
+  const auto between = [&](std::size_t from, std::string_view open, std::string_view close) {
+    const std::size_t begin = text.find(open, from) + open.size();
+    return text.substr(begin, text.find(close, begin) - begin);
+  };
+  int quoted = 0;
+  for (std::size_t at = text.find("```toml"); at != std::string::npos;
+       at = text.find("```toml", at + 1), ++quoted) {
+    const std::string link = between(text.rfind("\n### ", at), "](", ")");
+    EXPECT_TRUE(contains(text_of(link.c_str()), between(at, "```toml\n", "```"))) << link;
+  }
+  EXPECT_GT(quoted, 0);
+}
+
 void expect_rows(const std::string& text, const std::vector<Signature>& signatures) {
   for (const Signature& signature : signatures) {
     const std::string start = "\n| `" + std::string(signature.name) + "` |";
