@@ -22,6 +22,7 @@ constexpr Benchmark kBenchmarks[] = {
     {"threads", "`world` on two threads, against one", bench_threads},
     {"obstacles", "obstacles come and go among 100,000 mobs, against DetourTileCache",
      bench_obstacles},
+    {"rules", "`world` with two rules and two skills on each mob, against without", bench_rules},
     {"war", "50,000 mobs in two factions, none asleep", bench_war},
     {"pile", "1,000 players in one room", bench_pile},
     {"noise", "one noise wakes 10,000 mobs", bench_noise},

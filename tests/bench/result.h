@@ -49,6 +49,8 @@ Result bench_threads();
 Result bench_fanout();
 // obstacles.cpp
 Result bench_obstacles();
+// rules.cpp
+Result bench_rules();
 // stress.cpp
 Result bench_war();
 Result bench_pile();

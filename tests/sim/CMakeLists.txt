@@ -3,7 +3,7 @@ find_package(hwy REQUIRED)
 mobmind_test(
   sim
   SOURCES commands_test.cpp crowd_test.cpp fixtures_test.cpp golden_test.cpp held_state_test.cpp
-          random_world.cpp random_worlds_test.cpp
+          random_encounters.cpp random_world.cpp random_worlds_test.cpp
           saving_test.cpp stage.cpp timing_test.cpp
   LIBRARIES mobmind_sim hwy::hwy)
 # Every event of every random world goes through this file.

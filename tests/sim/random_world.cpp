@@ -1,5 +1,6 @@
 #include "sim/random_world.h"
 
+#include "sim/random_encounters.h"
 #include "sim/stage.h"
 
 namespace mobmind::testing {
@@ -15,7 +16,8 @@ std::string archetype_name(std::uint32_t index) { return "kind" + std::to_string
 
 }  // namespace
 
-RandomWorld::RandomWorld(std::uint64_t seed, std::uint32_t crowding) : random_(seed) {
+RandomWorld::RandomWorld(std::uint64_t seed, std::uint32_t crowding, bool has_encounters)
+    : random_(seed), has_encounters_(has_encounters) {
   setup_.seed = seed;
   setup_.tick_rate = std::array{20, 10, 30}[seed % 3];
   setup_.ambient_light = seed % 2 == 0 ? 1 : 0.3F;
@@ -38,10 +40,22 @@ RandomWorld::RandomWorld(std::uint64_t seed, std::uint32_t crowding) : random_(s
       spawner.route = {{{floor_near(*spawner.at, 20), 0.5F}, {*spawner.at}},
                        RouteMode::back_and_forth};
     if (index == 5) spawner.leader = 1;
+    if (has_encounters && (index == 2 || index == 4))
+      spawner.group = index == 2 ? "band" : "escort";
     setup_.spawners.push_back(spawner);
     mob_count_ += spawner.count;
   }
   for (EntityId player = 0; player < kPlayers; ++player) player_spots_.push_back(floor_point());
+  if (!has_encounters) return;
+  setup_.spawners.push_back({.archetype = 9,
+                             .count = 2,
+                             .at = player_spots_[1],
+                             .respawn = 3,
+                             .group = "pair",
+                             .multiply = {.health = 0.2F},
+                             .grace = 0.5F});
+  setup_.regions.push_back({1, "hall", {{0, 0, 0}, {kSide / 2.F, 3, kSide}}});
+  if (seed % 2 == 1) setup_.clock = {8, 18, {{0, 0.1F}, {12, 1}}};
 }
 
 // Rooms with a doorway in each wall, some with doors, and pillars and ponds inside.
@@ -97,8 +111,9 @@ Archetype RandomWorld::make_archetype(int index) {
   made.aggression_mode = static_cast<AggressionMode>(random_.below(3));
   made.tactic = static_cast<Tactic>(index % 5);
   if (index % 4 == 1)
-    made.tactics.push_back({.use = Tactic::seek, .tag = "shrine", .health_below = 0.6F});
-  if (index % 4 == 2) made.tactics.push_back({.use = Tactic::back, .packmates_at_least = 2});
+    made.tactics.push_back({.use = Tactic::seek, .tag = "shrine", .when = {.health_below = 0.6F}});
+  if (index % 4 == 2)
+    made.tactics.push_back({.use = Tactic::back, .when = {.packmates_at_least = 2}});
   made.flee_health = random_.chance(0.3F) ? 0.4F : 0;
   made.memory = random_.between(0.5F, 3);
   made.leash = random_.between(6, 30);
@@ -140,6 +155,7 @@ std::shared_ptr<const Rules> RandomWorld::make_rules() {
                   {.name = Name(kSkills[3]), .range = 9, .damage = 0, .taunt = 1}};
   for (int index = 0; index < kArchetypes; ++index)
     rules.archetypes.push_back(make_archetype(index));
+  if (has_encounters_) RandomEncounters(random_, [this] { return floor_point(); }).add_to(rules);
   return std::make_shared<Rules>(std::move(rules));
 }
 
@@ -175,6 +191,24 @@ Command RandomWorld::any_change_of_ground() {
       return SetRegion{std::to_string(number), min, max, number < 2, number % 2 == 0 ? 5 : 1};
     default:
       return SetObstacle{number, min, max, random_.between(0, 360), number % 2 == 0};
+  }
+}
+
+Command RandomWorld::any_encounter_command() {
+  using namespace command;
+  switch (random_.below(6)) {
+    case 0:
+      return SetMode{any_mob(), random_.chance(0.7F) ? "angry" : ""};
+    case 1:
+      return SendSignal{"bell", anyone(), random_.chance(0.8F) ? "band" : ""};
+    case 2:
+      return UseSkill{any_player(), random_.chance(0.5F) ? "fire" : "arrow", 0, floor_point()};
+    case 3:
+      return Spawn{.archetype = "kind10", .place = "owner", .owner = any_player()};
+    case 4:
+      return Kill{kFirstServerId + mob_count_ + random_.below(2), any_player()};
+    default:
+      return Speak{any_mob(), any_player()};
   }
 }
 
@@ -267,6 +301,7 @@ std::vector<Command> RandomWorld::next_commands() {
     }
   }
   for (std::uint32_t left = random_.below(6); left > 0; --left) commands.push_back(any_command());
+  if (has_encounters_ && random_.chance(0.3F)) commands.push_back(any_encounter_command());
   return commands;
 }
 

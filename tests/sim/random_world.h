@@ -21,7 +21,7 @@ class RandomWorld {
   static constexpr EntityId kPlayers = 8;
 
   // `crowding` multiplies the mobs that are spread over the whole level.
-  explicit RandomWorld(std::uint64_t seed, std::uint32_t crowding = 1);
+  explicit RandomWorld(std::uint64_t seed, std::uint32_t crowding = 1, bool has_encounters = true);
 
   const WorldSetup& setup() const { return setup_; }
   // Some are meant to be refused.
@@ -41,9 +41,11 @@ class RandomWorld {
   EntityId any_mob() { return kFirstServerId + random_.below(mob_count_); }
   EntityId anyone() { return random_.chance(0.3F) ? any_player() : any_mob(); }
   Command any_change_of_ground();
+  Command any_encounter_command();
   Command any_command();
 
   Random random_;
+  bool has_encounters_;
   std::vector<std::string> rows_;
   WorldSetup setup_;
   std::uint32_t mob_count_ = 0;

@@ -5,7 +5,9 @@
 #include <map>
 #include <set>
 
+#include "sim/entities/state.h"
 #include "sim/event_text.h"
+#include "sim/random_encounters.h"
 #include "sim/random_world.h"
 #include "sim/senses/cone_filter.h"
 
@@ -161,6 +163,29 @@ TEST(RandomWorlds, ObeyTheGrammarAndTellTheWholeTruth) {
   EXPECT_EQ(kinds_seen.size(), std::variant_size_v<EventBody>);
 }
 
+TEST(RandomWorlds, CoverEveryTriggerSelectorAndAction) {
+  std::set<std::string> missing{"if", "every", "skill"};
+  missing.insert(kValueNames<RuleTrigger>.begin(), kValueNames<RuleTrigger>.end());
+  missing.insert(kValueNames<Pool>.begin(), kValueNames<Pool>.end());
+  missing.insert(kValueNames<Pick>.begin(), kValueNames<Pick>.end());
+  for (std::size_t kind = 0; kind < RandomEncounters::kinds_of_action(); ++kind)
+    missing.insert("action " + std::to_string(kind));
+  for (std::uint64_t seed = 1; seed <= seed_count(); ++seed) {
+    RandomWorld random(seed);
+    World world(random.setup());
+    Frame frame;
+    for (int tick = 0; tick < kTicks; ++tick) {
+      world.step(random.next_commands(), frame);
+      for (const Event& event : frame.events) {
+        const auto* say = std::get_if<event::Say>(&event.body);
+        if (say != nullptr) missing.erase(say->text);
+      }
+    }
+    for (const auto& [name, count] : world.state().agenda.counters) missing.erase(name);
+  }
+  EXPECT_EQ(missing, std::set<std::string>());
+}
+
 // Sight from first principles, in doubles, against every wall cell. Nothing where it is too close
 // to call.
 std::optional<bool> sees_by_brute_force(const RandomWorld& random, const World& world,
@@ -218,7 +243,7 @@ TEST(RandomWorlds, SeeWhatBruteForceSees) {
   int sightings = 0;
   // Even seeds are fully lit, but for player 5.
   for (std::uint64_t seed = 2; seed <= seed_count(); seed += 2) {
-    RandomWorld random(seed);
+    RandomWorld random(seed, 1, false);
     World world(random.setup());
     Frame frame;
     for (int tick = 0; tick < kTicks; ++tick) {

@@ -3,6 +3,7 @@
 
 #include "core/input_error.h"
 #include "core/named.h"
+#include "sim/api/actions.h"
 #include "sim/event_text.h"
 #include "sim/random_world.h"
 #include "sim/stage.h"
@@ -136,6 +137,57 @@ TEST_F(BossFight, RefusesBytesThatAreCutShort) {
     EXPECT_THROW(World(stage.setup, {whole.essentials.substr(0, size)}, losses), InputError);
     EXPECT_THROW(World(stage.setup, {"", whole.image.substr(0, size)}, losses), InputError);
   }
+}
+
+// The boss changes mode as the fight starts, and from then on roars every four seconds.
+class PhasedFight : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    const auto doing = [](Command command) {
+      return std::make_shared<ActionList>(ActionList{{{std::move(command), {{"mob"}}}}});
+    };
+    Archetype boss = archetype("boss");
+    boss.rules = {{.name = Name("rage"),
+                   .on = RuleTrigger::engage,
+                   .then = doing(SetMode{.mode = "furious"})}};
+    stage.add_mob(1, boss, {5.5, 0, 5.5});
+    boss.mode = Name("furious");
+    boss.rules = {{.name = Name("roar"), .every = 4, .then = doing(SayText{.text = "Raah"})}};
+    stage.rules.archetypes.push_back(boss);
+    stage.step({Player{100, {5.5, 0, 7}}});
+    stage.step({Damage{1, 100, 10}});
+    stage.run(3);
+
+    next = stage.rules;
+    next.archetypes.insert(next.archetypes.begin(), archetype("rat"));
+    std::vector<Rule>& rules = next.archetypes.back().rules;
+    rules.insert(rules.begin(), {.name = Name("new"), .on = RuleTrigger::death});
+  }
+
+  Stage stage{room(12, 12)};
+  Rules next;
+};
+
+TEST_F(PhasedFight, KeepsItsModeAndTimerThroughAReload) {
+  ASSERT_EQ(stage.step({ReloadRules{std::make_shared<Rules>(next)}}).refusal, Refusal::none);
+  stage.run(2);
+  EXPECT_EQ(stage.view(1).mode, Name("furious"));
+  EXPECT_EQ(stage.events<event::ModeChanged>().size(), 1);
+  const auto roars = stage.events<event::Say>();
+  ASSERT_EQ(roars.size(), 1);
+  EXPECT_NEAR(roars[0].time, 4.1, 0.15);
+}
+
+TEST_F(PhasedFight, KeepsItsModeAndTimerThroughAnUpgrade) {
+  WorldSetup setup = stage.setup;
+  setup.rules = std::make_shared<Rules>(next);
+  std::vector<std::string> losses;
+  World world(setup, {stage.world().save().essentials}, losses);
+  Frame frame;
+  const auto is_roar = [](const Event& event) { return kind_of(event) == "say"; };
+  while (frame.tick < 200 && std::ranges::none_of(frame.events, is_roar)) world.step({}, frame);
+  EXPECT_EQ(world.view(1).value().mode, Name("furious"));
+  EXPECT_NEAR(frame.tick, 82, 3);
 }
 
 struct Before {

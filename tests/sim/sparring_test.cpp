@@ -72,7 +72,7 @@ class Bout {
     const auto tactic =
         static_cast<Tactic>(seed / kValueNames<Style>.size() % kValueNames<Tactic>.size());
     if (tactic == Tactic::seek)
-      fighter_.tactics = {{.use = tactic, .tag = "well", .health_below = 0.9F}};
+      fighter_.tactics = {{.use = tactic, .tag = "well", .when = {.health_below = 0.9F}}};
     fighter_.tactic = tactic == Tactic::seek ? Tactic::simple : tactic;
     if (tactic == Tactic::ranged) fighter_.attack.range = random_.between(6, 12);
 
@@ -300,7 +300,7 @@ TEST(Blows, LandOnATargetThatKeepsASteadyCourse) {
     EXPECT_TRUE(swings >= 4 && 5 * landed >= 4 * swings)
         << landed << " of " << swings << " in round " << round << ": " << name_of(mob.tactic)
         << " at " << mob.speed << " against " << speed << ", circle " << circle << ", windup "
-        << mob.attack.windup << ", rate " << rate;
+        << mob.attack.windup.most << ", rate " << rate;
   }
 }
 

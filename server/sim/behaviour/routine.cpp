@@ -191,6 +191,8 @@ void keep_routine(Mob& mob) {
 
 void stand_aside(WorldState& world, const WayAsked& asked) {
   constexpr float kSeconds = 2;
+  // The crowd is sorted once a tick, so it may hold one who has gone since.
+  if (world.bodies[asked.blocker].life != Life::alive) return;
   Behaviour& behaviour = world.behaviours[asked.blocker];
   const ResolvedArchetype& kind = world.kind_of(asked.blocker);
   if (!is_at_rest(behaviour.state) || !kind.senses || kind.walk_speed == 0 || kind.moved_by_host)

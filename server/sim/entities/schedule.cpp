@@ -106,6 +106,7 @@ void wake_around(WorldState& world, Slot slot) {
 }
 
 void request_think(WorldState& world, Slot slot) {
+  assert(!world.bodies[slot].is_player && world.bodies[slot].life != Life::gone);
   const Tick tick = world.schedule.open_think_tick;
   ThinkSchedule& timing = world.think_schedules[slot];
   timing.next_timer = std::min(timing.next_timer, tick);
