@@ -32,6 +32,7 @@ constexpr UsualWords kUsualWords[] = {
     {"leash_radius leash_range tether chase_distance", "leash"},
     {"assist_radius social_radius help_radius", "call_radius"},
     {"team side", "faction"},
+    {"group squad", "group pack"},
     {"inherits parent base", "extends"},
     {"immunities resist", "immune"},
     {"stealth invisible", "hidden"},

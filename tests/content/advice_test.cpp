@@ -54,6 +54,9 @@ TEST_F(Advice, NumbersInTheWrongUnit) {
 TEST_F(Advice, DefaultsLeftByOversight) {
   expect_warned(
       {{kind + "skills = 's'\n[skills.s]\ntaunt = 3\n%", "", "damage = 10", 4, "damage = 0"},
+       {kind + "attack = { taunt = 3% }", "", ", damage = 4", 2, "damage = 0"},
+       {kind + "attack = { pulse = 3% }", "", ", lasts = 9", 2, "only a zone"},
+       {"ambient_light = [[0, 0], [12, 1]]\n%", "", "day_length = 600", 1, "never changes"},
        {"[effects.ward]\nkind = 'shield'\n%", "", "strength = 50", 1, "absorbs only"},
        {kind + "tactic = 'ranged'\nranged_min = 8\nranged_max = 12\nattack.range = %", "5", "12", 4,
         "beyond the longest `range`"},
@@ -78,6 +81,8 @@ TEST_F(Advice, WordsThatNothingMatches) {
        {"script = [{ do = 'count', counter = 'waves' }]\n" + kind +
             "rules = [{ if.counter = { name = '%', at_least = 1 }, " + say + " }]",
         "wave", "waves", 3, "changes the counter"},
+       {"expect = [{ event = 'attack', skill = '%' }]\n" + kind + "attack.name = 'nip'", "nipp",
+        "nip", 1, "no skill or attack"},
        {"groups.g = {}\nspawners = [{ archetype = 'a'% }]\n" + kind, "", ", group = 'g'", 1,
         "has this `group`"},
        {"skills.s = {}\n" + kind + "%", "",
@@ -118,6 +123,14 @@ TEST_F(Advice, WhatCanNeverApply) {
   expect_warned(
       {{rule("if = { health_above = %, health_below = 0.3 }"), "0.7", "0.1", 2,
         "above 0.7 and below 0.3"},
+       {rule("on = '%', if.health_above = 0.5"), "death", "hurt", 2, "the dead have no health"},
+       {rule("once = true%"), "", ", on = 'hurt'", 2, "as the mob appears"},
+       {rule("on = 'body'") + "\ntype = '%'", "dummy", "ally", 2, "senses nothing"},
+       {kind + "type = 'dummy'\ntactics = [{ use = 'back' }]\n%", "",
+        "mode = 'm'\nmodes.m.type = 'enemy'", 3, "does not fight"},
+       {kind + "flee_health = 0.3\ntactics = [{ use = 'back', health_below = % }]", "0.3", "0.5", 3,
+        "`flee_health`"},
+       {kind + "tactics = [{ use = 'back', state = '%' }]", "idle", "combat", 2, "only in a fight"},
        {rule("if.health_below = %"), "0", "1", 2, "`health_below` is 0"},
        {rule("if = { players_at_least = 3, players_at_most = % }"), "2", "3", 2,
         "`players_at_least`"},
@@ -144,6 +157,8 @@ TEST_F(Advice, ScriptEntriesWithoutEffect) {
        {"[[script]]\ndo = 'walk'\nid = 9\nto = %", "[5, 30, 0]", "[5, 0, 3]", 4, "with y up"},
        {"[[script]]\ndo = 'players'\nplayers = [{ id = 9, at = [%, 0, 2] }]", "-5", "5", 3,
         "off the map"},
+       {kind + "rules = [{ on = 'hurt', then = [{ do = 'dash', to = [%, 0, 2] }] }]", "90", "8", 2,
+        "this point is off"},
        {"duration = 5\n[[script]]\ndo = 'light'\nambient = 0\ntime = %", "5.1", "5", 5,
         "`duration` is 5"}});
 }
@@ -172,7 +187,7 @@ TEST_F(Advice, ItIsBoundedAndOnlyForCheck) {
   EXPECT_THAT(load(skills).warnings, ::testing::IsEmpty());
 }
 
-TEST_F(Advice, TheExampleWorldsOfTodayAndOfTheReleaseGetNone) {
+TEST_F(Advice, TheExamplesOfTodayAndOfTheReleaseGetNone) {
   for (const char* examples : {"worlds", "tests/store/samples/release-0.1.0/worlds"}) {
     for (const auto& entry :
          std::filesystem::directory_iterator(testing::source_dir() / examples)) {

@@ -110,6 +110,7 @@ TEST_F(BadWorld, ActionsAreCheckedWhereverTheyStand) {
       {"do = 'spawn', archetype = 'rat', count = 0", "from 1 to 1024"},
       {"do = 'signal', signal = 'go', group = 'g'", "unknown group"},
       {"do = 'door', id = 7, open = true", "unknown door 7"},
+      {"do = 'lamp', id = 7, on = true", "unknown lamp 7"},
       {"do = 'spawner', name = 'wave', on = true", "unknown spawner"},
       {"do = 'region', name = 'town', safe = true", "unknown region"},
       {"do = 'count', counter = 'c', add = 1, set = 2", "either `add` or `set`"},
@@ -283,6 +284,7 @@ TEST_F(BadWorld, ExpectationsThatCheckNothingAreErrors) {
        {"[[expect]]\nevent = 'died'\nkiler = 1", 3, R"(did you mean "killer"?)"},
        {"[[expect]]\nevent = 'target_lost'\nreason = 'bored'", 3, "unknown value"},
        {"[[expect]]\nevent = 'spawned'\narchetype = 'bat'", 3, "unknown archetype"},
+       {"[[expect]]\nevent = 'landed'\nskill = 'kick'", 3, "unknown skill"},
        {"[[expect]]\nevent = 'died'\nfrom = 11\ncount = 0", 3, "after the end of the run"},
        {"[[expect]]\nevent = 'died'\nfrom = 2\nuntil = 1", 4, "before the start"},
        {"[[expect]]\nevent = 'died'\nfrom = 1.01\nuntil = 1.02", 1, "no tick"},
@@ -307,12 +309,22 @@ TEST_F(BadWorld, LimitsRefuseBeforeTheWorkIsDone) {
   EXPECT_TRUE(contains(error_in(huge), "over the limit"));
 }
 
+TEST_F(BadWorld, ModesAreLimited) {
+  std::string modes;
+  for (std::size_t i = 0; i <= limits::kModes; ++i) modes += "m" + std::to_string(i) + " = {}\n";
+  expect_refused({{"[archetypes.a.modes]\n" + modes, 66, "limit of 64 modes"}});
+}
+
 TEST_F(BadWorld, BrokenSyntaxIsNamed) {
   expect_refused({{"\n[", 2, "a name must follow"},
                   {"[[.]]", 1, "a name must follow"},
                   {"name = “keep”", 1, "straight quotes"},
                   {"seed = 1\nseed = 2", 2, "seed"},
+                  {"```toml", 1, "Markdown fence"},
+                  {"\n# Gr\xFC\xDF", 2, R"("\xfc" is not UTF-8)"},
                   {"name = \"keep", 1, "string"}});
+  EXPECT_TRUE(contains(error_in(folder.write("a.toml", "[level]\rrows = '.'\r")),
+                       "a.toml:1: its lines end in a lone carriage return"));
 }
 
 TEST_F(BadWorld, DamagedFilesLoadOrNameThemselves) {

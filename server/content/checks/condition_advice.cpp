@@ -117,6 +117,48 @@ void advise_on_subjects(const Node& rule, Advice& advice) {
   }
 }
 
+void advise_on_rule(const TableInPlay& played, Advice& advice) {
+  const Node& rule = played.table;
+  const Node& when = rule["if"];
+  if (rule["chance"].number(1) == 0)
+    advice.add(rule["chance"], "this can never apply: its `chance` is 0");
+  if (rule["on"].text() == "death" && when["health_above"])
+    advice.add(when, "this can never apply: the dead have no health");
+  if (played.archetype != nullptr && !rule["on"] && !rule["every"] && !when && !rule["after"] &&
+      played.archetype->mode.empty())
+    advice.add(
+        rule,
+        R"(with no `on`, `every` or `if`, this fires once as the mob appears; if that is meant, write `on = "spawn"`)");
+  if (lists("world, regions", played.parent_role)) advise_on_subjects(rule, advice);
+}
+
+// This holds only for a mob that has no modes, since one of them may change what stands in the way.
+void advise_on_temper(const Node& table, const Archetype& archetype, Advice& advice) {
+  const bool is_dummy = archetype.type == MobType::dummy;
+  const bool flees = archetype.flee_health > 0 && archetype.aggression_mode != AggressionMode::high;
+  // An heir may well switch off a part of what it inherits.
+  const auto is_own = [&](const Node& node) {
+    return node.path == table.path + ".tactics" || node.path == table.path + ".rules";
+  };
+  for (const Node& tactic : table["tactics"].children) {
+    if (!is_own(tactic)) break;
+    if (is_dummy) {
+      advice.add(tactic, "this tactic can never apply: a dummy does not fight");
+    } else if (flees && !lists("seek, run", tactic["use"].text()) &&
+               static_cast<float>(condition_in(tactic, "health_below").number(kInfinity)) <=
+                   archetype.flee_health) {
+      advice.add(
+          tactic,
+          fmt::format("this tactic can never apply: it flees below its `flee_health` of {:g}",
+                      archetype.flee_health));
+    }
+  }
+  for (const Node& rule : table["rules"].children) {
+    if (is_dummy && is_own(rule) && lists("suspicious, lost, body", rule["on"].text()))
+      advice.add(rule, "this can never apply: a dummy senses nothing");
+  }
+}
+
 void advise_on_reach(const Node& skill, Advice& advice) {
   // Reach is measured from the edges of bodies, and a condition's distance from their middles.
   constexpr double kLeewayForBodies = 1;
@@ -129,18 +171,25 @@ void advise_on_reach(const Node& skill, Advice& advice) {
 }  // namespace
 
 void advise_on_conditions(const InPlay& play, Advice& advice) {
+  std::set<std::string_view> has_modes;
+  for (const Archetype& archetype : play.world.setup.rules->archetypes) {
+    if (!archetype.mode.empty()) has_modes.insert(archetype.name.text());
+  }
   for (const TableInPlay& played : play.tables()) {
     const Node& table = played.table;
-    const bool is_rule = played.role == "rules";
-    if (played.role == "tactics" || (played.role == "if" && played.parent_role != "tactics")) {
+    const bool is_tactic = played.role == "tactics";
+    if (is_tactic || (played.role == "if" && played.parent_role != "tactics")) {
       if (const auto cause = why_never(table, play.world.setup.clock))
         advice.add(table, "this can never apply: " + *cause);
     }
-    if (is_rule && table["chance"].number(1) == 0)
-      advice.add(table["chance"], "this can never apply: its `chance` is 0");
-    if (is_rule && lists("world, regions", played.parent_role)) advise_on_subjects(table, advice);
-    if (played.role == "archetypes") advise_on_order(table["tactics"].children, advice);
+    if (is_tactic &&
+        lists("idle, patrol, follow, return, dead", condition_in(table, "state").text()))
+      advice.add(table, "this tactic can never apply: a mob has tactics only in a fight");
+    if (played.role == "rules") advise_on_rule(played, advice);
     if (played.is_skill()) advise_on_reach(table, advice);
+    if (played.role != "archetypes") continue;
+    advise_on_order(table["tactics"].children, advice);
+    if (!has_modes.contains(table.key)) advise_on_temper(table, *played.archetype, advice);
   }
 }
 

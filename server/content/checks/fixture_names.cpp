@@ -17,23 +17,27 @@ void refuse_unknown(const InPlay& play, std::string_view verb, std::string_view 
   }
 }
 
-void refuse_unknown_doors(const InPlay& play) {
+template <class Fixture>
+void refuse_unknown(const InPlay& play, std::string_view verb, std::string_view adds_with,
+                    const std::vector<Fixture>& placed) {
   std::set<std::uint64_t> known;
-  for (const Door& door : play.world.setup.doors) known.insert(door.id);
+  for (const Fixture& fixture : placed) known.insert(fixture.id);
   for (const TableInPlay& played : play.tables()) {
-    if (played.does("door") && played.table["min"]) known.insert(played.table["id"].as_id());
+    if (played.does(verb) && played.table[adds_with]) known.insert(played.table["id"].as_id());
   }
   for (const TableInPlay& played : play.tables()) {
+    // Release 0.1.0 loaded a script with an unknown lamp, and refused the command as it ran.
+    if (!played.does(verb) || (verb == "lamp" && played.role == "script")) continue;
     const Node& id = played.table["id"];
-    if (played.does("door") && !known.contains(id.as_id()))
-      id.fail(fmt::format("unknown door {}", id.as_id()));
+    if (!known.contains(id.as_id())) id.fail(fmt::format("unknown {} {}", verb, id.as_id()));
   }
 }
 
 }  // namespace
 
 void refuse_unknown_fixtures(const InPlay& play) {
-  refuse_unknown_doors(play);
+  refuse_unknown(play, "door", "min", play.world.setup.doors);
+  refuse_unknown(play, "lamp", "at", play.world.setup.lamps);
   NameList spawners("spawner");
   for (const TableInPlay& played : play.tables()) {
     if (played.role == "spawners" && played.table["name"])

@@ -1,7 +1,7 @@
 #pragma once
 
-// A command may name a door, a spawner or a region that only another command adds, so these names
-// are checked once the whole world is read.
+// A command may name a door, a lamp, a spawner or a region that only another command adds, so these
+// names are checked once the whole world is read.
 
 #include "content/checks/in_play.h"
 

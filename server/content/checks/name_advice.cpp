@@ -154,6 +154,17 @@ void advise_on_packs(const InPlay& play, Advice& advice) {
   }
 }
 
+void advise_on_expected_skills(const InPlay& play, Advice& advice) {
+  const Rules& rules = *play.world.setup.rules;
+  Words skills{Skill().name.text()};
+  for (const Skill& skill : rules.skills) skills.insert(skill.name.text());
+  for (const Archetype& archetype : rules.archetypes) skills.insert(archetype.attack.name.text());
+  for (const TableInPlay& played : play.tables()) {
+    if (played.role == "expect")
+      match(played.table["skill"], skills, "no skill or attack is called", advice);
+  }
+}
+
 void advise_on_unused(const InPlay& play, Advice& advice) {
   const Words joined = words_of(play, "group", [](const TableInPlay& played) {
     return played.role == "mobs" || played.role == "spawners" || played.does("spawn") ||
@@ -177,6 +188,7 @@ void advise_on_names(const InPlay& play, Advice& advice) {
   advise_on_counters(play, advice);
   advise_on_modes(play, advice);
   advise_on_packs(play, advice);
+  advise_on_expected_skills(play, advice);
   advise_on_unused(play, advice);
 }
 

@@ -1,4 +1,4 @@
-// These warnings concern entries of the script that can have no effect on a run.
+// These warnings concern commands that can have no effect: they are too late, or off the map.
 
 #include <fmt/core.h>
 
@@ -19,15 +19,14 @@ bool is_off_the_map(const Level& level, Vec3 at) {
          !level.navmesh().locate(at, kSideways, kUpOrDown);
 }
 
-void advise_on_player(const Node& point, const Level& level, Advice& advice) {
+void advise_on_point(const Node& point, std::string_view what, const Level& level, Advice& advice) {
   if (!point.is<Node::List>() || advice.is_full() || !is_off_the_map(level, point.as_point()))
     return;
   const auto [min, max] = level.bounds();
-  advice.add(
-      point,
-      fmt::format("this player is off the map, which reaches from [{:.4g}, {:.4g}, {:.4g}] to "
-                  "[{:.4g}, {:.4g}, {:.4g}]; a point is [x, y, z], with y up",
-                  min.x, min.y, min.z, max.x, max.y, max.z));
+  advice.add(point,
+             fmt::format("this {} is off the map, which reaches from [{:.4g}, {:.4g}, {:.4g}] to "
+                         "[{:.4g}, {:.4g}, {:.4g}]; a point is [x, y, z], with y up",
+                         what, min.x, min.y, min.z, max.x, max.y, max.z));
 }
 
 }  // namespace
@@ -39,9 +38,11 @@ void advise_on_script(const InPlay& play, Advice& advice) {
   std::size_t late = 0;
   for (const TableInPlay& played : play.tables()) {
     const Node& table = played.table;
-    if (played.does("player") || played.role == "players")
-      advise_on_player(table["at"], *world.setup.level, advice);
-    if (played.does("walk")) advise_on_player(table["to"], *world.setup.level, advice);
+    const bool is_player = played.does("player") || played.does("walk") || played.role == "players";
+    if (is_player || played.role == "then") {
+      for (const char* key : {"at", "to"})
+        advise_on_point(table[key], is_player ? "player" : "point", *world.setup.level, advice);
+    }
     if (played.role == "script" &&
         first_tick_from(table["time"].number(), rate) > last_tick_until(world.duration, rate) &&
         late++ == 0)

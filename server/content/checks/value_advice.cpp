@@ -53,14 +53,24 @@ void advise_on_band(const TableInPlay& played, const Rules& rules, Advice& advic
                          longest));
 }
 
-void advise_on_taunts(const TableInPlay& played, const Rules& rules, Advice& advice) {
+void advise_on_skill(const TableInPlay& played, const Rules& rules, Advice& advice) {
   const Node& table = played.table;
+  if (table["pulse"] && !table["lasts"])
+    advice.add(table["pulse"], "only a zone pulses; give `lasts` too");
   if (table["taunt"].number() == 0 || table["damage"]) return;
-  const auto skill = std::ranges::find(rules.skills, Name(table.key), &Skill::name);
-  if (skill->damage == 0) return;
+  const Skill& skill = played.role == "attack"
+                           ? played.archetype->attack
+                           : *std::ranges::find(rules.skills, Name(table.key), &Skill::name);
+  if (skill.damage == 0) return;
   advice.add(table["taunt"], fmt::format("this taunt also does the default `damage` of {:g}; write "
                                          "`damage = 0`, or the damage that is meant",
-                                         skill->damage));
+                                         skill.damage));
+}
+
+void advise_on_daylight(const Node& file, Advice& advice) {
+  const Node& light = file["ambient_light"];
+  if (light.children.size() > 1 && !file["day_length"] && !file["start_hour"])
+    advice.add(light, "without a `day_length`, the clock stands and the light never changes");
 }
 
 void advise_on_shields(const Node& effect, Advice& advice) {
@@ -80,7 +90,8 @@ void advise_on_values(const InPlay& play, Advice& advice) {
       if (lists(kWidths, value.key) || value.key == "yaw") advise_on_angle(value, advice);
     }
     if (played.role == "archetypes") advise_on_band(played, rules, advice);
-    if (played.role == "skills") advise_on_taunts(played, rules, advice);
+    if (played.is_skill()) advise_on_skill(played, rules, advice);
+    if (played.role == "world") advise_on_daylight(played.table, advice);
     if (played.role == "effects") advise_on_shields(played.table, advice);
   }
 }

@@ -141,6 +141,10 @@ Node take_fields(Node& table, std::span<const std::string_view> fields) {
 }
 
 EventPattern read_event_pattern(const EventKind& kind, const Node& fields, Vocabulary& names) {
+  // Release 0.1.0 loaded any `skill` in an `attack`, so there `check` only warns.
+  if (const Node& skill = fields["skill"];
+      skill && kind.signature.name != "attack" && !names.attacks.contains(skill.text()))
+    names.skills.index_of(skill);
   EventPattern pattern{kind.read(fields, names)};
   for (std::size_t i = 0; i < kind.fields.size(); ++i) {
     if (fields.find(kind.fields[i]) != nullptr) pattern.given |= 1U << i;

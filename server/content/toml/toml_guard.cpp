@@ -24,6 +24,7 @@ class Guard {
   Guard(std::string_view text, const std::string& file) : text_(text), file_(file) {}
 
   void scan() {
+    check_how_it_was_saved();
     for (; at_ < text_.size(); ++at_) {
       const char c = text_[at_];
       if (c == '#') {
@@ -36,6 +37,10 @@ class Guard {
         punctuation(c);
       } else if (c == ':' || c == '-') {
         check_not_date(c);
+      } else if (c == '`') {
+        fail(
+            "TOML has no backticks; take away a Markdown fence, and put text between straight "
+            "quotes");
       } else if (!is_ascii(c)) {
         fail_for_character();
       }
@@ -62,6 +67,16 @@ class Guard {
         "the character {} can only stand in a comment or in text; use plain spaces and minus "
         "signs, and put text and names between straight quotes",
         quote(first_character(text_.substr(at_)))));
+  }
+
+  void check_how_it_was_saved() {
+    if (text_.find('\r') != std::string_view::npos && text_.find('\n') == std::string_view::npos)
+      fail("its lines end in a lone carriage return; save it with LF or CRLF line ends");
+    if (is_valid_utf8(text_)) return;
+    while (is_valid_utf8(first_character(text_.substr(at_))))
+      at_ += first_character(text_.substr(at_)).size();
+    fail(fmt::format("the byte {} is not UTF-8; save the file as UTF-8",
+                     quote(text_.substr(at_, 1))));
   }
 
   // This ends on the last quote. The parser stops at a string that is not closed.
