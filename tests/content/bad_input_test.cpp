@@ -41,6 +41,12 @@ TEST_F(BadWorld, UnknownKeysSuggestTheNearest) {
        {"[[script]]\ndo = 'dammage'", 2, R"(did you mean "damage"?)"}});
 }
 
+TEST_F(BadWorld, ACommandsRouteHasNoActions) {
+  expect_refused({{"[[script]]\ndo = 'spawn'\narchetype = 'rat'\nat = [2, 0, 2]\n"
+                   "route = [{ at = [3, 0, 2], then = [{ do = 'say', text = 'hi' }] }]",
+                   5, "start a spawner instead"}});
+}
+
 TEST_F(BadWorld, SuggestionsKnowTheUsualWords) {
   const std::string kind = "[archetypes.a]\n";
   expect_refused(

@@ -66,12 +66,14 @@ TEST(Saving, TheEssentialsKeepEveryLivingEntity) {
     old.for_each_entity([&](const EntityState& was) {
       if (was.state == MobState::dead && !was.is_player) return;
       const EntityState is = restored.view(was.id).value();
-      EXPECT_TRUE(is.archetype == was.archetype && is.faction == was.faction &&
-                  is.health == was.health && is.max_health == was.max_health &&
-                  is.untargetable == was.untargetable && is.effects == was.effects &&
-                  (is.at == was.at ||
-                   (was.motion && (was.motion->gait == Gait::jump || was.motion->advisory))))
-          << "seed " << seed << ", id " << was.id;
+      SCOPED_TRACE(::testing::Message() << "seed " << seed << ", id " << was.id);
+      EXPECT_TRUE(is.archetype == was.archetype && is.mode == was.mode &&
+                  is.faction == was.faction);
+      EXPECT_FLOAT_EQ(is.health, was.health);
+      EXPECT_FLOAT_EQ(is.max_health, was.max_health);
+      EXPECT_TRUE(is.untargetable == was.untargetable && is.effects == was.effects);
+      EXPECT_TRUE(is.at == was.at ||
+                  (was.motion && (was.motion->gait == Gait::jump || was.motion->advisory)));
     });
     for (int tick = 0; tick < 50; ++tick) restored.step(random.next_commands(), frame);
     EXPECT_EQ(frame.tick, 149);

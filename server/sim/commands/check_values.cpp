@@ -118,6 +118,12 @@ Fault check(const Range&, T value) {
   return index < kValueNames<T>.size() ? Fault() : Fault{fmt::format(": has no value {}", index)};
 }
 
+// A recording stores a command's fields, and `then` is none of them.
+Fault check(const Range& range, const RouteStop& stop) {
+  if (stop.then) return {": only a route of [[mobs]] or [[spawners]] can have `then`; start a spawner instead"};
+  return check<RouteStop>(range, stop);
+}
+
 template <class T>
 Fault check(const Range& range, const std::optional<T>& value) {
   return value ? check(range, *value) : Fault();

@@ -237,7 +237,13 @@ void review_target(Mob& mob, const Eyes& eyes, bool look) {
 void choose_target(Mob& mob, bool look) {
   Senses& senses = mob.senses();
   senses.has_news = false;
-  if (senses.evading || (mob.now < senses.grace_until && !senses.provoked)) return;
+  if (senses.evading) return;
+  if (mob.now < senses.grace_until && !senses.provoked) {
+    // Whom it knows may be too far away to keep it awake.
+    senses.has_news = !senses.contacts.empty();
+    if (senses.has_news) mob.wake_at(senses.grace_until);
+    return;
+  }
   if (senses.target && !senses.must_drop && is_sheltered(mob, senses.target.slot))
     senses.must_drop = Reason::untargetable;
   const Eyes eyes(mob);

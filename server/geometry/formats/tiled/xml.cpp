@@ -78,9 +78,9 @@ class Reshaper {
       const std::string_view key = attribute.name();
       const bool is_number = std::ranges::count(kNumberAttributes, key) > 0 ||
                              (key == "value" && has_number_type(element));
-      const auto number = is_number ? try_number(trimmed(attribute.value())) : std::nullopt;
       Node& member = add_member(value, key, std::string(attribute.value()));
-      if (number) member.value = *number;
+      if (!is_number) continue;
+      if (const auto number = try_number(trimmed(attribute.value()))) member.value = *number;
     }
   }
 
