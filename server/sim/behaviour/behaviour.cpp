@@ -71,6 +71,9 @@ bool obey(Mob& mob, const Order& order) {
     return false;
   }
   if (order.kind == OrderKind::attack) return false;
+  const Extras& extras = *mob.behaviour().extras;
+  if (order.is_part_of_fight && !extras.has_reached_order && extras.seek != SeekState::done)
+    keep_in_mind(mob, mob.senses().target, mob.senses().last_at);
   calm_down(mob);
   set_state(mob, MobState::follow);
   if (order.kind == OrderKind::follow) {

@@ -23,8 +23,10 @@ struct Order {
   std::optional<float> speed;
   Handle leader;
   std::string tag;
+  // A rule gave it as a part of a fight, so the mob remembers its foe meanwhile.
+  bool is_part_of_fight = false;
 };
-MOBMIND_SAVED(Order, kind, to, speed, leader, tag)
+MOBMIND_SAVED(Order, kind, to, speed, leader, tag, is_part_of_fight)
 
 // This is how far a mob has got in going to the nearest thing with a tag.
 enum class SeekState : std::uint8_t { none, choosing, going, done, impossible };

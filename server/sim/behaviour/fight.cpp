@@ -243,6 +243,7 @@ void fight(Mob& mob) {
   face_target(mob);
   note_missing_path(mob, may_attack && intent.motive != Motive::waits_its_turn);
   if (may_attack && !is_settling(mob)) try_attack(mob);
+  if (!intent.may_attack && !seeks) try_support(mob);
   if (tactic == Tactic::simple) skip_steering(mob);
 }
 

@@ -16,6 +16,12 @@ enum class Hindrance : std::uint8_t { cooldown, too_early, silenced, no_turn, co
 bool is_plain_attack(const WorldState& world, Slot slot, const Skill& skill) {
   return &skill == &world.kind_of(slot).rules->attack;
 }
+// It strikes no foe, so one that runs away or waits its turn may still use it.
+bool is_support(const Skill& skill) {
+  const bool is_on_itself =
+      skill.picks(Pool::self) && skill.radius + skill.angle + skill.width == 0;
+  return skill.target && (is_on_itself || skill.is_for_friends());
+}
 bool needs_search(const Skill& skill) {
   return skill.target ? skill.target->of != Pool::target : skill.heal > 0;
 }
@@ -40,7 +46,8 @@ bool find_hindrance(const WorldState& world, Slot slot, const Skill& skill, Stop
   if (world.stats[slot].has(EffectKind::silence) && !is_plain_attack(world, slot, skill) &&
       stops(Hindrance::silenced, kNever))
     return true;
-  if (!skill.is_for_friends() && waits_its_turn(world, slot) && stops(Hindrance::no_turn, kNever))
+  if (!skill.is_for_friends() && waits_its_turn(world, slot) && !is_support(skill) &&
+      stops(Hindrance::no_turn, kNever))
     return true;
   return !holds({world, slot}, skill.when) && stops(Hindrance::condition, kNever);
 }
@@ -171,6 +178,13 @@ bool try_attack(Mob& mob) {
     if (try_skill(mob, mob.world.rules->skills[skill])) return true;
   }
   return try_skill(mob, mob.rules().attack);
+}
+
+bool try_support(Mob& mob) {
+  return is_able(mob) && std::ranges::any_of(mob.rules().skills, [&](SkillIndex index) {
+           const Skill& skill = mob.world.rules->skills[index];
+           return is_support(skill) && try_skill(mob, skill);
+         });
 }
 
 bool use_peaceful_skills(Mob& mob) {

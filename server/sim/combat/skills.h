@@ -58,6 +58,8 @@ struct Mark {
 
 // This starts the first skill that is ready and has a target in reach, and returns whether it did.
 bool try_attack(Mob& mob);
+// This does the same for the skills whose `target` is itself or its friends.
+bool try_support(Mob& mob);
 // This does the same for the skills that need no fight, such as healing.
 bool use_peaceful_skills(Mob& mob);
 // This starts the first of its waiting casts, if it can.

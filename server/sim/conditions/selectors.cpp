@@ -131,6 +131,17 @@ bool is_left_out(const Viewpoint& view, const Selector& selector, Slot slot) {
          slot == (selector.except == Except::self ? view.self : target_of(view).slot);
 }
 
+// Counting the company of every candidate would take time by the square of their number.
+std::optional<Condition> without_head_counts(const std::optional<Condition>& when) {
+  if (!when || !(when->packmates_at_least || when->packmates_at_most || when->players_at_least ||
+                 when->players_at_most))
+    return std::nullopt;
+  Condition rest = *when;
+  rest.packmates_at_least = rest.packmates_at_most = std::nullopt;
+  rest.players_at_least = rest.players_at_most = std::nullopt;
+  return rest;
+}
+
 }  // namespace
 
 FactionMask friends_of(const WorldState& world, FactionIndex own) {
@@ -185,31 +196,37 @@ Selection select(const Viewpoint& view, const Selector& selector, float range,
     ranked = std::move(spare_lists.back());
     spare_lists.pop_back();
   }
+  const std::optional<Condition> cheap_part = without_head_counts(selector.when);
+  const std::optional<Condition>& first_test = cheap_part ? cheap_part : selector.when;
   Selection selection;
   gather_pool(view, selector.of, at, reach, [&](Slot slot) {
     ++selection.looked_at;
     const float distance = glm::distance(at, world.position_of(slot));
     if (distance > reach || is_left_out(view, selector, slot)) return;
-    if (selector.when && !failing_key(view, *selector.when, slot).empty()) return;
+    if (first_test && !failing_key(view, *first_test, slot).empty()) return;
     ranked.push_back(
         {key_for(view, selector.pick, slot, distance), distance, world.bodies[slot].id, slot});
   });
   std::sort(ranked.begin(), ranked.end());
   ranked.erase(std::unique(ranked.begin(), ranked.end()), ranked.end());
 
-  thread_local std::vector<Slot> chosen;
-  chosen.clear();
+  // Those who pass move to the front, since a test may select in turn.
+  std::size_t taken = 0;
   const std::size_t wanted = selector.pick == Pick::all ? limits::kSelected : selector.count;
   std::size_t passed_over = 0;
   for (const Ranked& each : ranked) {
-    if (chosen.size() == wanted || passed_over == kMostPassedOver) break;
+    if (taken == wanted || passed_over == kMostPassedOver) break;
     if ((selector.of != Pool::foes || sees_or_knows(view, each.slot)) &&
-        (!passes || passes(each.slot))) {
-      chosen.push_back(each.slot);
+        (!passes || passes(each.slot)) &&
+        (!cheap_part || failing_key(view, *selector.when, each.slot).empty())) {
+      ranked[taken++] = each;
     } else {
       ++passed_over;
     }
   }
+  thread_local std::vector<Slot> chosen;
+  chosen.clear();
+  for (const Ranked& each : std::span(ranked).first(taken)) chosen.push_back(each.slot);
   ranked.clear();
   spare_lists.push_back(std::move(ranked));
   selection.slots = chosen;

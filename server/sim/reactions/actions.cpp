@@ -192,11 +192,18 @@ class Performance {
       work += kWorkOfASpawn * spawn->count;
   }
 
+  void go_on_fighting(EntityId mob) {
+    Behaviour& behaviour = world_.behaviours[world_.handle_for(mob).slot];
+    behaviour.extras->order->is_part_of_fight = behaviour.fight_began != kNever;
+  }
+
   void follow_up(const Command& command, const CommandResult& result) {
     if (const auto* dash = std::get_if<command::Dash>(&command)) {
       const Signals& signals = world_.signals[world_.handle_for(dash->mob).slot];
       if (signals.delay == Delay::dash) busy_until_ = std::max(busy_until_, signals.delay_ends);
     }
+    if (const auto* move = std::get_if<command::OrderMove>(&command)) go_on_fighting(move->mob);
+    if (const auto* seek = std::get_if<command::OrderSeek>(&command)) go_on_fighting(seek->mob);
     const Body* self = world_.find(sequence_.self);
     if (self == nullptr || self->is_player) return;
     // Whom a mob brings back joins its fight, and what it leaves behind turns on its killer.
