@@ -12,7 +12,10 @@ browserTests('an encounter in the inspector', {
       speed = 0
       turn_rate = 0
       modes.angry = { armour = 1 }
-      rules = [{ name = "rage", if = { health_below = 0.5 }, then = [{ do = "mode", mode = "angry" }] }]
+      rules = [
+        { name = "rage", if = { health_below = 0.5 }, then = [{ do = "mode", mode = "angry" }] },
+        { name = "mutter", every = 90, if = { state = "idle" }, then = [{ do = "say", text = "Hm." }] },
+      ]
       [skills]
       fire = { aim = "ground", range = 20, radius = 2, windup = 1, lasts = 1, damage = 1 }
       dart = { aim = "ground", range = 20, speed = 7, windup = 0, damage = 1 }`;
@@ -47,6 +50,8 @@ browserTests('an encounter in the inspector', {
 
     await ui.clickAt(2, 4);
     await ui.shows('#details [aria-label=Rules]', /rage\s+.*health/i);
+    await ui.shows('#details [aria-label=Timers]', /mutter\s+every: [\d.]+ s left/);
+    await ui.shows('#details [aria-label=Skills]', /attack\s+\w/);
     await Promise.all([host.damage({ target: 1n, amount: 60 }), host.step(3)]);
     await ui.shows('#details [aria-label=Why]', /Mode\s+angry/);
     await ui.shows('#details [aria-label="Last fired"]', /rage/);

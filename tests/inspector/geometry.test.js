@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { EventEmitter } from 'node:events';
 import test from 'node:test';
 import { fileURLToPath } from 'node:url';
 
@@ -13,6 +14,7 @@ const MODULES = [
   'map/camera',
   'map/scene',
   'words',
+  'world/cues',
 ];
 const { outputFiles } = await build({
   stdin: {
@@ -29,6 +31,7 @@ const {
   chooseDetail,
   clockTime,
   cornersOf,
+  Cues,
   cutFan,
   distanceToBox,
   exposedSpans,
@@ -161,4 +164,12 @@ test('only the ids of spawned mobs are shortened', () => {
 
 test('a time never shows 60 seconds', () => {
   assert.deepEqual([0, 59.99, 723.45].map(clockTime), ['0:00.0', '0:59.9', '12:03.4']);
+});
+
+test('the arc of a glimpse fades, though no event says so', () => {
+  const mob = { target: 0n };
+  const replica = Object.assign(new EventEmitter(), { tickRate: 20, entity: () => mob });
+  const cues = new Cues(replica);
+  replica.emit('awareness', { event: 'awareness', tick: 100, value: 0.8 });
+  assert.deepEqual([cues.awarenessOf(mob, 105), cues.awarenessOf(mob, 160)], [0.8, 0]);
 });

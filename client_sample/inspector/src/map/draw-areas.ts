@@ -2,8 +2,9 @@
 
 import { distance, yawTowards, type Vec3 } from 'mobmind-client';
 
+import { openFan } from '../level/sight.js';
 import { COLOURS } from '../palette.js';
-import { traceFan } from './draw-senses.js';
+import { cutByWalls, traceFan } from './draw-senses.js';
 import { disc, faded, type Pen } from './pen.js';
 import type { Scene } from './scene.js';
 
@@ -23,7 +24,12 @@ interface Shape {
 
 export const hasArea = ({ radius, angle, width }: Shape) => radius > 0 || angle > 0 || width > 0;
 
-function traceLine(pen: Pen, { camera }: Scene, from: Vec3, shape: Shape, length: number): void {
+function traceLine(pen: Pen, scene: Scene, from: Vec3, shape: Shape, reach: number): void {
+  const { camera } = scene;
+  // A fan this narrow is the line's middle.
+  const middle = openFan(shape.yaw, 0.1, reach, 1);
+  cutByWalls(scene, middle, from, reach);
+  const [length] = middle.lengths;
   const [sin, cos] = [Math.sin, Math.cos].map((ratio) => ratio((shape.yaw * Math.PI) / 180));
   const half = shape.width / 2;
   pen.beginPath();
@@ -50,7 +56,7 @@ function traceArea(pen: Pen, scene: Scene, at: Vec3, shape: Shape, share = 1): b
   if (!view.shows(at.y) || !scene.inView(camera.screenX(at.x), camera.screenY(at.z), margin))
     return false;
   const from = { ...at, y: at.y + BLOW_METRES };
-  if (shape.angle <= 0 && shape.width > 0) traceLine(pen, scene, at, shape, reach * share);
+  if (shape.angle <= 0 && shape.width > 0) traceLine(pen, scene, from, shape, reach * share);
   else traceFan(pen, scene, from, shape.yaw, isCircle ? 360 : shape.angle, reach * share);
   return true;
 }

@@ -70,8 +70,8 @@ function traceShape(pen: Pen, scene: Scene, { entity, x, y }: Sprite, shape: num
 function drawGauges(pen: Pen, scene: Scene, { entity, x, y }: Sprite): void {
   if (entity.state === 'dead') return;
   const size = scene.sizeOf(entity);
-  const awareness = scene.watch.cues.awareness.get(entity) ?? 0;
-  if (awareness > 0 && entity.target === 0n) {
+  const awareness = scene.watch.cues.awarenessOf(entity, scene.time);
+  if (awareness > 0) {
     pen.lineWidth = 2;
     ring(pen, x, y, size * 1.4 + 2, COLOURS.noise, awareness);
   }

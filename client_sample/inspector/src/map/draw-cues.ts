@@ -52,7 +52,7 @@ export function drawAmounts(pen: Pen, scene: Scene): void {
     const text = `${amount > 0 ? '+' : '−'}${Math.round(Math.abs(amount))}`;
     const y = sprite.y - scene.sizeOf(entity) * 1.4 - 19 - age * 22;
     pen.globalAlpha = Math.min(1, 2.5 * (1 - age));
-    caption(pen, text, sprite.x + drift * 18, y, amount > 0 ? COLOURS.healing : COLOURS.damage);
+    caption(pen, text, sprite.x + drift * 22, y, amount > 0 ? COLOURS.healing : COLOURS.damage);
   }
   pen.globalAlpha = 1;
 }

@@ -3,7 +3,7 @@
 import { distance, type Vec3 } from 'mobmind-client';
 
 import { around, overlap } from '../level/plan-index.js';
-import { boxWalls, cutFan, openFan } from '../level/sight.js';
+import { boxWalls, cutFan, openFan, type Fan } from '../level/sight.js';
 import { COLOURS, STATE_COLOURS } from '../palette.js';
 import { disc, faded, inBatches, type Pen } from './pen.js';
 import type { Scene, Sprite } from './scene.js';
@@ -13,20 +13,8 @@ const MOST_CONES = 80;
 const MOST_TARGET_LINES = 600;
 const RIM_PIXELS_APART = 4;
 
-/**
- * This adds to the path what an eye sees within a radius and an angle, as far as the walls let it.
- */
-export function traceFan(
-  pen: Pen,
-  scene: Scene,
-  eye: Vec3,
-  yaw: number,
-  angle: number,
-  radius: number,
-): void {
-  const { camera, watch } = scene;
-  const degreesApart = (RIM_PIXELS_APART / (radius * camera.scale)) * (180 / Math.PI);
-  const fan = openFan(yaw, angle, radius, Math.max(0.5, Math.min(6, degreesApart)));
+/** This ends each ray at the level, at a closed door or at an obstacle that blocks sight. */
+export function cutByWalls({ watch }: Scene, fan: Fan, eye: Vec3, radius: number): void {
   const area = around(eye.x, eye.z, radius);
   if (watch.level) cutFan(fan, eye, watch.level.walls.touching(area));
   for (const door of watch.replica.doors.values()) {
@@ -39,6 +27,23 @@ export function traceFan(
     const reach = around(min.x, min.z, max.x - min.x + max.z - min.z);
     if (blocksSight && overlap(area, reach)) cutFan(fan, eye, boxWalls(obstacle));
   }
+}
+
+/**
+ * This adds to the path what an eye sees within a radius and an angle, as far as the walls let it.
+ */
+export function traceFan(
+  pen: Pen,
+  scene: Scene,
+  eye: Vec3,
+  yaw: number,
+  angle: number,
+  radius: number,
+): void {
+  const { camera } = scene;
+  const degreesApart = (RIM_PIXELS_APART / (radius * camera.scale)) * (180 / Math.PI);
+  const fan = openFan(yaw, angle, radius, Math.max(0.5, Math.min(6, degreesApart)));
+  cutByWalls(scene, fan, eye, radius);
 
   const [x, y] = [camera.screenX(eye.x), camera.screenY(eye.z)];
   pen.beginPath();
@@ -66,8 +71,8 @@ function drawCone(pen: Pen, scene: Scene, { entity, at, colour }: Sprite, bold: 
     sightAngle,
     sightRadius,
   );
-  // A wide cone is fainter, or a pack of them would hide the map.
-  const strength = bold ? 1.8 : Math.min(1, (110 / sightAngle) ** 1.5);
+  // A wide cone is fainter, or it would hide the map and look like a warning.
+  const strength = (bold ? 1.8 : 1) * Math.min(1, (110 / sightAngle) ** 1.5);
   pen.fillStyle = faded(colour, 0.085 * strength);
   pen.fill();
   // This is one pixel of the screen, which is much cheaper to draw than any thicker line.

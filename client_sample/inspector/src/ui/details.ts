@@ -14,7 +14,16 @@ import type { View } from '../view.js';
 import { capital, figure, nameOf, shortId, withShortIds } from '../words.js';
 import type { Watch } from '../world/watch.js';
 import { byId, fill, h, onClickOf, type Child } from './dom.js';
-import { dot, eventRow, meter, nameButton, reasonRow, tinted, verdictList } from './parts.js';
+import {
+  dot,
+  eventRow,
+  explanation,
+  meter,
+  nameButton,
+  reasonRow,
+  tinted,
+  verdictList,
+} from './parts.js';
 
 const MOST_LISTED = 24;
 const MOST_LISTED_PLAYERS = 6;
@@ -104,7 +113,7 @@ function summary(watch: Watch, entity: Entity): HTMLElement {
 }
 
 function fact(label: string, value: Child, why = ''): Child[] {
-  return [h('dt', label), h('dd', value, why && h('p', capital(withShortIds(why))))];
+  return [h('dt', label), h('dd', value, why && explanation(withShortIds(why)))];
 }
 
 function mind(watch: Watch, mob: Entity, why?: WhyAnswer): HTMLElement {

@@ -46,8 +46,14 @@ export function eventRow(watch: Watch, entry: Entry, withActor: boolean): HTMLEl
   );
 }
 
+/** The server puts the keys of a world file between backticks. */
+export function explanation(why: string): HTMLElement {
+  const parts = capital(why).split('`');
+  return h('p', ...parts.map((part, index) => (index % 2 === 0 ? part : h('code', part))));
+}
+
 export function reasonRow(who: Child, why: string, targeted: boolean): HTMLElement {
-  return h('li', tinted(targeted ? STATE_COLOURS.combat : COLOURS.wall), who, h('p', capital(why)));
+  return h('li', tinted(targeted ? STATE_COLOURS.combat : COLOURS.wall), who, explanation(why));
 }
 
 export function verdictList(player: Entity, verdicts: Verdict[]): HTMLElement {

@@ -1,6 +1,8 @@
 import type { Entity, EventOf, Replica, Vec3 } from 'mobmind-client';
 
 const MOST_OF_A_KIND = 400;
+// The server reports awareness only as it grows, so the map lets it fade at a pace of its own.
+const AWARENESS = { heldSeconds: 0.5, fadeSeconds: 1.5 };
 
 /** A mark is timed in ticks, so that it stands still while the world is paused. */
 interface Timed {
@@ -42,10 +44,9 @@ export class Cues {
   readonly noises: Marks<{ at: Vec3; loudness: number; thrown: boolean }>;
   readonly windups: Marks<{ attacker: Entity; attack: EventOf<'attack'> }>;
   readonly amounts: Marks<{ entity: Entity; amount: number; drift: number }>;
-  /** This is how far each mob has got in noticing someone. */
-  readonly awareness = new WeakMap<Entity, number>();
+  readonly #awareness = new WeakMap<Entity, EventOf<'awareness'>>();
 
-  constructor(replica: Replica) {
+  constructor(private readonly replica: Replica) {
     this.speech = new Marks(replica);
     this.noises = new Marks(replica);
     this.windups = new Marks(replica);
@@ -72,12 +73,20 @@ export class Cues {
         } else if (event.event === 'attack') {
           this.windups.add({ attacker: entity, attack: event }, Math.max(0.15, event.windup));
         } else if (event.event === 'awareness') {
-          this.awareness.set(entity, event.value);
+          this.#awareness.set(entity, event);
         } else if (event.amount >= 0.5) {
           const amount = event.event === 'healed' ? event.amount : -event.amount;
-          this.amounts.add({ entity, amount, drift: (blows++ % 3) - 1 }, 0.9);
+          this.amounts.add({ entity, amount, drift: (blows++ % 5) - 2 }, 0.9);
         }
       });
     }
+  }
+
+  /** This is how far a mob has got in noticing someone, from 0 to 1, at a time in ticks. */
+  awarenessOf(mob: Entity, time: number): number {
+    const latest = this.#awareness.get(mob);
+    if (!latest || mob.target !== 0n) return 0;
+    const fading = (time - latest.tick) / this.replica.tickRate - AWARENESS.heldSeconds;
+    return Math.max(0, latest.value - Math.max(0, fading) / AWARENESS.fadeSeconds);
   }
 }

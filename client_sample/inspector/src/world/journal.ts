@@ -127,7 +127,7 @@ export function tell({ event, other }: Entry): Sentence {
     case 'state_changed':
       return [`changed state to ${event.state}`];
     case 'attack':
-      return [`used ${event.skill}`, ...by('on')];
+      return [`used ${event.skill}`, ...(id === event.entity ? [] : by('on'))];
     case 'interrupted':
       return [`was interrupted in ${event.skill}`];
     case 'mode_changed':
