@@ -16,6 +16,7 @@ namespace {
 constexpr std::size_t kMostCopies = 3;
 // One works and the others wait. The rest of the HTTP threads stay free for the probes.
 constexpr int kMostCallers = 4;
+constexpr std::size_t kMostSpans = 256;
 constexpr std::chrono::seconds kIdleTime{30};
 constexpr std::size_t kLargeClipBytes = std::size_t{16} << 20;
 
@@ -108,8 +109,9 @@ std::optional<Timeline::Span> Timeline::span_of(const Directory::Entry& world) {
   const std::vector<store::Segment> segments = archive->segments(world.info.name);
   if (segments.empty()) return std::nullopt;
 
-  const std::lock_guard lock(span_mutex_);
-  if (const std::pair key(world.info.epoch, segments.front().id); key != span_key_) {
+  const std::lock_guard lock(spans_mutex_);
+  const std::pair key(world.info.epoch, segments.front().id);
+  if (!spans_.contains(key)) {
     store::RecordingReader reader(*archive, world.info.name, ignore_damage);
     const std::optional<store::Checkpoint> oldest = reader.open_next();
     if (!oldest) return std::nullopt;
@@ -117,10 +119,10 @@ std::optional<Timeline::Span> Timeline::span_of(const Directory::Entry& world) {
       while (reader.next_block() || reader.follow()) {
       }
     }
-    span_ = {oldest->header.end_tick - 1, reader.furthest_tick() - 1};
-    span_key_ = key;
+    if (spans_.size() == kMostSpans) spans_.clear();
+    spans_[key] = {oldest->header.end_tick - 1, reader.furthest_tick() - 1};
   }
-  return Span{span_.first, std::max(span_.last, world.info.tick)};
+  return Span{spans_[key].first, std::max(spans_[key].last, world.info.tick)};
 }
 
 Timeline::Frames Timeline::with_copy_at(const Directory::Entry& world, Tick tick,

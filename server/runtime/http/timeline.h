@@ -6,6 +6,7 @@
 
 #include <condition_variable>
 #include <list>
+#include <map>
 #include <thread>
 
 #include "runtime/settings.h"
@@ -67,10 +68,9 @@ class Timeline {
   std::list<Copy> copies_;
   std::condition_variable_any stopped_;
 
-  // Finding a span reads a whole checkpoint, so the latest is kept until its segment is pruned.
-  std::mutex span_mutex_;
-  std::pair<Epoch, std::uint64_t> span_key_;
-  Span span_;
+  // Finding a span reads a whole checkpoint, so each is kept by its world and its oldest segment.
+  std::mutex spans_mutex_;
+  std::map<std::pair<Epoch, std::uint64_t>, Span> spans_;
 
   std::jthread sweeper_;
 };
