@@ -5,7 +5,8 @@ find_library(DETOUR_CROWD_LIBRARY DetourCrowd REQUIRED)
 find_library(DETOUR_TILE_CACHE_LIBRARY DetourTileCache REQUIRED)
 
 add_executable(mobmind-bench bullet_peer.cpp fanout.cpp tile_cache_peer.cpp)
-mobmind_group(mobmind-bench workloads arena.cpp crowd_peer.cpp main.cpp obstacles.cpp ratios.cpp rules.cpp stress.cpp)
+mobmind_group(mobmind-bench workloads arena.cpp crowd_peer.cpp godot_peer.cpp main.cpp obstacles.cpp
+              ratios.cpp rules.cpp stress.cpp)
 target_compile_definitions(mobmind-bench PRIVATE MOBMIND_VERSION="${PROJECT_VERSION}")
 target_include_directories(mobmind-bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_include_directories(mobmind-bench SYSTEM PRIVATE ${BULLET_INCLUDE_DIRS}

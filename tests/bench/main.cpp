@@ -18,6 +18,7 @@ constexpr Benchmark kBenchmarks[] = {
     {"fov", "100,000 mobs look for 1,000 targets, against Bullet", bench_fov},
     {"chase", "20,000 mobs chase 1,000 targets, against DetourCrowd", bench_chase},
     {"world", "whole ticks of 100,000 mobs and 1,000 players, against both", bench_world},
+    {"godot", "`world`, against a Godot project at the size that suits it best", bench_godot},
     {"fanout", "interest, encoding and sending to 1,000 clients, against bare send", bench_fanout},
     {"threads", "`world` on two threads, against one", bench_threads},
     {"obstacles", "obstacles come and go among 100,000 mobs, against DetourTileCache",

@@ -45,6 +45,8 @@ Result bench_fov();
 Result bench_chase();
 Result bench_world();
 Result bench_threads();
+// godot_peer.cpp
+Result bench_godot();
 // fanout.cpp
 Result bench_fanout();
 // obstacles.cpp
