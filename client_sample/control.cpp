@@ -81,6 +81,23 @@ std::string as_toml(const std::string& value) {
   return json_quoted(value);
 }
 
+Multipliers multipliers_of(const ControlFlags& flags) {
+  Multipliers multiply;
+  const std::map<std::string, float*> stats{{"health", &multiply.health},
+                                            {"damage", &multiply.damage},
+                                            {"damage_taken", &multiply.damage_taken},
+                                            {"armour", &multiply.armour},
+                                            {"speed", &multiply.speed},
+                                            {"sight", &multiply.sight},
+                                            {"cooldown", &multiply.cooldown}};
+  for (const auto& [stat, factor] : flags.multiply) {
+    if (!stats.contains(stat))
+      throw Failure(kBadInput, "--multiply: there is no stat " + json_quoted(stat));
+    *stats.at(stat) = factor;
+  }
+  return multiply;
+}
+
 void print_world(const wire::WorldInfo& world) {
   const char* state = world.ending()    ? "ending"
                       : world.stepped() ? "stepped"
@@ -183,9 +200,10 @@ ExitCode list_worlds(const ServerFlags& server, const ControlFlags&) {
 }
 
 ExitCode create_world(const ServerFlags& server, const ControlFlags& flags) {
+  const Multipliers multiply = multipliers_of(flags);
   Asker(server, Standing::lobby_host)
       .ask(request::create_world(flags.name, flags.template_name, flags.seed, flags.stepped,
-                                 static_cast<float>(flags.expire_after)),
+                                 static_cast<float>(flags.expire_after), multiply),
            print_world);
   return kSuccess;
 }

@@ -151,6 +151,10 @@ std::map<CLI::App*, Control> add_controls(CLI::App& program, ServerFlags& server
   create.add_flag("--stepped", flags.stepped, "Advance it only when a host says so");
   add_number(create, "--expire-after", flags.expire_after, 0, 86'400,
              "Seconds without a player that destroy it; 0 is never");
+  create.add_option("--multiply", flags.multiply, "Scale a stat of every mob, as in health=2")
+      ->delimiter('=')
+      ->type_name("STAT=FACTOR")
+      ->allow_extra_args(false);
   add("destroy", destroy_world, "Destroy a world")
       .add_option("NAME", flags.name, "The world's")
       ->required();

@@ -90,6 +90,7 @@ struct ControlFlags {
   std::uint64_t seed = 0;
   bool stepped = false;
   double expire_after = 0;
+  std::vector<std::pair<std::string, float>> multiply;
 };
 
 ExitCode list_entities(const ServerFlags& server, const ControlFlags& flags);

@@ -53,18 +53,32 @@ class Mirror {
   }
   EntityState state_of(Slot slot) const { return state_at(entities_[slot], tick_, tick_rate_); }
   std::optional<Vec3> player_position(EntityId id) const;
-  bool is_hidden_player(EntityId id) const;
+  // This says whether the client of that player may be told of the entity or fixture.
+  bool is_visible_to(Item item, EntityId player) const;
+  // If the event's place would give a hidden player away, this is that player.
+  EntityId betrayed_by(const EventBody& body) const;
+  // This is the attack that the entity is winding up, with the time that is left, if others can
+  // dodge it.
+  std::optional<Event> warning_of(Item item) const;
 
   const EventBody& fixture(Item item) const { return *fixtures_[index_of(item)]; }
   FixtureKey key_of(Item item) const { return fixture_in(fixture(item))->key; }
 
  private:
   EntityState& entity_in(Slot slot);
+  bool is_hidden_player(EntityId id) const;
+  void note_windup(const Event& event);
+  void limit_audience(Item item, EntityId involved);
 
   int tick_rate_;
   Tick tick_ = 0;
   std::vector<EntityState> entities_;
   std::unordered_map<EntityId, Slot> players_;
+  std::unordered_map<EntityId, Slot> private_mobs_;
+  // Each attack stands with the tick of its start.
+  std::unordered_map<Slot, std::pair<event::Attack, Tick>> warnings_;
+  // Only these players are told of the projectile or zone of a private mob or a hidden player.
+  std::unordered_map<Item, std::vector<EntityId>> audiences_;
   std::vector<std::optional<EventBody>> fixtures_;
   std::vector<std::uint32_t> free_fixtures_;
   std::map<FixtureKey, std::uint32_t> fixture_indices_;

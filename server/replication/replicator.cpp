@@ -61,6 +61,7 @@ void Replicator::apply(const Frame& frame, std::uint32_t tick_micros, std::uint8
   moved_items_.clear();
   arrivals_.clear();
   departures_.clear();
+  repeated_warnings_.clear();
 }
 
 // The entities of a tick's events lie all over memory.
@@ -103,10 +104,7 @@ void Replicator::take_entity_event(const Event& event) {
   } else if (const auto* profile = body_as<event::ProfileChanged>(event);
              profile != nullptr && profile->hidden != mirror_.entity(slot).hidden) {
     mirror_.apply(event);
-    for (std::size_t i = interest_.watchers_of(slot).size(); i-- > 0;) {
-      View& view = *interest_.watchers_of(slot)[i];
-      if (!may_show(slot, view)) leave(slot, view);
-    }
+    hide_from_strangers(slot);
     moved_items_.push_back(slot);
   }
   publish(event, slot);
@@ -116,23 +114,20 @@ void Replicator::take_entity_event(const Event& event) {
   if (!mirror_.holds(slot)) interest_.remove(slot);
 }
 
-// The light is everywhere. Only the views of the whole world are told of whatever else has no place.
+// Only the views of the whole world are told of what happens in no particular place, but the light
+// falls everywhere.
 void Replicator::take_world_event(const Event& event) {
   std::optional<std::uint32_t> number;
   if (body_as<event::Light>(event) != nullptr) {
+    light_ = event;
     for (const std::unique_ptr<View>& view : views_) {
-      if (view && view->stage != View::Stage::blank) offer(event, *view, number);
+      if (view && view->subscription.interest != InterestKind::none) offer(event, *view, number);
     }
     return;
   }
-  const auto* noise = body_as<event::Noise>(event);
-  const bool is_secret = noise != nullptr && mirror_.is_hidden_player(noise->source);
+  const EntityId betrayed = mirror_.betrayed_by(event.body);
   const auto offer_to = [&](View& view) {
-    if (is_secret && view.subscription.interest == InterestKind::follow &&
-        !view.follows(noise->source)) {
-      return;
-    }
-    offer(event, view, number);
+    if (view.may_locate(betrayed)) offer(event, view, number);
   };
   std::visit(
       [&]<class Body>(const Body& body) {
@@ -148,6 +143,7 @@ void Replicator::take_fixture(const Event& event, const FixtureState& fixture) {
   const Item item = mirror_.set_fixture(fixture.key, event.body);
   if (!fixture.present) {
     interest_.place(item, cell_of(flat(fixture.at)));
+    hide_from_strangers(item);
     publish(event, item);
     interest_.remove(item);
     mirror_.remove_fixture(item);
@@ -157,6 +153,7 @@ void Replicator::take_fixture(const Event& event, const FixtureState& fixture) {
   }
   // A fixture's event holds its whole state, so it also serves those who see it for the first time.
   introduce(item, fixture.at);
+  hide_from_strangers(item);
   hide_distant_jump(item, kNoEntity, fixture.at);
   publish(event, item);
 }
@@ -171,8 +168,24 @@ void Replicator::introduce(Item item, Vec3 at) {
 
 // A view that follows a player is that player's client. The other kinds need an unscoped token.
 bool Replicator::may_show(Item item, const View& view) const {
-  return is_fixture(item) || view.subscription.interest != InterestKind::follow ||
-         mirror_.entity(item).is_visible_to(view.subscription.player);
+  return view.subscription.interest != InterestKind::follow ||
+         mirror_.is_visible_to(item, view.subscription.player);
+}
+
+void Replicator::hide_from_strangers(Item item) {
+  for (std::size_t i = interest_.watchers_of(item).size(); i-- > 0;) {
+    View& view = *interest_.watchers_of(item)[i];
+    if (!may_show(item, view)) leave(item, view);
+  }
+}
+
+// A client that comes upon a windup is told of it again, so that it can draw the warning.
+std::optional<Event> Replicator::warning_for(Item item, const View& view) const {
+  std::optional<Event> warning = mirror_.warning_of(item);
+  const bool is_wanted = warning && view.subscription.repeats_warnings &&
+                         view.kinds[kind_of(warning->body)] &&
+                         view.may_locate(mirror_.betrayed_by(warning->body));
+  return is_wanted ? warning : std::nullopt;
 }
 
 // Those whose region it jumps out of are told that it left, and not where it went.
@@ -189,7 +202,10 @@ void Replicator::hide_distant_jump(Item item, EntityId id, Vec3 to) {
 
 void Replicator::publish(const Event& event, Item item) {
   std::optional<std::uint32_t> number;
-  for (View* view : interest_.watchers_of(item)) offer(event, *view, number);
+  const EntityId betrayed = mirror_.betrayed_by(event.body);
+  for (View* view : interest_.watchers_of(item)) {
+    if (view->may_locate(betrayed)) offer(event, *view, number);
+  }
   for (View* view : whole_world_views_) {
     if (view->holds_by_count(item)) offer(event, *view, number);
   }
@@ -258,6 +274,8 @@ void Replicator::enter(Item item, View& view) {
     found->second = record_.events.add(builder_, write_arrival(builder_, mirror_, item), false);
   }
   view.events.push_back(found->second);
+  if (const std::optional<Event> warning = warning_for(item, view))
+    offer(*warning, view, repeated_warnings_[item]);
 }
 
 void Replicator::leave(Item item, View& view) {

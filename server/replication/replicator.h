@@ -89,6 +89,8 @@ class Replicator {
   void move_region(View& view, const Region& region);
   void review_watchers(Item item);
   bool may_show(Item item, const View& view) const;
+  void hide_from_strangers(Item item);
+  std::optional<Event> warning_for(Item item, const View& view) const;
   void enter(Item item, View& view);
   void leave(Item item, View& view);
   void deliver();
@@ -112,6 +114,8 @@ class Replicator {
   History history_;
   Rewind rewind_;
   Counts counts_;
+  // This is the latest Light, which ends every snapshot.
+  std::optional<Event> light_;
 
   // The views stand by View::index, with gaps.
   std::vector<std::unique_ptr<View>> views_;
@@ -127,6 +131,7 @@ class Replicator {
   std::vector<EntityId> moved_players_;
   std::unordered_map<Item, std::uint32_t> arrivals_;
   std::unordered_map<Item, std::uint32_t> departures_;
+  std::unordered_map<Item, std::optional<std::uint32_t>> repeated_warnings_;
 
   Builder builder_;
   std::vector<TableOffset> tables_;

@@ -139,7 +139,7 @@ bool Replicator::begin_snapshot(View& view) {
   if (next.interest == InterestKind::follow && !view.follows(next.player)) {
     interest_.for_each_cell(view.region.widened(), {}, [&](Cell cell) {
       for (const Item item : interest_.items_in(cell)) {
-        if (is_fixture(item) || mirror_.entity(item).is_visible_to(next.player)) continue;
+        if (mirror_.is_visible_to(item, next.player)) continue;
         if (interest_.unwatch(item, view)) leaving.push_back(item);
       }
     });
@@ -197,10 +197,17 @@ void Replicator::send_piece_to(View& view) {
   header.subscription = view.subscription.id;
   while (!header.last && builder_.GetSize() < piece_bytes()) {
     const std::optional<Item> item = next_to_send(view);
-    if (item) tables_.push_back(write_arrival(builder_, mirror_, *item));
     header.last = !item;
+    if (!item) break;
+    tables_.push_back(write_arrival(builder_, mirror_, *item));
+    if (const std::optional<Event> warning = warning_for(*item, view))
+      tables_.push_back(write_event(builder_, *warning));
   }
   if (header.last) {
+    if (light_ && view.subscription.interest != InterestKind::none &&
+        view.kinds[kind_of(light_->body)]) {
+      tables_.push_back(write_event(builder_, *light_));
+    }
     view.stage = View::Stage::complete;
     view.stream = header.stream = new_stream_key();
     view.stream_start = mirror_.tick();

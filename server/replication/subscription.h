@@ -28,6 +28,8 @@ struct Subscription {
   EntityId player = kNoEntity;
   float radius = 0;
   KindMask kinds = ~KindMask();
+  // A host may take each Attack for a blow to deal, so it is never told of one twice.
+  bool repeats_warnings = true;
 
   bool operator==(const Subscription&) const = default;
 };

@@ -51,6 +51,11 @@ struct View {
   bool follows(EntityId id) const {
     return subscription.interest == InterestKind::follow && subscription.player == id;
   }
+  // Of the players' clients, only its own is told where a hidden player is. 0 is no such player.
+  bool may_locate(EntityId hidden) const {
+    return hidden == kNoEntity || subscription.interest != InterestKind::follow ||
+           subscription.player == hidden;
+  }
   bool holds_by_count(Item item) const {
     return index_of(item) < (is_fixture(item) ? fixtures_sent : slots_sent);
   }

@@ -120,7 +120,8 @@ struct SavedOwner {
 // These set an instance apart from its template for all of its life.
 struct InstanceOptions {
   float expire_after = 0;
-  MOBMIND_FIELDS(expire_after)
+  Multipliers multiply;
+  MOBMIND_FIELDS(expire_after, multiply)
 };
 
 struct Checkpoint {

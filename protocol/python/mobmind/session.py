@@ -185,8 +185,9 @@ class Session:
         seed: int = 0,
         stepped: bool = False,
         expire_after: float = 0,
+        multiply: m.Multipliers | None = None,
     ) -> asyncio.Future[m.WorldInfo]:
-        request = m.CreateWorld(name, template, seed, stepped, expire_after)
+        request = m.CreateWorld(name, template, seed, stepped, expire_after, multiply)
         return self._outbox.ask(request, m.WorldInfo)
 
     def destroy_world(self, name: str) -> asyncio.Future[None]:

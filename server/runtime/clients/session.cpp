@@ -68,6 +68,7 @@ void Session::take(Pong&) { allow_control_message(); }
 void Session::take(Subscription& subscription) {
   if (world_ == nullptr) return close(CloseReason::bad_message, "the lobby has no subscriptions");
   if (!allow_control_message() || !allow(subscription)) return;
+  subscription.repeats_warnings = role_ != Role::host;
   world_->replicator.subscribe(*view_, subscription);
   world_->send_pieces_soon();
 }

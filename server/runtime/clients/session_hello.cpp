@@ -36,6 +36,7 @@ void Session::enter(Hello& hello) {
       .scope_radius = grant_.radius};
   if (hello.lobby) return open(welcome);
   if (!hello.subscription) hello.subscription = grant_.widest();
+  hello.subscription->repeats_warnings = role_ != Role::host;
   if (WorldStream* world = admit_to_world(hello)) join(*world, hello, welcome);
 }
 

@@ -135,6 +135,12 @@ std::optional<Refused> Session::create_world(const Caller& caller,
         WireRefusal::bad_value,
         fmt::format("create_world.expire_after: must be from 0 to {}", limits::kSeconds)};
   }
+  // The factors have the limits of a mob's own.
+  const CommandResult factors = check_values(command::SetStats{1, wanted.multiply});
+  if (factors.refusal != Refusal::none) {
+    return Refused{WireRefusal::bad_value,
+                   "create_world" + factors.message.substr(command::SetStats::kName.size())};
+  }
   return server_.placement.create_world(caller, wanted);
 }
 

@@ -24,6 +24,14 @@ std::optional<store::Outcome> outcome_of(const World& world, const Event& event)
                           .at = world.view(event.entity).value_or(EntityState()).at,
                           .killer = died->killer};
   }
+  if (const auto* sent = std::get_if<event::Signal>(&event.body)) {
+    const EntityState sender = world.view(event.entity).value_or(EntityState());
+    return store::Outcome{.kind = store::OutcomeKind::signal,
+                          .archetype = std::string(sender.archetype.text()),
+                          .label = sender.label,
+                          .at = sender.at,
+                          .signal = sent->signal};
+  }
   return std::nullopt;
 }
 

@@ -21,6 +21,16 @@ WorldSetup setup_under(WorldSetup setup, const std::shared_ptr<const Rules>& rul
   return setup;
 }
 
+WorldSetup setup_of(const LoadedWorld& source, const store::InstanceOptions& instance) {
+  WorldSetup setup = source.setup;
+  std::vector<float> factors;
+  for_each_field(instance.multiply,
+                 [&](std::string_view, float factor) { factors.push_back(factor); });
+  auto next = factors.begin();
+  for_each_field(setup.multiply, [&](std::string_view, float& factor) { factor *= *next++; });
+  return setup;
+}
+
 }  // namespace
 
 Simulation::Simulation(const Settings& settings, const Workers& workers,
@@ -30,7 +40,7 @@ Simulation::Simulation(const Settings& settings, const Workers& workers,
       gate_(settings, source_->script),
       outcomes_(settings.max_outcomes),
       instance_(instance) {
-  WorldSetup setup = source_->setup;
+  WorldSetup setup = setup_of(*source_, instance_);
   if (seed != 0) setup.seed = seed;
   world_ = std::make_unique<World>(setup, options_with(workers));
 }
@@ -44,8 +54,8 @@ Simulation::Simulation(const Settings& settings, const Workers& workers,
       instance_(checkpoint.instance) {
   outcomes_.apply(std::move(checkpoint.outcomes));
   const SavedWorld saved{std::move(checkpoint.essentials), std::move(checkpoint.image)};
-  world_ = std::make_unique<World>(setup_under(source_->setup, reload.rules), saved, losses,
-                                   options_with(workers));
+  world_ = std::make_unique<World>(setup_under(setup_of(*source_, instance_), reload.rules), saved,
+                                   losses, options_with(workers));
   gate_.restore(checkpoint, *world_, reload);
 }
 

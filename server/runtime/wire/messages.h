@@ -102,7 +102,8 @@ struct CreateWorld {
   std::uint64_t seed = 0;
   bool stepped = false;
   float expire_after = 0;
-  MOBMIND_FIELDS(name, template_name, seed, stepped, expire_after)
+  Multipliers multiply;
+  MOBMIND_FIELDS(name, template_name, seed, stepped, expire_after, multiply)
 };
 
 struct DestroyWorld {

@@ -152,7 +152,7 @@ NewWorld WorldBuilder::create(const WorldOrder& order) {
   const Template& from = template_named(wanted.template_name);
   const auto simulation =
       std::make_shared<Simulation>(context_.settings, workers_, from.source, wanted.seed,
-                                   store::InstanceOptions{wanted.expire_after});
+                                   store::InstanceOptions{wanted.expire_after, wanted.multiply});
   const WorldInfo info{.name = wanted.name,
                        .template_name = wanted.template_name,
                        .epoch = order.epoch != 0 ? order.epoch : next_epoch(0),
