@@ -3,7 +3,7 @@ set(environment
     MOBMIND=$<TARGET_FILE:mobmind> MOBMIND_CLIENT=$<TARGET_FILE:mobmind-client>
     PYTHONPATH=${PROJECT_BINARY_DIR}/tests/python:${PROJECT_SOURCE_DIR}/tests/support:${PROJECT_SOURCE_DIR}/tests/store
 )
-foreach(name instances operations outcomes players)
+foreach(name instances operations outcomes own_mobs players)
   add_test(NAME backend.${name} COMMAND ${MOBMIND_PYTHON} -B
                                         ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
   set_tests_properties(backend.${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)

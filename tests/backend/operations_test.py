@@ -94,6 +94,32 @@ class CommandLine(BackendRig):
             self.assertIn(reason, self.client(*words, code=1))
         self.assertIn("not KEY=VALUE", self.client("do", "kill", "7", code=2))
 
+    async def test_do_takes_the_commands_of_encounters_and_levels(self) -> None:
+        self.world.write_text(
+            self.world.read_text() + "[archetypes.wolf.modes.mad]\n[groups.den]\n"
+        )
+        await self.serve()
+        self.client("create", "crypt", "--template=hunt", "--multiply", "health=2")
+        watcher = await self.connect(role=m.Role.OBSERVER, world="crypt")
+        for words in (
+            "spawn archetype=wolf id=7 at=30,0,5 group=den multiply.health=3",
+            "mode mob=7 mode=mad",
+            "skill source=7 skill=fire at=30,0,8",
+            "spawner name=nest archetype=rat count=2 at=10,0,8 radius=1",
+            "obstacle id=1 min=12,0,1 max=13,2,2",
+            "region name=town min=0,0,0 max=4,2,4 safe=true",
+            "light ambient=0.5",
+            "signal signal=dawn group=den",
+        ):
+            self.client("do", *words.split(), "--world=crypt")
+        held = watcher.replica
+        await until(lambda: held.zones and held.regions)
+        self.assertEqual((held.entities[7].mode, held.entities[7].max_health), ("mad", 600))
+        self.assertEqual((len(held.entities), list(held.obstacles)), (4, [1]))
+        self.assertIn(
+            "no stat", self.client("create", "a", "--template=hunt", "--multiply=a=2", code=2)
+        )
+
     async def test_an_operator_keeps_instances_and_kicks_a_player(self) -> None:
         await self.serve()
         self.client("create", "crypt", "--template", "hunt")

@@ -8,7 +8,7 @@ from collections import Counter
 
 from backend_rig import BackendRig, at
 from hunting import FAR_AWAY, HERO, KNIGHT, POISONER, Hunt
-from rig import epoch_of, lines_of, play
+from rig import edit, epoch_of, lines_of, play
 from serving import until
 
 import mobmind as m
@@ -79,6 +79,18 @@ class Ledger(BackendRig):
             (hero.kind, hero.entity, hero.killer, hero.at),
             (m.OutcomeKind.PLAYER_DIED, HERO, KNIGHT, at(30, 2)),
         )
+
+    async def test_signals_of_rules_and_hosts_outlast_a_crash(self) -> None:
+        rule = 'rules = [{ on = "death", then = [{ do = "signal", signal = "squeak" }] }]\n'
+        edit(self.world, "[archetypes.rat]\n", "[archetypes.rat]\n" + rule)
+        await play(await self.start("--outcomes"), 2, m.SendSignal("dawn"), *slay(7))
+        before = await self.read(3)
+        self.assertEqual(
+            [(o.signal, o.entity, o.label) for o in before if o.kind == m.OutcomeKind.SIGNAL],
+            [("dawn", 0, ""), ("squeak", 7, "rat 7")],
+        )
+        await self.restart()
+        self.assertEqual(await self.read(3), before)
 
     async def test_nothing_is_released_before_it_is_durable(self) -> None:
         await self.serve("--stepped", "--outcomes", "--sync-interval", 60)

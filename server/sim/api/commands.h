@@ -458,8 +458,11 @@ struct SetSpawner {
   std::optional<Multipliers> multiply;
   std::optional<bool> connected;
   std::optional<bool> replaces_removed;
+  std::string label;
+  std::vector<EntityId> visible_to;
   MOBMIND_FIELDS(name, on, count, archetype, weights, at, radius, respawn, away_from_players, grace,
-                 route, leader, group, owner, multiply, connected, replaces_removed)
+                 route, leader, group, owner, multiply, connected, replaces_removed, label,
+                 visible_to)
 };
 
 struct SetLight {

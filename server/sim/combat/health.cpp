@@ -110,7 +110,10 @@ void set_health(WorldState& world, Slot slot, float health, float max_health) {
 void save(const WorldState& world, Slot slot, SavedStats& saved) {
   const Stats& stats = world.stats[slot];
   for (const ActiveEffect& active : stats.effects.view()) {
-    saved.effects.push_back({std::string(active.effect.name.text()), active.source.id,
+    const EntityId source = world.find(active.source.handle) != nullptr
+                                ? active.source.id
+                                : credited_for(world, active.source.id);
+    saved.effects.push_back({std::string(active.effect.name.text()), source,
                              world.seconds_until(active.ends), active.stacks, active.absorbs});
   }
   saved.contributions.assign(stats.contributions.view().begin(), stats.contributions.view().end());

@@ -118,6 +118,8 @@ void change_setup(SpawnerSetup& setup, const command::SetSpawner& set) {
   setup.multiply = set.multiply.value_or(setup.multiply);
   setup.connected = set.connected.value_or(setup.connected);
   setup.replaces_removed = set.replaces_removed.value_or(setup.replaces_removed);
+  if (!set.label.empty()) setup.annotation.label = set.label;
+  if (!set.visible_to.empty()) setup.annotation.visible_to = set.visible_to;
 }
 
 }  // namespace
@@ -174,6 +176,8 @@ Outcome run(WorldState& world, const command::Spawn& spawn) {
   mob.traits.is_summon = owner && !world.bodies[owner.slot].is_player;
   if (mob.traits.is_summon) {
     if (Outcome refused = descend_from(world, owner.slot, spawn.count, mob.lineage)) return refused;
+    if (spawn.visible_to.empty())
+      mob.annotation.visible_to = world.annotation_of(world.bodies[owner.slot]).visible_to;
   }
   std::vector<Contact> foes =
       mob.traits.is_summon ? main_foes_of(world, owner.slot) : std::vector<Contact>();

@@ -127,6 +127,8 @@ struct WorldState {
   std::size_t max_entities = limits::kEntities;
   // Few mobs have one.
   std::map<EntityId, Annotation> annotations;
+  // These players' pets have left the world, where their poison or fire may still kill.
+  std::map<EntityId, EntityId> former_owners;
   std::array<std::uint32_t, kValueNames<Rate>.size()> mobs_by_rate{};
 
   std::vector<PlayerState> players;

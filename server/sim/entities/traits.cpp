@@ -24,6 +24,9 @@ Multipliers product_of(const Multipliers& a, const Multipliers& b) {
 }
 
 EntityId credited_for(const WorldState& world, EntityId id) {
+  if (const auto left = world.former_owners.find(id);
+      left != world.former_owners.end() && !world.handle_for(id))
+    return left->second;
   // The bound also ends a ring of owners.
   for (std::uint32_t step = 0; step <= limits::kSummonGenerations && !world.owned.empty(); ++step) {
     const Handle handle = world.handle_for(id);

@@ -21,6 +21,7 @@ void commit_strikes(WorldState& world, Outbox& outbox) {
     strike.attack_id = ++world.last_attack_id;
     std::get<event::Attack>(outbox.events[strike.event].body).attack_id = strike.attack_id;
     world.strikes.push_back(strike);
+    // A skill that is aimed at a point has no target.
     if (strike.target && world.attack_slots[strike.target.slot].rings)
       world.attack_slots[strike.target.slot].rings->last_strike = world.now;
     world.stats[strike.source.slot].casting_until = strike.lands;

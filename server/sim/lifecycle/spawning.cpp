@@ -25,6 +25,18 @@ void take_traits(WorldState& world, Slot slot, const Traits& given) {
   if (const Handle owner = world.handle_for(traits.owner)) edit_traits(world, owner.slot);
 }
 
+// The server's ids rise, so the lowest is usually the pet that left longest ago.
+void remember_owner(WorldState& world, EntityId id) {
+  constexpr std::size_t kRememberedPets = 16'384;
+  const EntityId credited = credited_for(world, id);
+  const Body* owner = world.find(world.handle_for(credited));
+  world.former_owners.erase(id);
+  if (credited == id || (owner != nullptr && !owner->is_player)) return;
+  if (world.former_owners.size() == kRememberedPets)
+    world.former_owners.erase(world.former_owners.begin());
+  world.former_owners.emplace(id, credited);
+}
+
 }  // namespace
 
 Traits traits_for(const WorldState& world, std::string_view group, EntityId owner,
@@ -127,6 +139,7 @@ void remove_entity(WorldState& world, Slot slot, Reason reason) {
     }
     world.grid.remove(slot, group_of(body));
   }
+  remember_owner(world, body.id);
   body.life = Life::gone;
   if (!body.is_player) unindex_mob(world, slot);
   world.crowd.file(world, slot);

@@ -259,6 +259,7 @@ void pass_world(StateBytes& stream, WorldState& world) {
                   world.projectiles, world.zones, world.agenda, world.has_spawners_to_fill,
                   world.has_sight_multipliers, world.search_claims);
   stream.pass_all(world.annotations);
+  stream.pass_all(world.former_owners);
   Schedule& schedule = world.schedule;
   stream.pass_all(schedule.wakers, schedule.viewers, schedule.any_wakers, schedule.wake_cells,
                   schedule.open_look_tick, schedule.open_think_tick, schedule.overload);

@@ -212,7 +212,9 @@ command::SetSpawner settings_of(const WorldState& world, const mobmind::Spawner&
           setup.owner,
           setup.multiply,
           setup.connected,
-          setup.replaces_removed};
+          setup.replaces_removed,
+          setup.annotation.label,
+          setup.annotation.visible_to};
 }
 
 }  // namespace mobmind::saved
