@@ -196,6 +196,54 @@ class EveryTick(LibraryCase):
             self.assertEqual(self.agreed(states, "replica")["tick"], tick)
 
 
+class Encounter(LibraryCase):
+    async def test_every_library_hosts_an_encounter_and_shows_it_to_latecomers(self) -> None:
+        server = f"127.0.0.1:{await self.serve('--stepped')}"
+        lobby = mobmind.Client(server, role=mobmind.Role.HOST, lobby=True, connect_timeout=60)
+        runs = {}
+        async with lobby:
+            for library in DRIVERS:
+                await lobby.create_world(library, "arena", stepped=True)
+        for library in DRIVERS:
+            host = await self.drive(library, "host", server, library)
+            await host.answer()
+            results = await host.ask("play encounter 11")
+            self.assertEqual([result[0] for result in results], [1] * len(results), library)
+            latecomer = await self.drive(library, "observer", server, library)
+            warned = (await latecomer.answer())["news"]
+            await host.ask("play rest 30")
+            await host.ask("play interrupt 31")
+            last = await self.drive(library, "observer", server, library)
+            await last.answer()
+            states = {
+                str(n): await d.ask("watch 31") for n, d in enumerate((host, latecomer, last))
+            }
+            replica = self.agreed(without_past(states), "replica")
+            runs[library] = {"replica": replica, "warned": warned, "news": states["0"]["news"]}
+        run = self.agreed(runs)
+
+        light, fire = ["light", 0.25], ["attack", "fire", "GROUND", [20.5, 0, 9.5], 2]
+        self.assertEqual(run["warned"], [[*fire, 0.5], light])
+        for news in (
+            light,
+            [*fire, 1],
+            ["signal", "gong"],
+            ["landed", "fire", HERO],
+            ["knocked_back", 2],
+            ["interrupted", "fire"],
+        ):
+            self.assertIn(news, run["news"])
+        replica = run["replica"]
+        warden, pet = replica["entities"]["20"], replica["entities"]["21"]
+        self.assertEqual(
+            (warden["own"], warden["health"][1]), (["furious", "boss", False, "0"], 600)
+        )
+        self.assertEqual((pet["own"][3], pet["visible_to"]), (HERO, [HERO]))
+        self.assertEqual(list(replica["zones"].values()), [["fire", [20.5, 0, 9.5], 2, 30]])
+        self.assertEqual([shot[0] for shot in replica["projectiles"].values()], ["dart"])
+        self.assertEqual(sum(e["names"][0] == "post" for e in replica["entities"].values()), 6)
+
+
 class Access(LibraryCase):
     async def test_tls_and_tokens_let_in_only_the_right_clients(self) -> None:
         secret, certificate, key = (self.folder / name for name in ("secret", "cert", "key"))

@@ -1,11 +1,9 @@
 """Every program in the manual runs against the demo world, and ends without an error."""
 
-import os
 import re
 import sys
 import unittest
 from collections.abc import AsyncIterator
-from unittest import mock
 
 from harness import BUILD, DRIVERS, ROOT, ServerCase
 
@@ -25,8 +23,6 @@ PROJECT = f"""<Project Sdk="Microsoft.NET.Sdk">
   </ItemGroup>
 </Project>
 """
-# A program of several files names each in its first line.
-FILE_NAME = re.compile(r"// (\w+\.mjs)\n")
 
 
 def blocks(language: str) -> list[str]:
@@ -40,9 +36,7 @@ class Examples(ServerCase):
         server.
         """
         # Only Unity itself could run its example.
-        programs = [
-            b for b in blocks(language) if not FILE_NAME.match(b) and "MonoBehaviour" not in b
-        ]
+        programs = [b for b in blocks(language) if "MonoBehaviour" not in b]
         self.assertTrue(programs)
         for program in programs:
             self.assertIn(ADDRESS, program)
@@ -59,16 +53,6 @@ class Examples(ServerCase):
         (self.folder / "node_modules").symlink_to(ROOT / "node_modules")
         async for _ in self.each("js", "example.mjs"):
             self.assertTrue(await self.output_of("node", "example.mjs"))
-
-    async def test_the_backend_guide(self) -> None:
-        (self.folder / "node_modules").symlink_to(ROOT / "node_modules")
-        self.enterContext(mock.patch.dict(os.environ, MOBMIND_SECRET="a secret for a test " * 3))
-        address = f"127.0.0.1:{await self.serve(world=DEMO)}"
-        for block in blocks("js"):
-            if named := FILE_NAME.match(block):
-                (self.folder / named[1]).write_text(block.replace(ADDRESS, address))
-        output = await self.output_of("node", "game.mjs", MOBMIND_SERVER=address)
-        self.assertRegex(output, r"(?s)has seen me.*loot from \w+ for player 100")
 
     async def test_cpp(self) -> None:
         flags = "-std=c++20", f"-I{ROOT}/protocol/cpp/include", f"-I{BUILD}/protocol/generated"

@@ -18,6 +18,8 @@ constexpr EntityId kSeeker = 4;
 constexpr EntityId kVictim = 5;
 constexpr EntityId kTurncoat = 6;
 constexpr EntityId kSpare = 7;
+constexpr EntityId kWarden = 20;
+constexpr EntityId kPet = 21;
 
 Vec3 at(float x, float z) { return {x, 0, z}; }
 
@@ -104,12 +106,46 @@ std::vector<Command> zeros() {
   };
 }
 
+std::vector<Command> encounter() {
+  return {
+      set_player({.id = kHero, .at = at(20.5, 9.5), .max_health = 500}),
+      spawn({.id = kWarden,
+             .archetype = "warden",
+             .at = at(20.5, 2.5),
+             .multiply = Multipliers{.health = 2},
+             .label = "boss"}),
+      spawn({.id = kPet,
+             .archetype = "post",
+             .at = at(22.5, 9.5),
+             .owner = kHero,
+             .visible_to = {kHero}}),
+      set_stats(kWarden, {.health = 3}),
+      set_mode(kWarden, "furious"),
+      cast(kWarden, "fire", kHero),
+      use_skill(kHero, "dart", 0, at(40, 9.5)),
+      say_text(kWarden, "burn", kHero),
+      send_signal("gong"),
+      count("waves", {}, 0),
+      set_spawner({.name = "wave", .count = 2, .weights = {{"post", 2}}, .at = at(5, 8)}),
+      set_light(0.25),
+      taunt(kGuard, kHero, 1),
+      change_threat(kGuard, kHero, 5),
+      call_pack(kGuard, 1),
+      dash(kSeeker, 0, at(44.5, 8.5), 6),
+      flee(kTurncoat, 2),
+      reset(kPatrol),
+  };
+}
+
 }  // namespace
 
 std::vector<Command> commands_of(std::string_view act) {
   if (act == "arrive") return arrive();
   if (act == "fight") return fight();
   if (act == "zeros") return zeros();
+  if (act == "encounter") return encounter();
+  if (act == "interrupt")
+    return {use_skill(kHero, "fire", 0, at(20.5, 4)), apply_effect(kHero, 0, "daze", 1)};
   if (act == "leave") return {command::remove(kHero)};
   return {};
 }

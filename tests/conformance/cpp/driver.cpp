@@ -24,6 +24,9 @@ class Driver {
     client_.on_error = [this](const Error& error) {
       if (resumed_.empty()) first_error_ = error;
     };
+    client_.on_event = [this](const wire::Event& event) {
+      if (Json news = news_of(event); !news.is_null()) news_.push_back(std::move(news));
+    };
     client_.on_target_changed = note<wire::TargetChanged>("changed");
     client_.on_target_found = note<wire::TargetFound>("found");
     client_.on_target_lost = note<wire::TargetLost>("lost");
@@ -59,7 +62,10 @@ class Driver {
   }
 
   Json state() const {
-    return {{"replica", held_by(client_)}, {"resumed", resumed_}, {"targets", targets_}};
+    return {{"replica", held_by(client_)},
+            {"resumed", resumed_},
+            {"targets", targets_},
+            {"news", news_}};
   }
 
   Json play(const std::string& act, Tick tick) {
@@ -116,6 +122,7 @@ class Driver {
   std::optional<Error> first_error_;
   std::vector<bool> resumed_;
   std::vector<std::string> targets_;
+  Json news_ = Json::array();
 };
 
 void run(const std::vector<std::string>& arguments) {

@@ -26,6 +26,8 @@ Json describe_entity(const Entity& e, double tick) {
       {"health", {e.health, e.max_health}},
       {"profile", {e.sight_radius, e.sight_angle, e.turn_rate, e.radius}},
       {"velocity", point(e.velocity)},
+      {"own", {e.mode, e.label, e.hidden, id_text(e.owner)}},
+      {"visible_to", append(Json::array(), &e.visible_to, id_text)},
       {"positions", append({}, &times, [&](double time) { return point(e.position_at(time)); })},
       {"yaws", append({}, &times, [&](double time) { return e.yaw_at(time); })},
       {"before", Json::array({point(e.position_at(tick - 4)), e.yaw_at(tick - 4)})},
@@ -64,11 +66,33 @@ Json held_by(const Client& client) {
                         [](const Region& r) {
                           return Json{r.name, point(r.min), point(r.max), r.safe, r.cost};
                         })},
+      {"projectiles", by_id(held.projectiles(),
+                            [](const Projectile& p) {
+                              return Json{p.skill, point(p.at), point(p.to), p.start};
+                            })},
+      {"zones", by_id(held.zones(),
+                      [](const Zone& z) {
+                        return Json{z.skill, point(z.at), z.radius, z.lasts};
+                      })},
       {"things", by_id(held.things(),
                        [](const Thing& t) {
                          return Json{t.tag, point(t.at)};
                        })},
   };
+}
+
+Json news_of(const wire::Event& event) {
+  if (const auto* e = event.body_as_Attack()) {
+    return {"attack",    text_of(e->skill()), upper(EnumNameAim(e->aim())), point(vec_of(e->at())),
+            e->radius(), e->windup()};
+  }
+  if (const auto* e = event.body_as_Landed())
+    return append(Json::array({"landed", text_of(e->skill())}), e->victims(), id_text);
+  if (const auto* e = event.body_as_Interrupted()) return {"interrupted", text_of(e->skill())};
+  if (const auto* e = event.body_as_Signal()) return {"signal", text_of(e->signal())};
+  if (const auto* e = event.body_as_KnockedBack()) return {"knocked_back", e->distance()};
+  if (const auto* e = event.body_as_Light()) return {"light", e->ambient()};
+  return nullptr;
 }
 
 const char* kind_of(const Error& error) {

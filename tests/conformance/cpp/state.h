@@ -21,6 +21,8 @@ inline std::string id_text(client::EntityId id) { return std::to_string(id); }
 Json point(client::Vec3 at);
 std::string upper(std::string name);
 Json held_by(const client::Client& client);
+// It is null unless the event is one of those for the game, which no replica holds.
+Json news_of(const wire::Event& event);
 const char* kind_of(const client::Error& error);
 
 // This obeys its input until that ends. README.md gives the lines.

@@ -8,6 +8,7 @@ internal static class Acts
 
     private const ulong Big = 1UL << 53, Dummy = Big + 3, Door = Big + 7, Lamp = Big + 9, Thing = Big + 11;
     private const ulong Friend = ulong.MaxValue, Patrol = 2, Puppet = 3, Seeker = 4, Victim = 5, Turncoat = 6, Spare = 7;
+    private const ulong Warden = 20, Pet = 21;
 
     public static Vector3 At(double x, double z) => new((float)x, 0, (float)z);
 
@@ -16,6 +17,12 @@ internal static class Acts
         "arrive" => Arrive(),
         "fight" => Fight(),
         "zeros" => Zeros(),
+        "encounter" => Encounter(),
+        "interrupt" =>
+        [
+            new UseSkill { Source = Hero, Skill = "fire", At = At(20.5, 4) },
+            new ApplyEffect { Target = Hero, Effect = "daze", Duration = 1 },
+        ],
         "leave" => [new Remove { Id = Hero }],
         _ => [],
     };
@@ -64,6 +71,28 @@ internal static class Acts
         new Recalculate { Mob = Guard },
         new OrderSeek { Mob = Seeker, Tag = "heal" },
         new Knockback { Mob = Wolf, Direction = At(0, 1), Distance = 2 },
+    ];
+
+    private static ICommandBody[] Encounter() =>
+    [
+        new SetPlayer { Id = Hero, At = At(20.5, 9.5), MaxHealth = 500 },
+        new Spawn { Id = Warden, Archetype = "warden", At = At(20.5, 2.5), Multiply = new() { Health = 2 }, Label = "boss" },
+        new Spawn { Id = Pet, Archetype = "post", At = At(22.5, 9.5), Owner = Hero, VisibleTo = [Hero] },
+        new SetStats { Mob = Warden, Multiply = new() { Health = 3 } },
+        new SetMode { Mob = Warden, Mode = "furious" },
+        new Cast { Mob = Warden, Skill = "fire", Target = Hero },
+        new UseSkill { Source = Hero, Skill = "dart", At = At(40, 9.5) },
+        new SayText { Mob = Warden, Text = "burn", Target = Hero },
+        new SendSignal { Signal = "gong" },
+        new Count { Counter = "waves", Set = 0 },
+        new SetSpawner { Name = "wave", Count = 2, Weights = [new() { Archetype = "post", Weight = 2 }], At = At(5, 8) },
+        new SetLight { Ambient = 0.25f },
+        new Taunt { Mob = Guard, Source = Hero, Duration = 1 },
+        new ChangeThreat { Mob = Guard, Target = Hero, Add = 5 },
+        new CallPack { Mob = Guard, Radius = 1 },
+        new Dash { Mob = Seeker, To = At(44.5, 8.5), Speed = 6 },
+        new Flee { Mob = Turncoat, Duration = 2 },
+        new Reset { Mob = Patrol },
     ];
 
     private static ICommandBody[] Zeros() =>

@@ -30,6 +30,8 @@ using var client = new Client(new ClientOptions
 });
 var resumed = new List<bool>();
 var targets = new List<string>();
+var news = new List<object>();
+client.Replica.EventApplied += e => news.AddRange(NewsOf(e.Body));
 client.Connected += welcome => resumed.Add(welcome.Resumed);
 client.Replica.TargetChanged += (mob, e) => targets.Add($"{mob.Id} changed {e.Target}");
 client.Replica.TargetFound += (mob, e) => targets.Add($"{mob.Id} found {e.Target}");
@@ -69,7 +71,7 @@ static async Task<object[]> ResultOf(Task<CommandResult> command)
     }
 }
 
-object Everything() => new { replica = HeldBy(client), resumed, targets };
+object Everything() => new { replica = HeldBy(client), resumed, targets, news };
 
 async Task<object> Play(string act, uint tick)
 {

@@ -27,6 +27,19 @@ internal static class State
         obstacles = ById(client.Replica.Obstacles, box => List(Point(box.Min), Point(box.Max), box.Yaw, box.BlocksSight)),
         regions = ById(client.Replica.Regions, box => List(box.Name, Point(box.Min), Point(box.Max), box.Safe, box.Cost)),
         things = ById(client.Replica.Things, thing => List(thing.Tag, Point(thing.At))),
+        projectiles = ById(client.Replica.Projectiles, shot => List(shot.Skill, Point(shot.At), Point(shot.To), shot.Start)),
+        zones = ById(client.Replica.Zones, zone => List(zone.Skill, Point(zone.At), zone.Radius, zone.Lasts)),
+    };
+
+    public static object[][] NewsOf(IEventBody body) => body switch
+    {
+        Attack e => [["attack", e.Skill, Name(e.Aim), Point(e.At), e.Radius, e.Windup]],
+        Landed e => [["landed", e.Skill, .. e.Victims.Select(Id)]],
+        Interrupted e => [["interrupted", e.Skill]],
+        Signal e => [["signal", e.Name]],
+        KnockedBack e => [["knocked_back", e.Distance]],
+        Light e => [["light", e.Ambient]],
+        _ => [],
     };
 
     public static string KindOf(ConnectionException error) => error switch
@@ -55,6 +68,8 @@ internal static class State
             health = List(e.Health, e.MaxHealth),
             profile = List(e.SightRadius, e.SightAngle, e.TurnRate, e.Radius),
             velocity = Point(e.Velocity),
+            own = List(e.Mode, e.Label, e.Hidden, Id(e.Owner)),
+            visible_to = e.VisibleTo.Select(Id),
             positions = times.Select(e.PositionAt).Select(Point),
             yaws = times.Select(e.YawAt),
             before = new object[] { Point(e.PositionAt(tick - 4.0)), e.YawAt(tick - 4.0) },

@@ -55,7 +55,8 @@ func to_json(value: Variant) -> String:
 func held() -> Dictionary:
 	var replica := client.replica
 	var state := {"tick": client.tick}
-	for collection: String in ["entities", "doors", "lamps", "things", "obstacles", "regions"]:
+	var fixtures := ["doors", "lamps", "things", "obstacles", "regions", "projectiles", "zones"]
+	for collection: String in ["entities"] + fixtures:
 		state[collection] = {}
 	for entity: MobmindEntity in replica.entities.values():
 		state.entities[id_text(entity.id)] = _describe(entity)
@@ -71,6 +72,11 @@ func held() -> Dictionary:
 	for region: MobmindRegion in replica.regions.values():
 		var corners := [list_of(region.min), list_of(region.max)]
 		state.regions[id_text(region.id)] = [region.name] + corners + [region.safe, region.cost]
+	for shot: MobmindProjectile in replica.projectiles.values():
+		var ends := [list_of(shot.at), list_of(shot.to)]
+		state.projectiles[id_text(shot.id)] = [shot.skill] + ends + [shot.start]
+	for zone: MobmindZone in replica.zones.values():
+		state.zones[id_text(zone.id)] = [zone.skill, list_of(zone.at), zone.radius, zone.lasts]
 	return state
 
 
@@ -91,6 +97,8 @@ func _describe(entity: MobmindEntity) -> Dictionary:
 		"health": [entity.health, entity.max_health],
 		"profile": [entity.sight_radius, entity.sight_angle, entity.turn_rate, entity.radius],
 		"velocity": list_of(entity.velocity),
+		"own": [entity.mode, entity.label, entity.hidden, id_text(entity.owner)],
+		"visible_to": Array(entity.visible_to).map(id_text),
 		"positions": times.map(entity.position_at).map(list_of),
 		"yaws": times.map(entity.yaw_at),
 		"before": [list_of(entity.position_at(client.tick - 4)), entity.yaw_at(client.tick - 4)],

@@ -8,11 +8,12 @@ from typing import Any
 
 import mobmind as m
 from mobmind import Vec3
-from state import error_kind, held_by
+from state import error_kind, held_by, news_of
 
 HERO, DUMMY, DOOR, LAMP, THING = (2**53 + n for n in (1, 3, 7, 9, 11))
 WOLF, FRIEND = 2**63 + 5, 2**64 - 1
 GUARD, PATROL, PUPPET, SEEKER, VICTIM, TURNCOAT, SPARE = range(1, 8)
+WARDEN, PET = 20, 21
 
 
 def at(x: float, z: float) -> Vec3:
@@ -81,6 +82,27 @@ ACTS: dict[str, list[m.CommandBody]] = {
         m.Report([m.MobPosition(PUPPET, at(18.5, 8.5), yaw=0)]),
         m.Remove(SPARE),
     ],
+    "encounter": [
+        m.SetPlayer(HERO, at(20.5, 9.5), max_health=500),
+        m.Spawn(WARDEN, "warden", at(20.5, 2.5), multiply=m.Multipliers(health=2), label="boss"),
+        m.Spawn(PET, "post", at(22.5, 9.5), owner=HERO, visible_to=[HERO]),
+        m.SetStats(WARDEN, m.Multipliers(health=3)),
+        m.SetMode(WARDEN, "furious"),
+        m.Cast(WARDEN, "fire", HERO),
+        m.UseSkill(HERO, "dart", 0, at(40, 9.5)),
+        m.SayText(WARDEN, "burn", HERO),
+        m.SendSignal("gong"),
+        m.Count("waves", set=0),
+        m.SetSpawner("wave", count=2, weights=[m.WeightedArchetype("post", 2)], at=at(5, 8)),
+        m.SetLight(0.25),
+        m.Taunt(GUARD, HERO, 1),
+        m.ChangeThreat(GUARD, HERO, add=5),
+        m.CallPack(GUARD, 1),
+        m.Dash(SEEKER, to=at(44.5, 8.5), speed=6),
+        m.Flee(TURNCOAT, 2),
+        m.Reset(PATROL),
+    ],
+    "interrupt": [m.UseSkill(HERO, "fire", 0, at(20.5, 4)), m.ApplyEffect(HERO, 0, "daze", 1)],
     "leave": [m.Remove(HERO)],
     "rest": [],
 }
@@ -91,6 +113,8 @@ class Driver:
         self._client = client
         self._resumed: list[bool] = []
         self._targets: list[str] = []
+        self._news: list[list[Any]] = []
+        client.replica.on_event(lambda event: self._news.extend(news_of(event.body)))
         client.on_connected(lambda welcome: self._resumed.append(welcome.resumed))
         client.replica.on_target_changed(lambda mob, e: self._note("changed", mob, e.target))
         client.replica.on_target_found(lambda mob, e: self._note("found", mob, e.target))
@@ -104,6 +128,7 @@ class Driver:
             "replica": held_by(self._client),
             "resumed": self._resumed,
             "targets": self._targets,
+            "news": self._news,
         }
 
     async def play(self, act: str, tick: str) -> Any:

@@ -6,11 +6,12 @@ import { createInterface } from 'node:readline';
 
 import { Client, RefusedError } from 'mobmind-client';
 
-import { errorKind, heldBy, point, toJson } from './state.js';
+import { errorKind, heldBy, newsOf, point, toJson } from './state.js';
 
 const [HERO, DUMMY, DOOR, LAMP, THING] = [1n, 3n, 7n, 9n, 11n].map((n) => 2n ** 53n + n);
 const [WOLF, FRIEND] = [2n ** 63n + 5n, 2n ** 64n - 1n];
 const [GUARD, PATROL, PUPPET, SEEKER, VICTIM, TURNCOAT, SPARE] = [1n, 2n, 3n, 4n, 5n, 6n, 7n];
+const [WARDEN, PET] = [20n, 21n];
 
 const at = (x, z, y = 0) => ({ x, y, z });
 
@@ -94,6 +95,41 @@ const acts = {
     c.report({ mobs: [{ mob: PUPPET, at: at(18.5, 8.5), yaw: 0 }] }),
     c.remove({ id: SPARE }),
   ],
+  encounter: (c) => [
+    c.setPlayer({ id: HERO, at: at(20.5, 9.5), maxHealth: 500 }),
+    c.spawn({
+      id: WARDEN,
+      archetype: 'warden',
+      at: at(20.5, 2.5),
+      multiply: { health: 2 },
+      label: 'boss',
+    }),
+    c.spawn({ id: PET, archetype: 'post', at: at(22.5, 9.5), owner: HERO, visibleTo: [HERO] }),
+    c.setStats({ mob: WARDEN, multiply: { health: 3 } }),
+    c.setMode({ mob: WARDEN, mode: 'furious' }),
+    c.cast({ mob: WARDEN, skill: 'fire', target: HERO }),
+    c.useSkill({ source: HERO, skill: 'dart', target: 0n, at: at(40, 9.5) }),
+    c.sayText({ mob: WARDEN, text: 'burn', target: HERO }),
+    c.sendSignal({ signal: 'gong' }),
+    c.count({ counter: 'waves', set: 0 }),
+    c.setSpawner({
+      name: 'wave',
+      count: 2,
+      weights: [{ archetype: 'post', weight: 2 }],
+      at: at(5, 8),
+    }),
+    c.setLight({ ambient: 0.25 }),
+    c.taunt({ mob: GUARD, source: HERO, duration: 1 }),
+    c.changeThreat({ mob: GUARD, target: HERO, add: 5 }),
+    c.callPack({ mob: GUARD, radius: 1 }),
+    c.dash({ mob: SEEKER, to: at(44.5, 8.5), speed: 6 }),
+    c.flee({ mob: TURNCOAT, duration: 2 }),
+    c.reset({ mob: PATROL }),
+  ],
+  interrupt: (c) => [
+    c.useSkill({ source: HERO, skill: 'fire', target: 0n, at: at(20.5, 4) }),
+    c.applyEffect({ target: HERO, effect: 'daze', duration: 1 }),
+  ],
   leave: (c) => [c.remove({ id: HERO })],
   rest: () => [],
 };
@@ -103,6 +139,8 @@ const tls = caFile ? { ca: readFileSync(caFile, 'utf8') } : false;
 const client = new Client({ role, server, world, token, tls, connectTimeoutMs: 60_000 });
 const resumed = [];
 const targets = [];
+const news = [];
+client.on('event', (event) => news.push(...newsOf(event)));
 client.on('connected', (welcome) => resumed.push(welcome.resumed));
 client.on('added', (mob) => {
   for (const what of ['changed', 'found', 'lost']) {
@@ -111,7 +149,7 @@ client.on('added', (mob) => {
 });
 
 function state() {
-  return { replica: heldBy(client), resumed, targets };
+  return { replica: heldBy(client), resumed, targets, news };
 }
 
 function resultOf(command) {

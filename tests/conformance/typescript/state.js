@@ -17,6 +17,8 @@ function describe(e, tick) {
     health: [e.health, e.maxHealth],
     profile: [e.sightRadius, e.sightAngle, e.turnRate, e.radius],
     velocity: point(e.velocity),
+    own: [e.mode, e.label, e.hidden, e.owner],
+    visible_to: e.visibleTo,
     positions: times.map((time) => point(e.positionAt(time))),
     yaws: times.map((time) => e.yawAt(time)),
     before: [point(e.positionAt(tick - 4)), e.yawAt(tick - 4)],
@@ -32,8 +34,21 @@ export function heldBy(client) {
     obstacles: byId(client.obstacles, (o) => [point(o.min), point(o.max), o.yaw, o.blocksSight]),
     regions: byId(client.regions, (r) => [r.name, point(r.min), point(r.max), r.safe, r.cost]),
     things: byId(client.things, (thing) => [thing.tag, point(thing.at)]),
+    projectiles: byId(client.projectiles, (p) => [p.skill, point(p.at), point(p.to), p.start]),
+    zones: byId(client.zones, (z) => [z.skill, point(z.at), z.radius, z.lasts]),
   };
 }
+
+const NEWS = {
+  attack: (e) => [e.skill, e.aim.toUpperCase(), point(e.at), e.radius, e.windup],
+  landed: (e) => [e.skill, ...e.victims],
+  interrupted: (e) => [e.skill],
+  signal: (e) => [e.signal],
+  knocked_back: (e) => [e.distance],
+  light: (e) => [e.ambient],
+};
+
+export const newsOf = (e) => (e.event in NEWS ? [[e.event, ...NEWS[e.event](e)]] : []);
 
 export function errorKind(error) {
   if (error instanceof AuthError) return 'token';
