@@ -29,7 +29,8 @@ std::string describe(natsStatus status) {
   const char* detail = nats_GetLastError(&last);
   if (detail == nullptr || last != status) return natsStatus_GetText(status);
   const char* after_place = std::strstr(detail, "): ");
-  return after_place != nullptr ? after_place + 3 : detail;
+  const char* cause = after_place != nullptr ? after_place + 3 : detail;
+  return *cause != '\0' ? cause : natsStatus_GetText(status);
 }
 
 void check(natsStatus status, std::string_view doing) {

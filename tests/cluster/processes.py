@@ -103,7 +103,9 @@ class Broker:
             for account in report.get("account_details", []):
                 for stream in account.get("stream_detail", []):
                     group = stream.get("cluster", {"leader": server})
-                    is_whole = all(copy["current"] for copy in group.get("replicas", []))
+                    # A server that is still starting calls itself the leader, of no copies.
+                    current = sum(copy["current"] for copy in group.get("replicas", []))
+                    is_whole = current == len(self.servers) - 1
                     if stream["name"] == name and group.get("leader") == server and is_whole:
                         return {**stream, "leader": server, "copies": group.get("replicas", [])}
         return None
