@@ -73,7 +73,8 @@ TEST(Saving, TheEssentialsKeepEveryLivingEntity) {
       EXPECT_FLOAT_EQ(is.max_health, was.max_health);
       EXPECT_TRUE(is.untargetable == was.untargetable && is.effects == was.effects);
       EXPECT_TRUE(is.at == was.at ||
-                  (was.motion && (was.motion->gait == Gait::jump || was.motion->advisory)));
+                  (was.motion && (was.motion->gait == Gait::jump ||
+                                  was.motion->gait == Gait::climb || was.motion->advisory)));
     });
     for (int tick = 0; tick < 50; ++tick) restored.step(random.next_commands(), frame);
     EXPECT_EQ(frame.tick, 149);

@@ -28,7 +28,7 @@ class Districts {
   struct Address {
     std::uint32_t block = 0;
     std::uint32_t district = 0;
-    auto operator<=>(const Address&) const = default;
+    auto operator<=>(const Address&) const = default;  // NOLINT(modernize-use-nullptr)
   };
   struct District {
     Rect rect;

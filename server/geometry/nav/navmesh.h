@@ -49,7 +49,7 @@ struct CutId {
   std::uint64_t number = 0;
   // A large region is cut in several parts.
   std::uint32_t part = 0;
-  auto operator<=>(const CutId&) const = default;
+  auto operator<=>(const CutId&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // A Cut is a box that one world has put on its ground. An obstacle takes the ground away. A door or

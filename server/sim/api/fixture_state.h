@@ -33,7 +33,7 @@ Vec3 place_of(const Body& body) {
 struct FixtureKey {
   FixtureKind kind{};
   std::uint64_t id = 0;
-  auto operator<=>(const FixtureKey&) const = default;
+  auto operator<=>(const FixtureKey&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct FixtureState {

@@ -136,7 +136,8 @@ struct SavedOrder {
   // This is the leader or the target.
   EntityId whom = kNoEntity;
   std::string tag;
-  MOBMIND_FIELDS(kind, to, speed, whom, tag)
+  bool is_part_of_fight = false;
+  MOBMIND_FIELDS(kind, to, speed, whom, tag, is_part_of_fight)
 };
 
 struct SavedDuties {

@@ -113,8 +113,10 @@ void save(const WorldState& world, Slot slot, SavedStats& saved) {
     const EntityId source = world.find(active.source.handle) != nullptr
                                 ? active.source.id
                                 : credited_for(world, active.source.id);
+    // A shield that was used up late in this tick ends in the next.
+    const Tick ends = std::max(active.ends, world.now + 1);
     saved.effects.push_back({std::string(active.effect.name.text()), source,
-                             world.seconds_until(active.ends), active.stacks, active.absorbs});
+                             world.seconds_until(ends), active.stacks, active.absorbs});
   }
   saved.contributions.assign(stats.contributions.view().begin(), stats.contributions.view().end());
 }

@@ -45,7 +45,7 @@ struct Meeting {
   float share;
   EntityId id = kNoEntity;
   Slot slot = kNoSlot;
-  auto operator<=>(const Meeting&) const = default;
+  auto operator<=>(const Meeting&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 Meeting first_meeting(WorldState& world, const Strike& strike, Vec3 from, Vec3 to) {

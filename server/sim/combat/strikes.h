@@ -82,7 +82,7 @@ enum class Cancels : std::uint8_t { skills, interruptible, all };
 struct Interruption {
   Slot slot = kNoSlot;
   Cancels cancels = Cancels::interruptible;
-  auto operator<=>(const Interruption&) const = default;
+  auto operator<=>(const Interruption&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // This judges all of this tick's strikes before any lands, so two mobs can kill each other.

@@ -116,7 +116,7 @@ struct Ranked {
   float distance;
   EntityId id;
   Slot slot;
-  auto operator<=>(const Ranked&) const = default;
+  auto operator<=>(const Ranked&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 bool is_left_out(const Viewpoint& view, const Selector& selector, Slot slot) {

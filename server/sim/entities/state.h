@@ -49,7 +49,8 @@ struct Spawner {
 };
 MOBMIND_SAVED(Spawner, setup, route, spawned, alive, is_filling, is_changed)
 
-// All of one world. What outlasts a tick must also be listed in saving/image.cpp.
+// This is all of one world. What outlasts a tick, and is in no block, must also be listed in
+// saving/exact_state.cpp.
 struct WorldState {
   WorldState(const WorldSetup& setup, WorldOptions chosen);
 

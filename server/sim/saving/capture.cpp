@@ -83,7 +83,8 @@ SavedDuties capture_duties(const WorldState& world, Slot slot, RouteIndices& ind
   if (const std::optional<mobmind::Order>& order = extras.order) {
     const Handle whom =
         order->kind == OrderKind::attack ? world.senses[slot].forced : order->leader;
-    duties.order = {order->kind, order->to, order->speed, world.id_of(whom), order->tag};
+    duties.order = {order->kind,       order->to,  order->speed,
+                    world.id_of(whom), order->tag, order->is_part_of_fight};
   }
   return duties;
 }

@@ -149,8 +149,10 @@ void resume_all(WorldState& world, const World& kept, Tally& tally) {
   for (const Mob& mob : kept.mobs) {
     if (!mob.fight.empty()) resume(mob.id, mob.fight[0]);
     if (mob.duties.empty() || !mob.duties[0].order || !world.handle_for(mob.id)) continue;
-    apply_or_tally(world, command_for(mob.id, *mob.duties[0].order), "orders that no longer apply",
-                   tally);
+    const SavedOrder& order = *mob.duties[0].order;
+    apply_or_tally(world, command_for(mob.id, order), "orders that no longer apply", tally);
+    const std::unique_ptr<Extras>& extras = world.behaviours[world.handle_for(mob.id).slot].extras;
+    if (extras && extras->order) extras->order->is_part_of_fight = order.is_part_of_fight;
   }
 }
 

@@ -62,7 +62,8 @@ inline void for_each_listed_in_parallel(WorldState& world, std::span<const Slot>
       world.busy_chunks.push_back(chunk_of(slot));
   }
   const auto for_slots = [&](std::uint32_t chunk, auto&& visit) {
-    for (const Slot slot : std::ranges::equal_range(slots, chunk, {}, chunk_of)) visit(slot);
+    std::for_each(std::ranges::lower_bound(slots, chunk, {}, chunk_of),
+                  std::ranges::upper_bound(slots, chunk, {}, chunk_of), visit);
   };
   run_pass(world, for_slots, act, Pass::motion);
 }

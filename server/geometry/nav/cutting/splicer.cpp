@@ -89,8 +89,9 @@ void Splicer::find_joints(std::span<const Stretch> own, std::span<const Stretch>
 // The joints come out by side, and along each side in its direction.
 std::vector<Splicer::Joint> Splicer::joints_of(std::uint32_t polygon, const Shattered& own) const {
   const auto on_line = [](const Shattered& each, std::uint32_t line) {
-    const auto found = std::ranges::equal_range(each.stretches, line, {}, &Stretch::line);
-    return std::span<const Stretch>(found.begin(), found.end());
+    return std::span<const Stretch>(
+        std::ranges::lower_bound(each.stretches, line, {}, &Stretch::line),
+        std::ranges::upper_bound(each.stretches, line, {}, &Stretch::line));
   };
   std::vector<Joint> joints;
   for (std::size_t done = 0; done < own.stretches.size();) {

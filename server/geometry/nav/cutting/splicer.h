@@ -42,7 +42,7 @@ class Splicer {
     std::uint32_t number;
     std::uint32_t edge;
     std::uint32_t polygon;
-    auto operator<=>(const Port&) const = default;
+    auto operator<=>(const Port&) const = default;  // NOLINT(modernize-use-nullptr)
   };
   struct Shattered {
     std::vector<Shard> shards;
