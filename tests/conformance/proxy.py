@@ -60,6 +60,9 @@ class Proxy:
                 self._pump(upward, server, "up"), self._pump(downward, client, "down")
             )
             server.close()
+        except ConnectionRefusedError:
+            # As a test ends, its server may go before its clients.
+            return
         finally:
             client.close()
             del self._connections[task]

@@ -207,16 +207,17 @@ class Encounter(LibraryCase):
         for library in DRIVERS:
             host = await self.drive(library, "host", server, library)
             await host.answer()
-            results = await host.ask("play encounter 11")
-            self.assertEqual([result[0] for result in results], [1] * len(results), library)
+            await host.ask("play arrive 20")
+            results = await host.ask("play encounter 31")
+            self.assertEqual([result[0] for result in results], [21] * len(results), library)
             latecomer = await self.drive(library, "observer", server, library)
             warned = (await latecomer.answer())["news"]
-            await host.ask("play rest 30")
-            await host.ask("play interrupt 31")
+            await host.ask("play rest 50")
+            await host.ask("play interrupt 51")
             last = await self.drive(library, "observer", server, library)
             await last.answer()
             states = {
-                str(n): await d.ask("watch 31") for n, d in enumerate((host, latecomer, last))
+                str(n): await d.ask("watch 51") for n, d in enumerate((host, latecomer, last))
             }
             replica = self.agreed(without_past(states), "replica")
             runs[library] = {"replica": replica, "warned": warned, "news": states["0"]["news"]}
