@@ -16,9 +16,9 @@ struct GoldenRun {
 };
 
 constexpr GoldenRun kGoldenRuns[] = {
-    {1, 0xaafd20b6cf33166c, 0xffc603fb285fb384},
-    {2, 0xf0fe568be2d06e8f, 0x268f846f84dcdd70},
-    {3, 0x7a64b7024e75ed59, 0x70be6e90b1be20c7},
+    {1, 0x4c5ee5457cc356c3, 0x3b2d5e2b37f0d23b},
+    {2, 0x6d2eac7061fe6ff5, 0x60dea7744b843c62},
+    {3, 0xe1f680c9c1b40b00, 0x56998420004837b9},
 };
 
 void add_to_hash(std::uint64_t& hash, std::string_view bytes) {

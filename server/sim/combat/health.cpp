@@ -116,7 +116,8 @@ void save(const WorldState& world, Slot slot, SavedStats& saved) {
     // A shield that was used up late in this tick ends in the next.
     const Tick ends = std::max(active.ends, world.now + 1);
     saved.effects.push_back({std::string(active.effect.name.text()), source,
-                             world.seconds_until(ends), active.stacks, active.absorbs});
+                             world.seconds_until(ends), active.stacks, active.absorbs,
+                             active.is_of_fight});
   }
   saved.contributions.assign(stats.contributions.view().begin(), stats.contributions.view().end());
 }
@@ -131,7 +132,9 @@ void restore(WorldState& world, Slot slot, const SavedStats& saved) {
       apply_effect(world, slot, {kept.source, world.handle_for(kept.source)}, effect);
     }
     for (ActiveEffect& active : world.stats[slot].effects.view()) {
-      if (active.effect.name == effect.name) active.absorbs = kept.absorbs.value_or(active.absorbs);
+      if (active.effect.name != effect.name) continue;
+      active.absorbs = kept.absorbs.value_or(active.absorbs);
+      active.is_of_fight = kept.is_of_fight;
     }
   }
   Stats& stats = world.stats[slot];

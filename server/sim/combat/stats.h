@@ -63,7 +63,8 @@ struct SavedEffect {
   float left = 0;
   std::uint32_t stacks = 1;
   std::optional<float> absorbs;
-  MOBMIND_FIELDS(name, source, left, stacks, absorbs)
+  bool is_of_fight = false;
+  MOBMIND_FIELDS(name, source, left, stacks, absorbs, is_of_fight)
 };
 
 struct SavedStats {

@@ -19,7 +19,8 @@ namespace mobmind::saved {
 
 inline constexpr std::uint32_t kVersion = 1;
 
-using Fight = Joined<SavedSenses, SavedStats, SavedCooldowns>;
+// Effects come back first, since a mob that has given up would refuse them.
+using Fight = Joined<SavedStats, SavedSenses, SavedCooldowns>;
 
 struct Mob {
   EntityId id = kNoEntity;
