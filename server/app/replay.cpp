@@ -230,7 +230,10 @@ int print_replay(const ReplayFlags& flags) {
     next_tick = world.next_tick();
   }
   const bool has_answered = printer.finish(playback->simulation()->world());
-  if (replay.has_diverged()) return kFailedCheck;
+  if (replay.has_diverged()) {
+    log_error(fmt::format("replayed to tick {}, but not exactly", next_tick - 1));
+    return kFailedCheck;
+  }
   log_info(fmt::format("replayed to tick {}; all {} state hashes match", next_tick - 1, hashes));
   if (flags.from >= next_tick || (flags.until != kNever && flags.until >= next_tick)) {
     log_warning(fmt::format("the replay ends at tick {}, before the one asked for", next_tick - 1));

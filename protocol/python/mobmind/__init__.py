@@ -10,7 +10,7 @@ from .events import EventStream as EventStream
 from .events import WorldEvent as WorldEvent
 from .messages import *
 from .replica import Replica as Replica
-from .signals import Signal as Signal  # type: ignore[assignment]
+from .signals import Signal as Signal
 from .space import Vec3 as Vec3
 
 # `Signal` was released as the class of callbacks, so the event of that name needs another.
