@@ -27,6 +27,10 @@ class EveryTick(test_conformance.EveryTick):
     """Its reducers give the replica that the server's own snapshots give."""
 
 
+class Encounter(test_conformance.Encounter):
+    """It sends the commands of rules and skills, and reads their events."""
+
+
 class OverWebSocket(OverTcp):
     def setUp(self) -> None:
         self.enterContext(mock.patch.dict(os.environ, MOBMIND_WEBSOCKET="by address"))

@@ -1,7 +1,7 @@
 extends "console.gd"
 ## This is the add-on's part in the conformance test. See ../README.md.
 
-enum { GUARD = 1, PATROL, PUPPET, SEEKER, VICTIM, TURNCOAT, SPARE }
+enum { GUARD = 1, PATROL, PUPPET, SEEKER, VICTIM, TURNCOAT, SPARE, WARDEN = 20, PET }
 
 const HERO := (1 << 53) + 1
 const DUMMY := (1 << 53) + 3
@@ -14,6 +14,7 @@ const FRIEND := -1
 
 var _resumed: Array[bool] = []
 var _targets: Array[String] = []
+var _news: Array[Array] = []
 
 
 func _initialize() -> void:
@@ -32,6 +33,7 @@ func _initialize() -> void:
 	client.connection_failed.connect(func(_error: MobmindError) -> void: pass)
 	client.stopped.connect(_tell_error)
 	client.replica.event_received.connect(_note_target)
+	client.replica.event_received.connect(_note_news)
 	start()
 
 
@@ -52,6 +54,39 @@ func obey(words: PackedStringArray) -> void:
 
 func _at(x: float, z: float) -> Vector3:
 	return Vector3(x, 0, z)
+
+
+func _with(message: MobmindMessage, fields: Dictionary) -> MobmindMessage:
+	for key: String in fields:
+		message.set(key, fields[key])
+	return message
+
+
+func _encounter() -> Array:
+	var audience: Array[int] = [HERO]
+	var weights: Array[MobmindWeightedArchetype] = [MobmindWeightedArchetype.new("post", 2)]
+	var boss := {"multiply": MobmindMultipliers.new(2), "label": "boss"}
+	var pet := {"owner": HERO, "visible_to": audience}
+	return [
+		_with(MobmindSetPlayer.new(HERO, _at(20.5, 9.5)), {"max_health": 500}),
+		_with(MobmindSpawn.new("warden", _at(20.5, 2.5), WARDEN), boss),
+		_with(MobmindSpawn.new("post", _at(22.5, 9.5), PET), pet),
+		MobmindSetStats.new(WARDEN, MobmindMultipliers.new(3)),
+		MobmindSetMode.new(WARDEN, "furious"),
+		MobmindCast.new(WARDEN, "fire", HERO),
+		MobmindUseSkill.new(HERO, "dart", 0, _at(40, 9.5)),
+		MobmindSayText.new(WARDEN, "burn", HERO),
+		MobmindSendSignal.new("gong"),
+		_with(MobmindCount.new("waves"), {"set_": 0}),
+		_with(MobmindSetSpawner.new("wave"), {"count": 2, "weights": weights, "at": _at(5, 8)}),
+		MobmindSetLight.new(0.25),
+		MobmindTaunt.new(GUARD, HERO, 1),
+		MobmindChangeThreat.new(GUARD, HERO, 5),
+		MobmindCallPack.new(GUARD, 1),
+		MobmindDash.new(SEEKER, 0, _at(44.5, 8.5), 6),
+		MobmindFlee.new(TURNCOAT, 2),
+		MobmindReset.new(PATROL),
+	]
 
 
 func _commands_of(act: String) -> Array:
@@ -119,6 +154,11 @@ func _commands_of(act: String) -> Array:
 			MobmindReport.new([MobmindMobPosition.new(PUPPET, _at(18.5, 8.5), 0)]),
 			MobmindRemove.new(SPARE),
 		],
+		"encounter": _encounter(),
+		"interrupt": [
+			MobmindUseSkill.new(HERO, "fire", 0, _at(20.5, 4)),
+			MobmindApplyEffect.new(HERO, "daze", 0, 1),
+		],
 		"leave": [MobmindRemove.new(HERO)],
 		"rest": [],
 	}
@@ -126,7 +166,7 @@ func _commands_of(act: String) -> Array:
 
 
 func _state() -> Dictionary:
-	return {"replica": held(), "resumed": _resumed, "targets": _targets}
+	return {"replica": held(), "resumed": _resumed, "targets": _targets, "news": _news}
 
 
 func _tell_error(error: MobmindError) -> void:
@@ -141,6 +181,23 @@ func _note_target(mob: MobmindEntity, event: MobmindMessage) -> void:
 		_targets.append(
 			"%s %s %s" % [id_text(mob.id), verbs[event.get_script()], id_text(event.target)]
 		)
+
+
+## These events are for the game, and no replica holds them.
+func _note_news(_entity: MobmindEntity, event: MobmindMessage) -> void:
+	if event is MobmindAttack:
+		var aim: String = Mobmind.Aim.find_key(event.aim)
+		_news.append(["attack", event.skill, aim, list_of(event.at), event.radius, event.windup])
+	elif event is MobmindLanded:
+		_news.append(["landed", event.skill] + Array(event.victims).map(id_text))
+	elif event is MobmindInterrupted:
+		_news.append(["interrupted", event.skill])
+	elif event is MobmindSignal:
+		_news.append(["signal", event.signal_])
+	elif event is MobmindKnockedBack:
+		_news.append(["knocked_back", event.distance])
+	elif event is MobmindLight:
+		_news.append(["light", event.ambient])
 
 
 func _watch(tick: int) -> void:
