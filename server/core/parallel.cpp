@@ -17,6 +17,9 @@ struct Workers::Arena {
 
 Workers::Workers(int threads, Backend backend)
     : threads_(threads > 0 ? threads : tbb::info::default_concurrency()) {
+#ifdef __SANITIZE_THREAD__
+  backend = Backend::plain_threads;
+#endif
   if (backend == Backend::tbb && threads_ > 1) arena_ = std::make_unique<Arena>(threads_);
 }
 

@@ -11,7 +11,7 @@ namespace mobmind {
 // Results must be joined by task number, never by thread.
 class Workers {
  public:
-  // The thread sanitizer cannot see into a packaged oneTBB, so its tests ask for plain threads.
+  // The thread sanitizer cannot see into a packaged oneTBB, so its builds use plain threads.
   enum class Backend { tbb, plain_threads };
 
   // A count of 0 starts one thread for each core.

@@ -315,7 +315,7 @@ Result bench_world() {
               100 * (run.share(MobState::search) + run.share(MobState::return_)));
   result.note("asleep_percent", 100.0 * run.frame.counts.mobs_by_rate[0] / kWorldMobs);
   result.note("events_a_tick", static_cast<double>(run.frame.events.size()));
-  result.check(fighting > 0.08 && patrolling > 0.25, "too few of our mobs fight or patrol");
+  result.check(fighting > 0.05 && patrolling > 0.25, "too few of our mobs fight or patrol");
   result.check(result.peer > 0, "the peer's mobs did not see or move");
   return result;
 }

@@ -46,7 +46,7 @@ void prefetch_surroundings(const WorldState& world, Slot slot, Pass pass) {
     prefetch(&world.schedule.viewers[world.grid.index_of(world.grid.cell_of(slot))]);
   }
   if (only_looks(world, slot)) return;
-  if (const auto& extras = world.behaviours[slot].extras) prefetch(&extras->order);
+  if (const auto& extras = world.behaviours[slot].extras) prefetch(extras.get());
   if (!senses.contacts.empty()) prefetch(senses.contacts.data());
   if (!movement.path.empty()) prefetch(movement.path.data() + movement.leg);
   if (senses.target) prefetch(&world.attack_slots[senses.target.slot]);
