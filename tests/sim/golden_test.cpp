@@ -16,9 +16,9 @@ struct GoldenRun {
 };
 
 constexpr GoldenRun kGoldenRuns[] = {
-    {1, 0x4c5ee5457cc356c3, 0x3b2d5e2b37f0d23b},
-    {2, 0x6d2eac7061fe6ff5, 0x60dea7744b843c62},
-    {3, 0xe1f680c9c1b40b00, 0x56998420004837b9},
+    {1, 0x5fd613b44ed40a76, 0xb781d192d6208d23},
+    {2, 0x48bd10ec8b2cec57, 0xd9d5104b7276ad09},
+    {3, 0x3371c771e0d860df, 0x45eac725d9d1879e},
 };
 
 void add_to_hash(std::uint64_t& hash, std::string_view bytes) {

@@ -184,11 +184,12 @@ void note_missing_path(Mob& mob, bool wants_to_close) {
   }
 }
 
-// It finishes a short step into its place before it stops to strike.
+// It finishes a short step into its place, and an archer one out of another, before it strikes.
 bool is_settling(const Mob& mob) {
   const Movement& movement = mob.movement();
-  return movement.travel == Travel::moving && !mob.kind.moved_by_host &&
-         mob.world.course_of(mob.target()) == Vec2(0) &&
+  if (movement.travel != Travel::moving || mob.kind.moved_by_host) return false;
+  if (movement.steps_out && mob.behaviour().tactic == Tactic::ranged) return true;
+  return mob.world.course_of(mob.target()) == Vec2(0) &&
          within(mob.at, movement.path.back().at, 0.15F * movement.speed);
 }
 

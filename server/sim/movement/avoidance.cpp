@@ -366,7 +366,12 @@ void stand(Mob& mob, const Neighbours& neighbours, Travel why) {
   stop_trajectory(mob, why);
   if (!mob.senses().target) mob.wake_at(mob.now + mob.world.ticks(0.2F));
   // One that has stood inside another for a while steps out, and if it was waiting, plans afresh.
-  if (mob.now >= movement.stopped + mob.world.ticks(0.5F) && step_aside(mob, neighbours))
+  // Deep inside it does not wait, since the pause between two blows may be shorter than that.
+  const bool is_deep = std::ranges::any_of(neighbours, [](const Neighbour& other) {
+    return other.stands() && length_squared(other.offset) < squared(other.touch * 0.7F);
+  });
+  if ((is_deep || mob.now >= movement.stopped + mob.world.ticks(0.5F)) &&
+      step_aside(mob, neighbours))
     movement.outdated = why == Travel::yielding;
 }
 
