@@ -142,14 +142,14 @@ class OwnMobs(BackendRig):
         far = at(300, 5)
         await play(host, 1, m.SetPlayer(ANN, far), m.Spawn(RAT, "rat", at(30, 5)))
         ann, zone = await self.listen(ANN, 5), await self.listen(ANN, 5, m.Role.HOST)
-        await play(host, 5, m.UseSkill(RAT, "fire", 0, at(33, 5)), m.SetLight(0.5))
+        await play(host, 5, m.UseSkill(RAT, "fire", 0, at(33, 5)), m.SetLight(0))
         await play(host, 1, m.SetPlayer(ANN, at(33, 5)))
         await play(host, 1, m.SetPlayer(ANN, far))
         await play(host, 20)
         await play(host, 1, m.SetPlayer(ANN, at(33, 5)))
         await asyncio.gather(*(each.client.wait_for_tick(host.tick) for each in (ann, zone)))
         self.assertEqual([(a.at, a.windup) for a in ann.heard(m.Attack)], [(at(33, 5), 0.75)])
-        self.assertEqual([light.ambient for light in ann.heard(m.Light)], [0.5])
+        self.assertEqual([light.ambient for light in ann.heard(m.Light)], [0])
         self.assertEqual(zone.heard(m.Attack), [])
 
 

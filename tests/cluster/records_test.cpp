@@ -113,7 +113,7 @@ TEST_F(Placing, SheddingComesToRest) {
 TEST(StoredForms, OfVersion1) {
   WorldRecord world;
   decode("key",
-         R"({"version":1,"name":"w","template_name":"t","seed":18446744073709551615,"incarnation":3,
+         R"({"version":1,"name":"w","template_name":"t","seed":18446744073709551615,"birth":3,
              "stepped":true,"state":"running","epoch":4,"node":"a","term":5,"failed_terms":[6],
              "facts":{"tick":7,"tick_rate":8,"mobs":9,"players":10,"paused":true},"later":1})",
          world);

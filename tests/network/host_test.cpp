@@ -74,6 +74,25 @@ TEST(Commands, EveryKindReachesTheWorld) {
       send::set_rate(2, 0.5F),
       send::recalculate(2),
       send::report({{3, {82, 0, 80}}}),
+      send::remove_door(7),
+      send::set_obstacle(1, {90, 0, 10}, {92, 2, 12}),
+      send::remove_obstacle(1),
+      send::set_region(
+          {.name = "town", .min = client::Vec3{100, 0, 10}, .max = client::Vec3{110, 3, 20}}),
+      send::cast(1, "bolt", 100),
+      send::set_mode(1, "alert"),
+      send::say_text(1, "Halt!"),
+      send::dash(2, 0, client::Vec3{70, 0, 60}),
+      send::flee(1),
+      send::call_pack(1),
+      send::change_threat(1, 100, 5),
+      send::send_signal("gong"),
+      send::count("waves"),
+      send::set_spawner(
+          {.name = "wave", .count = 1, .weights = {{"guard", 1}}, .at = client::Vec3{140, 0, 20}}),
+      send::set_light(0.5F),
+      send::reset(1),
+      send::set_stats(1, {.health = 2}),
       send::remove(102)};
   ASSERT_EQ(all.size(), static_cast<std::size_t>(wire::CommandBody::MAX));
   for (const client::Command& command : all) {
@@ -106,8 +125,10 @@ TEST(Commands, ABadOneIsRefusedAloneAndNamesItsField) {
       {send::spawn({.archetype = "guard", .at = {-50, 0, 5}}), Why::off_navmesh, "spawn.at"},
       {{wire::CommandBody::Damage, no_body}, Why::unsupported, "no body"},
       {{wire::CommandBody::NONE, no_body}, Why::unsupported, "no body"},
-      // The place of the runtime's own overload command.
-      {{wire::CommandBody{32}, no_place}, Why::unsupported, "unknown"}};
+      // The runtime's own commands must not be reachable past the end of the schema's.
+      {{wire::CommandBody{static_cast<int>(wire::CommandBody::MAX) + 1}, no_place},
+       Why::unsupported,
+       "unknown"}};
   for (const auto& [command, refusal, words] : cases) {
     host.link.send(send::damage(2, 0, 1));
     const client::Result result = host.apply(command);

@@ -30,6 +30,7 @@ windup = 0
 
 [archetypes.guard]
 sight = { radius = 6 }
+modes.alert = { speed = 5 }
 
 [archetypes.puppet]
 moved_by = "host"

@@ -163,7 +163,8 @@ TEST(EventText, JsonHasEveryFieldWithLargeIdsAsStrings) {
                                                       wire::DeathKind{9});
                       })),
       R"({"tick":3,"time":0.15,"event":"died","mob":1,"archetype":"a\"\u000a","at":[0,0,0],)"
-      R"("killer":8,"contributors":[{"source":8,"damage":0.1},{"source":0,"damage":0}],"kind":9})"
+      R"("killer":8,"contributors":[{"source":8,"damage":0.1},{"source":0,"damage":0}],"kind":9,)"
+      R"("label":""})"
       "\n");
 }
 
