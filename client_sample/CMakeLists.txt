@@ -13,3 +13,5 @@ target_link_libraries(mobmind_client_sample PUBLIC mobmind::client fmt::fmt)
 
 add_executable(mobmind-client main.cpp)
 target_link_libraries(mobmind-client PRIVATE mobmind_client_sample CLI11::CLI11)
+# GCC misjudges CLI11's conversion of pairs, in CLI11's own header.
+target_compile_options(mobmind-client PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
