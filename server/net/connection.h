@@ -62,6 +62,9 @@ class Connection {
   virtual void send(Bytes frame, std::uint64_t tag = 0) = 0;
   // These bytes have not yet been taken by the kernel.
   virtual std::size_t queued_bytes() const = 0;
+  // This is how long the oldest byte that the peer has not acknowledged has waited, in the queue or
+  // in the kernel. Less than half a second reads as zero.
+  virtual Duration lag() = 0;
 
   struct Dropped {
     std::size_t frames = 0;

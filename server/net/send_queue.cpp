@@ -7,6 +7,7 @@ namespace mobmind::net {
 void SendQueue::push(Bytes header, Bytes body, std::uint64_t tag, std::size_t sent) {
   const std::size_t sent_of_header = std::min(sent, header.size());
   Frame& frame = frames_.emplace_back();
+  frame.queued_at = Clock::now();
   frame.tag = sent == 0 ? tag : 0;
   frame.bytes.reserve(header.size() + body.size() - sent);
   append(frame.bytes, header.subspan(sent_of_header));

@@ -25,11 +25,14 @@ class SendQueue {
 
   bool empty() const { return frames_.empty(); }
   std::size_t bytes() const { return bytes_; }
+  // The queue must not be empty.
+  Clock::time_point oldest_time() const { return frames_.front().queued_at; }
 
  private:
   struct Frame {
     std::vector<std::uint8_t> bytes;
     std::size_t sent = 0;
+    Clock::time_point queued_at;
     // The tag is set to 0 once a byte has gone, since half a frame would corrupt the stream.
     std::uint64_t tag = 0;
   };

@@ -1,9 +1,11 @@
 #include "net/socket.h"
 
 #include <fmt/core.h>
+#include <linux/sockios.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -90,6 +92,10 @@ Accepted accept_from(int listener, std::size_t send_buffer_bytes) {
       accept4(listener, reinterpret_cast<sockaddr*>(&address), &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
   if (socket < 0) return {.error = errno};
   set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
+  // What cannot go out yet should wait in the connection's queue, where it counts and can be
+  // dropped.
+  constexpr int kMostUnsentBytes = 64 * 1024;
+  set_option(socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, kMostUnsentBytes);
   if (send_buffer_bytes > 0) {
     set_option(socket, SOL_SOCKET, SO_SNDBUF,
                static_cast<int>(std::min<std::size_t>(send_buffer_bytes, INT_MAX)));
@@ -118,6 +124,12 @@ Transfer receive_some(int socket, std::span<std::uint8_t> buffer) {
 }
 
 void end_sending(int socket) { shutdown(socket, SHUT_WR); }
+
+std::size_t unacknowledged_bytes(int socket) {
+  int bytes = 0;
+  ioctl(socket, SIOCOUTQ, &bytes);
+  return static_cast<std::size_t>(bytes);
+}
 
 std::string error_text(int error) { return std::generic_category().message(error); }
 

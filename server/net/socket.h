@@ -35,6 +35,8 @@ Transfer send_some(int socket, Bytes bytes);
 Transfer send_some(int socket, std::span<const Bytes> pieces);
 Transfer receive_some(int socket, std::span<std::uint8_t> buffer);
 void end_sending(int socket);
+// These bytes have been given to the kernel, and the peer has not acknowledged them.
+std::size_t unacknowledged_bytes(int socket);
 
 std::string error_text(int error);
 

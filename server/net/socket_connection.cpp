@@ -12,6 +12,9 @@ namespace {
 constexpr auto kNever = Clock::time_point::max();
 // Encrypted bytes cannot be dropped, so only one TLS record is made ahead of the kernel.
 constexpr std::size_t kRecordBytes = std::size_t{16} * 1024;
+constexpr Duration kLeastLag{500};
+constexpr Duration kStretchTime{100};
+constexpr std::size_t kMostStretches = 64;
 
 }  // namespace
 
@@ -193,6 +196,7 @@ void SocketConnection::write(Bytes header, Bytes body, std::uint64_t tag) {
   }
   const Transfer sent = header.empty() ? send_some(socket_.number(), body)
                                        : send_some(socket_.number(), std::array{header, body});
+  note_sent(sent.bytes, Clock::now());
   if (sent.bytes == header.size() + body.size()) return;
   if (sent.error != 0) return fail(error_text(sent.error));
   queue_.push(header, body, tag, sent.bytes);
@@ -216,6 +220,7 @@ void SocketConnection::flush() {
 bool SocketConnection::flush_once() {
   std::array<Bytes, kMostPieces> pieces;
   const std::size_t count = queue_.peek(pieces);
+  const Clock::time_point queued_at = count > 0 ? queue_.oldest_time() : Clock::now();
   if (tls_ && tls_->output().empty()) {
     const Bytes record = pieces[0].first(std::min(pieces[0].size(), kRecordBytes));
     if (!tls_->encrypt(record)) {
@@ -227,6 +232,7 @@ bool SocketConnection::flush_once() {
   const Transfer sent = tls_ ? send_some(socket_.number(), tls_->output())
                              : send_some(socket_.number(), std::span(pieces).first(count));
   tls_ ? tls_->consume_output(sent.bytes) : queue_.consume(sent.bytes);
+  note_sent(sent.bytes, queued_at);
   if (sent.error != 0) fail(error_text(sent.error));
   return sent.bytes > 0;
 }
@@ -238,6 +244,32 @@ std::size_t SocketConnection::queued_bytes() const {
 
 Connection::Dropped SocketConnection::drop_unsent() {
   return phase_ == Phase::open ? queue_.drop_unsent() : Dropped{};
+}
+
+void SocketConnection::note_sent(std::size_t bytes, Clock::time_point queued_at) {
+  if (bytes == 0) return;
+  sent_bytes_ += bytes;
+  if (stretches_.empty() || queued_at - stretches_.back().queued_at > kStretchTime) {
+    stretches_.push_back({.queued_at = queued_at});
+  }
+  stretches_.back().end = sent_bytes_;
+  // Measuring forgets the stretches that have arrived, and nobody else may be asking.
+  if (stretches_.size() > kMostStretches) lag();
+}
+
+// The kernel is asked only when the answer could matter, which is twice a second on a good link.
+Duration SocketConnection::lag() {
+  if (phase_ == Phase::closed) return {};
+  const Clock::time_point now = Clock::now();
+  if (!stretches_.empty() && now - stretches_.front().queued_at >= kLeastLag) {
+    const std::size_t held = unacknowledged_bytes(socket_.number());
+    while (!stretches_.empty() && stretches_.front().end + held <= sent_bytes_) {
+      stretches_.pop_front();
+    }
+  }
+  Clock::time_point oldest = queue_.empty() ? now : queue_.oldest_time();
+  if (!stretches_.empty()) oldest = std::min(oldest, stretches_.front().queued_at);
+  return now - oldest < kLeastLag ? Duration() : std::chrono::floor<Duration>(now - oldest);
 }
 
 // These functions keep the deadlines. The timer is not set again for each frame: it looks at the

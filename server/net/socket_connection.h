@@ -5,6 +5,7 @@
 // callback can pull it from under a caller.
 
 #include <array>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -47,6 +48,7 @@ class SocketConnection final : public Connection {
 
   void send(Bytes frame, std::uint64_t tag) override;
   std::size_t queued_bytes() const override;
+  Duration lag() override;
   Dropped drop_unsent() override;
   void set_max_frame_bytes(std::size_t bytes) override;
   void finish_handshake() override;
@@ -80,6 +82,7 @@ class SocketConnection final : public Connection {
   void peer_ended();
 
   void write(Bytes header, Bytes body, std::uint64_t tag);
+  void note_sent(std::size_t bytes, Clock::time_point queued_at);
   void wait_for_room();
   void flush();
   bool flush_once();
@@ -98,6 +101,13 @@ class SocketConnection final : public Connection {
   std::unique_ptr<TlsSession> tls_;
   std::unique_ptr<WebSocketReader> websocket_;
   SendQueue queue_;
+  // A stretch is some bytes that the kernel took, and may still hold.
+  struct Stretch {
+    std::uint64_t end = 0;
+    Clock::time_point queued_at;
+  };
+  std::deque<Stretch> stretches_;
+  std::uint64_t sent_bytes_ = 0;
 
   std::unique_ptr<WebSocketHandshake> handshake_;
   FrameReader frames_;
