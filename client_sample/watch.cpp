@@ -56,6 +56,8 @@ ExitCode watch(const ServerFlags& server, const WatchFlags& flags) {
   Options options = options_of(server, "watch");
   options.subscription = place_of(flags);
   options.keep_replica = !flags.json;
+  // What it prints can then be compared with what a simulation prints.
+  options.compact = false;
 
   catch_interrupts();
   Loop loop;

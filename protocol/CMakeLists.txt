@@ -20,7 +20,7 @@ target_link_libraries(mobmind_wire INTERFACE flatbuffers::flatbuffers)
 # The client library's structs, reducers and helpers come from the same schema.
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 file(GLOB generators CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/codegen/*.py)
-set(fragments types entity_members helper_declarations helpers reducers)
+set(fragments types entity_members helper_declarations helpers reducers unpackers)
 list(TRANSFORM fragments REPLACE ".+" "${generated}/mobmind_\\0.inc")
 add_custom_command(
   OUTPUT ${fragments}
@@ -35,7 +35,7 @@ find_path(ASIO_INCLUDE_DIR asio/io_context.hpp REQUIRED)
 
 add_library(mobmind_client STATIC cpp/src/link.cpp ${fragments})
 mobmind_group(mobmind_client client cpp/src/client.cpp cpp/src/commands.cpp cpp/src/outbox.cpp
-              cpp/src/replica.cpp cpp/src/session.cpp)
+              cpp/src/replica.cpp cpp/src/session.cpp cpp/src/unpacker.cpp)
 add_library(mobmind::client ALIAS mobmind_client)
 target_compile_features(mobmind_client PUBLIC cxx_std_20)
 target_include_directories(mobmind_client PUBLIC cpp/include)

@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+import packed
 from replica import Replica
 from schema import INTEGERS, NOTICE, Field, Message, Schema, Type, snake_case
 
@@ -214,6 +215,44 @@ class Generator:
             yield f"{held}.erase(left->id());\n}}"
         yield "}"
 
+    def _unpacking(self, held: Type) -> str:
+        match held.kind:
+            case "vector":
+                return f"from.list([&] {{ return {self._unpacking(held.inner)}; }})"
+            case "optional":
+                return f"wire::{held.name}({self._unpacking(held.inner)})"
+            case "table":
+                return f"from.table(unpack_{snake_case(held.name)})"
+        value = f"from.read_{packed.method(held)}()"
+        if held.kind in ("string", "vec3"):
+            return value
+        return f"static_cast<{self._type(held)}>({value})"
+
+    def unpackers(self) -> Iterator[str]:
+        """The server always writes strings, lists and points, so these do too."""
+        absent = {"string": "from.no_text()", "vec3": "wire::Vec3()", "table": "0U"}
+        for table in packed.tables(self._schema):
+            name = f"unpack_{snake_case(table.name)}"
+            yield f"static Offset<wire::{table.name}> {name}(PackedTable& from) {{"
+            arguments = ["from.builder()"]
+            for field in table.fields:
+                kind, value = field.type.kind, self._unpacking(field.type)
+                zero = absent.get(kind, f"{self._type(field.type)}{{}}")
+                value = {
+                    "bool": "from.has()",
+                    "vector": value,
+                    "optional": f"from.has() ? std::optional({value}) : std::nullopt",
+                }.get(kind, f"from.has() ? {value} : {zero}")
+                yield f"const auto {field.name}_ = {value};"
+                forms = {"vec3": "&{0}_", "optional": "{0}_ ? &*{0}_ : nullptr"}
+                arguments.append(forms.get(kind, "{0}_").format(field.name))
+            yield f"return wire::Create{table.name}({', '.join(arguments)});\n}}"
+        yield "static Offset<void> unpack_body(std::uint64_t kind, PackedTable& from) {"
+        yield "switch (kind) {"
+        for number, event in packed.events(self._schema):
+            yield f"case {number}: return unpack_{snake_case(event.name)}(from).Union();"
+        yield "default: return {};\n}\n}"
+
 
 def files(schema: Schema, replica: Replica) -> dict[str, str]:
     generator = Generator(schema, replica)
@@ -223,5 +262,6 @@ def files(schema: Schema, replica: Replica) -> dict[str, str]:
         "mobmind_helper_declarations.inc": generator.helper_declarations(),
         "mobmind_helpers.inc": generator.helpers(),
         "mobmind_reducers.inc": generator.reducers(),
+        "mobmind_unpackers.inc": generator.unpackers(),
     }
     return {name: "\n".join([f"// {NOTICE}", *lines, ""]) for name, lines in parts.items()}

@@ -6,6 +6,7 @@ import keyword
 import re
 from collections.abc import Iterator
 
+import packed
 from replica import Replica
 from schema import (
     INTEGERS,
@@ -95,6 +96,8 @@ def declaration(schema: Schema, field: Field, from_server: bool = True) -> Itera
 
 def codec(held: Type, from_server: bool) -> str:
     match held.kind:
+        case "vector" if held.inner.kind == "ubyte":
+            return "_codec.Octets()"
         case "vector":
             return f"_codec.Vector({codec(held.inner, from_server)})"
         case "optional":
@@ -197,9 +200,39 @@ def state(schema: Schema, replica: Replica) -> Iterator[str]:
         yield f"            case {event}(): {held}[body.id] = body"
 
 
+def unpack_value(held: Type) -> str:
+    match held.kind:
+        case "vector":
+            return f"[{unpack_value(held.inner)} for _ in range(t.unsigned())]"
+        case "optional":
+            return unpack_value(held.inner)
+        case "table":
+            return f"_{snake_case(held.name)}(t.table())"
+        case "enum":
+            return f"{held.name}(t.unsigned() & 0xFF)"
+    return f"t.{packed.method(held)}()"
+
+
+def unpackers(schema: Schema) -> Iterator[str]:
+    yield f'"""{NOTICE}"""\n\nfrom collections.abc import Callable\n\nfrom . import messages as m'
+    yield "from ._packed_table import PackedTable\nfrom .messages import *\nfrom .space import Vec3"
+    for message in packed.tables(schema):
+        yield f"\ndef _{snake_case(message.name)}(t: PackedTable) -> m.{message.name}:"
+        yield f"    return m.{message.name}("
+        for field in message.fields:
+            value = f"{unpack_value(field.type)} if t.has() else {default(schema, field)}"
+            yield f"        {'t.has()' if field.type.kind == 'bool' else value},"
+        yield "    )"
+    yield "\nUNPACKERS: dict[int, tuple[type, Callable[[PackedTable], EventBody]]] = {"
+    for number, event in packed.events(schema):
+        yield f"    {number}: (m.{event.name}, _{snake_case(event.name)}),"
+    yield "}"
+
+
 def files(schema: Schema, replica: Replica) -> dict[str, str]:
     # With --gen-all, flatc 2.0 leaves out the imports between its modules.
     wire = flatc_files("mobmind/wire/*.py", "--python", schemas=SCHEMA.parent.glob("*.fbs"))
     parts = {"messages.py": module(schema), "_state.py": state(schema, replica)}
+    parts["_unpackers.py"] = unpackers(schema)
     written = {name: "\n".join([*lines, ""]) for name, lines in parts.items()}
     return written | {name.removeprefix("mobmind/"): text for name, text in wire.items()}

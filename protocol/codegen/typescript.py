@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 
+import packed
 from replica import Replica
 from schema import (
     INTEGERS,
@@ -204,7 +205,8 @@ def state(schema: Schema, replica: Replica) -> Iterator[str]:
     yield "}"
     for verb, names in (("adds", replica.adders), ("removes", replica.removers)):
         tests = " || ".join(f"event === '{snake_case(name)}'" for name in names)
-        yield f"export const {verb}Entity = ({{ event }}: WorldEvent): boolean => {tests};"
+        yield f"export const {verb}Entity = ({{ event }}: {{ event?: string }}): boolean =>"
+        yield f"{tests};"
     yield "export function applyToEntity(entity: Entity, event: WorldEvent): void {"
     yield "switch (event.event) {"
     for change in replica.changes:
@@ -233,6 +235,38 @@ def state(schema: Schema, replica: Replica) -> Iterator[str]:
     yield "}\n}"
 
 
+def unpack_value(held: Type) -> str:
+    match held.kind:
+        case "vector":
+            return f"t.list(() => {unpack_value(held.inner)})"
+        case "optional":
+            return unpack_value(held.inner)
+        case "table":
+            return f"unpack{held.name}(t.table())"
+        case "enum":
+            return f"(wire.{held.name}Names[t.unsigned()] ?? 'unknown')"
+    return f"t.{packed.method(held)}()"
+
+
+def unpackers(schema: Schema) -> Iterator[str]:
+    yield "import type { PackedTable } from '../packed-table.js';"
+    yield "import * as wire from './messages.js';"
+    for message in packed.tables(schema):
+        parameter = "t" if message.fields else "_"
+        yield f"function unpack{message.name}({parameter}: PackedTable): wire.{message.name} {{"
+        yield "return {"
+        for field in message.fields:
+            value = f" ? {unpack_value(field.type)} : {default(schema, field)}"
+            yield f"{camel_case(field.name)}: t.has(){value * (field.type.kind != 'bool')},"
+        yield "};\n}"
+    yield "export function unpackBody(kind: number, t: PackedTable): wire.EventBody | undefined {"
+    yield "switch (kind) {"
+    for number, event in packed.events(schema):
+        tag = f"{{ event: '{snake_case(event.name)}' as const }}"
+        yield f"case {number}: return Object.assign(unpack{event.name}(t), {tag});"
+    yield "default: return undefined;\n}\n}"
+
+
 def files(schema: Schema, replica: Replica) -> dict[str, str]:
     # Versions of flatc differ in their index, and older ones leave out the extensions Node needs.
     accessors = {
@@ -245,6 +279,7 @@ def files(schema: Schema, replica: Replica) -> dict[str, str]:
         "messages.ts": messages(schema),
         "commands.ts": commands(schema),
         "state.ts": state(schema, replica),
+        "unpackers.ts": unpackers(schema),
         "fixture-types.ts": [f"export type {{ {fixtures} }} from './messages.js';"],
     }
     return accessors | {n: "\n".join([f"// {NOTICE}", *lines, ""]) for n, lines in parts.items()}

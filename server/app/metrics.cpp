@@ -112,6 +112,10 @@ void add_clients(Families& all, const runtime::Stats& stats) {
   all.add(kCounter, "sent_events_total", "Events sent in batches.", stats.sent_events);
   all.add(kCounter, "batches_without_cues_total", "Batches sent without cosmetic cues.",
           stats.batches_without_cues);
+  all.add(kCounter, "thinned_batches_total", "Batches in which motion was merged.",
+          stats.thinned_batches);
+  all.add(kCounter, "shed_queues_total", "Queues dropped because all together were too long.",
+          stats.shed_queues);
   all.add(kCounter, "resumes_total", "Streams resumed.", stats.resumes);
   all.add(kCounter, "refused_resumes_total", "Resumes answered with a snapshot.",
           stats.refused_resumes);

@@ -15,7 +15,11 @@ std::size_t TickRecord::memory_bytes() const {
 void History::add(const TickRecord& record) {
   if (record.lists.size() * sizeof(std::uint32_t) > max_bytes_) return clear();
   bytes_ += records_.emplace_back(record).memory_bytes();
-  while (records_.size() > max_ticks_ || bytes_ > max_bytes_) {
+  shrink_to(max_bytes_);
+}
+
+void History::shrink_to(std::size_t bytes) {
+  while (records_.size() > max_ticks_ || bytes_ > bytes) {
     bytes_ -= records_.front().memory_bytes();
     records_.pop_front();
   }

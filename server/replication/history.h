@@ -18,6 +18,8 @@ struct TickRecord {
   std::vector<std::uint32_t> lists;
   // This says where each view's list ends, by the view's index.
   std::vector<std::uint32_t> ends;
+  // This says which views' lists were thinned, by the same index.
+  std::vector<bool> thinned;
 
   std::span<const std::uint32_t> list_of(std::uint32_t view) const;
   std::size_t memory_bytes() const;
@@ -30,6 +32,8 @@ class History {
 
   // It keeps a copy that has no spare capacity. Ticks must follow one another.
   void add(const TickRecord& record);
+  // It forgets the oldest ticks until no more than this is left.
+  void shrink_to(std::size_t bytes);
   void clear();
 
   // It returns null if it is too old, or has not happened.

@@ -8,6 +8,10 @@ namespace mobmind::replication {
 
 struct Limits {
   std::size_t max_queue_bytes = std::size_t{8} << 20;
+  // A client whose oldest undelivered batch is older than this starts again from a snapshot.
+  double max_lag_seconds = 5;
+  // A thin client gets the cues of what is within so many metres of the player that it follows.
+  double cue_radius = 15;
   // This is how far back a client can resume.
   double history_seconds = 30;
   std::size_t history_bytes = std::size_t{64} << 20;

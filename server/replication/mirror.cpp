@@ -38,6 +38,22 @@ std::optional<Event> Mirror::warning_of(Item item) const {
   return Event{id_of(item), item, subject_of(item), attack};
 }
 
+bool Mirror::is_echo(const Event& event) const {
+  const auto is_same_pose = [this](const EntityState& held, const auto& told) {
+    // A new player's first move is part of its joining.
+    return held.turn_start != tick_ && held.at == told.at && held.yaw == told.yaw &&
+           held.turning_to == told.yaw && (!held.motion || held.motion->advisory);
+  };
+  const EntityState& held = entities_[event.slot];
+  if (const auto* moved = std::get_if<event::PlayerMoved>(&event.body)) {
+    // Clients draw ahead along a velocity, so only a report without one says nothing new.
+    return is_same_pose(held, *moved) && held.velocity == Vec3(0) && moved->velocity == Vec3(0) &&
+           held.stance == moved->stance;
+  }
+  const auto* placed = std::get_if<event::Placed>(&event.body);
+  return placed != nullptr && is_same_pose(held, *placed);
+}
+
 void Mirror::set_entity(EntityState entity) {
   if (entity.is_player) players_[entity.id] = entity.slot;
   if (!entity.visible_to.empty()) private_mobs_[entity.id] = entity.slot;

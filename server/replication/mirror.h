@@ -24,11 +24,14 @@ class Mirror {
  public:
   explicit Mirror(int tick_rate) : tick_rate_(tick_rate) {}
 
+  int tick_rate() const { return tick_rate_; }
   Tick tick() const { return tick_; }
   void start_tick(Tick tick) { tick_ = tick; }
 
   // The event must be a mob's or a player's.
   void apply(const Event& event);
+  // It is true of a host's report that a held entity stands where it stood.
+  bool is_echo(const Event& event) const;
   void set_entity(EntityState entity);
   // It adds or replaces the fixture that this event describes.
   Item set_fixture(FixtureKey key, const EventBody& latest);

@@ -10,8 +10,8 @@ namespace {
 constexpr float kFollowSlack = 2;
 // An entity may stand a little outside the cell that it is filed under.
 constexpr float kFilingSlack = 0.1F;
-// This is the size of a batch without events.
-constexpr std::size_t kBatchBytes = 64;
+// A client that is so many seconds behind gets no cues.
+constexpr double kLagWithoutCues = 1;
 
 template <class Body>
 const Body* body_as(const Event& event) {
@@ -62,6 +62,7 @@ void Replicator::apply(const Frame& frame, std::uint32_t tick_micros, std::uint8
   arrivals_.clear();
   departures_.clear();
   repeated_warnings_.clear();
+  restatements_.clear();
 }
 
 // The entities of a tick's events lie all over memory.
@@ -94,7 +95,7 @@ void Replicator::take_entity_event(const Event& event) {
       for (View* view : found->second) interest_.watch(slot, *view);
     }
     moved_players_.push_back(event.entity);
-  } else if (!mirror_.holds(slot)) {
+  } else if (!mirror_.holds(slot) || mirror_.is_echo(event)) {
     return;
   } else if (const auto* placed = body_as<event::Placed>(event)) {
     hide_distant_jump(slot, event.entity, placed->at);
@@ -117,17 +118,17 @@ void Replicator::take_entity_event(const Event& event) {
 // Only the views of the whole world are told of what happens in no particular place, but the light
 // falls everywhere.
 void Replicator::take_world_event(const Event& event) {
-  std::optional<std::uint32_t> number;
+  Numbers numbers;
   if (body_as<event::Light>(event) != nullptr) {
     light_ = event;
     for (const std::unique_ptr<View>& view : views_) {
-      if (view && view->subscription.interest != InterestKind::none) offer(event, *view, number);
+      if (view && view->subscription.interest != InterestKind::none) offer(event, *view, numbers);
     }
     return;
   }
   const EntityId betrayed = mirror_.betrayed_by(event.body);
   const auto offer_to = [&](View& view) {
-    if (view.may_locate(betrayed)) offer(event, view, number);
+    if (view.may_locate(betrayed)) offer(event, view, numbers);
   };
   std::visit(
       [&]<class Body>(const Body& body) {
@@ -201,22 +202,27 @@ void Replicator::hide_distant_jump(Item item, EntityId id, Vec3 to) {
 }
 
 void Replicator::publish(const Event& event, Item item) {
-  std::optional<std::uint32_t> number;
+  Numbers numbers;
   const EntityId betrayed = mirror_.betrayed_by(event.body);
-  for (View* view : interest_.watchers_of(item)) {
-    if (view->may_locate(betrayed)) offer(event, *view, number);
+  const std::span<View* const> watchers = interest_.watchers_of(item);
+  const bool is_cue = !watchers.empty() && treatment_of(event.body) == Treatment::cue;
+  const Vec2 at = is_cue ? flat(mirror_.state_of(item).at) : Vec2(0);
+  for (View* view : watchers) {
+    const bool is_too_far = is_cue && view->subscription.thin &&
+                            view->subscription.interest == InterestKind::follow &&
+                            glm::distance(view->region.min, at) > limits_.cue_radius + kFollowSlack;
+    if (!is_too_far && view->may_locate(betrayed)) offer(event, *view, numbers);
   }
   for (View* view : whole_world_views_) {
-    if (view->holds_by_count(item)) offer(event, *view, number);
+    if (view->holds_by_count(item)) offer(event, *view, numbers);
   }
 }
 
-inline void Replicator::offer(const Event& event, View& view,
-                              std::optional<std::uint32_t>& number) {
+void Replicator::offer(const Event& event, View& view, Numbers& numbers) {
   if (!view.kinds[kind_of(event.body)]) return;
-  if (!number) {
-    number = record_.events.add(builder_, write_event(builder_, event), is_cosmetic(event.body));
-  }
+  const Encoding encoding = view.recipient.encoding;
+  std::optional<std::uint32_t>& number = numbers[static_cast<std::size_t>(encoding)];
+  if (!number) number = encoder_.add_event(record_.events, encoding, event);
   view.events.push_back(*number);
 }
 
@@ -269,29 +275,29 @@ void Replicator::review_watchers(Item item) {
 
 void Replicator::enter(Item item, View& view) {
   if (!may_show(item, view) || !interest_.watch(item, view)) return;
-  const auto [found, is_new] = arrivals_.try_emplace(item);
-  if (is_new) {
-    found->second = record_.events.add(builder_, write_arrival(builder_, mirror_, item), false);
-  }
-  view.events.push_back(found->second);
+  const Encoding encoding = view.recipient.encoding;
+  std::optional<std::uint32_t>& number = arrivals_[item][static_cast<std::size_t>(encoding)];
+  if (!number) number = encoder_.add_arrival(record_.events, encoding, mirror_, item);
+  view.events.push_back(*number);
   if (const std::optional<Event> warning = warning_for(item, view))
     offer(*warning, view, repeated_warnings_[item]);
 }
 
 void Replicator::leave(Item item, View& view) {
   if (!interest_.unwatch(item, view)) return;
-  const auto [found, is_new] = departures_.try_emplace(item);
-  if (is_new) {
-    found->second = record_.events.add(builder_, write_departure(builder_, mirror_, item), false);
-  }
-  view.events.push_back(found->second);
+  const Encoding encoding = view.recipient.encoding;
+  std::optional<std::uint32_t>& number = departures_[item][static_cast<std::size_t>(encoding)];
+  if (!number) number = encoder_.add_departure(record_.events, encoding, mirror_, item);
+  view.events.push_back(*number);
 }
 
 void Replicator::deliver() {
   if (views_.empty()) return history_.clear();
   record_.lists.clear();
   record_.ends.clear();
+  record_.thinned.clear();
   for (const std::unique_ptr<View>& view : views_) {
+    record_.thinned.push_back(view && view->subscription.thin && thin(*view));
     if (view) {
       record_.lists.insert(record_.lists.end(), view->events.begin(), view->events.end());
       view->events.clear();
@@ -300,28 +306,36 @@ void Replicator::deliver() {
   }
   for (const std::unique_ptr<View>& view : views_) {
     if (!view || view->subscriber == nullptr || view->stage == View::Stage::blank) continue;
-    const std::size_t queued = view->subscriber->queued_bytes();
-    const Bytes batch = build_batch(record_, *view, queued > limits_.max_queue_bytes / 4);
-    if (queued + batch.size() > limits_.max_queue_bytes) {
+    const Backlog backlog = view->subscriber->backlog();
+    const bool without_cues =
+        backlog.bytes > limits_.max_queue_bytes / 4 || backlog.seconds > kLagWithoutCues;
+    const Bytes batch = build_batch(record_, *view, without_cues);
+    if (backlog.bytes + batch.size() > limits_.max_queue_bytes ||
+        backlog.seconds > limits_.max_lag_seconds) {
       resync(*view, ResyncCause::slow_reader);
     } else {
       view->subscriber->send(batch);
     }
-    builder_.Clear();
   }
   history_.add(record_);
 }
 
-Bytes Replicator::build_batch(const TickRecord& record, const View& view, bool without_cues) {
-  tables_.clear();
-  for (const std::uint32_t event : record.list_of(view.index)) {
-    if (without_cues && record.events.is_cosmetic(event)) continue;
-    tables_.push_back(record.events.copy_into(builder_, event));
+Bytes Replicator::build_batch(const TickRecord& record, View& view, bool without_cues) {
+  std::span<const std::uint32_t> events = record.list_of(view.index);
+  if (without_cues) {
+    chosen_.assign(events.begin(), events.end());
+    std::erase_if(chosen_,
+                  [&](auto event) { return record.events.treatment(event) == Treatment::cue; });
+    events = chosen_;
   }
+  BatchHeader header = record.header;
+  header.thinned = record.thinned[view.index];
+  header.cues_dropped = without_cues || header.thinned;
   ++counts_.batches;
   counts_.batches_without_cues += without_cues ? 1 : 0;
-  counts_.events += tables_.size();
-  return finish_batch(builder_, record.header, without_cues, tables_);
+  counts_.thinned_batches += header.thinned ? 1 : 0;
+  counts_.events += events.size();
+  return encoder_.batch(header, record.events, events, view.recipient);
 }
 
 Replicator::Resumable Replicator::find_stream(std::uint64_t stream, Tick tick) const {
@@ -337,7 +351,8 @@ Replicator::Resumable Replicator::find_stream(std::uint64_t stream, Tick tick) c
     if (record == nullptr) return {nullptr, "the history does not reach back to that tick"};
     bytes += kBatchBytes;
     for (const std::uint32_t event : record->list_of(view.index)) {
-      bytes += record->events.is_cosmetic(event) ? 0 : record->events.wire_bytes(event);
+      if (record->events.treatment(event) != Treatment::cue)
+        bytes += record->events.wire_bytes(event);
     }
     if (bytes > limits_.max_queue_bytes / 2) return {nullptr, "too much was missed"};
   }
@@ -348,9 +363,13 @@ void Replicator::resume(View& view, Tick tick, Subscriber& subscriber) {
   if (Subscriber* earlier = std::exchange(view.subscriber, &subscriber)) earlier->on_replaced();
   std::erase(detached_, &view);
   view.wanted.reset();
-  for (; tick < mirror_.tick() && view.subscriber != nullptr; ++tick) {
-    subscriber.send(build_batch(*history_.find(tick + 1), view, true));
-    builder_.Clear();
+  // The batches that were lost may have defined names.
+  view.recipient.known_names.clear();
+  // A send that finds the server short of memory may end the stream, or shorten the history.
+  for (; tick < mirror_.tick() && view.subscriber != nullptr && view.stream != 0; ++tick) {
+    const TickRecord* record = history_.find(tick + 1);
+    if (record == nullptr) return resync(view, ResyncCause::server_behind);
+    subscriber.send(build_batch(*record, view, true));
   }
 }
 

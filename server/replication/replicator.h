@@ -26,6 +26,7 @@ namespace mobmind::replication {
 struct Counts {
   std::uint64_t batches = 0;
   std::uint64_t batches_without_cues = 0;
+  std::uint64_t thinned_batches = 0;
   std::uint64_t events = 0;
   std::uint64_t pieces = 0;
 };
@@ -43,7 +44,8 @@ class Replicator {
   void apply_silently(const Frame& frame);
 
   // Its snapshot goes out through send_piece().
-  View& attach(Subscriber& subscriber, const Subscription& subscription);
+  View& attach(Subscriber& subscriber, const Subscription& subscription,
+               Encoding encoding = Encoding::plain);
   void subscribe(View& view, const Subscription& subscription);
   // The caller must not use the view again.
   void detach(View& view, bool resumable);
@@ -73,9 +75,13 @@ class Replicator {
   bool has_player(EntityId id) const { return mirror_.player_position(id).has_value(); }
   Tick tick() const { return mirror_.tick(); }
   std::size_t history_bytes() const { return history_.memory_bytes(); }
+  void shrink_history_to(std::size_t bytes) { history_.shrink_to(bytes); }
   Counts take_counts() { return std::exchange(counts_, {}); }
 
  private:
+  // These are one event's numbers in this tick's record, in each encoding that was needed.
+  using Numbers = std::array<std::optional<std::uint32_t>, kValueNames<Encoding>.size()>;
+
   // These handle one tick, in replicator.cpp.
   void prefetch_for(std::span<const Event> coming) const;
   void take_entity_event(const Event& event);
@@ -84,7 +90,7 @@ class Replicator {
   void introduce(Item item, Vec3 at);
   void hide_distant_jump(Item item, EntityId id, Vec3 to);
   void publish(const Event& event, Item item);
-  void offer(const Event& event, View& view, std::optional<std::uint32_t>& number);
+  void offer(const Event& event, View& view, Numbers& numbers);
   void follow_players();
   void move_region(View& view, const Region& region);
   void review_watchers(Item item);
@@ -94,7 +100,13 @@ class Replicator {
   void enter(Item item, View& view);
   void leave(Item item, View& view);
   void deliver();
-  Bytes build_batch(const TickRecord& record, const View& view, bool without_cues);
+  Bytes build_batch(const TickRecord& record, View& view, bool without_cues);
+
+  // These keep a thin client within its budget and its link, in thinning.cpp.
+  bool thin(View& view);
+  double withhold_motion(View& view);
+  double catch_up(View& view, double bytes);
+  void restate(Slot slot, const Withheld& withheld, View& view);
 
   // These handle views and snapshots, in snapshots.cpp.
   Region region_for(const Subscription& subscription) const;
@@ -107,6 +119,7 @@ class Replicator {
   void make_blank(View& view);
   void drop_abandoned_views();
   std::size_t piece_bytes() const;
+  bool has_room_for_piece(View& view) const;
 
   Limits limits_;
   Mirror mirror_;
@@ -129,12 +142,17 @@ class Replicator {
   TickRecord record_;
   std::vector<Item> moved_items_;
   std::vector<EntityId> moved_players_;
-  std::unordered_map<Item, std::uint32_t> arrivals_;
-  std::unordered_map<Item, std::uint32_t> departures_;
-  std::unordered_map<Item, std::optional<std::uint32_t>> repeated_warnings_;
+  std::unordered_map<Item, Numbers> arrivals_;
+  std::unordered_map<Item, Numbers> departures_;
+  std::unordered_map<Item, Numbers> repeated_warnings_;
+  // These go by the entity and the kind of event.
+  std::unordered_map<std::uint64_t, Numbers> restatements_;
 
-  Builder builder_;
-  std::vector<TableOffset> tables_;
+  Encoder encoder_;
+  // These hold the message that is being made.
+  EncodedEvents piece_;
+  std::vector<std::uint32_t> chosen_;
+  std::vector<std::pair<float, Slot>> urgencies_;
 };
 
 }  // namespace mobmind::replication

@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t kLargestPiece = std::size_t{64} << 10;
 // This is the size of a Left, near enough.
 constexpr std::size_t kDepartureBytes = 32;
+// A snapshot waits for a client that is so many seconds behind, which leaves room for its batches.
+constexpr double kLagWithoutPieces = 0.5;
 constexpr std::uint32_t kAll = ~std::uint32_t{0};
 
 // Whoever knows it can take the stream over, so it must not be guessable.
@@ -24,7 +26,8 @@ std::uint64_t new_stream_key() {
 
 }  // namespace
 
-View& Replicator::attach(Subscriber& subscriber, const Subscription& subscription) {
+View& Replicator::attach(Subscriber& subscriber, const Subscription& subscription,
+                         Encoding encoding) {
   drop_abandoned_views();
   auto place = std::find(views_.begin(), views_.end(), nullptr);
   if (place == views_.end()) place = views_.emplace(place);
@@ -32,6 +35,7 @@ View& Replicator::attach(Subscriber& subscriber, const Subscription& subscriptio
   View& view = **place;
   view.index = static_cast<std::uint32_t>(place - views_.begin());
   view.subscriber = &subscriber;
+  view.recipient.encoding = encoding;
   want_snapshot(view, subscription);
   return view;
 }
@@ -51,6 +55,7 @@ void Replicator::detach(View& view, bool resumable) {
 void Replicator::resync(View& view, ResyncCause cause) {
   make_blank(view);
   if (view.subscriber == nullptr) return;
+  view.resync_cause = cause;
   want_snapshot(view, view.wanted.value_or(view.subscription));
   view.subscriber->on_resync(cause);
 }
@@ -78,6 +83,7 @@ void Replicator::make_blank(View& view) {
   adopt(view, {});
   view.subscription = subscription;
   view.stage = View::Stage::blank;
+  view.withheld = {};
   end_stream(view);
 }
 
@@ -111,13 +117,18 @@ std::size_t Replicator::piece_bytes() const {
   return std::min(kLargestPiece, limits_.max_queue_bytes / 16);
 }
 
+bool Replicator::has_room_for_piece(View& view) const {
+  const Backlog backlog = view.subscriber->backlog();
+  return backlog.bytes < piece_bytes() && backlog.seconds < kLagWithoutPieces;
+}
+
 bool Replicator::send_piece() {
   for (std::size_t turns = waiting_.size(); turns > 0; --turns) {
     View& view = *waiting_.front();
     waiting_.pop_front();
     const bool due =
         view.subscriber != nullptr && (view.wanted || view.stage == View::Stage::filling);
-    const bool has_room = due && view.subscriber->queued_bytes() < piece_bytes();
+    const bool has_room = due && has_room_for_piece(view);
     if (has_room) send_piece_to(view);
     view.waits_for_piece = due && (view.wanted || view.stage != View::Stage::complete);
     if (view.waits_for_piece) waiting_.push_back(&view);
@@ -145,13 +156,17 @@ bool Replicator::begin_snapshot(View& view) {
     });
   }
   const bool reset = view.stage == View::Stage::blank || next.kinds != view.subscription.kinds ||
+                     next.thin != view.subscription.thin ||
                      view.subscription.interest == InterestKind::world ||
                      next.interest == InterestKind::world ||
                      leaving.size() * kDepartureBytes > limits_.max_queue_bytes / 8;
   if (reset) {
     make_blank(view);
   } else {
-    for (const Item item : leaving) tables_.push_back(write_departure(builder_, mirror_, item));
+    for (const Item item : leaving) {
+      chosen_.push_back(encoder_.add_departure(piece_, view.recipient.encoding, mirror_, item));
+      view.withheld.erase(item);
+    }
   }
   end_stream(view);
   adopt(view, next);
@@ -192,21 +207,25 @@ std::optional<Item> Replicator::next_to_send(View& view) {
 }
 
 void Replicator::send_piece_to(View& view) {
-  tables_.clear();
+  piece_.clear();
+  chosen_.clear();
   SnapshotHeader header{.tick = mirror_.tick(), .reset = view.wanted && begin_snapshot(view)};
   header.subscription = view.subscription.id;
-  while (!header.last && builder_.GetSize() < piece_bytes()) {
+  header.resync = std::exchange(view.resync_cause, std::nullopt);
+  const Encoding encoding = view.recipient.encoding;
+  while (!header.last && piece_.size() < piece_bytes()) {
     const std::optional<Item> item = next_to_send(view);
     header.last = !item;
     if (!item) break;
-    tables_.push_back(write_arrival(builder_, mirror_, *item));
-    if (const std::optional<Event> warning = warning_for(*item, view))
-      tables_.push_back(write_event(builder_, *warning));
+    chosen_.push_back(encoder_.add_arrival(piece_, encoding, mirror_, *item));
+    if (const std::optional<Event> warning = warning_for(*item, view)) {
+      chosen_.push_back(encoder_.add_event(piece_, encoding, *warning));
+    }
   }
   if (header.last) {
     if (light_ && view.subscription.interest != InterestKind::none &&
         view.kinds[kind_of(light_->body)]) {
-      tables_.push_back(write_event(builder_, *light_));
+      chosen_.push_back(encoder_.add_event(piece_, encoding, *light_));
     }
     view.stage = View::Stage::complete;
     view.stream = header.stream = new_stream_key();
@@ -214,8 +233,7 @@ void Replicator::send_piece_to(View& view) {
     streams_[view.stream] = &view;
   }
   ++counts_.pieces;
-  view.subscriber->send(finish_snapshot(builder_, header, tables_));
-  builder_.Clear();
+  view.subscriber->send(encoder_.snapshot(header, piece_, chosen_, view.recipient));
 }
 
 }  // namespace mobmind::replication

@@ -5,6 +5,7 @@
 #include <bitset>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 
 #include "core/ids.h"
@@ -20,6 +21,12 @@ using KindMask = std::bitset<256>;
 
 MOBMIND_ENUM(InterestKind, none, world, area, follow)
 
+MOBMIND_ENUM(Encoding, plain, compact)
+
+// Empty batches alone take over half of this, in bytes a second.
+inline constexpr std::uint32_t kLeastBudget = 2000;
+inline constexpr double kUnlimited = std::numeric_limits<double>::infinity();
+
 struct Subscription {
   std::uint32_t id = 0;
   InterestKind interest = InterestKind::none;
@@ -30,20 +37,33 @@ struct Subscription {
   KindMask kinds = ~KindMask();
   // A host may take each Attack for a blow to deal, so it is never told of one twice.
   bool repeats_warnings = true;
+  bool thin = false;
+  // This is in bytes a second, and 0 is no limit.
+  std::uint32_t budget = 0;
 
   bool operator==(const Subscription&) const = default;
 };
 
 MOBMIND_ENUM(ResyncCause, slow_reader, server_behind)
 
+// This says how far a client is behind what it has been sent.
+struct Backlog {
+  // These bytes wait in the server's memory.
+  std::size_t bytes = 0;
+  // This is the age of the oldest frame that has not reached the client, wherever it waits.
+  double seconds = 0;
+  // This is how many bytes a second a thin client can be sent without falling further behind.
+  double link_rate = kUnlimited;
+};
+
 // A subscriber is where one client's batches and snapshots go. It may call Replicator::detach()
-// from any of these.
+// from any of these, and from send() it may resynchronise any view or shorten the history.
 class Subscriber {
  public:
   virtual ~Subscriber() = default;
   // The frame is one size-prefixed ServerMessage.
   virtual void send(Bytes frame) = 0;
-  virtual std::size_t queued_bytes() const = 0;
+  virtual Backlog backlog() = 0;
   // A snapshot will replace all that send() has queued, so what has not begun to go out can be
   // dropped.
   virtual void on_resync(ResyncCause cause) = 0;

@@ -4,13 +4,23 @@
 // noting the events that the client would have been sent, so that the client can resume.
 
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
+#include "replication/encoding.h"
 #include "replication/mirror.h"
 #include "replication/region.h"
 #include "replication/subscription.h"
 
 namespace mobmind::replication {
+
+// This is what a thinned client has not yet been told about one entity.
+struct Withheld {
+  Tick since = 0;
+  bool motion = false;
+  bool placement = false;
+  bool animation = false;
+};
 
 struct View {
   enum class Stage : std::uint8_t {
@@ -25,6 +35,8 @@ struct View {
   // These are this tick's events, as numbers in its TickRecord.
   std::vector<std::uint32_t> events;
 
+  Recipient recipient;
+
   std::uint32_t index = 0;
   Stage stage = Stage::blank;
   // It is null while the view is detached.
@@ -33,6 +45,8 @@ struct View {
   Subscription subscription;
   // A snapshot for this is due.
   std::optional<Subscription> wanted;
+  // The next snapshot with a reset tells the client this.
+  std::optional<ResyncCause> resync_cause;
   // Things enter inside this, and leave outside region.widened().
   Region region;
 
@@ -43,6 +57,10 @@ struct View {
   std::vector<Cell> cells_to_send;
   std::vector<Item> items_to_send;
   bool waits_for_piece = false;
+
+  // A thin client may be sent this many more bytes now. It is negative after a burst.
+  double credit = 0;
+  std::unordered_map<Slot, Withheld> withheld;
 
   // This is the key for resuming from `stream_start` or later, and 0 while there is none.
   std::uint64_t stream = 0;

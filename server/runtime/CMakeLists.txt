@@ -6,9 +6,9 @@ mobmind_group(mobmind_runtime wire wire/decoding.cpp wire/messages.cpp)
 mobmind_group(mobmind_runtime tick tick/gate.cpp tick/journal_player.cpp tick/ledger.cpp
               tick/outcome_log.cpp tick/queries.cpp tick/recorder.cpp tick/running_world.cpp tick/simulation.cpp
               tick/ticker.cpp transfer/transfer_log.cpp)
-mobmind_group(mobmind_runtime clients clients/access.cpp clients/session.cpp
+mobmind_group(mobmind_runtime clients clients/access.cpp clients/link_meter.cpp clients/session.cpp
               clients/session_hello.cpp clients/session_requests.cpp worlds/host_registry.cpp
-              worlds/world_stream.cpp)
+              worlds/queue_memory.cpp worlds/world_stream.cpp)
 mobmind_group(mobmind_runtime requests worlds/area_query.cpp worlds/outcome_queue.cpp
               worlds/request_router.cpp)
 mobmind_group(mobmind_runtime worlds server.cpp transfer/transfer_router.cpp

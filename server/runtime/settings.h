@@ -46,6 +46,8 @@ struct Settings {
   std::size_t max_connections = 16'384;
   replication::Limits replication;
   std::size_t max_resyncs = 3;
+  // This bounds all queues and histories together. With 0, the memory at hand decides.
+  std::size_t max_total_queue_bytes = 0;
 
   std::size_t max_hosts = 1024;
   double host_grace = 30;

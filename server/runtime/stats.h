@@ -90,6 +90,8 @@ struct Stats {
   Count sent_bytes{0};
   Count sent_events{0};
   Count batches_without_cues{0};
+  Count thinned_batches{0};
+  Count shed_queues{0};
   Count resumes{0};
   Count refused_resumes{0};
   ByName<replication::ResyncCause> resyncs;

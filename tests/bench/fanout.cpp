@@ -80,7 +80,7 @@ class Follower final : public net::ConnectionHandler, public replication::Subscr
     connection.finish_handshake();
   }
   void send(replication::Bytes frame) override { connection_.send(frame, 1); }
-  std::size_t queued_bytes() const override { return connection_.queued_bytes(); }
+  replication::Backlog backlog() override { return {.bytes = connection_.queued_bytes()}; }
   void on_frame(net::Bytes) override {}
   void on_resync(replication::ResyncCause) override { ++mishaps_; }
   void on_replaced() override { ++mishaps_; }
@@ -120,9 +120,11 @@ Result bench_fanout() {
   net::EventLoop loop;
   const net::Listener listener(loop, {}, [&](net::Connection& connection) {
     auto follower = std::make_unique<Follower>(connection, mishaps);
-    replicator.attach(*follower, {.interest = replication::InterestKind::follow,
-                                  .player = ++followers,
-                                  .radius = kFollowRadius});
+    replicator.attach(*follower,
+                      {.interest = replication::InterestKind::follow,
+                       .player = ++followers,
+                       .radius = kFollowRadius},
+                      replication::Encoding::compact);
     return follower;
   });
   std::uint16_t bare_port = 0;

@@ -123,7 +123,14 @@ class ServerCase(unittest.IsolatedAsyncioTestCase):
         return proxy
 
     async def drive(
-        self, library: str, role: str, server: str, world: str = "", token: str = "", ca: str = ""
+        self,
+        library: str,
+        role: str,
+        server: str,
+        world: str = "",
+        token: str = "",
+        ca: str = "",
+        encoding: str = "plain",
     ) -> Driver:
         process = await asyncio.create_subprocess_exec(
             *DRIVERS[library],
@@ -135,6 +142,7 @@ class ServerCase(unittest.IsolatedAsyncioTestCase):
             stdin=PIPE,
             stdout=PIPE,
             limit=1 << 24,
+            env={**os.environ, "MOBMIND_ENCODING": encoding},
         )
         self.addAsyncCleanup(end, process)
         return Driver(f"the {library} {role}", world, process)

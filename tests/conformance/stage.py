@@ -15,6 +15,7 @@ from typing import Any
 from harness import DEADLINE_SECONDS, PUPPETS, end, read_line
 from mobmind import _codec
 from mobmind import messages as m
+from packing import Packer
 
 BIG = 2**53 + 1
 WORLD = m.WorldInfo(name="crypt", epoch=7, tick_rate=10)
@@ -44,9 +45,15 @@ class Peer:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader, self._writer = reader, writer
         self.largest_frame = 0
+        self.packer: Packer | None = None
 
     def send(self, *parts: m.ServerBody | bytes) -> None:
-        self._writer.write(b"".join(p if isinstance(p, bytes) else frame_of(p) for p in parts))
+        self._writer.write(b"".join(map(self._frame_of, parts)))
+
+    def _frame_of(self, part: m.ServerBody | bytes) -> bytes:
+        if isinstance(part, bytes):
+            return part
+        return frame_of(self.packer.pack(part) if self.packer else part)
 
     def welcome(self, *after: m.ServerBody, **changes: Any) -> None:
         """Unless it resumes, the ghoul follows in a snapshot of tick 10."""
@@ -135,6 +142,7 @@ class Puppet:
 
 class Transcript(unittest.IsolatedAsyncioTestCase):
     library = ""
+    compact = False
 
     async def asyncSetUp(self) -> None:
         asyncio.get_running_loop().set_debug(False)
@@ -156,7 +164,8 @@ class Transcript(unittest.IsolatedAsyncioTestCase):
     async def connect(self, welcome: Any = None, **options: Any) -> tuple[Puppet, Peer]:
         puppet = await self.start(**options)
         peer = await self.server.accept()
-        peer.welcome(**(welcome or {}))
+        peer.packer = Packer() if self.compact else None
+        peer.welcome(compact=self.compact, **(welcome or {}))
         await puppet.calls("connected 7", f"added {BIG}", "synced")
         return puppet, peer
 

@@ -1,6 +1,7 @@
 """These tests run all four libraries against the real server. See README.md."""
 
 import asyncio
+import math
 import socket
 from typing import Any
 
@@ -194,6 +195,34 @@ class EveryTick(LibraryCase):
                 await latecomer.finish()
                 without_past(states)
             self.assertEqual(self.agreed(states, "replica")["tick"], tick)
+
+
+class Compact(LibraryCase):
+    async def test_the_libraries_unpack_alike_and_stay_near_the_plain_stream(self) -> None:
+        port = await self.serve("--stepped", "--resume-window", "600")
+        proxy = await self.proxy(port)
+        host = await self.drive("python", "host", f"127.0.0.1:{port}")
+        observers = await self.everyone("observer", proxy.address, encoding="compact")
+        await answers([host, *observers])
+        acts = {2: "arrive", 22: "fight", 42: "zeros", 62: "encounter", 122: "leave"}
+        farthest = 0.0
+        for tick in range(2, 141, 2):
+            if tick == 62:
+                await proxy.cut()
+            await host.ask(f"play {acts.get(tick, 'rest')} {tick}")
+            plain = await host.ask(f"watch {tick}")
+            states = await answers(observers, f"watch {tick}")
+            self.assertEqual(self.agreed(states, "targets"), plain["targets"])
+            entities = self.agreed(states, "replica")["entities"]
+            self.assertEqual(entities.keys(), plain["replica"]["entities"].keys())
+            for key, exact in plain["replica"]["entities"].items():
+                for part in ("names", "enums", "flags", "health", "target", "profile", "own"):
+                    self.assertFalse(list(differences(entities[key][part], exact[part])), part)
+                error = math.dist(entities[key]["positions"][0], exact["positions"][0])
+                farthest = max(farthest, error)
+        self.assertEqual(self.agreed(states, "resumed"), [False, True])
+        # Without any rounding, the stream would not have been compact.
+        self.assertTrue(0.001 < farthest <= 0.05, farthest)
 
 
 class Encounter(LibraryCase):

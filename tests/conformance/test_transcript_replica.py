@@ -7,6 +7,7 @@ from typing import Any
 
 from mobmind import Vec3
 from mobmind import messages as m
+from packing import sized, varint
 from stage import BIG, GHOUL, Transcript, batch, for_each_library, frame_of, of_mob
 
 # At 2 m/s it reaches the corner after 10 ticks, and the end after 30.
@@ -176,4 +177,39 @@ class Replica(Transcript):
         self.assertEqual((await self.puppet.state())["now"], 11)
 
 
-for_each_library(globals(), Replica)
+class CompactReplica(Replica):
+    """The same transcripts must hold in the compact encoding."""
+
+    compact = True
+
+    async def asyncSetUp(self) -> None:
+        self.only_for("cpp", "typescript", "csharp", "python")
+        await super().asyncSetUp()
+        self.assertTrue(self.peer.hello.compact)
+
+    async def test_unknown_kinds_and_fields_are_passed_over(self) -> None:
+        unknown_kind = sized(varint(250) + b"\x01\xff\xff")
+        # The ghoul has the key 1. Its `value` is set, and so is a field that nobody knows yet.
+        longer = sized(varint(m.EVENT_KINDS[m.Detected]) + b"\x01\x03\xff\xff")
+        self.peer.send(m.Batch(11, packed=unknown_kind + longer))
+        self.tick = 11
+        self.assertEqual((await self.ghoul())["flags"], [True, False, False, False])
+
+    async def test_malformed_packing_stops_the_client(self) -> None:
+        def of_ghoul(kind: type[m.EventBody], fields: bytes) -> bytes:
+            return sized(varint(m.EVENT_KINDS[kind]) + b"\x01" + fields)
+
+        for packed in (
+            b"\x09\x01",
+            b"\xff" * 11,
+            sized(varint(0) + varint(65_536) + b"name"),
+            of_ghoul(m.Animation, b"\x01\x7e"),
+            of_ghoul(m.Arrived, b"\x01\x07"),
+            of_ghoul(m.MoveTarget, b"\x04" + varint(2**40)),
+        ):
+            puppet, peer = await self.connect()
+            peer.send(m.Batch(11, packed=packed))
+            self.assertRegex(await puppet.next("call"), "^stopped protocol", packed.hex())
+
+
+for_each_library(globals(), Replica, CompactReplica)

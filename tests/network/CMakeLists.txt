@@ -1,5 +1,5 @@
 mobmind_test(network SOURCES guard_test.cpp host_test.cpp replica_test.cpp rig.cpp schema_test.cpp
-             LIBRARIES mobmind_runtime mobmind_client)
+             thin_test.cpp LIBRARIES mobmind_runtime mobmind_client)
 
 add_test(NAME network.schema_conforms_to_version_1
          COMMAND ${FLATC} --conform ${CMAKE_CURRENT_SOURCE_DIR}/frozen/v1.fbs

@@ -239,7 +239,7 @@ TEST(Backlog, SkippedFramesEndInASnapshotAndNeverInAGap) {
     void send(replication::Bytes frame) override {
       frames.emplace_back(frame.begin(), frame.end());
     }
-    std::size_t queued_bytes() const override { return 0; }
+    replication::Backlog backlog() override { return {}; }
     void on_resync(replication::ResyncCause) override { ++resyncs; }
     void on_replaced() override {}
     std::vector<Frame> frames;

@@ -46,13 +46,18 @@ Truth truth_of(Rig& rig, const Player& host) {
   return truth;
 }
 
+client::Options in_encoding(client::Options options, bool compact) {
+  options.compact = compact;
+  return options;
+}
+
 void compare(const client::Entity& held, const EntityState& real, Tick tick) {
   const auto same = [](auto a, auto b) { return static_cast<int>(a) == static_cast<int>(b); };
 #define CHECK_THAT(condition) \
   if (!(condition)) FAIL() << #condition << " for " << real.id << " at tick " << tick
   CHECK_THAT(held.target == real.target && same(held.state, real.state));
   CHECK_THAT(glm::distance(from_client(held.position_at(tick)), real.at) <= 0.05F);
-  CHECK_THAT(std::abs(yaw_between(held.yaw_at(tick), real.yaw)) <= 1);
+
   CHECK_THAT(held.health == real.health && held.max_health == real.max_health);
   CHECK_THAT(held.detected == real.detected && held.aggression == real.aggression);
   CHECK_THAT(held.action_delay == real.action_delay && held.untargetable == real.untargetable);
@@ -68,7 +73,10 @@ void compare(const client::Entity& held, const EntityState& real, Tick tick) {
 class Witness {
  public:
   Witness(client::Loop& loop, const client::Options& options, const std::vector<Truth>& truths)
-      : link(loop, options), truths_(truths), subscriptions_{*options.subscription} {
+      : link(loop, options),
+        is_compact_(options.compact),
+        truths_(truths),
+        subscriptions_{*options.subscription} {
     link.on_message = [this](const wire::ServerMessage& message, std::size_t) { read(message); };
     link.on_tick = [this](const wire::Batch&) { check(); };
     link.on_synced = [this] { check(); };
@@ -82,6 +90,8 @@ class Witness {
   client::Client link;
   std::size_t checks = 0;
   std::size_t batches_between_pieces = 0;
+  std::size_t yaws = 0;
+  std::size_t stray_yaws = 0;
   std::map<Kind, std::size_t> seen;
 
  private:
@@ -152,11 +162,20 @@ class Witness {
     for (const auto& [id, real] : truth.entities) {
       const client::Entity* held = replica.find(id);
       check_presence(held != nullptr, real.at, truth);
-      if (held != nullptr) compare(*held, real, tick_);
-      matched += held != nullptr ? 1 : 0;
+      if (held == nullptr) continue;
+      compare(*held, real, tick_);
+      check_yaw(std::abs(yaw_between(held->yaw_at(tick_), real.yaw)));
+      ++matched;
     }
     EXPECT_EQ(matched, replica.entities().size());
     check_fixtures(truth, replica);
+  }
+
+  // A mob faces along its path, and rounding can swing a very short leg a long way.
+  void check_yaw(float error) {
+    EXPECT_TRUE(is_compact_ || error <= 1) << error << " at tick " << tick_;
+    ++yaws;
+    stray_yaws += error > 2 ? 1 : 0;
   }
 
   void check_fixtures(const Truth& truth, const client::Replica& replica) const {
@@ -180,6 +199,7 @@ class Witness {
     EXPECT_EQ(matched, replica.things().size());
   }
 
+  bool is_compact_;
   const std::vector<Truth>& truths_;
   std::vector<Subscription> subscriptions_;
   Subscription subscription_;
@@ -248,13 +268,14 @@ TEST_P(RandomRun, ReplicaEqualsTheWorldAtEveryTickDelivered) {
   settings.send_buffer_bytes = 4096;
   settings.max_resyncs = 1'000'000;
   Rig rig(settings, arena(150));
-  Player host(rig.loop, rig.host());
+  Player host(rig.loop, in_encoding(rig.host(), false));
 
   // They have their own loop, so that they see a tick only once its truth is noted.
   client::Loop loop;
   std::vector<Truth> truths{truth_of(rig, host)};
   std::deque<Witness> witnesses;
-  Witness& sleeper = witnesses.emplace_back(loop, rig.observer(Subscription::world()), truths);
+  Witness& sleeper = witnesses.emplace_back(
+      loop, in_encoding(rig.observer(Subscription::world()), GetParam() == 1), truths);
   const auto overflows = [&] {
     return rig.stats().resyncs[replication::ResyncCause::slow_reader].load();
   };
@@ -270,7 +291,9 @@ TEST_P(RandomRun, ReplicaEqualsTheWorldAtEveryTickDelivered) {
     truths.push_back(truth_of(rig, host));
     if (overflows() > 0) sleeper.link.set_reading(true);
     if (witnesses.size() < 8 && (witnesses.size() < 3 || random.chance(0.05F))) {
-      witnesses.emplace_back(loop, rig.observer(any_subscription(random)), truths);
+      const bool compact = witnesses.size() % 3 != 0;
+      witnesses.emplace_back(loop, in_encoding(rig.observer(any_subscription(random)), compact),
+                             truths);
     }
     Witness& one = witnesses[1 + random.below(static_cast<std::uint32_t>(witnesses.size() - 1))];
     if (random.chance(0.1F)) one.subscribe(any_subscription(random));
@@ -286,6 +309,7 @@ TEST_P(RandomRun, ReplicaEqualsTheWorldAtEveryTickDelivered) {
   for (Witness& witness : witnesses) {
     wait_until(loop, [&] { return has_caught_up(witness); });
     checks += witness.checks;
+    EXPECT_LE(witness.stray_yaws, 20 + witness.yaws / 100);
     for (const auto& [kind, count] : witness.seen) seen[kind] += count;
   }
   // The run must have been a test of something.
@@ -302,7 +326,7 @@ TEST(Snapshot, ALargeOneGoesOutInPiecesWhileTheWorldMovesOn) {
   runtime::Settings settings = test_settings();
   settings.send_buffer_bytes = 4096;
   Rig rig(settings, arena(6000));
-  Player host(rig.loop, rig.host());
+  Player host(rig.loop, in_encoding(rig.host(), false));
   for (const Subscription& wanted :
        {Subscription::world(), Subscription::area({0, 0, 0}, {120, 0, 96})}) {
     client::Loop loop;

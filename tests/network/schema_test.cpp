@@ -3,6 +3,7 @@
 #include <flatbuffers/idl.h>
 #include <flatbuffers/util.h>
 #include <gtest/gtest.h>
+#include <mobmind/unpacker.h>
 
 #include <fstream>
 
@@ -156,6 +157,75 @@ TEST_F(Schema, NamesEachEventAsItsJsonDoes) {
     }
   }
   (std::make_index_sequence<std::variant_size_v<EventBody>>());
+}
+
+// It gives each field a value of its own, which the compact encoding does not have to round.
+template <class T>
+void fill(T& value, int& count) {
+  const int number = ++count % 300;
+  if constexpr (std::is_same_v<T, bool>) {
+    value = number % 2 == 0;
+  } else if constexpr (NamedEnum<T>) {
+    value = static_cast<T>(number % kValueNames<T>.size());
+  } else if constexpr (std::is_same_v<T, std::uint64_t>) {
+    value = ~std::uint64_t{0} >> number % 64;
+  } else if constexpr (std::is_same_v<T, float>) {
+    value = static_cast<float>(number) / 4;
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    value = number * 1000;
+  } else if constexpr (std::is_same_v<T, Vec3>) {
+    value = Vec3(number * 3, number % 2, -0.25F * static_cast<float>(number));
+  } else if constexpr (std::is_same_v<T, std::string> || std::is_same_v<T, Name>) {
+    value = T(std::string(number, 'x'));
+  } else if constexpr (HasFields<T>) {
+    for_each_field(value, [&](std::string_view, auto& field) { fill(field, count); });
+  } else {
+    for (int i = 0; i < 3; ++i) {
+      typename T::value_type item{};
+      fill(item, count);
+      value.push_back(item);
+    }
+  }
+}
+
+TEST_F(Schema, EveryEventUnpacksToWhatThePlainEncodingSays) {
+  using replication::Encoding;
+  std::vector<Event> events{{9, 4, Subject::mob, event::Spawned{}}};
+  int count = 0;
+  [&]<class... Bodies>(const std::variant<Bodies...>&) {
+    for (EventBody body : {EventBody(Bodies{})...}) {
+      for (int round = 0; round < 3; ++round) {
+        events.emplace_back(9, 4, Subject::mob, body);
+        events.emplace_back(9, 4, Subject::mob, event::Spawned{});
+        std::visit([&](auto& fields) { fill(fields = {}, ++count); }, body);
+      }
+    }
+  }(EventBody());
+  // What has no entity is never rounded.
+  events.emplace_back(kNoEntity, kNoSlot, Subject::world,
+                      event::Noise{{0.1234F, 1e20F, 3}, 0.777F});
+
+  parser.opts.output_default_scalars_in_json = true;
+  ASSERT_TRUE(parser.SetRootType("mobmind.wire.ServerMessage"));
+  replication::Encoder encoder;
+  client::Unpacker unpacker;
+  replication::Recipient plain{Encoding::plain};
+  replication::Recipient compact{Encoding::compact};
+  for (const Event& event : events) {
+    const auto text_for = [&](replication::Recipient& recipient) {
+      replication::EncodedEvents encoded;
+      const std::array chosen{encoder.add_event(encoded, recipient.encoding, event)};
+      const replication::Bytes frame = encoder.batch({}, encoded, chosen, recipient);
+      EXPECT_NE(unpacker.unpack(*wire::GetSizePrefixedServerMessage(frame.data())), nullptr);
+      const auto* root = &recipient == &plain ? frame.data() + 4 : unpacker.buffer().data();
+      std::string text;
+      flatbuffers::GenerateText(parser, root, &text);
+      return text;
+    };
+    const std::string wanted = text_for(plain);
+    ASSERT_NE(wanted.find("subject"), std::string::npos);
+    ASSERT_EQ(text_for(compact), wanted);
+  }
 }
 
 // `flatc --conform` misses a struct that grew, a new required field and a lost last field. Each

@@ -111,6 +111,8 @@ class Rig(unittest.IsolatedAsyncioTestCase, Routes):
 
     async def connect(self, **options: Any) -> m.Client:
         options = {"role": m.Role.HOST, "first_backoff": 0.02, "longest_backoff": 0.05, **options}
+        # These tests compare positions exactly.
+        options.setdefault("compact", False)
         return await self.enterAsyncContext(m.Client(f"127.0.0.1:{self.port}", **options))
 
     async def logged(self, pattern: str) -> re.Match[str]:

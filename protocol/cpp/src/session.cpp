@@ -57,7 +57,7 @@ flatbuffers::Offset<wire::Subscription> encode(Builder& builder, const Subscript
   const auto kinds =
       builder.CreateVectorScalarCast<std::uint8_t>(wanted.kinds.data(), wanted.kinds.size());
   return wire::CreateSubscription(builder, id, wanted.interest, &min, &max, wanted.player,
-                                  wanted.radius, kinds);
+                                  wanted.radius, kinds, wanted.thin, wanted.budget);
 }
 
 }  // namespace
@@ -131,7 +131,7 @@ void Session::begin(Clock::time_point time) {
     return wire::CreateHello(to, kProtocolVersion, kProtocolVersion, options_.role,
                              to.CreateString(options_.token), to.CreateString(options_.world),
                              options_.lobby, to.CreateString(options_.host), subscription, resume,
-                             to.CreateString(options_.client_name));
+                             to.CreateString(options_.client_name), options_.compact);
   });
   on_output();
 }
@@ -210,6 +210,11 @@ std::optional<Error> Session::take_frame(Bytes& bytes) {
 std::optional<Error> Session::handle_frame(Bytes frame) {
   const wire::ServerMessage* message = verified(frame);
   if (message == nullptr) return protocol_error("a frame is not a ServerMessage");
+  message = unpacker_.unpack(*message);
+  if (message == nullptr) {
+    stream_.reset();
+    return protocol_error("a frame's packed events are malformed");
+  }
   if (on_message) on_message(*message, frame.size());
   if (state_ == State::apart || message->body_type() > wire::ServerBody::MAX) return {};
   if (message->body() == nullptr) return protocol_error("a message has no body");
@@ -269,6 +274,7 @@ std::optional<Error> Session::handle_welcome(const wire::Welcome& welcome) {
 void Session::handle_snapshot(const wire::Snapshot& snapshot) {
   stream_.reset();
   synced_id_.reset();
+  if (on_resync && snapshot.resync() != wire::ResyncCause::none) on_resync(snapshot.resync());
   if (snapshot.reset()) {
     for (const auto& held : replica_.entities()) {
       if (on_removed) on_removed(held.second);

@@ -65,5 +65,8 @@ public sealed class ClientOptions
     /// <summary>These are commands and requests without an answer. Further ones are refused as busy.</summary>
     public int MaxPending { get; set; } = 16_384;
 
+    /// <summary>Without it, positions and angles are exact, and events take several times the bytes.</summary>
+    public bool Compact { get; set; } = true;
+
     internal ClientOptions Copy() => (ClientOptions)MemberwiseClone();
 }

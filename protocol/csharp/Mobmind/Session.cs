@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
+using System.IO;
 using System.Linq;
 using System.Numerics;
 using System.Threading.Tasks;
@@ -18,6 +19,7 @@ public abstract class Session
     private const double MostTicksAhead = 4;
 
     private readonly Stopwatch _sinceTick = Stopwatch.StartNew();
+    private readonly Unpacker _unpacker = new();
     private Subscription? _subscription;
     private Link? _link;
     // This is null while a snapshot is incomplete, which cannot be resumed.
@@ -39,6 +41,9 @@ public abstract class Session
 
     /// <summary>A snapshot has ended.</summary>
     public event Action? Synced;
+
+    /// <summary>The client fell behind and has missed events. The replica is about to be reset.</summary>
+    public event Action<ResyncCause>? Resyncing;
 
     /// <summary>This comes after a tick's events.</summary>
     public event Action<Batch>? Ticked;
@@ -175,6 +180,7 @@ public abstract class Session
         Lobby = Options.Lobby,
         Host = Welcome?.Host ?? Options.Host,
         Client = Options.ClientName,
+        Compact = Options.Compact,
         Subscription = _subscription,
         Resume = _stream is { } stream && Welcome?.World is { } world
             ? new Resume { Epoch = world.Epoch, Tick = Tick, Stream = stream }
@@ -184,6 +190,14 @@ public abstract class Session
     /// <summary>This throws a <see cref="ConnectionException"/> if the connection cannot go on.</summary>
     private protected void Take(Link link, IServerBody body)
     {
+        try
+        {
+            _unpacker.Unpack(body);
+        }
+        catch (InvalidDataException error)
+        {
+            throw new ConnectionException(ConnectionFailure.Protocol, link.Server, error.Message, false, error);
+        }
         switch (body)
         {
             case Welcome welcome when !IsConnected:
@@ -254,6 +268,10 @@ public abstract class Session
     private void Take(Snapshot piece)
     {
         (_stream, _syncedId) = (null, null);
+        if (piece.Resync != ResyncCause.None)
+        {
+            Callbacks.Call(Resyncing, piece.Resync);
+        }
         if (piece.Reset)
         {
             Replica.Reset();

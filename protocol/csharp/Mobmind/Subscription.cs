@@ -29,6 +29,14 @@ public sealed partial class Subscription
         return copy;
     }
 
+    /// <summary>This is a copy for a thin client, with a budget in bytes a second or none.</summary>
+    public Subscription Thinned(uint budget = 0)
+    {
+        var copy = (Subscription)MemberwiseClone();
+        (copy.Thin, copy.Budget) = (true, budget);
+        return copy;
+    }
+
     private static byte KindOf(Type type) =>
         Encoder.EventKinds.TryGetValue(type, out byte kind)
             ? kind

@@ -191,6 +191,17 @@ class Vector(Kind):
         return builder.EndVector()
 
 
+class Octets(Vector):
+    """This is a list of bytes, which flatc's accessors would read one call at a time."""
+
+    def __init__(self) -> None:
+        super().__init__(Scalar("ubyte", 8))
+
+    def read(self, field: "Field", table: Any, budget: Budget) -> Any:
+        offset = table._tab.Offset(field.slot)
+        return table._tab.String(table._tab.Pos + offset) if offset else b""
+
+
 class Union(Kind):
     """A member that this release does not know reads as None."""
 
@@ -218,7 +229,8 @@ class Union(Kind):
 class Field:
     """This is a dataclass's attribute, and flatc's functions for it."""
 
-    def __init__(self, table: str, name: str, kind: Kind) -> None:
+    def __init__(self, table: str, name: str, kind: Kind, slot: int) -> None:
+        self.slot = slot
         self._table = table
         self._module = _wire_module(table)
         accessors = getattr(self._module, table)
@@ -244,7 +256,12 @@ class Layout:
         self._accessors = getattr(module, name)
         self._start = getattr(module, f"{name}Start")
         self._end = getattr(module, f"{name}End")
-        self._fields = [Field(name, field, kind) for field, kind in kinds.items()]
+        self._fields: list[Field] = []
+        # A vtable starts with two sizes, and a union has a slot for its type too.
+        slot = 4
+        for field, kind in kinds.items():
+            self._fields.append(Field(name, field, kind, slot))
+            slot += 4 if isinstance(kind, Union) else 2
 
     def read(self, table: Any, budget: Budget) -> Any:
         return self._message(*[field.kind.read(field, table, budget) for field in self._fields])

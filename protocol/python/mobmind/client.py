@@ -42,6 +42,8 @@ class Client(Session):
             random, as far as `longest_backoff`.
         max_frame_bytes: The largest frame to accept.
         max_pending: Commands and requests without an answer. Further ones are refused as busy.
+        compact: With False, positions and angles are exact, and events take several times the
+            bytes.
     """
 
     def __init__(
@@ -65,6 +67,7 @@ class Client(Session):
         longest_backoff: float = 5.0,
         max_frame_bytes: int = 64 << 20,
         max_pending: int = 16_384,
+        compact: bool = True,
     ) -> None:
         hello = m.Hello(
             version=PROTOCOL_VERSION,
@@ -74,6 +77,7 @@ class Client(Session):
             host=host,
             subscription=subscription,
             client=client_name,
+            compact=compact,
         )
         # Encoding it now reports a bad argument to the caller.
         frame_of(hello)
@@ -152,7 +156,7 @@ class Client(Session):
         since = time.monotonic()
         try:
             while True:
-                self._take(link.server, await link.receive())
+                self._take(link.server, self._unpacked(link.server, await link.receive()))
         except errors.ConnectionFailedError as error:
             if self._is_closing:
                 raise

@@ -9,8 +9,10 @@ from types import NoneType
 from typing import TypeVar
 
 from . import messages as m
+from ._codec import CodecError
 from ._link import Link, frame_of
 from ._outbox import Outbox
+from ._unpacker import Unpacker
 from .errors import ProtocolError, UnansweredError
 from .events import EventStream, WorldEvent
 from .replica import Replica
@@ -46,11 +48,14 @@ class Session:
         """
         self.on_synced: Signal[[]] = Signal()
         """A snapshot has ended."""
+        self.on_resync: Signal[[m.ResyncCause]] = Signal()
+        """The client fell behind and has missed events. The replica is about to be reset."""
         self.on_tick: Signal[[m.Batch]] = Signal()
         """This comes after a tick's events."""
 
         self._hello = hello
         self._outbox = Outbox(max_pending)
+        self._unpacker = Unpacker()
         self._link: Link | None = None
         # This is None while a snapshot is incomplete, which cannot be resumed.
         self._stream: int | None = None
@@ -259,6 +264,12 @@ class Session:
         self._outbox.flush()
         self._progress.set()
 
+    def _unpacked(self, server: str, body: m.ServerBody) -> m.ServerBody:
+        try:
+            return self._unpacker.unpack(body) if isinstance(body, m.Batch | m.Snapshot) else body
+        except CodecError as error:
+            raise ProtocolError(server, str(error), retry=False) from error
+
     def _take(self, server: str, body: m.ServerBody) -> None:
         match body:
             case m.Batch():
@@ -283,6 +294,8 @@ class Session:
 
     def _take_snapshot(self, piece: m.Snapshot) -> None:
         self._stream = self._synced_id = None
+        if piece.resync:
+            self.on_resync.emit(piece.resync)
         if piece.reset:
             self.replica.reset()
         self._apply(piece)

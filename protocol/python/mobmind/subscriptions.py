@@ -5,6 +5,7 @@ have changed in the replica goes stale. The kinds that add or remove something a
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from .messages import EVENT_KINDS, EventBody, Interest, Subscription
 from .space import Vec3
@@ -30,6 +31,11 @@ def follow(player: int, radius: float, kinds: Kinds = ()) -> Subscription:
     """This is a player and what is around it."""
     numbers = _numbers(kinds)
     return Subscription(interest=Interest.FOLLOW, player=player, radius=radius, kinds=numbers)
+
+
+def thinned(subscription: Subscription, budget: int = 0) -> Subscription:
+    """This is a copy for a thin client, with a budget in bytes a second or none."""
+    return replace(subscription, thin=True, budget=budget)
 
 
 def _numbers(kinds: Kinds) -> list[int]:

@@ -33,6 +33,7 @@ export type {
   RefusedEntry,
   ReloadReport,
   Reply,
+  ResyncCause,
   RequestBodyInit as Request,
   RunResults,
   SightAnswer,

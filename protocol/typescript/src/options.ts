@@ -13,6 +13,10 @@ export type Subscription = (
 ) & {
   /** Only these events come, and those that add or remove something. The default is every kind. */
   kinds?: readonly EventName[];
+  /** This leaves out what a game client seldom needs, and merges motion when the link is slow. */
+  thin?: boolean;
+  /** This is the most bytes a second, from 2,000. It implies `thin`. */
+  budget?: number;
 };
 
 export interface ReconnectOptions {
@@ -41,6 +45,8 @@ export interface ClientOptions {
   host?: string;
   /** The default is all that the token allows. */
   subscription?: Subscription;
+  /** With `false`, positions and angles are exact, and events take several times the bytes. */
+  compact?: boolean;
   /** This goes into the server's log. */
   name?: string;
   /**

@@ -5,6 +5,7 @@ import type * as wire from './generated/messages.js';
 import { toWireSubscription, type ClientOptions, type Subscription } from './options.js';
 import { Outbox } from './outbox.js';
 import { Replica } from './replica.js';
+import { Unpacker } from './unpacker.js';
 
 export type Status = 'new' | 'connecting' | 'connected' | 'reconnecting' | 'closed';
 
@@ -17,6 +18,8 @@ export interface SessionEvents {
   closed: MobmindError | undefined;
   /** The world was paused (true) or set going again. */
   paused: boolean;
+  /** The client fell behind and has missed events. The replica is about to be reset. */
+  resync: wire.ResyncCause;
 }
 
 interface SyncWaiter {
@@ -35,6 +38,7 @@ export class Session extends Replica<SessionEvents> {
   readonly #options: ClientOptions;
   readonly #dialler: Dialler;
   readonly #outbox = new Outbox();
+  readonly #unpacker = new Unpacker();
   #subscription?: wire.SubscriptionInit;
   #subscriptionInHello?: wire.SubscriptionInit;
   #waiters: SyncWaiter[] = [];
@@ -131,16 +135,24 @@ export class Session extends Replica<SessionEvents> {
       subscription: this.#subscription,
       resume: stream === undefined ? undefined : { epoch: joined?.epoch, tick: this.tick, stream },
       client: name,
+      compact: this.#options.compact ?? true,
     });
   }
 
   #receive(message: wire.ServerBody): void {
+    try {
+      if (message.frame === 'batch' || message.frame === 'snapshot') this.#unpacker.unpack(message);
+    } catch (error) {
+      this.#finish(error as ProtocolError);
+      return;
+    }
     switch (message.frame) {
       case 'welcome':
         this.#welcomed(message);
         break;
       case 'snapshot':
         this.#stream = message.last ? message.stream : undefined;
+        if (message.resync !== 'none') this.emit('resync', message.resync);
         this.applySnapshot(message);
         if (message.last) this.#release(message.subscription);
         break;

@@ -3,3 +3,4 @@
 export * from './codec.js';
 export * from './generated/messages.js';
 export { FrameReader } from './transport/frame-reader.js';
+export { Unpacker } from './unpacker.js';

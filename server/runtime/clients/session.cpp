@@ -31,7 +31,8 @@ CloseReason reason_for(net::Fault fault) {
 }  // namespace
 
 Session::Session(const Services& server, net::Connection& connection)
-    : server_(server),
+    : Holder(server.context.queue_memory),
+      server_(server),
       context_(server.context),
       connection_(connection),
       settings_(context_.settings),
@@ -63,7 +64,10 @@ void Session::take(Ping& ping) {
   if (allow_control_message()) send_message(Pong{ping.value});
 }
 
-void Session::take(Pong&) { allow_control_message(); }
+void Session::take(Pong& pong) {
+  // An answer that the server asked for is no flood.
+  if (!link_.note_pong(pong.value, Clock::now())) allow_control_message();
+}
 
 void Session::take(Subscription& subscription) {
   if (world_ == nullptr) return close(CloseReason::bad_message, "the lobby has no subscriptions");
@@ -140,6 +144,7 @@ void Session::pace_reading() {
   const bool awaits_ticks = is_queue_full() && !world_->info.stepped && !world_->info.paused;
   const bool reading = !overdrawn && !awaits_ticks && open_requests_ < settings_.max_open_requests;
   if (reading == std::exchange(reading_, reading)) return;
+  link_.forget_pings();
   if (reading) {
     connection_.resume_reading();
   } else {
@@ -153,8 +158,35 @@ void Session::write(Bytes frame, std::uint64_t tag) {
   connection_.send(frame, tag);
 }
 
+// A world that waits for its host has no present to lag behind. And a host may be the one that
+// gives out loot, so it loses nothing while its queue has room, unless it has asked to be thinned.
+bool Session::is_judged_by_age() const {
+  if (view_ == nullptr || world_->info.stepped || world_->info.paused) return false;
+  return role_ == Role::observer || view_->subscription.thin;
+}
+
+replication::Backlog Session::backlog() {
+  replication::Backlog backlog{.bytes = queued_bytes()};
+  if (!is_judged_by_age()) return backlog;
+  backlog.seconds = seconds_of(connection_.lag());
+  if (view_->subscription.thin) {
+    const Clock::time_point now = Clock::now();
+    backlog.seconds = std::max(backlog.seconds, link_.lag(now));
+    backlog.link_rate = link_.rate(now);
+  }
+  return backlog;
+}
+
 void Session::send(Bytes frame) {
   stalled_since_.reset();
+  context_.queue_memory.make_room(frame.size());
+  // This may have been the queue that had to go.
+  if (stalled_since_ || stage_ == Stage::closed) return;
+  if (reading_ && is_judged_by_age() && view_->subscription.thin) {
+    if (const auto value = link_.note_sending(frame.size(), Clock::now())) {
+      write(encode(Ping{*value}), kKept);
+    }
+  }
   write(frame, kDroppable);
 }
 
@@ -162,11 +194,24 @@ void Session::send_message(const ServerMessage& message) {
   const auto is_full = [this] {
     return stage_ != Stage::closed && queued_bytes() > settings_.replication.max_queue_bytes;
   };
-  if (is_full() && view_ != nullptr) {
+  if (is_full() && view_ != nullptr && !stalled_since_) {
     world_->replicator.resync(*view_, replication::ResyncCause::slow_reader);
   }
   if (is_full()) close(CloseReason::slow_reader, "its results and replies fill its queue");
-  if (stage_ != Stage::closed) write(encode(message), kKept);
+  if (stage_ == Stage::closed) return;
+  const Bytes frame = encode(message);
+  context_.queue_memory.note_growth(frame.size());
+  write(frame, kKept);
+}
+
+// Batches go first. What is left after them can only go with the connection.
+void Session::shed() {
+  ++stats_.shed_queues;
+  if (view_ != nullptr && !stalled_since_) {
+    return world_->replicator.resync(*view_, replication::ResyncCause::slow_reader);
+  }
+  close(CloseReason::slow_reader, "all queues together are too long (--max-total-queue-bytes)");
+  connection_.abort();
 }
 
 void Session::send_results(std::vector<NumberedResult> results) {
@@ -199,9 +244,9 @@ void Session::on_resync(replication::ResyncCause cause) {
   stalled_since_ = stalled_since_.value_or(now);
   if (overflows_.size() > settings_.max_resyncs) {
     return close(CloseReason::slow_reader,
-                 fmt::format("its queue overflowed {} times in a minute", overflows_.size()));
+                 fmt::format("it fell too far behind {} times in a minute", overflows_.size()));
   }
-  context_.log_sparingly(name_ + " starts again from a snapshot: its queue overflowed");
+  context_.log_sparingly(name_ + " starts again from a snapshot: it is too far behind");
   world_->send_pieces_soon();
 }
 
@@ -222,6 +267,8 @@ std::size_t Session::check_health(Clock::time_point now) {
     send_message(Ping{});
   }
   has_heard_ = has_sent_ = false;
+  // A snapshot may have waited for a lag that has since gone, in a world that has stopped ticking.
+  on_drained();
   return queued_bytes();
 }
 
@@ -238,7 +285,10 @@ void Session::close(CloseReason reason, std::string message, std::string address
   }
   leave(is_worth_retrying(reason) || reason == CloseReason::replaced);
   // The reason must not wait behind batches that the client is too slow to read.
-  if (queued_bytes() > settings_.replication.max_queue_bytes / 4) connection_.drop_unsent();
+  if (queued_bytes() > settings_.replication.max_queue_bytes / 4 ||
+      connection_.lag() > net::Duration::zero()) {
+    connection_.drop_unsent();
+  }
   connection_.close(
       encode(Close{reason, std::move(message), is_worth_retrying(reason), std::move(address)}));
 }

@@ -5,6 +5,7 @@
 
 #include "net/connection.h"
 #include "runtime/clients/access.h"
+#include "runtime/clients/link_meter.h"
 #include "runtime/clients/session_registry.h"
 #include "runtime/worlds/request_router.h"
 
@@ -19,7 +20,10 @@ struct Services {
   RequestRouter& requests;
 };
 
-class Session final : public net::ConnectionHandler, public replication::Subscriber, public Client {
+class Session final : public net::ConnectionHandler,
+                      public replication::Subscriber,
+                      public Client,
+                      QueueMemory::Holder {
  public:
   Session(const Services& server, net::Connection& connection);
 
@@ -39,7 +43,7 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
   void on_closed(net::CloseCause cause, std::string_view detail) override;
 
   void send(Bytes frame) override;
-  std::size_t queued_bytes() const override { return connection_.queued_bytes(); }
+  replication::Backlog backlog() override;
   void on_resync(replication::ResyncCause cause) override;
   void on_replaced() override;
 
@@ -55,6 +59,10 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
   void take(Goodbye& goodbye);
   bool allow_control_message();
   bool allow(const Subscription& subscription);
+  std::size_t queued_bytes() const { return connection_.queued_bytes(); }
+  std::size_t held_bytes() const override { return queued_bytes(); }
+  void shed() override;
+  bool is_judged_by_age() const;
   void write(Bytes frame, std::uint64_t tag);
   void send_message(const ServerMessage& message);
   bool is_queue_full() const;
@@ -67,7 +75,7 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
   WorldStream* admit_to_world(const Hello& hello);
   void wait_for_world(const std::string& name);
   void join(WorldStream& world, const Hello& hello, Welcome& welcome);
-  replication::Replicator::Resumable find_stream(const Resume& resume) const;
+  replication::Replicator::Resumable find_stream(const Hello& hello) const;
   void open(const Welcome& welcome);
 
   // These are in session_requests.cpp.
@@ -106,12 +114,14 @@ class Session final : public net::ConnectionHandler, public replication::Subscri
   bool reading_ = true;
   net::Timer reading_timer_;
 
+  LinkMeter link_;
+
   // These two cover the time since the last check of health.
   bool has_heard_ = true;
   bool has_sent_ = true;
-  // These are the times when its queue overflowed, in the last minute.
+  // These are the times when it fell too far behind, in the last minute.
   std::vector<Clock::time_point> overflows_;
-  // It is set from an overflow until the snapshot that follows it begins.
+  // It is set from such a time until the snapshot that follows it begins.
   std::optional<Clock::time_point> stalled_since_;
 };
 

@@ -33,7 +33,8 @@ void Session::enter(Hello& hello) {
           static_cast<std::uint32_t>(milliseconds_of(settings_.heartbeat_timeout).count()),
       .max_frame_bytes = static_cast<std::uint32_t>(frame_bytes),
       .scope_player = grant_.player,
-      .scope_radius = grant_.radius};
+      .scope_radius = grant_.radius,
+      .compact = hello.encoding == replication::Encoding::compact};
   if (hello.lobby) return open(welcome);
   if (!hello.subscription) hello.subscription = grant_.widest();
   hello.subscription->repeats_warnings = role_ != Role::host;
@@ -118,7 +119,7 @@ void Session::join(WorldStream& world, const Hello& hello, Welcome& welcome) {
 
   replication::Replicator::Resumable stream;
   if (hello.resume) {
-    stream = find_stream(*hello.resume);
+    stream = find_stream(hello);
     ++(stream.view != nullptr ? stats_.resumes : stats_.refused_resumes);
   }
   welcome.resumed = stream.view != nullptr;
@@ -126,22 +127,26 @@ void Session::join(WorldStream& world, const Hello& hello, Welcome& welcome) {
   open(welcome);
 
   if (stream.view == nullptr) {
-    view_ = &world.replicator.attach(*this, *hello.subscription);
+    view_ = &world.replicator.attach(*this, *hello.subscription, hello.encoding);
   } else {
     view_ = stream.view;
     world.replicator.resume(*view_, hello.resume->tick, *this);
-    if (view_->subscription != *hello.subscription) {
+    if (view_ != nullptr && view_->subscription != *hello.subscription) {
       world.replicator.subscribe(*view_, *hello.subscription);
     }
   }
   world.send_pieces_soon();
 }
 
-replication::Replicator::Resumable Session::find_stream(const Resume& resume) const {
+replication::Replicator::Resumable Session::find_stream(const Hello& hello) const {
+  const Resume& resume = *hello.resume;
   if (resume.epoch != world_->info.epoch) return {nullptr, "the world has a new epoch"};
   const auto stream = world_->replicator.find_stream(resume.stream, resume.tick);
   if (stream.view != nullptr && !grant_.allows(stream.view->subscription)) {
     return {nullptr, "the token does not allow the stream's subscription"};
+  }
+  if (stream.view != nullptr && stream.view->recipient.encoding != hello.encoding) {
+    return {nullptr, "the stream has the other encoding"};
   }
   return stream;
 }

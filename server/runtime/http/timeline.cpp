@@ -25,7 +25,7 @@ void ignore_damage(const std::string&) {}
 
 struct ClipWriter final : replication::Subscriber {
   void send(Bytes frame) override { bytes.append(frame.begin(), frame.end()); }
-  std::size_t queued_bytes() const override { return 0; }
+  replication::Backlog backlog() override { return {}; }
   void on_resync(replication::ResyncCause) override {}
   void on_replaced() override {}
 

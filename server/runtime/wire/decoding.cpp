@@ -260,6 +260,16 @@ ClientMessage read_subscription(const wire::Subscription& message) {
     read.kinds.reset();
     for (const std::uint8_t kind : *message.kinds()) read.kinds.set(kind);
   }
+  read.budget = message.budget();
+  read.thin = message.thin() || read.budget != 0;
+  if (read.budget != 0 && read.budget < replication::kLeastBudget) {
+    return Violation{.message = "Subscription.budget: must be 0, or at least " +
+                                std::to_string(replication::kLeastBudget)};
+  }
+  if (read.thin) {
+    read.kinds.reset(static_cast<std::size_t>(wire::EventBody::Trigger));
+    read.kinds.reset(static_cast<std::size_t>(wire::EventBody::RateChanged));
+  }
   return read;
 }
 
@@ -273,6 +283,7 @@ ClientMessage read_hello(const wire::Hello& message) {
   }
   if (message.role() > wire::Role::MAX) return Violation{.message = "Hello.role: unknown value"};
   Hello read{.role = static_cast<Role>(message.role()), .lobby = message.lobby()};
+  if (message.compact()) read.encoding = replication::Encoding::compact;
   TableReader reader;
   reader.read_text(message.token(), "Hello.token", net::kMaxTokenBytes, read.token);
   if (!reader.problem().empty()) return Violation{CloseReason::bad_token, reader.problem()};

@@ -21,6 +21,7 @@ struct Hello {
   std::optional<Subscription> subscription;
   std::optional<Resume> resume;
   std::string client;
+  replication::Encoding encoding = replication::Encoding::plain;
 };
 
 struct NumberedCommand {

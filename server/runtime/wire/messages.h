@@ -336,9 +336,10 @@ struct Welcome {
   std::uint64_t durable = 0;
   EntityId scope_player = kNoEntity;
   float scope_radius = 0;
+  bool compact = false;
   MOBMIND_FIELDS(version, server, role, world, resumed, resume_refusal, heartbeat_ms, timeout_ms,
                  max_frame_bytes, host, host_known, last_sequence, journalled, durable,
-                 scope_player, scope_radius)
+                 scope_player, scope_radius, compact)
 };
 
 struct WorldStatus {

@@ -4,6 +4,7 @@
 
 #include "net/event_loop.h"
 #include "runtime/tick/ticker.h"
+#include "runtime/worlds/queue_memory.h"
 
 namespace mobmind::runtime {
 
@@ -13,6 +14,7 @@ struct NetworkContext : Context {
   // It does nothing if the session has gone.
   std::function<void(AddressedReply)> send_reply;
   TokenBucket log_rate{10};
+  QueueMemory queue_memory{loop, settings.max_total_queue_bytes};
 
   // Clients can cause these lines, so a storm of them must not flood the log.
   void log_sparingly(std::string_view text) {

@@ -12,7 +12,6 @@ constexpr int kPiecesAtOnce = 4;
 void WorldStream::take_tick(TickOutput& output) {
   const Frame& frame = *output.frame;
   const Clock::time_point start = Clock::now();
-  const std::size_t history_before = replicator.history_bytes();
   replicator.restore(std::move(output.restored));
   if (!output.on_request && output.pipe->exceeds(context_.settings, 1)) {
     replicator.apply_silently(frame);
@@ -29,10 +28,22 @@ void WorldStream::take_tick(TickOutput& output) {
 
   const replication::Counts counts = replicator.take_counts();
   Stats& stats = context_.stats;
-  stats.history_bytes += replicator.history_bytes() - history_before;
+  count_history();
+  stats.thinned_batches += counts.thinned_batches;
   stats.sent_events += counts.events;
   stats.batches_without_cues += counts.batches_without_cues;
   stats.replication_seconds.observe(seconds_of(Clock::now() - start));
+}
+
+void WorldStream::count_history() {
+  const std::size_t before = std::exchange(counted_history_, replicator.history_bytes());
+  context_.stats.history_bytes += counted_history_ - before;
+  if (counted_history_ > before) context_.queue_memory.note_growth(counted_history_ - before);
+}
+
+void WorldStream::shed() {
+  replicator.shrink_history_to(replicator.history_bytes() / 2);
+  count_history();
 }
 
 void WorldStream::send_status() {

@@ -8,15 +8,16 @@
 
 namespace mobmind::runtime {
 
-class WorldStream : public std::enable_shared_from_this<WorldStream> {
+class WorldStream : public std::enable_shared_from_this<WorldStream>, QueueMemory::Holder {
  public:
   WorldStream(NetworkContext& context, WorldInfo world)
-      : info(std::move(world)),
+      : Holder(context.queue_memory),
+        info(std::move(world)),
         replicator(static_cast<int>(info.tick_rate), context.settings.replication),
         hosts(context, info),
         end_timer(context.loop),
         context_(context) {}
-  ~WorldStream() { context_.stats.history_bytes -= replicator.history_bytes(); }
+  ~WorldStream() override { context_.stats.history_bytes -= counted_history_; }
 
   void take_tick(TickOutput& output);
   void send_status();
@@ -44,8 +45,12 @@ class WorldStream : public std::enable_shared_from_this<WorldStream> {
 
  private:
   void send_pieces();
+  void count_history();
+  std::size_t held_bytes() const override { return replicator.history_bytes(); }
+  void shed() override;
 
   NetworkContext& context_;
+  std::size_t counted_history_ = 0;
   bool has_pieces_due_ = false;
 };
 

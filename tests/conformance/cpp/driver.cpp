@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <iostream>
 
 #include "acts.h"
@@ -134,6 +135,8 @@ void run(const std::vector<std::string>& arguments) {
   options.token = arguments.at(4);
   if (!arguments.at(5).empty()) options.tls = TlsOptions{.ca_file = arguments.at(5)};
   options.connect_timeout = std::chrono::seconds(60);
+  const char* encoding = std::getenv("MOBMIND_ENCODING");
+  options.compact = encoding != nullptr && std::string_view(encoding) == "compact";
 
   Driver driver(std::move(options));
   const Json first = driver.connect();

@@ -24,6 +24,7 @@ using var client = new Client(new ClientOptions
     Role = Enum.Parse<Role>(args[0], ignoreCase: true),
     Servers = [args[1]],
     World = args[2],
+    Compact = Environment.GetEnvironmentVariable("MOBMIND_ENCODING") == "compact",
     Token = args[3],
     TrustedRoot = args[4] == "" ? null : new X509Certificate2(args[4]),
     ConnectTimeout = TimeSpan.FromSeconds(60),

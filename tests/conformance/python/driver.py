@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import ssl
 import sys
 from typing import Any
@@ -178,7 +179,13 @@ def say(answer: Any) -> None:
 async def main(role: str, server: str, world: str, token: str, ca_file: str) -> None:
     tls = ssl.create_default_context(cafile=ca_file) if ca_file else None
     client = m.Client(
-        server, role=m.Role[role.upper()], world=world, token=token, tls=tls, connect_timeout=60
+        server,
+        role=m.Role[role.upper()],
+        world=world,
+        token=token,
+        tls=tls,
+        connect_timeout=60,
+        compact=os.environ.get("MOBMIND_ENCODING") == "compact",
     )
     driver = Driver(client)
     try:

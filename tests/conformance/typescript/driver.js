@@ -136,7 +136,8 @@ const acts = {
 
 const [role, server, world, token, caFile] = process.argv.slice(2);
 const tls = caFile ? { ca: readFileSync(caFile, 'utf8') } : false;
-const client = new Client({ role, server, world, token, tls, connectTimeoutMs: 60_000 });
+const compact = process.env.MOBMIND_ENCODING === 'compact';
+const client = new Client({ role, server, world, token, tls, compact, connectTimeoutMs: 60_000 });
 const resumed = [];
 const targets = [];
 const news = [];

@@ -56,7 +56,7 @@ class Verifying : public replication::Subscriber {
     flatbuffers::Verifier verifier(frame.data(), frame.size());
     require(wire::VerifySizePrefixedServerMessageBuffer(verifier), "the server's frames are valid");
   }
-  std::size_t queued_bytes() const override { return 0; }
+  replication::Backlog backlog() override { return {}; }
   void on_resync(replication::ResyncCause) override {}
   void on_replaced() override {}
 };

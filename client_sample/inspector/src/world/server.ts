@@ -124,6 +124,8 @@ export async function join(config: Config, world: string, token: string): Promis
     token,
     world,
     name: 'mobmind inspector',
+    // The present must be as exact as the recorded past.
+    compact: false,
     reconnect: { giveUpAfterMs: Infinity },
   };
   try {

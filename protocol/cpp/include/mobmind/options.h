@@ -26,6 +26,14 @@ struct Subscription {
     return {wire::Interest::follow, {}, {}, player, radius, {}};
   }
 
+  // This is a copy for a thin client, with a budget in bytes a second or none.
+  Subscription thinned(std::uint32_t bytes_a_second = 0) const {
+    Subscription copy = *this;
+    copy.thin = true;
+    copy.budget = bytes_a_second;
+    return copy;
+  }
+
   wire::Interest interest = wire::Interest::world;
   Vec3 min;
   Vec3 max;
@@ -33,6 +41,9 @@ struct Subscription {
   float radius = 0;
   // Empty is every kind. What the other kinds would have changed in the replica goes stale.
   std::vector<wire::EventBody> kinds;
+  // See Subscription in the schema.
+  bool thin = false;
+  std::uint32_t budget = 0;
 
  private:
   static Subscription with(wire::Interest interest) { return {interest, {}, {}, 0, 0, {}}; }
@@ -81,6 +92,8 @@ struct Options {
   std::size_t max_frame_bytes = std::size_t{64} << 20U;
   // These are commands and requests without an answer. Further ones are refused as busy.
   std::size_t max_pending = 16'384;
+  // Without it, positions and angles are exact, and events take several times the bytes.
+  bool compact = true;
 };
 
 enum class ErrorKind {

@@ -9,6 +9,7 @@
 #include "mobmind/commands.h"
 #include "mobmind/options.h"
 #include "mobmind/replica.h"
+#include "mobmind/unpacker.h"
 
 namespace mobmind::client {
 
@@ -31,9 +32,12 @@ class Session {
   std::function<void(const Error&)> on_error;
   // A snapshot has ended: the replica holds the whole interest.
   std::function<void()> on_synced;
+  // The client fell behind and has missed events. The replica is about to be reset.
+  std::function<void(wire::ResyncCause)> on_resync;
   // This comes after a tick's events.
   std::function<void(const wire::Batch&)> on_tick;
-  // This gets every verified message, before it is applied, with the size of its frame.
+  // This gets every message, verified and unpacked, before it is applied, with the size of its
+  // frame.
   std::function<void(const wire::ServerMessage&, std::size_t)> on_message;
 
   // These come after the event is applied, or just before if it removes the entity.
@@ -140,6 +144,7 @@ class Session {
   std::unique_ptr<Outbox> outbox_;
   // This is the start of a frame whose end has not come.
   std::vector<std::uint8_t> partial_;
+  Unpacker unpacker_;
   Replica replica_;
   std::array<std::function<void(const wire::Event&)>,
              static_cast<std::size_t>(wire::EventBody::MAX) + 1>
