@@ -5,8 +5,8 @@ find_package(fmt REQUIRED)
 
 add_library(mobmind_client_sample STATIC)
 mobmind_group(mobmind_client_sample programs bots.cpp control.cpp event_text.cpp party.cpp program.cpp watch.cpp)
-mobmind_group(mobmind_client_sample load load/audience.cpp load/html_report.cpp load/load.cpp
-              load/probes.cpp load/report.cpp load/stream_checker.cpp)
+mobmind_group(mobmind_client_sample load load/audience.cpp load/capacity.cpp load/html_report.cpp
+              load/load.cpp load/probes.cpp load/report.cpp load/stream_checker.cpp)
 target_include_directories(mobmind_client_sample PUBLIC .)
 target_compile_definitions(mobmind_client_sample PUBLIC MOBMIND_CLIENT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mobmind_client_sample PUBLIC mobmind::client fmt::fmt)

@@ -15,8 +15,6 @@ namespace {
 
 constexpr const char* kVersion = "mobmind-client " MOBMIND_CLIENT_VERSION;
 constexpr double kMostSeconds = 7 * 86'400;
-constexpr double kMostPlayers = 60'000;
-constexpr double kMostClients = 60'000;
 constexpr double kLargestId = 18'446'744'073'709'551'615.0;
 
 // CLI11's own checks let NaN through, and read 010 as 8.
@@ -105,6 +103,10 @@ void add_load_flags(CLI::App& parser, LoadFlags& flags) {
   add_number(parser, "--ramp", flags.ramp_seconds, 0, 3600,
              "Seconds over which players and clients join (default: 1, and 1 per 250 clients)");
   add_number(parser, "--radius", flags.radius, 0.1, 1000, "Metres that each client follows");
+  CLI::Option* budget = add_number(parser, "--budget", flags.budget, 0, 1e9,
+                                   "Bytes a second for each client; 0 is no limit");
+  parser.add_flag("--plain", flags.plain, "Clients take every event, in the plain encoding")
+      ->excludes(budget);
   add_number(parser, "--probes", flags.probes, 0, 1000,
              "Extra players that measure reaction time (default: a tenth of the players, 4 to 20)");
   add_number(parser, "--probe-timeout", flags.probe_timeout_seconds, 0.5, 600,
@@ -121,6 +123,14 @@ void add_load_flags(CLI::App& parser, LoadFlags& flags) {
   add_number(parser, "--max-tick-p99-ms", flags.max_tick_p99_ms, 0, 1e9, "Fail above this");
   add_number(parser, "--max-disconnects", flags.max_disconnects, 0, 1e9,
              "Fail above this; storms and slow readers do not count");
+  add_number(parser, "--max-unanswered", flags.max_unanswered, 0, 1e9,
+             "Fail above so many unanswered probes");
+  add_number(parser, "--max-resyncs", flags.max_resyncs, 0, 1e9,
+             "Fail above this; slow readers do not count");
+  add_number(parser, "--max-overload", flags.max_overload, 0, 3,
+             "Fail above this level of overload");
+  parser.add_flag("--find-capacity", flags.find_capacity,
+                  "Scale players and clients until a run fails, and report the most that held");
   parser.add_flag("--json", flags.json, "Print the report as JSON");
   parser.add_option("--html", flags.html_file, "Also write it to this file, with plots");
   parser.add_flag("--quiet", flags.quiet, "No progress line");

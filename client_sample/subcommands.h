@@ -40,6 +40,9 @@ struct WatchFlags {
   std::vector<double> area;
 };
 
+inline constexpr std::size_t kMostPlayers = 60'000;
+inline constexpr std::size_t kMostClients = 60'000;
+
 struct PartyFlags {
   std::size_t players = 4;
   // 0 lets the party choose.
@@ -61,6 +64,9 @@ struct LoadFlags {
   double seconds = 30;
   std::optional<double> ramp_seconds;
   double radius = 30;
+  std::uint32_t budget = 0;
+  // The clients take every event in the plain encoding, as those of release 0.1.0 do.
+  bool plain = false;
   std::optional<std::size_t> probes;
   double probe_timeout_seconds = 3;
 
@@ -72,6 +78,10 @@ struct LoadFlags {
   std::optional<double> max_reaction_p99_ms;
   std::optional<double> max_tick_p99_ms;
   std::size_t max_disconnects = 0;
+  std::size_t max_unanswered = 0;
+  std::size_t max_resyncs = 0;
+  int max_overload = 0;
+  bool find_capacity = false;
 
   bool json = false;
   std::string html_file;

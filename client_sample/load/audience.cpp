@@ -23,10 +23,13 @@ std::string reason_of(const Error& error) {
 
 }  // namespace
 
-Meter::Meter(Tally& tally, std::string name)
-    : tally_(tally), name_(std::move(name)), checker_([this](const std::string& violation) {
+Meter::Meter(Tally& tally, std::string name, bool is_slow_reader)
+    : tally_(tally),
+      name_(std::move(name)),
+      checker_([this](const std::string& violation) {
         tally_.report.note_violation(name_ + ": " + violation);
-      }) {}
+      }),
+      is_slow_reader_(is_slow_reader) {}
 
 void Meter::on_message(const wire::ServerMessage& message, std::size_t bytes) {
   if (tally_.is_over) return;
@@ -44,9 +47,11 @@ void Meter::on_message(const wire::ServerMessage& message, std::size_t bytes) {
     report.events += count;
     report.bytes += bytes;
     measured_bytes_ += bytes;
+    if (batch != nullptr && batch->thinned()) ++report.thinned_batches;
   }
   if (snapshot != nullptr && snapshot->reset() && std::exchange(has_had_snapshot_, true)) {
     ++report.resyncs;
+    if (!is_slow_reader_) ++report.unplanned_resyncs;
   }
   if (const auto* welcome = message.body_as_Welcome()) {
     is_connected_ = true;
@@ -74,13 +79,15 @@ Audience::Audience(Loop& loop, Options options, const LoadFlags& flags, Tally& t
       tally_(tally),
       random_(flags.party.seed) {
   options_.keep_replica = false;
+  options_.compact = !flags.plain;
 }
 
 void Audience::add(EntityId player) {
   const bool is_slow = observers_.size() < flags_.slow_readers;
   options_.subscription = Subscription::follow(player, static_cast<float>(flags_.radius));
-  Observer& observer =
-      observers_.emplace_back(loop_, options_, tally_, fmt::format("client {}", size() + 1));
+  if (!flags_.plain) options_.subscription = options_.subscription->thinned(flags_.budget);
+  Observer& observer = observers_.emplace_back(loop_, options_, tally_,
+                                               fmt::format("client {}", size() + 1), is_slow);
   observer.client.on_message = [&observer](const wire::ServerMessage& message, std::size_t bytes) {
     observer.meter.on_message(message, bytes);
   };

@@ -27,7 +27,8 @@ struct Tally {
 // This checks and counts all that one client receives.
 class Meter {
  public:
-  Meter(Tally& tally, std::string name);
+  // The resyncs of a slow reader are planned.
+  Meter(Tally& tally, std::string name, bool is_slow_reader = false);
 
   // Call these from the client's callbacks of the same names.
   void on_message(const wire::ServerMessage& message, std::size_t bytes);
@@ -40,6 +41,7 @@ class Meter {
   Tally& tally_;
   std::string name_;
   StreamChecker checker_;
+  bool is_slow_reader_;
   bool is_connected_ = false;
   bool has_had_snapshot_ = false;
   std::uint64_t measured_bytes_ = 0;
@@ -63,8 +65,8 @@ class Audience {
 
  private:
   struct Observer {
-    Observer(Loop& loop, const Options& options, Tally& tally, std::string name)
-        : meter(tally, std::move(name)), client(loop, options) {}
+    Observer(Loop& loop, const Options& options, Tally& tally, std::string name, bool is_slow)
+        : meter(tally, std::move(name), is_slow), client(loop, options) {}
 
     Meter meter;
     Client client;

@@ -10,6 +10,7 @@
 #include <ctime>
 
 #include "load/audience.h"
+#include "load/capacity.h"
 #include "load/probes.h"
 #include "party.h"
 
@@ -19,6 +20,7 @@ namespace {
 
 constexpr Duration kSecond{1000};
 constexpr Duration kLongestPoll{10};
+constexpr std::uint32_t kLeastBudget = 2000;
 // Without a terminal, each progress line stays, so there are fewer.
 constexpr std::size_t kSecondsPerLoggedLine = 5;
 
@@ -232,17 +234,64 @@ void LoadTest::finish() {
   party_.leave(loop_);
 }
 
+// A server that one run has overloaded needs a while to recover, which the next must not be blamed
+// for. One that does not recover fails the next run by itself.
+void wait_for_calm(const ServerFlags& server) {
+  constexpr std::chrono::minutes kPatience{2};
+  constexpr std::uint32_t kCalmSeconds = 3;
+  Options options = options_of(server, "load");
+  options.subscription = Subscription::none();
+  Loop loop;
+  Client client(loop, options);
+  std::uint32_t calm_ticks = 0;
+  client.on_tick = [&](const wire::Batch& batch) {
+    calm_ticks = batch.overload() == 0 ? calm_ticks + 1 : 0;
+  };
+  loop.poll_until(
+      [&] {
+        return calm_ticks >= kCalmSeconds * client.tick_rate() || client.is_stopped() ||
+               is_interrupted();
+      },
+      kPatience);
+}
+
+Report run_once(const ServerFlags& server, const LoadFlags& flags) {
+  make_room_for(flags.clients + probes_of(flags) + 1);
+  return LoadTest(server, flags).run();
+}
+
+Report search(const ServerFlags& server, const LoadFlags& first) {
+  bool has_run = false;
+  return find_capacity(first, [&](const LoadFlags& flags) -> std::optional<Report> {
+    if (has_run) wait_for_calm(server);
+    if (!flags.quiet)
+      fmt::print(stderr, "Trying {} players and {} clients\n", flags.party.players, flags.clients);
+    try {
+      Report report = run_once(server, flags);
+      has_run = true;
+      if (!is_interrupted()) return report;
+    } catch (const Failure& failure) {
+      // The runs so far are still worth having.
+      if (!has_run) throw;
+      fmt::print(stderr, "error: {}\n", failure.what());
+    }
+    return std::nullopt;
+  });
+}
+
 }  // namespace
 
 ExitCode load(const ServerFlags& server, const LoadFlags& flags) {
   if (flags.slow_readers > flags.clients) {
     throw Failure(kBadInput, "--slow-readers cannot be more than --clients");
   }
-  make_room_for(flags.clients + probes_of(flags) + 1);
+  if (flags.budget != 0 && flags.budget < kLeastBudget) {
+    throw Failure(kBadInput, fmt::format("--budget must be 0, or at least {}", kLeastBudget));
+  }
   // It is better to learn now than after ten minutes that it cannot be written.
   if (!flags.html_file.empty()) write_file(flags.html_file, "a", "");
   catch_interrupts();
-  const Report report = LoadTest(server, flags).run();
+  const Report report = flags.find_capacity ? search(server, flags) : run_once(server, flags);
   fmt::print("{}", flags.json ? json_of(report) : table_of(report));
   if (std::fflush(stdout) != 0) throw Failure(kFailedCheck, "cannot write to standard output");
   if (!flags.html_file.empty()) write_file(flags.html_file, "w", html_of(report));

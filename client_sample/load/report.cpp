@@ -75,6 +75,19 @@ void hold_to(Report& report, const char* what, const Samples& samples,
   }
 }
 
+std::optional<double> bytes_per_event(const Report& report) {
+  if (report.events == 0) return {};
+  return static_cast<double>(report.bytes) / static_cast<double>(report.events);
+}
+
+std::string json_of_trial(const Report::Trial& trial) {
+  return Object()
+      .count("players", trial.players)
+      .count("clients", trial.clients)
+      .add("failure", trial.failure.empty() ? "null" : json_quoted(trial.failure))
+      .json();
+}
+
 std::string disconnects_text(const Report& report) {
   std::string reasons;
   for (const auto& reason : report.disconnect_reasons) {
@@ -110,6 +123,20 @@ void judge(Report& report, const LoadFlags& flags) {
     report.failures.push_back(fmt::format("{} disconnects, over the limit of {}",
                                           report.disconnects, flags.max_disconnects));
   }
+  if (report.probe_counts.unanswered > flags.max_unanswered) {
+    report.failures.push_back(fmt::format("{} probes got no answer (--max-unanswered is {})",
+                                          report.probe_counts.unanswered, flags.max_unanswered));
+  }
+  if (report.overload > flags.max_overload) {
+    report.failures.push_back(
+        fmt::format("the server reached overload level {} (--max-overload is {})", report.overload,
+                    flags.max_overload));
+  }
+  if (report.unplanned_resyncs > flags.max_resyncs) {
+    report.failures.push_back(
+        fmt::format("{} times a client had to start again (--max-resyncs is {})",
+                    report.unplanned_resyncs, flags.max_resyncs));
+  }
   if (report.clients_never_synced > 0) {
     report.failures.push_back(
         fmt::format("{} clients never got a whole snapshot", report.clients_never_synced));
@@ -138,9 +165,11 @@ std::vector<std::pair<std::string, std::string>> facts_of(const Report& report) 
   const double seconds = std::max(report.seconds, 1e-3);
   const ProbeCounts& probes = report.probe_counts;
   return {
-      {"Events", fmt::format("{} ({:.0f} a second, {} MB a second)", report.events,
+      {"Events", fmt::format("{} ({:.0f} a second, {} MB a second, {} bytes each)", report.events,
                              static_cast<double>(report.events) / seconds,
-                             rounded(static_cast<double>(report.bytes) / seconds / 1e6))},
+                             rounded(static_cast<double>(report.bytes) / seconds / 1e6),
+                             rounded(bytes_per_event(report)))},
+      {"Thinned", fmt::format("{} batches", report.thinned_batches)},
       {"Violations", std::to_string(report.violations)},
       {"Disconnects", disconnects_text(report)},
       {"Probes", fmt::format("{} answered, {} unanswered, {} spoiled, {} skipped", probes.answered,
@@ -175,6 +204,14 @@ std::string table_of(const Report& report) {
   for (const auto& fact : facts_of(report))
     text += fmt::format("{:<13}{}\n", fact.first, fact.second);
   text += '\n';
+  for (const Report::Trial& trial : report.trials) {
+    text += fmt::format("{:>6} players {:>6} clients  {}\n", trial.players, trial.clients,
+                        trial.failure.empty() ? "held" : trial.failure);
+  }
+  if (!report.trials.empty() && report.failures.empty()) {
+    text += fmt::format("The most that held: {} players and {} clients\n", report.players,
+                        report.clients);
+  }
   for (const std::string& violation : report.first_violations) text += "  " + violation + '\n';
   for (const std::string& failure : report.failures) text += "FAILED: " + failure + '\n';
   return report.failures.empty() ? text + "PASSED\n" : text;
@@ -201,7 +238,8 @@ std::string json_of(const Report& report) {
       .count("probes", report.probes)
       .real("ramp_seconds", report.ramp_seconds)
       .real("seconds", report.seconds)
-      .count("bytes", report.bytes);
+      .count("bytes", report.bytes)
+      .real("bytes_per_event", bytes_per_event(report));
   for (const Distribution& row : distributions_of(report)) {
     object.add(row.key, json_of_samples(row.samples));
   }
@@ -215,6 +253,8 @@ std::string json_of(const Report& report) {
       .count("storm_cuts", report.storm_cuts)
       .count("resumes", report.resumes)
       .count("resyncs", report.resyncs)
+      .count("unplanned_resyncs", report.unplanned_resyncs)
+      .count("thinned_batches", report.thinned_batches)
       .count("clients_never_synced", report.clients_never_synced)
       .count("overload", report.overload)
       .count("paths", report.paths)
@@ -222,6 +262,7 @@ std::string json_of(const Report& report) {
       .count("kills", report.kills)
       .count("refusals", report.refusals)
       .real("tester_cores", report.tester_cores)
+      .add("trials", list_of(report.trials, json_of_trial))
       .add("timeline", list_of(report.timeline, json_of_second));
   return object.json() + '\n';
 }

@@ -84,12 +84,24 @@ struct Report {
   std::uint64_t storm_cuts = 0;
   std::uint64_t resumes = 0;
   std::uint64_t resyncs = 0;
+  // These are the resyncs of all but the slow readers.
+  std::uint64_t unplanned_resyncs = 0;
+  std::uint64_t thinned_batches = 0;
   std::size_t clients_never_synced = 0;
 
   std::uint64_t paths = 0;
   std::uint64_t blows = 0;
   std::uint64_t kills = 0;
   std::uint64_t refusals = 0;
+
+  // With --find-capacity, these are all the runs in order, of which this report is one.
+  struct Trial {
+    std::size_t players = 0;
+    std::size_t clients = 0;
+    // It is empty if the load held.
+    std::string failure;
+  };
+  std::vector<Trial> trials;
 
   std::vector<Second> timeline;
   // These are the time limits that it was held to, in words.

@@ -7,6 +7,7 @@
 
 #include "event_text.h"
 #include "load/audience.h"
+#include "load/capacity.h"
 #include "load/probes.h"
 #include "network/client/messages.h"
 
@@ -127,6 +128,51 @@ TEST(LoadReport, AThresholdFailsWhenMissedOrNeverMeasured) {
                                       "tick time p99 is 198 ms, over the limit of 197 ms"}));
   EXPECT_NE(json_of(report).find(R"("reaction_p99_ms":null,"tick_p99_ms":198,)"),
             std::string::npos);
+}
+
+TEST(LoadReport, UnansweredProbesOverloadAndResyncsFailUnlessAllowed) {
+  Tally tally;
+  tally.report.tick_ms.add(1);
+  tally.report.probe_counts.unanswered = 2;
+  tally.report.overload = 1;
+  for (const bool is_slow_reader : {false, true}) {
+    Meter meter(tally, "client", is_slow_reader);
+    for (const Frame& frame : {welcome(), snapshot(1), snapshot(9)})
+      meter.on_message(read(frame), 0);
+  }
+  judge(tally.report, {.max_unanswered = 2, .max_resyncs = 1, .max_overload = 1});
+  EXPECT_EQ(tally.report.failures, Strings{});
+  judge(tally.report, {});
+  EXPECT_EQ(tally.report.failures,
+            (Strings{"2 probes got no answer (--max-unanswered is 0)",
+                     "the server reached overload level 1 (--max-overload is 0)",
+                     "1 times a client had to start again (--max-resyncs is 0)"}));
+}
+
+Report capacity_of_a_server_that_holds(std::size_t most_players) {
+  return find_capacity({.party = {.players = 20}, .clients = 100}, [=](const LoadFlags& flags) {
+    EXPECT_EQ(flags.max_reaction_p99_ms, 300);
+    Report report{.players = flags.party.players, .clients = flags.clients};
+    if (report.players > most_players) report.failures = {"too slow"};
+    return report;
+  });
+}
+
+TEST(Capacity, TheSearchEndsNearTheMostThatHolds) {
+  for (const std::size_t most : {1, 7, 20, 21, 333, 12'000}) {
+    const Report found = capacity_of_a_server_that_holds(most);
+    EXPECT_EQ(found.failures, Strings{});
+    EXPECT_LE(found.players, most);
+    EXPECT_GE(found.players * 100, most * 85);
+    EXPECT_EQ(found.clients, found.players * 5);
+    EXPECT_LE(found.trials.size(), 12U);
+  }
+  EXPECT_EQ(capacity_of_a_server_that_holds(kMostPlayers).clients, kMostClients);
+  EXPECT_EQ(capacity_of_a_server_that_holds(0).failures, Strings{"too slow"});
+}
+
+TEST(Capacity, ASearchThatIsCutShortFails) {
+  EXPECT_FALSE(find_capacity({}, [](const LoadFlags&) { return std::nullopt; }).failures.empty());
 }
 
 TEST(LoadReport, TheServersTextStaysText) {

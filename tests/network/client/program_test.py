@@ -100,7 +100,9 @@ class ClientProgram(unittest.TestCase):
         page = self.folder / "report.html"
         report = self.load(
             "--players 2 --clients 20 --seconds 5 --probes 8 --storm-every 1.5 --storm-share 1"
-            f" --slow-readers 2 --slow-pause 1 --html {page}",
+            f" --slow-readers 2 --slow-pause 1 --html {page}"
+            # A busy machine can cause any of these.
+            " --max-unanswered 1000 --max-overload 3 --max-resyncs 1000",
             exit_code=0,
         )
         self.assertEqual((report["violations"], report["disconnects"]), (0, 0))
@@ -116,7 +118,16 @@ class ClientProgram(unittest.TestCase):
         )
         self.assertEqual(report["probes_answered"], 0)
         self.assertGreater(report["probes_unanswered"], 0)
+        self.assertIn("probes got no answer", " ".join(report["failures"]))
         self.assertGreater(report["reaction_p99_ms"], 500)
+
+    def test_a_search_for_capacity_backs_off_and_fails_if_nothing_holds(self) -> None:
+        self.serve(field("radius = 5"))
+        report = self.load(
+            "--find-capacity --players 2 --clients 4 --seconds 1 --max-tick-p99-ms 0", exit_code=1
+        )
+        tried = [(trial["players"], trial["clients"]) for trial in report["trials"]]
+        self.assertEqual(tried, [(2, 4), (1, 2)])
 
     def test_an_unknown_world_is_bad_input_and_a_dead_server_a_failure(self) -> None:
         self.serve(field("radius = 5"))
