@@ -68,7 +68,7 @@ template <NamedEnum T>
 inline constexpr auto kValueNames =
     detail::split_names<detail::count_names(value_list(T{}))>(value_list(T{}));
 
-// This is one record with the fields of several, so that each can be declared beside the code that uses it.
+// This is one record with the fields of several, so that each can stand beside its own code.
 template <HasFields... Parts>
 struct Joined : Parts... {
   static constexpr auto kText = [] {

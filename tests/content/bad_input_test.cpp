@@ -42,9 +42,10 @@ TEST_F(BadWorld, UnknownKeysSuggestTheNearest) {
 }
 
 TEST_F(BadWorld, ACommandsRouteHasNoActions) {
-  expect_refused({{"[[script]]\ndo = 'spawn'\narchetype = 'rat'\nat = [2, 0, 2]\n"
-                   "route = [{ at = [3, 0, 2], then = [{ do = 'say', text = 'hi' }] }]",
-                   5, "start a spawner instead"}});
+  expect_refused(
+      {{"[[script]]\ndo = 'spawn'\narchetype = 'rat'\nat = [2, 0, 2]\n"
+        "route = [{ at = [3, 0, 2], then = [{ do = 'say', text = 'hi' }] }]",
+        5, "start a spawner instead"}});
 }
 
 TEST_F(BadWorld, SuggestionsKnowTheUsualWords) {

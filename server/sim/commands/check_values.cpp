@@ -120,7 +120,8 @@ Fault check(const Range&, T value) {
 
 // A recording stores a command's fields, and `then` is none of them.
 Fault check(const Range& range, const RouteStop& stop) {
-  if (stop.then) return {": only a route of [[mobs]] or [[spawners]] can have `then`; start a spawner instead"};
+  if (stop.then)
+    return {": only a route of [[mobs]] or [[spawners]] can have `then`; start a spawner instead"};
   return check<RouteStop>(range, stop);
 }
 

@@ -95,7 +95,8 @@ void look_for_door(Mob& mob, float metres) {
     const Vec3 to = length > metres ? glm::mix(from, next, metres / length) : next;
     const std::optional<FixtureKey> screen =
         mob.world.fixtures.screen_between(raised(from, kKneeHeight), raised(to, kKneeHeight));
-    if (screen && screen->kind == FixtureKind::door) return mob.out.doors_opened.push_back(screen->id);
+    if (screen && screen->kind == FixtureKind::door)
+      return mob.out.doors_opened.push_back(screen->id);
     metres -= length;
     from = next;
   }

@@ -10,7 +10,7 @@ namespace {
 
 // This keeps rounding from costing a whole tick at a corner.
 constexpr float kCornerSlack = 1e-4F;
-// A mob that opens doors does so from this many metres away, and looks three times in that distance.
+// A mob opens a door from this many metres away, and looks three times in that distance.
 constexpr float kDoorReach = 1.2F;
 
 bool is_steering(const Mob& mob) {

@@ -66,9 +66,9 @@ void explain_tactics(const WorldState& world, Slot slot, Explanation& explanatio
   const std::vector<TacticRule>& tactics = world.kind_of(slot).rules->tactics;
   for (std::size_t index = 0; index < tactics.size(); ++index) {
     const std::string_view key = failing_key({world, slot}, tactics[index].when);
-    explanation.rules.push_back({fmt::format("tactic {}", index + 1),
-                                 key.empty() ? "its conditions hold"
-                                             : fmt::format("`{}` does not hold", key)});
+    explanation.rules.push_back(
+        {fmt::format("tactic {}", index + 1),
+         key.empty() ? "its conditions hold" : fmt::format("`{}` does not hold", key)});
   }
 }
 
