@@ -332,7 +332,8 @@ TEST(Snapshot, ALargeOneGoesOutInPiecesWhileTheWorldMovesOn) {
     client::Loop loop;
     std::vector<Truth> truths(host.link.tick());
     truths.push_back(truth_of(rig, host));
-    Witness witness(loop, rig.observer(wanted), truths);
+    // A compact snapshot of this world would fit in the kernel's buffers at once.
+    Witness witness(loop, in_encoding(rig.observer(wanted), false), truths);
     wait_until(loop, [&] { return witness.link.is_connected(); });
     for (int tick = 0; tick < 4; ++tick) {
       host.step();
