@@ -16,9 +16,9 @@ struct GoldenRun {
 };
 
 constexpr GoldenRun kGoldenRuns[] = {
-    {1, 0x5fd613b44ed40a76, 0xb781d192d6208d23},
-    {2, 0x48bd10ec8b2cec57, 0xd9d5104b7276ad09},
-    {3, 0x3371c771e0d860df, 0x45eac725d9d1879e},
+    {1, 0x78d034bd3367dd10, 0x59da7d1557add412},
+    {2, 0x79ff00ce02233ad5, 0x2a1487b438910b02},
+    {3, 0x5fa43233b19f0e18, 0x6170b56af7f192a7},
 };
 
 void add_to_hash(std::uint64_t& hash, std::string_view bytes) {

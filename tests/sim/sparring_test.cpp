@@ -186,7 +186,9 @@ class Bout {
         const bool stands = other.is_player ? now_ > bot_moved_ : !other.motion;
         return other.id != entity.id && stands && within(entity.at, other.at, 0.7F * touch);
       };
-      if (std::ranges::none_of(all, is_inside)) mob.last_clear = now_;
+      // Walkers keep apart only where a player can see them.
+      const bool walks_unseen = entity.motion && std::ranges::none_of(all, &EntityState::is_player);
+      if (walks_unseen || std::ranges::none_of(all, is_inside)) mob.last_clear = now_;
       if (now_ > mob.last_clear + 3) call(entity.id, "stands in a body");
       judge_passing(mob, all);
     }
@@ -266,6 +268,8 @@ std::pair<std::size_t, std::size_t> chase(Stage stage, Archetype mob, float spee
                                           int ticks_between_updates) {
   const Vec3 start(12, 0, 12);
   stage.add_mob(1, mob, start - Vec3(2, 0, 0), 90);
+  // A sprinter could be out of sight before the mob's first look.
+  stage.step({command::Player{100, start}, command::Recalculate{1}});
   for (int tick = 0; tick < 24 * stage.setup.tick_rate; ++tick) {
     const float way = speed * static_cast<float>(tick) / static_cast<float>(stage.setup.tick_rate);
     const Vec3 offset = circle > 0

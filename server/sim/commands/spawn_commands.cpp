@@ -98,10 +98,19 @@ Vec3 spot_for(const WorldState& world, const command::Spawn& spawn, ArchetypeInd
       spawn.count > 1 ? centre_for(world, spawn, *kind.navmesh, random) : std::nullopt;
   const Vec3 at = own.value_or(centre);
   const bool is_exact = spawn.count == 1 && spawn.place.empty() && spawn.owner == kNoEntity;
-  if (is_exact || !is_occupied(world, at, kind.radius)) return at;
-  return free_ground_near(world, archetype, at,
-                          1.5F + 2 * kind.radius * std::sqrt(static_cast<float>(spawn.count) + 1),
-                          random);
+  // An owner that fights is in a crowd, which is_occupied does not look at.
+  const Body* owner = world.find(world.handle_for(spawn.owner));
+  const float touch = owner != nullptr ? kind.radius + world.radius_of(*owner) : 0;
+  const auto is_in_owner = [&](Vec3 spot) {
+    return owner != nullptr && within(spot, world.ground_of(*owner), touch);
+  };
+  if (is_exact || (!is_in_owner(at) && !is_occupied(world, at, kind.radius))) return at;
+  const float reach =
+      std::max(1.5F, 2 * touch) + 2 * kind.radius * std::sqrt(static_cast<float>(spawn.count) + 1);
+  Vec3 spot = free_ground_near(world, archetype, at, reach, random);
+  for (int tries = 8; tries > 0 && is_in_owner(spot); --tries)
+    spot = free_ground_near(world, archetype, at, reach, random);
+  return spot;
 }
 
 void change_setup(SpawnerSetup& setup, const command::SetSpawner& set) {

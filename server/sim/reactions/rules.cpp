@@ -177,6 +177,12 @@ void poll_rules(Mob& mob) { mob.wake_at(poll_rules(rulebook_of(mob))); }
 
 std::string why_not_fired(const Viewpoint& view, const Rule& rule, const RuleState* state) {
   const WorldState& world = view.world;
+  for (const Sequence& sequence : world.agenda.sequences) {
+    if (sequence.author == Author::mob && sequence.name == rule.name && view.group == nullptr &&
+        sequence.self.slot == view.self && !is_cancelled(world, sequence))
+      return fmt::format("it has fired, and goes on in {:.1f} s",
+                         world.seconds_until(sequence.due));
+  }
   if (state != nullptr && state->is_spent) return "it has fired, and `once` holds it back";
   const std::string_view key = rule.when ? failing_key(view, *rule.when) : "";
   std::string unmet = key.empty() ? "" : fmt::format("`{}` does not hold", key);

@@ -84,9 +84,11 @@ void call_pack(WorldState& world, const Call& call) {
     const Senses& senses = world.senses[mate];
     const bool is_with_it = senses.pull != 0 && senses.pull == world.senses[call.caller].pull &&
                             senses.target == call.against;
-    // One who has the foe in view and fights already has nothing to learn.
-    const bool knows = is_with_it && (call.cause == CallCause::rally ||
-                                      (senses.hold == Hold::seen && senses.provoked));
+    // One who has the foe in view and fights already has nothing to learn. Any other is told again,
+    // or it would lose its target between two calls.
+    const bool knows = is_with_it && (call.cause == CallCause::rally
+                                          ? senses.knows_where_target_is()
+                                          : senses.hold == Hold::seen && senses.provoked);
     if (!knows && mate != call.caller && heeds(world, mate, call.against)) mates.push_back(mate);
   };
   const Vec3 at = world.position_of(call.caller);
