@@ -56,6 +56,12 @@ class ClusterCase(unittest.IsolatedAsyncioTestCase):
         await node.ready()
         return node
 
+    async def start_nodes(self, names: str, *words: object) -> list[Node]:
+        """A node is ready before the others have heard of it, so this waits for that too."""
+        nodes = [await self.start_node(name, *words) for name in names]
+        await until(lambda: all(node.metric("cluster_nodes") == len(nodes) for node in nodes))
+        return nodes
+
     async def start_three(self, *owner_words: object) -> list[Node]:
         """On a broker of three servers. The first runs the arena, and the others stand by."""
         await self.start_broker(3)

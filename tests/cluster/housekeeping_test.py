@@ -21,7 +21,7 @@ class HousekeepingTest(ClusterCase):
     async def leave_old_records(self, broker_settings: str = "") -> list[Node]:
         """Returns two running nodes. A third has left, and a world has been destroyed."""
         await self.start_broker(1, broker_settings)
-        nodes = [await self.start_node(name, *FORGETFUL) for name in "abc"]
+        nodes = await self.start_nodes("abc", *FORGETFUL)
         lobby = await self.join(Witness(nodes[:2], role=m.Role.HOST, lobby=True))
         await lobby.create_world("dungeon", "arena")
         await lobby.destroy_world("dungeon")

@@ -72,6 +72,7 @@ class Relays(LootCase):
     async def test_one_connection_serves_instances_on_other_nodes(self) -> None:
         await self.start_broker(1)
         near, far = [await self.start_hunt(name, *LONG_LEASE, "--no-rebalance") for name in "ab"]
+        await until(lambda: near.metric("cluster_nodes") == 2)
         lobby = await self.connect([near], lobby=True)
         names = [f"crypt-{number}" for number in range(4)]
         for name in names:

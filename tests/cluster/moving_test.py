@@ -89,7 +89,7 @@ class MovingTest(ClusterCase):
 
     async def test_across_nodes(self) -> None:
         await self.start_broker(1)
-        nodes = [await self.start_node(name, *LONG_LEASE) for name in "ab"]
+        nodes = await self.start_nodes("ab", *LONG_LEASE)
         await self.check_moves(*await self.join_both(nodes))
         self.assertEqual([list(node.worlds()) for node in nodes], [["arena"], ["crypt"]])
 

@@ -62,7 +62,7 @@ class WorldsTest(ClusterCase):
 
     async def test_any_node_destroys_a_world_and_its_recording(self) -> None:
         await self.start_broker(1)
-        nodes = [await self.start_node(name, *LONG_LEASE, "--max-worlds", "1") for name in "ab"]
+        nodes = await self.start_nodes("ab", *LONG_LEASE, "--max-worlds", "1")
         lobby = await self.join(Witness(nodes, role=m.Role.HOST, lobby=True))
         old = await lobby.create_world("dungeon", "arena")
         host = await self.join(Witness(nodes, role=m.Role.HOST, world="dungeon"))

@@ -22,7 +22,8 @@ Options options_of(const Json& given) {
   options.servers = given.at("servers");
   options.role = given.at("role") == "host" ? wire::Role::host : wire::Role::observer;
   options.fresh_token = [tokens = 0]() mutable { return std::to_string(++tokens); };
-  if (given.at("ca") != "") options.tls = TlsOptions{given.at("ca"), given.at("name")};
+  const std::string authority = given.at("ca");
+  if (!authority.empty()) options.tls = TlsOptions{authority, given.at("name")};
   options.reconnect = given.at("reconnect");
   options.connect_timeout = Duration(given.at("timeout_ms").get<int>());
   options.give_up_after = Duration(given.at("give_up_ms").get<int>());

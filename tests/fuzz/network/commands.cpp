@@ -107,7 +107,7 @@ class Run {
   void ask(const RequestBody& body) {
     const auto* points = std::get_if<request::RandomPoints>(&body);
     if (points != nullptr && points->count > settings_.max_random_points) return;
-    client_.send(encode(answer(world_.world(), {.question = body, .scoped = true}).reply));
+    client_.send(encode(answer_query(world_.world(), {.question = body, .scoped = true}).reply));
   }
 
   const Settings settings_;
