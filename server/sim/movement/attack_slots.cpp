@@ -56,9 +56,11 @@ void claim_place(Mob& mob, const Rings* rings, const Search& search, int first_r
     const int count = places_on(ring);
     const float radius = ring_radius(mob, search.reach, ring);
     const std::uint64_t taken = rings != nullptr ? rings->taken[ring] : 0;
-    // A wide attacker needs the places beside its own to be free too.
-    const int width = std::min(
-        static_cast<int>(mob.kind.radius * static_cast<float>(count) / (3.2F * radius)), count / 2);
+    // A wide attacker needs the places beside its own to be free too. A range of 0 gives a ring of
+    // no size.
+    const float share =
+        mob.kind.radius * static_cast<float>(count) / std::max(3.2F * radius, 0.01F);
+    const int width = std::min(static_cast<int>(share), count / 2);
     const auto nearest = static_cast<int>(std::lround(turns * static_cast<float>(count)));
     const int tries = std::min(count, 1 + 2 * static_cast<int>(search.farthest * count));
     // A wall on one side cuts off every place beyond it, since the target stands in the other way.

@@ -36,7 +36,10 @@ void prefetch_for_acting(const WorldState& world, Slot slot, Pass pass) {
 // This fetches what its blocks point to, and the level around it.
 void prefetch_surroundings(const WorldState& world, Slot slot, Pass pass) {
   const Movement& movement = world.movements[slot];
-  if (pass == Pass::motion) return prefetch(movement.path.data() + movement.leg);
+  if (pass == Pass::motion) {
+    if (!movement.path.empty()) prefetch(movement.path.data() + movement.leg);
+    return;
+  }
   const Senses& senses = world.senses[slot];
   const Vec3 at = world.position_of(slot);
   if (senses.target) {
