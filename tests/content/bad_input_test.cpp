@@ -41,6 +41,12 @@ TEST_F(BadWorld, UnknownKeysSuggestTheNearest) {
        {"[[script]]\ndo = 'dammage'", 2, R"(did you mean "damage"?)"}});
 }
 
+TEST_F(BadWorld, LettersThatTheParserMishandlesNeverReachIt) {
+  expect_refused({{"seed = 0n\"\u045C\"", 1, "in the middle of a word"},
+                  {"seed = 0.'\u045C'", 1, "in the middle of a word"},
+                  {"name = \"\"\"a\\\n\u045C\"\"\"", 1, "join the two lines"}});
+}
+
 TEST_F(BadWorld, ACommandsRouteHasNoActions) {
   expect_refused(
       {{"[[script]]\ndo = 'spawn'\narchetype = 'rat'\nat = [2, 0, 2]\n"

@@ -30,6 +30,7 @@ class Guard {
       if (c == '#') {
         at_ = std::min(text_.find('\n', at_), text_.size()) - 1;
       } else if (c == '"' || c == '\'') {
+        check_opening_quote();
         skip_string();
       } else if (c == '.') {
         if (++dots_ >= limits::kNesting) fail_over(limits::kNesting, "parts in one key");
@@ -79,6 +80,16 @@ class Guard {
                      quote(text_.substr(at_, 1))));
   }
 
+  // The parser would read on into the string as part of a number, and its test for white space is
+  // undefined for some letters that are not ASCII.
+  void check_opening_quote() const {
+    if (at_ == 0 || std::string_view(" \t\r\n=,[{").find(text_[at_ - 1]) != std::string_view::npos)
+      return;
+    const bool in_key = last_punctuation_ != '=' && !(in_value_ && open_.ends_with('['));
+    if (!in_key || text_[at_ - 1] != '.')
+      fail("a quote stands in the middle of a word or a number");
+  }
+
   // This ends on the last quote. The parser stops at a string that is not closed.
   void skip_string() {
     const char mark = text_[at_];
@@ -103,6 +114,10 @@ class Guard {
     for (std::size_t i = 0; i < digits; ++i)
       valid = valid && std::isxdigit(static_cast<unsigned char>(peek(2 + i))) != 0;
     if (!valid) fail(kBackslashAdvice);
+    // The parser's test for white space also runs on what follows a backslash that ends a line.
+    const std::size_t next = text_.find_first_not_of(" \t\r\n", at_ + 1);
+    if (next != std::string_view::npos && !is_ascii(text_[next]))
+      fail("only an ASCII character can follow a `\\` that ends a line; join the two lines");
   }
 
   // This looks at the value that follows `=`, or the `[` or `,` of a list.
@@ -149,6 +164,7 @@ class Guard {
   }
 
   void punctuation(char c) {
+    last_punctuation_ = c;
     check_closing(c);
     const bool in_header = open_.starts_with('[') && !in_value_;
     if (dots_ > 0 && (c == '=' || in_header) && ++dotted_keys_ > limits::kDottedKeysInFile) {
@@ -192,6 +208,7 @@ class Guard {
   // These brackets are open.
   std::string open_;
   bool in_value_ = false;
+  char last_punctuation_ = '\n';
   std::size_t dots_ = 0;
   std::size_t dotted_keys_ = 0;
   std::size_t values_ = 0;
