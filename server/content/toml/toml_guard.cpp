@@ -29,8 +29,8 @@ class Guard {
       const char c = text_[at_];
       if (c == '#') {
         at_ = std::min(text_.find('\n', at_), text_.size()) - 1;
+        if (in_value_ && open_.ends_with('[')) check_quoted(true);
       } else if (c == '"' || c == '\'') {
-        check_opening_quote();
         skip_string();
       } else if (c == '.') {
         if (++dots_ >= limits::kNesting) fail_over(limits::kNesting, "parts in one key");
@@ -80,16 +80,6 @@ class Guard {
                      quote(text_.substr(at_, 1))));
   }
 
-  // The parser would read on into the string as part of a number, and its test for white space is
-  // undefined for some letters that are not ASCII.
-  void check_opening_quote() const {
-    if (at_ == 0 || std::string_view(" \t\r\n=,[{").find(text_[at_ - 1]) != std::string_view::npos)
-      return;
-    const bool in_key = last_punctuation_ != '=' && !(in_value_ && open_.ends_with('['));
-    if (!in_key || text_[at_ - 1] != '.')
-      fail("a quote stands in the middle of a word or a number");
-  }
-
   // This ends on the last quote. The parser stops at a string that is not closed.
   void skip_string() {
     const char mark = text_[at_];
@@ -120,10 +110,21 @@ class Guard {
       fail("only an ASCII character can follow a `\\` that ends a line; join the two lines");
   }
 
+  // The parser would read on into a string as part of a number, and its test for white space is
+  // undefined for some letters that are not ASCII.
+  void check_number(std::size_t start) const {
+    if (std::string_view("\"'[{").find(text_[start]) != std::string_view::npos) return;
+    const std::string_view rest = text_.substr(start, kLongestWord);
+    const std::size_t end = rest.find_first_of(" \t\r\n,]}#\"'");
+    if (end != std::string_view::npos && (rest[end] == '"' || rest[end] == '\''))
+      fail("a quote stands in the middle of a word or a number");
+  }
+
   // This looks at the value that follows `=`, or the `[` or `,` of a list.
   void check_quoted(bool in_list) {
     const std::size_t start = text_.find_first_not_of(in_list ? " \t\r\n" : " \t", at_ + 1);
     if (start == std::string_view::npos || !is_ascii(text_[start])) return;
+    check_number(start);
     const std::string_view rest = text_.substr(start, kLongestWord);
     if (std::isalpha(rest[0]) == 0 && !rest.starts_with("..") && !rest.starts_with("./") &&
         !rest.starts_with('/'))
@@ -164,7 +165,6 @@ class Guard {
   }
 
   void punctuation(char c) {
-    last_punctuation_ = c;
     check_closing(c);
     const bool in_header = open_.starts_with('[') && !in_value_;
     if (dots_ > 0 && (c == '=' || in_header) && ++dotted_keys_ > limits::kDottedKeysInFile) {
@@ -208,7 +208,6 @@ class Guard {
   // These brackets are open.
   std::string open_;
   bool in_value_ = false;
-  char last_punctuation_ = '\n';
   std::size_t dots_ = 0;
   std::size_t dotted_keys_ = 0;
   std::size_t values_ = 0;
