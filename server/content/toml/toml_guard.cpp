@@ -118,6 +118,10 @@ class Guard {
     const std::size_t end = rest.find_first_of(" \t\r\n,]}#\"'");
     if (end != std::string_view::npos && (rest[end] == '"' || rest[end] == '\''))
       fail("a quote stands in the middle of a word or a number");
+    // It takes ten characters with two dashes for a date, and asserts on what follows.
+    const std::string_view word = rest.substr(0, end);
+    if (word.size() == 10 && std::isalpha(word[0]) == 0 && word[4] == '-' && word[7] == '-')
+      fail("no key takes a date or a time of day; times are numbers of seconds");
   }
 
   // This looks at the value that follows `=`, or the `[` or `,` of a list.
