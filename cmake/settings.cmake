@@ -29,8 +29,9 @@ endif()
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  # The base folder lets several checkouts share one cache.
-  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
+  # These two let several checkouts share one cache, also for builds with debug information.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+                                  ${CCACHE})
 endif()
 find_program(MOLD mold)
 if(MOLD)
