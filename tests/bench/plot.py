@@ -1,6 +1,6 @@
-"""Draws docs/images/tick-time.svg. It needs Debian's python3-matplotlib.
+"""Plots tick time against mobs. It needs Debian's python3-matplotlib.
 
-mobmind-bench curve --json | /usr/bin/python3 tests/bench/plot.py > docs/images/tick-time.svg
+mobmind-bench curve --json | /usr/bin/python3 tests/bench/plot.py > tick-time.svg
 """
 
 import json
