@@ -8,25 +8,17 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "bench/peer_bake.h"
+
 namespace mobmind::bench {
 
 namespace {
 
-constexpr float kCell = 0.25F;
-constexpr float kCellHeight = 0.2F;
 constexpr int kTileCells = 256;
-constexpr int kBorder = 4;
-constexpr int kHeightCells = 9;
-constexpr int kClimbCells = 2;
 constexpr float kAgentRadius = 0.25F;
 
 void require(bool worked) {
   if (!worked) throw std::runtime_error("the peer's navmesh could not be built");
-}
-
-template <class T>
-std::unique_ptr<T, void (*)(T*)> owned(T* pointer, void (*release)(T*)) {
-  return {pointer, release};
 }
 
 void rasterize(rcContext& context, const Mesh& mesh, Vec3 low, Vec3 high, rcHeightfield& field) {

@@ -11,27 +11,18 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "bench/peer_bake.h"
 #include "geometry/plan_grid.h"
 
 namespace mobmind::bench {
 
 namespace {
 
-constexpr float kCell = 0.25F;
-constexpr float kCellHeight = 0.2F;
 constexpr int kTileCells = 48;
-constexpr int kBorder = 4;
-constexpr int kHeightCells = 9;
-constexpr int kClimbCells = 2;
 constexpr int kLayersATile = 4;
 
 void require(bool worked) {
   if (!worked) throw std::runtime_error("the peer's tile cache failed");
-}
-
-template <class T>
-std::unique_ptr<T, void (*)(T*)> owned(T* pointer, void (*release)(T*)) {
-  return {pointer, release};
 }
 
 struct Copier : dtTileCacheCompressor {
