@@ -49,6 +49,12 @@ inline constexpr float kLoudness = 100;
 
 // Past this, a mob forgets the entity that matters least to it.
 inline constexpr std::size_t kContacts = 256;
+// A mob with a target and this many contacts heeds no noise or call that is about somebody else.
+inline constexpr std::size_t kContactsWhenBusy = 8;
+// A mob's trigger holds at most this many players. Others wait for one of them to leave.
+inline constexpr std::size_t kPlayersInTrigger = 64;
+// A search that each mob may make for itself stops widening once it has met this many.
+inline constexpr std::size_t kMetInSearch = 256;
 // Past this, the effect that ends soonest gives way.
 inline constexpr std::size_t kEffectsOnOne = 32;
 

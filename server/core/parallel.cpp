@@ -11,7 +11,10 @@
 namespace mobmind {
 
 struct Workers::Arena {
-  explicit Arena(int threads) : tasks(threads) {}
+  // Several worlds call at once. A caller without a place of its own would wait for another to end.
+  static constexpr int kOtherCallers = 8;
+
+  explicit Arena(int threads) : tasks(2 * threads - 1 + kOtherCallers, threads + kOtherCallers) {}
   tbb::task_arena tasks;
 };
 

@@ -20,6 +20,7 @@ class SquareIndex {
   using Id = decltype(Item::id);
 
   bool empty() const { return all_.empty(); }
+  std::size_t size() const { return all_.size(); }
 
   void put(const Item& item, const Rect& rect) {
     const auto insert = [&](Entries& list) { list.insert(place_in(list, item.id), {rect, item}); };

@@ -1,4 +1,5 @@
 find_package(hwy REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
 
 file(GLOB_RECURSE hashed CONFIGURE_DEPENDS ../core/*.h ../core/*.cpp ../geometry/*.h
      ../geometry/*.cpp *.h *.cpp)
@@ -22,13 +23,13 @@ mobmind_group(mobmind_sim ticking combat/strikes.cpp lifecycle/death.cpp cues/di
               lifecycle/spawning.cpp entities/grid.cpp entities/state.cpp entities/resolved_archetype.cpp step/pass.cpp
               movement/crowd.cpp movement/paths.cpp lifecycle/commit.cpp lifecycle/players.cpp
               entities/fixtures.cpp senses/target_links.cpp senses/stimuli.cpp senses/calls.cpp lifecycle/spawners.cpp combat/effects.cpp
-              combat/health.cpp step/world.cpp)
+              combat/health.cpp entities/ears.cpp step/world.cpp)
 mobmind_group(mobmind_sim answering commands/apply.cpp commands/check_values.cpp
               commands/combat_commands.cpp commands/entity_commands.cpp commands/mob_commands.cpp
               commands/fixture_commands.cpp queries/explain.cpp queries/views.cpp
               lifecycle/reload.cpp step/validate.cpp)
 mobmind_group(mobmind_sim saving saving/capture.cpp saving/exact_state.cpp saving/rebuild.cpp
-              queries/held_state.cpp saving/saving.cpp saving/portable_rules.cpp)
+              queries/held_state.cpp saving/image_stream.cpp saving/saving.cpp saving/portable_rules.cpp)
 mobmind_group(mobmind_sim reacting commands/encounter_commands.cpp commands/spawn_commands.cpp
               commands/world_commands.cpp queries/explain_rules.cpp reactions/actions.cpp
               reactions/groups.cpp reactions/holders.cpp reactions/phase.cpp reactions/rules.cpp)
@@ -38,4 +39,4 @@ mobmind_group(mobmind_sim striking combat/projectiles.cpp combat/windups.cpp com
               movement/attack_turns.cpp)
 mobmind_group(mobmind_sim terrain entities/terrain.cpp movement/terrain_changes.cpp)
 target_include_directories(mobmind_sim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(mobmind_sim PUBLIC mobmind_geometry PRIVATE hwy::hwy)
+target_link_libraries(mobmind_sim PUBLIC mobmind_geometry PRIVATE hwy::hwy ${ZSTD_LIBRARY})

@@ -16,9 +16,9 @@ struct GoldenRun {
 };
 
 constexpr GoldenRun kGoldenRuns[] = {
-    {1, 0x78d034bd3367dd10, 0x59da7d1557add412},
-    {2, 0x79ff00ce02233ad5, 0x2a1487b438910b02},
-    {3, 0x5fa43233b19f0e18, 0x6170b56af7f192a7},
+    {1, 0x68d3b038ff34323c, 0x969044cb458a856f},
+    {2, 0x6eeabaadd05c32d4, 0x6c6b846365147e60},
+    {3, 0xd62b80ff87390f5b, 0x4764ee89affc2158},
 };
 
 void add_to_hash(std::uint64_t& hash, std::string_view bytes) {

@@ -138,7 +138,9 @@ TEST_F(BossFight, RefusesBytesThatAreCutShort) {
   const SavedWorld whole = stage.world().save();
   for (std::size_t size = 1; size < whole.essentials.size(); size += 7) {
     EXPECT_THROW(World(stage.setup, {whole.essentials.substr(0, size)}, losses), InputError);
-    EXPECT_THROW(World(stage.setup, {"", whole.image.substr(0, size)}, losses), InputError);
+    EXPECT_THROW(World(stage.setup,
+                       {"", whole.image.substr(0, 1 + size % (whole.image.size() - 1))}, losses),
+                 InputError);
   }
 }
 

@@ -35,6 +35,8 @@ struct Waypoint {
   Vec3 at{0};
   // This says how the point is reached from the one before.
   Traversal by = Traversal::walk;
+
+  bool operator==(const Waypoint&) const = default;
 };
 
 // Each gate is not 0 when it is closed. The doors of NavSpec::doors are the first gates, and a Cut

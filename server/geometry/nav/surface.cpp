@@ -121,6 +121,16 @@ void add_link(Surface& surface, const Link& link, float agent_radius,
 }  // namespace
 
 float Surface::relief_height(const Relief& relief, Vec2 point) const {
+  // Nearly every point is well inside one triangle, which three signs find without a division.
+  for (const Triangle& triangle : details_of(relief)) {
+    const Vec2 a = flat(triangle[0]) - point;
+    const Vec2 b = flat(triangle[1]) - point;
+    const Vec2 c = flat(triangle[2]) - point;
+    const Vec3 sides{cross(a, b), cross(b, c), cross(c, a)};
+    if (std::min(sides.x * sides.y, sides.y * sides.z) <= 0) continue;
+    const HeightSample sample = sample_height(triangle, point);
+    if (sample.outside == 0) return sample.height;
+  }
   HeightSample best{relief.anchor.y + glm::dot(relief.slope, point - flat(relief.anchor))};
   for (const Triangle& triangle : details_of(relief)) {
     const HeightSample sample = sample_height(triangle, point);

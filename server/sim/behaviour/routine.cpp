@@ -34,11 +34,7 @@ void guard(Mob& mob) {
   } else if (!travel_to(mob, {behaviour.home, mob.kind.walk_speed})) {
     return;
   }
-  // It may not move again for hours.
-  if (Movement& movement = mob.movement();
-      movement.travel == Travel::none || movement.has_arrived()) {
-    movement.path = std::vector<Waypoint>();
-  }
+
   if (!mob.is_delayed()) turn_to(mob, behaviour.home_yaw);
 }
 

@@ -25,13 +25,16 @@ struct SearchPlace {
   Ground ground;
 };
 
-std::vector<SearchPlace> places_round(const WorldState& world, Slot slot, const Ground& centre) {
+// The list lasts until the next call.
+const std::vector<SearchPlace>& places_round(const WorldState& world, Slot slot,
+                                             const Ground& centre) {
   constexpr int kBearings = 12;
   constexpr float kApart = 2.5F;
   const ResolvedArchetype& kind = world.kind_of(slot);
   const Vec3 from = world.position_of(slot);
   const Vec2 course = unit_or(world.senses[slot].last_course, Vec2(0));
-  std::vector<SearchPlace> places;
+  thread_local std::vector<SearchPlace> places;
+  places.clear();
   for (int index = 0; index < 2 * kBearings; ++index) {
     const Vec2 bearing = direction_of(180.F * static_cast<float>(index) / kBearings);
     const float radius = kind.rules->search_radius / (index % 2 == 0 ? 2.F : 1.F);
@@ -47,11 +50,12 @@ std::vector<SearchPlace> places_round(const WorldState& world, Slot slot, const 
     // It likes room from the others, a short way, and the way that the quarry was going.
     const float worth = std::min(room, radius) - glm::distance(from, ground->at) / 2 +
                         2 * glm::dot(bearing, course);
-    places.push_back({!sees_from(centre.at) && !sees_from(from), worth, *ground});
+    const SearchPlace place{!sees_from(centre.at) && !sees_from(from), worth, *ground};
+    const auto is_better = [](const SearchPlace& a, const SearchPlace& b) {
+      return std::pair(a.is_hidden, a.worth) > std::pair(b.is_hidden, b.worth);
+    };
+    places.insert(std::upper_bound(places.begin(), places.end(), place, is_better), place);
   }
-  std::ranges::stable_sort(places, std::greater(), [](const SearchPlace& place) {
-    return std::pair(place.is_hidden, place.worth);
-  });
   return places;
 }
 
@@ -62,7 +66,7 @@ std::optional<Vec3> choose_place(const WorldState& world, Slot slot, Vec3 spot,
   const std::optional<Ground> centre = kind.navmesh->locate(spot);
   if (!centre) return std::nullopt;
   std::size_t paths = 0;
-  std::vector<Waypoint> points;
+  thread_local std::vector<Waypoint> points;
   for (const SearchPlace& place : places_round(world, slot, *centre)) {
     if ((must_be_hidden && !place.is_hidden) || (place.is_hidden && ++paths > kMostPaths)) continue;
     if (!place.is_hidden) {

@@ -60,6 +60,11 @@ void strike_one(WorldState& world, const Strike& strike, Slot victim) {
 void report_landing(WorldState& world, const Strike& strike, Vec3 at,
                     std::span<const Slot> victims) {
   event::Landed landed{strike.attack_id, strike.impact.skill, at};
+  if (!world.spare_victim_lists.empty()) {
+    landed.victims = std::move(world.spare_victim_lists.back());
+    landed.victims.clear();
+    world.spare_victim_lists.pop_back();
+  }
   for (const Slot victim : victims) landed.victims.push_back(world.bodies[victim].id);
   std::ranges::sort(landed.victims);
   world.find(strike.source) != nullptr ? world.emit(strike.source.slot, std::move(landed))
@@ -144,7 +149,7 @@ void strike_victims(WorldState& world, const Strike& strike, Vec3 at, Slot victi
   }
   if (struck.empty() && !is_always_reported) return;
   // Striking someone costs far more than looking at them.
-  constexpr std::uint64_t kWorkOfABlow = 32;
+  constexpr std::uint64_t kWorkOfABlow = 96;
   world.area_work += kWorkOfABlow * struck.size();
   report_landing(world, strike, at, struck);
   // Where combat is the host's, the host decides what a blow does.
@@ -175,6 +180,7 @@ void deliver(WorldState& world, const Strike& strike, Vec3 at, Slot victim) {
 void land_strikes(WorldState& world) {
   std::vector<Strike>& landing = world.landing_strikes;
   landing.clear();
+  landing.reserve(world.strikes.capacity());
   std::erase_if(world.strikes, [&](const Strike& strike) {
     if (strike.lands > world.now) return false;
     const Body* source = world.find(strike.source);
@@ -182,13 +188,18 @@ void land_strikes(WorldState& world) {
       landing.push_back(strike);
     return true;
   });
-  for (Strike& strike : landing) strike.misses = !connects(world, strike);
-  std::ranges::sort(landing, {}, [](const Strike& strike) {
-    return std::tuple(strike.target_id, strike.source_id, strike.attack_id);
-  });
+  // A strike is large, so only its key is sorted.
+  thread_local std::vector<std::tuple<EntityId, EntityId, std::uint64_t, Strike*>> order;
+  order.clear();
+  for (Strike& strike : landing) {
+    strike.misses = !connects(world, strike);
+    order.emplace_back(strike.target_id, strike.source_id, strike.attack_id, &strike);
+  }
+  std::sort(order.begin(), order.end());
   // Areas that are past the tick's budget land in the next.
   const std::uint64_t work_limit = world.area_work + kAreaWorkPerTick;
-  for (Strike& strike : landing) {
+  for (const auto& key : order) {
+    Strike& strike = *std::get<Strike*>(key);
     if (strike.impact.shape.is_area() && world.area_work > work_limit) {
       world.strikes.push_back(strike);
     } else {

@@ -30,7 +30,13 @@ std::uint32_t foes_around(const Viewpoint& view, Slot slot, std::uint32_t enough
   return count;
 }
 
-std::uint32_t count_players(const Viewpoint& view, Slot slot) {
+// Counting further than this cannot change whether the bounds hold.
+std::uint32_t enough_for(std::optional<std::uint32_t> at_least,
+                         std::optional<std::uint32_t> at_most) {
+  return std::max(at_least.value_or(1), at_most.value_or(0) + 1);
+}
+
+std::uint32_t count_players(const Viewpoint& view, Slot slot, std::uint32_t enough) {
   const WorldState& world = view.world;
   const bool is_of_mob = slot != kNoSlot && !world.bodies[slot].is_player;
   std::uint32_t count = 0;
@@ -43,9 +49,10 @@ std::uint32_t count_players(const Viewpoint& view, Slot slot) {
   }
   const Vec3 at = world.position_of(slot);
   const float radius = world.kind_of(slot).rules->pack_radius;
-  world.grid.for_each_near(at, radius, players_of(kAllFactions), [&](Slot player) {
+  world.grid.search_near(at, radius, players_of(kAllFactions), [&](Slot player) {
     count +=
         world.bodies[player].targetable() && within(at, world.position_of(player), radius) ? 1 : 0;
+    return count == enough;
   });
   return count;
 }
@@ -94,12 +101,16 @@ std::string_view failing_about_company(const Viewpoint& view, const Condition& w
     return "foes_at_least";
   if (when.packmates_at_least || when.packmates_at_most) {
     const bool is_mob = slot != kNoSlot && !view.world.bodies[slot].is_player;
-    const std::uint32_t count = is_mob ? count_packmates(view.world, slot) : 0;
+    const std::uint32_t count =
+        is_mob ? count_packmates(view.world, slot,
+                                 enough_for(when.packmates_at_least, when.packmates_at_most))
+               : 0;
     if (count < when.packmates_at_least.value_or(0)) return "packmates_at_least";
     if (count > when.packmates_at_most.value_or(count)) return "packmates_at_most";
   }
   if (when.players_at_least || when.players_at_most) {
-    const std::uint32_t count = count_players(view, slot);
+    const std::uint32_t count =
+        count_players(view, slot, enough_for(when.players_at_least, when.players_at_most));
     if (count < when.players_at_least.value_or(0)) return "players_at_least";
     if (count > when.players_at_most.value_or(count)) return "players_at_most";
   }
@@ -186,10 +197,15 @@ bool is_back_turned(const WorldState& world, Slot mob, Slot target, Vec3 target_
   return glm::dot(toward, forward) >= world.kind_of(mob).bite_cosine;
 }
 
-std::uint32_t count_packmates(const WorldState& world, Slot slot) {
+std::uint32_t count_packmates(const WorldState& world, Slot slot, std::uint32_t enough) {
+  const Vec3 at = world.position_of(slot);
+  const float radius = world.kind_of(slot).rules->pack_radius;
   std::uint32_t count = 0;
-  world.for_each_packmate(slot, world.position_of(slot), world.kind_of(slot).rules->pack_radius,
-                          [&](Slot) { ++count; });
+  world.grid.search_near(at, radius, mobs_of(faction_bit(world.bodies[slot].faction)),
+                         [&](Slot other) {
+                           count += world.is_packmate_within(slot, other, at, radius) ? 1 : 0;
+                           return count == enough;
+                         });
   return count;
 }
 

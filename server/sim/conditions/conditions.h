@@ -41,7 +41,9 @@ inline bool holds(const Viewpoint& view, const std::optional<Condition>& conditi
   return !condition || failing_key(view, *condition).empty();
 }
 bool is_back_turned(const WorldState& world, Slot mob, Slot target, Vec3 target_at);
-std::uint32_t count_packmates(const WorldState& world, Slot slot);
+// It stops counting at `enough`.
+std::uint32_t count_packmates(const WorldState& world, Slot slot,
+                              std::uint32_t enough = ~std::uint32_t{0});
 std::uint32_t count_summons(const WorldState& world, Slot slot);
 
 // selectors.cpp

@@ -43,13 +43,21 @@ bool sees_or_knows(const Viewpoint& view, Slot foe) {
 }
 
 template <class Add>
+void gather_near(const WorldState& world, Vec3 at, float range, Groups groups, Add&& add) {
+  world.grid.search_near(at, range, groups, [&](Slot slot) {
+    add(slot);
+    return false;
+  });
+}
+
+template <class Add>
 void gather_foes(const Viewpoint& view, Vec3 at, float range, Add&& add) {
   const WorldState& world = view.world;
   const Body& body = world.bodies[view.self];
   const Groups groups = everyone_of(foes_of(world, body));
-  if (!has_senses(view)) return world.grid.for_each_near(at, range, groups, add);
+  if (!has_senses(view)) return gather_near(world, at, range, groups, add);
   const float sight = world.kind_of(view.self).sight_radius * world.sight_factor_of(view.self);
-  world.grid.for_each_near(at, std::min({sight, range, limits::kRange}), groups, add);
+  gather_near(world, at, std::min({sight, range, limits::kRange}), groups, add);
   const Senses& senses = world.senses[view.self];
   for (const Contact& contact : senses.contacts) {
     if (world.may_target(body, contact.who)) add(contact.who.slot);
@@ -80,7 +88,7 @@ void gather_pool(const Viewpoint& view, Pool pool, Vec3 at, float range, Add&& a
   if (pool == Pool::owner) add_handle(world.handle_for(world.owner_of(view.self)));
   if (pool == Pool::summons) world.for_each_owned(world.bodies[view.self].id, add);
   if (pool == Pool::foes) gather_foes(view, at, range, add);
-  if (pool == Pool::friends) world.grid.for_each_near(at, range, everyone_of(friends()), add);
+  if (pool == Pool::friends) gather_near(world, at, range, everyone_of(friends()), add);
   if (pool != Pool::corpses) return;
   world.for_each_corpse_near(at, range, [&, mask = friends()](Slot slot) {
     if ((mask & faction_bit(world.bodies[slot].faction)) != 0) add(slot);

@@ -6,7 +6,9 @@ namespace mobmind {
 
 namespace {
 
-bool could_be_heard(const Mob& mob) { return mob.world.listeners[mob.body.faction] != 0; }
+bool could_be_heard(const Mob& mob) {
+  return (mob.world.heard_factions & faction_bit(mob.body.faction)) != 0;
+}
 
 Tick ticks_since_footstep(const Mob& mob) {
   return (mob.now + mob.slot) % footstep_ticks(mob.world);

@@ -42,6 +42,7 @@ void Fixtures::restore(const Lists& lists) {
   lists_ = {};
   screens_ = {};
   lit_lamps_ = {};
+  things_by_tag_.clear();
   all_doors_ = all_obstacles_ = path_regions_ = {};
   for (const Door& door : lists.doors) put_door(door);
   for (const Obstacle& obstacle : lists.obstacles) put_obstacle(obstacle);
@@ -152,9 +153,42 @@ void Fixtures::put_lamp(const Lamp& lamp) {
 
 const Thing* Fixtures::find_thing(std::uint64_t id) const { return find_by_id(lists_.things, id); }
 
-void Fixtures::put_thing(const Thing& thing) { put_by_id(lists_.things, thing); }
+std::size_t Fixtures::find_nearest_things(std::string_view tag, Vec3 at, std::size_t most,
+                                          std::vector<NearThing>& found) const {
+  found.clear();
+  const auto tagged = things_by_tag_.find(tag);
+  if (tagged == things_by_tag_.end()) return 0;
+  const SquareIndex<Placed>& things = tagged->second;
+  most = std::min(most, things.size());
+  std::size_t looked_at = 0;
+  for (float reach = SquareIndex<Placed>::kSide; found.size() < most; reach *= 2) {
+    found.clear();
+    things.any_near(rect_between(at, at).grown(reach), [&](const Placed& thing) {
+      ++looked_at;
+      if (const float distance = glm::distance(at, thing.at); distance <= reach)
+        found.push_back({distance, thing.id});
+      return false;
+    });
+  }
+  std::ranges::partial_sort(found, found.begin() + static_cast<std::ptrdiff_t>(most));
+  found.resize(most);
+  return looked_at;
+}
+
+void Fixtures::unfile(const Thing& thing) {
+  const auto tagged = things_by_tag_.find(thing.tag);
+  tagged->second.remove(thing.id);
+  if (tagged->second.empty()) things_by_tag_.erase(tagged);
+}
+
+void Fixtures::put_thing(const Thing& thing) {
+  if (const Thing* old = find_thing(thing.id)) unfile(*old);
+  things_by_tag_[thing.tag].put({thing.id, thing.at}, rect_between(thing.at, thing.at));
+  put_by_id(lists_.things, thing);
+}
 
 void Fixtures::remove_thing(const Thing& thing) {
+  unfile(thing);
   lists_.things.erase(position_for_id(lists_.things, thing.id));
 }
 

@@ -4,6 +4,7 @@
 // things. They answer for sight and light. What they do to walking is in terrain.h.
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -72,6 +73,15 @@ class Fixtures {
 
   std::span<const Thing> things() const { return lists_.things; }
   const Thing* find_thing(std::uint64_t id) const;
+  struct NearThing {
+    float distance;
+    std::uint64_t id;
+
+    auto operator<=>(const NearThing&) const = default;  // NOLINT(modernize-use-nullptr)
+  };
+  // This lists the nearest things with the tag in order, and returns how many it looked at.
+  std::size_t find_nearest_things(std::string_view tag, Vec3 at, std::size_t most,
+                                  std::vector<NearThing>& found) const;
   void put_thing(const Thing& thing);
   void remove_thing(const Thing& thing);
 
@@ -84,6 +94,13 @@ class Fixtures {
     std::uint64_t id;
   };
 
+  struct Placed {
+    std::uint64_t id;
+    Vec3 at;
+  };
+
+  void unfile(const Thing& thing);
+
   const Sight* sight_;
   LayerMask default_mask_;
   float ambient_light_;
@@ -94,6 +111,7 @@ class Fixtures {
   SquareIndex<Listed> all_doors_;
   SquareIndex<Listed> all_obstacles_;
   SquareIndex<Listed> path_regions_;
+  std::map<std::string, SquareIndex<Placed>, std::less<>> things_by_tag_;
 };
 
 inline TurnedBox shape_of(const Obstacle& obstacle) {

@@ -13,36 +13,38 @@ Grid::Grid(const Box& bounds) : corner_(cell_at(bounds.min)) {
 }
 
 void Grid::insert(Slot slot, int group, Cell cell) {
+  if (group >= std::ssize(groups_)) groups_.resize(group + 1);
   GroupCells& cells = groups_[group];
   if (cells.first.empty()) {
-    cells.first.assign(cell_count(), kNoSlot);
-    cells.occupied.assign(static_cast<std::size_t>(row_words_) * depth_, 0);
+    cells.first = SparseArray<Slot>(cell_count(), kNoSlot);
+    cells.occupied = SparseArray<std::uint64_t>(static_cast<std::size_t>(row_words_) * depth_);
   }
-  Slot& first = cells.first[index_of(cell)];
+  Slot& first = cells.first.edit(index_of(cell));
   entries_[slot] = {cell, first, kNoSlot};
   if (first != kNoSlot) entries_[first].previous = slot;
   first = slot;
 
   const int column = column_of(cell.x);
-  cells.occupied[row_of(cell.z) * row_words_ + column / 64] |= std::uint64_t{1} << (column % 64);
+  cells.occupied.edit(row_of(cell.z) * row_words_ + column / 64) |= std::uint64_t{1}
+                                                                    << (column % 64);
   ++cells.members;
-  present_ |= Groups{1} << group;
+  present_ |= bit_of(group);
 }
 
 void Grid::remove(Slot slot, int group) {
   GroupCells& cells = groups_[group];
   assert(cells.members > 0);
   const Entry& entry = entries_[slot];
-  Slot& first = cells.first[index_of(entry.cell)];
+  Slot& first = cells.first.edit(index_of(entry.cell));
   (entry.previous != kNoSlot ? entries_[entry.previous].next : first) = entry.next;
   if (entry.next != kNoSlot) entries_[entry.next].previous = entry.previous;
 
   if (first == kNoSlot) {
     const int column = column_of(entry.cell.x);
-    cells.occupied[row_of(entry.cell.z) * row_words_ + column / 64] &=
+    cells.occupied.edit(row_of(entry.cell.z) * row_words_ + column / 64) &=
         ~(std::uint64_t{1} << (column % 64));
   }
-  if (--cells.members == 0) present_ &= ~(Groups{1} << group);
+  if (--cells.members == 0) present_ &= ~bit_of(group);
 }
 
 }  // namespace mobmind

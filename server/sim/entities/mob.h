@@ -24,6 +24,8 @@ class Mob {
         out(outbox),
         nearby(neighbourhoods),
         state_(state),
+        senses_(state.senses[own]),
+        movement_(state.movements[own]),
         body_(state.bodies[own]),
         at_(body_.position_at(now)) {
     assert(!body_.is_player && body_.life != Life::gone);
@@ -59,12 +61,12 @@ class Mob {
   const ThinkSchedule& schedule() const { return state_.think_schedules[slot]; }
   Signals& signals() { return state_.signals[slot]; }
   const Signals& signals() const { return state_.signals[slot]; }
-  Senses& senses() { return state_.senses[slot]; }
-  const Senses& senses() const { return state_.senses[slot]; }
+  Senses& senses() { return senses_; }
+  const Senses& senses() const { return senses_; }
   Behaviour& behaviour() { return state_.behaviours[slot]; }
   const Behaviour& behaviour() const { return state_.behaviours[slot]; }
-  Movement& movement() { return state_.movements[slot]; }
-  const Movement& movement() const { return state_.movements[slot]; }
+  Movement& movement() { return movement_; }
+  const Movement& movement() const { return movement_; }
   AttackSlot& attack_slot() { return state_.attack_slots[slot]; }
   const AttackSlot& attack_slot() const { return state_.attack_slots[slot]; }
   Cooldowns& cooldowns() { return state_.cooldowns[slot]; }
@@ -124,6 +126,8 @@ class Mob {
 
  private:
   WorldState& state_;
+  Senses& senses_;
+  Movement& movement_;
   Body body_;
   Vec3 at_;
   bool body_changed_ = false;

@@ -6,8 +6,8 @@ namespace mobmind {
 
 namespace {
 
-// A mob that senses farther never sleeps, or every cell crossing would search that far for it.
-constexpr int kMostCellsToSleep = 8;
+// A sleeper senses across at most this many squares of its class.
+constexpr int kSquaresSensed = 4;
 
 // Runs of slots share a phase, so that the mobs which are due lie together in memory.
 Tick phase_of(Slot slot) { return slot / 16; }
@@ -62,8 +62,7 @@ void choose_rate(Mob& mob, bool has_company) {
   ThinkSchedule& timing = mob.schedule();
   const Rate rate = rate_for(mob, has_company);
   set_rate(mob, rate);
-  timing.asleep = rate == Rate::far && mob.world.options.sleep &&
-                  mob.world.sense_cells_of(mob.slot) <= kMostCellsToSleep;
+  timing.asleep = rate == Rate::far && mob.world.options.sleep;
   if (timing.asleep) {
     timing.next_look = kNever;
     mob.out.sleepers.push_back(mob.slot);
@@ -74,11 +73,17 @@ void choose_rate(Mob& mob, bool has_company) {
 }
 
 void fall_asleep(WorldState& world, Slot slot) {
-  Schedule& schedule = world.schedule;
+  const int cells = world.sense_cells_of(slot);
+  std::uint8_t size = 0;
+  while (cells > kSquaresSensed << size && size + 1U < world.schedule.sleepers.size()) ++size;
+  world.think_schedules[slot].sleep_class = size;
+
+  Sleepers& sleepers = world.schedule.sleepers[size];
+  if (sleepers.wakers.empty()) sleepers.wakers = SparseArray<FactionMask>(world.grid.cell_count());
   const FactionMask targets = world.targets_of(world.bodies[slot]);
-  schedule.wakers[world.grid.index_of(world.grid.cell_of(slot))] |= targets;
-  schedule.any_wakers |= targets;
-  schedule.wake_cells = std::max(schedule.wake_cells, world.sense_cells_of(slot));
+  sleepers.wakers.edit(world.grid.square_of(world.grid.cell_of(slot), size)) |= targets;
+  sleepers.any_wakers |= targets;
+  sleepers.reach = std::max(sleepers.reach, cells);
 }
 
 void wake(WorldState& world, Slot slot) {
@@ -91,18 +96,22 @@ void wake(WorldState& world, Slot slot) {
 }
 
 void wake_around(WorldState& world, Slot slot) {
-  Schedule& schedule = world.schedule;
   const FactionMask faction = faction_bit(world.bodies[slot].faction);
-  if ((schedule.any_wakers & faction) == 0) return;
-  world.grid.for_each_cell(world.grid.cell_of(slot), schedule.wake_cells,
-                           [&](std::uint32_t cell, int, int) {
-                             if ((schedule.wakers[cell] & faction) == 0) return;
-                             schedule.wakers[cell] &= ~faction;
-                             world.grid.for_each_in(cell, mobs_of(kAllFactions), [&](Slot sleeper) {
-                               if ((world.targets_of(world.bodies[sleeper]) & faction) != 0)
-                                 wake(world, sleeper);
-                             });
-                           });
+  for (int size = 0; size < std::ssize(world.schedule.sleepers); ++size) {
+    Sleepers& sleepers = world.schedule.sleepers[size];
+    if ((sleepers.any_wakers & faction) == 0) continue;
+    world.grid.for_each_square(
+        world.grid.cell_of(slot), sleepers.reach, size, [&](std::uint32_t square) {
+          if ((sleepers.wakers[square] & faction) == 0) return;
+          sleepers.wakers.edit(square) &= ~faction;
+          world.grid.for_each_in_square(square, size, mobs_of(kAllFactions), [&](Slot sleeper) {
+            const ThinkSchedule& timing = world.think_schedules[sleeper];
+            if (timing.asleep && timing.sleep_class == size &&
+                (world.targets_of(world.bodies[sleeper]) & faction) != 0)
+              wake(world, sleeper);
+          });
+        });
+  }
 }
 
 void request_think(WorldState& world, Slot slot) {
@@ -124,7 +133,7 @@ void count_viewer(WorldState& world, Cell cell, float view_radius, int change) {
       cell, cells_covering(view_radius), [&](std::uint32_t index, int dx, int dz) {
         const Vec2 gap(std::max(std::abs(dx) - 1, 0), std::max(std::abs(dz) - 1, 0));
         if (length_squared(gap) > reach_squared) return;
-        if ((world.schedule.viewers[index] += change) != 1 || change < 0) return;
+        if ((world.schedule.viewers.edit(index) += change) != 1 || change < 0) return;
         world.grid.for_each_in(index, mobs_of(kAllFactions),
                                [&](Slot slot) { alert_walker(world, slot); });
       });

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/sparse_array.h"
 #include "sim/api/events.h"
 #include "sim/entities/fwd.h"
 #include "sim/entities/grid.h"
@@ -26,26 +27,35 @@ struct ThinkSchedule {
   bool asleep = false;
   // At its next think it looks, even during an action delay.
   bool must_look = false;
+  // This indexes Schedule::sleepers while it sleeps.
+  std::uint8_t sleep_class = 0;
 };
 MOBMIND_SAVED(ThinkSchedule, next_look, next_timer, fixed_period, skips_steering_until, rate,
-              asleep, must_look)
+              asleep, must_look, sleep_class)
 
 inline bool is_skipping_steering(const ThinkSchedule& timing, Tick now) {
   return now < timing.skips_steering_until && now < timing.next_timer;
 }
+
+// Sleepers are classed by how far they sense, and class `n` is filed in the grid's squares of size
+// `n`. So whoever moves looks at a few squares of each class, however far its mobs see.
+struct Sleepers {
+  // For each square, these factions would wake a mob that sleeps there.
+  SparseArray<FactionMask> wakers;
+  // These two cover all that ever slept: their wakers, and the most cells that they sense across.
+  FactionMask any_wakers = 0;
+  int reach = 0;
+};
+MOBMIND_SAVED(Sleepers, wakers, any_wakers, reach)
 
 struct Schedule {
   Wheel thinks;
   // Corners, arrivals and cell crossings.
   Wheel motions;
 
-  // For each grid cell: the factions that would wake a mob which sleeps there, and the players who
-  // can see into it.
-  std::vector<FactionMask> wakers;
-  std::vector<std::uint32_t> viewers;
-  // The same over all mobs that ever slept, and the most cells that any of them can sense across.
-  FactionMask any_wakers = 0;
-  int wake_cells = 0;
+  std::array<Sleepers, 6> sleepers;
+  // For each grid cell, so many players can see into it.
+  SparseArray<std::uint32_t> viewers;
 
   // The first ticks whose scheduled looks, and whose thinking, are still to come.
   Tick open_look_tick = 0;

@@ -6,7 +6,8 @@ void WorldState::reserve_slots(std::size_t count) {
   const std::size_t room = count + count / 4;
   for_each_block([&](auto& block) {
     block.reserve(room);
-    prefer_huge_pages(block.data(), room * sizeof(block[0]));
+    if constexpr (requires { block.data(); })
+      prefer_huge_pages(block.data(), room * sizeof(block[0]));
   });
   slots_by_id.reserve(room);
 }

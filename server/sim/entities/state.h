@@ -20,10 +20,12 @@
 #include "sim/cues/sound.h"
 #include "sim/entities/agenda.h"
 #include "sim/entities/chance.h"
+#include "sim/entities/ears.h"
 #include "sim/entities/fixtures.h"
 #include "sim/entities/grid.h"
 #include "sim/entities/hover.h"
 #include "sim/entities/outbox.h"
+#include "sim/entities/pooled_block.h"
 #include "sim/entities/resolved_archetype.h"
 #include "sim/entities/saved_fields.h"
 #include "sim/entities/schedule.h"
@@ -77,9 +79,9 @@ struct WorldState {
   std::vector<ResolvedArchetype> kinds;
   // For each kind, the longest sight of any packmate whose aggression is low.
   std::vector<float> witness_ranges;
-  // For each faction, the factions of the mobs that have listened for it, and their best hearing.
-  std::array<FactionMask, 32> listeners{};
-  float keenest_hearing = 0;
+  // Some mob has been able to hear, and has listened for these factions.
+  bool has_listeners = false;
+  FactionMask heard_factions = 0;
   // A player is as wide as the level's agent, and no archetype is wider than the second.
   float player_radius = 0;
   float widest_radius = 0;
@@ -98,9 +100,9 @@ struct WorldState {
   std::vector<Cooldowns> cooldowns;
   std::vector<ThinkSchedule> think_schedules;
   std::vector<Signals> signals;
-  std::vector<Senses> senses;
+  PooledBlock<Senses> senses;
   std::vector<Behaviour> behaviours;
-  std::vector<Movement> movements;
+  PooledBlock<Movement> movements;
   std::vector<Pose> poses;
   std::vector<SpeechPauses> speech_pauses;
   std::vector<Lineage> lineages;
@@ -118,6 +120,11 @@ struct WorldState {
   // Leaves room for more, so that a large world does not copy its arrays in a tick.
   void reserve_slots(std::size_t count);
   void add_to_indices(Slot slot);
+  // Call this after a change of the entity's cell, life, kind, faction or enrolment in the crowd.
+  void refile(Slot slot) {
+    crowd.file(*this, slot);
+    ears.file(*this, slot);
+  }
 
   // Only ever looked up: its order is not deterministic.
   std::unordered_map<EntityId, Slot> slots_by_id;
@@ -157,6 +164,7 @@ struct WorldState {
   Terrain terrain;
   Grid grid;
   Crowd crowd;
+  Ears ears;
   Schedule schedule;
 
   std::vector<PathRequest> path_queue;
@@ -180,6 +188,7 @@ struct WorldState {
   std::vector<PathAnswer> path_answers;
   std::vector<Strike> landing_strikes;
   std::vector<Slot> victims;
+  std::vector<std::vector<EntityId>> spare_victim_lists;
   std::vector<Hit> hits;
   std::vector<Interruption> interrupted;
 
@@ -313,16 +322,10 @@ struct WorldState {
   bool is_shown_to(const Body& private_mob, const Body& other) const;
   const Annotation& annotation_of(const Body& mob) const;
 
-  // Calls visit(slot) for the living members of its pack and faction within the radius.
-  template <class Visit>
-  void for_each_packmate(Slot mob, Vec3 at, float radius, Visit&& visit) const {
-    const Name pack = kind_of(mob).pack;
-    grid.for_each_near(at, radius, mobs_of(faction_bit(bodies[mob].faction)), [&](Slot other) {
-      if (other != mob && bodies[other].life == Life::alive && kind_of(other).pack == pack &&
-          within(at, position_of(other), radius)) {
-        visit(other);
-      }
-    });
+  // The other is of the mob's faction.
+  bool is_packmate_within(Slot mob, Slot other, Vec3 at, float radius) const {
+    return other != mob && bodies[other].life == Life::alive &&
+           kind_of(other).pack == kind_of(mob).pack && within(at, position_of(other), radius);
   }
 
   // This calls visit(slot) for the living followers of a leader, up to a limit.

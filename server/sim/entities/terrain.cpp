@@ -205,11 +205,11 @@ void Terrain::cut_all_waiting() {
 void Terrain::note(const Rect& area, bool closes, bool opens) {
   const std::uint32_t version = ++records_.version;
   if (opens) records_.last_opened = version;
-  records_.squares.resize(grid_.size());
+  if (records_.squares.empty()) records_.squares = SparseArray<Square>(grid_.size());
   records_.disturbed.push_back(area.grown(1.5F * widest_radius_ + 0.1F));
   grid_.for_each_cell(records_.disturbed.back(), [&](std::uint32_t cell) {
-    if (closes) records_.squares[cell].closed = version;
-    if (opens) records_.squares[cell].opened = version;
+    if (closes) records_.squares.edit(cell).closed = version;
+    if (opens) records_.squares.edit(cell).opened = version;
   });
 }
 

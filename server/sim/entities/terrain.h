@@ -10,6 +10,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/sparse_array.h"
 #include "sim/api/setup.h"
 
 namespace mobmind {
@@ -35,7 +36,7 @@ class Terrain {
     // Each place holds the id of the door that has that gate, among those that commands placed.
     std::vector<std::optional<std::uint64_t>> door_of_gate;
     std::vector<std::uint32_t> parts_of_region;
-    std::vector<Square> squares;
+    SparseArray<Square> squares;
     // These areas have changed since take_disturbed was last called.
     std::vector<Rect> disturbed;
     std::uint32_t version = 0;

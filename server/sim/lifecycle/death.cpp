@@ -153,7 +153,7 @@ void finish_deaths(WorldState& world) {
     }
     world.grid.remove(slot, group_of(world.bodies[slot]));
     world.bodies[slot].life = Life::dead;
-    world.crowd.file(world, slot);
+    world.refile(slot);
     note_life(world, slot);
   }
   for (const Dying& dying : all) shake_off_hunters(world, dying.who.slot, Reason::died);

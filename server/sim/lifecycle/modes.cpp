@@ -70,7 +70,7 @@ void refit(WorldState& world, Slot slot, const ResolvedArchetype& old, bool fact
   drop_seek(world.behaviours[slot]);
   stop_absent_rules(world, slot);
   register_listener(world, slot);
-  world.crowd.file(world, slot);
+  world.refile(slot);
   if (kind.hover != old.hover) act_now(world, slot, announce_hover);
   if (world.bodies[slot].life != Life::alive) return;
   if (old.senses && !kind.senses) {

@@ -172,7 +172,7 @@ void run_players(WorldState& world) {
 }
 
 void make_player_footsteps(WorldState& world) {
-  if (world.keenest_hearing == 0) return;
+  if (!world.has_listeners) return;
   for (PlayerState& player : world.players) make_player_footstep(world, player);
 }
 

@@ -116,8 +116,8 @@ void adopt_rules(WorldState& world, std::shared_ptr<const Rules> rules) {
       world.witness_ranges[index] = std::max(world.witness_ranges[index], witness.sight_radius);
     }
   }
-  world.listeners = {};
-  world.keenest_hearing = 0;
+  world.has_listeners = false;
+  world.heard_factions = 0;
   note_what_rules_need(world);
   reindex_all(world);
 }

@@ -142,7 +142,7 @@ void remove_entity(WorldState& world, Slot slot, Reason reason) {
   remember_owner(world, body.id);
   body.life = Life::gone;
   if (!body.is_player) unindex_mob(world, slot);
-  world.crowd.file(world, slot);
+  world.refile(slot);
   set_leader(world, slot, kNoEntity);
   shake_off_hunters(world, slot, reason);
   if (body.is_player) {
@@ -156,7 +156,13 @@ void remove_entity(WorldState& world, Slot slot, Reason reason) {
   world.annotations.erase(body.id);
   world.schedule.thinks.book(slot, kNever);
   const std::uint32_t generation = body.generation;
-  world.for_each_block([&](auto& block) { block[slot] = std::decay_t<decltype(block[slot])>(); });
+  world.for_each_block([&](auto& block) {
+    if constexpr (requires { block.reset(slot); }) {
+      block.reset(slot);
+    } else {
+      block[slot] = std::decay_t<decltype(block[slot])>();
+    }
+  });
   body.generation = generation + 1;
   world.vacated_slots.push_back(slot);
 }
@@ -174,7 +180,7 @@ void enter_grid(WorldState& world, Slot slot) {
   const Cell cell = cell_at(world.position_of(slot));
   world.grid.insert(slot, group_of(world.bodies[slot]), cell);
   world.frame->crossings.push_back({slot, cell.x, cell.z});
-  world.crowd.file(world, slot);
+  world.refile(slot);
   if (world.is_watched(slot)) alert_walker(world, slot);
   wake_around(world, slot);
   wake(world, slot);
@@ -183,7 +189,7 @@ void enter_grid(WorldState& world, Slot slot) {
 void update_cell(WorldState& world, Slot slot) {
   const Body& body = world.bodies[slot];
   const Cell cell = cell_at(body.position_at(world.now));
-  if (cell == world.grid.cell_of(slot)) return world.crowd.file(world, slot);
+  if (cell == world.grid.cell_of(slot)) return world.refile(slot);
   if (body.stands()) {
     world.grid.remove(slot, group_of(body));
     enter_grid(world, slot);
@@ -198,10 +204,8 @@ void register_listener(WorldState& world, Slot slot) {
   const Body& body = world.bodies[slot];
   const ResolvedArchetype& kind = world.kind_of(slot);
   if (!kind.senses || kind.rules->hearing.radius == 0) return;
-  world.keenest_hearing = std::max(world.keenest_hearing, kind.rules->hearing.radius);
-  for (FactionMask heard = world.targets_of(body); heard != 0; heard &= heard - 1) {
-    world.listeners[std::countr_zero(heard)] |= faction_bit(body.faction);
-  }
+  world.has_listeners = true;
+  world.heard_factions |= world.targets_of(body);
 }
 
 }  // namespace mobmind

@@ -56,7 +56,7 @@ class Crowd {
   }
 
   void rebuild(const WorldState& world);
-  // Call this after a change of the entity's cell, life, size or enrolment.
+
   void file(const WorldState& world, Slot slot);
   bool is_wide_and_holds_ground(Slot slot) const {
     return std::ranges::binary_search(wide_holders_, slot);

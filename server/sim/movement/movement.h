@@ -105,6 +105,7 @@ struct Movement {
   bool awaits_path = false;
   bool in_path_queue = false;
 
+  bool operator==(const Movement&) const = default;
   bool has_arrived() const { return travel == Travel::arrived && !awaits_path; }
   // In the air or on a ladder, it can neither stop nor change its plan.
   bool is_on_link() const {

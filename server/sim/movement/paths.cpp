@@ -33,14 +33,12 @@ void choose_thing(const WorldState& world, Slot slot, PathAnswer& answer) {
   constexpr std::size_t kMostTried = 16;
   const Vec3 at = world.position_of(slot);
   const std::string_view tag = world.behaviours[slot].extras->sought_tag;
-  thread_local std::vector<std::pair<float, const Thing*>> things;
-  things.clear();
-  for (const Thing& thing : world.fixtures.things()) {
-    if (thing.tag == tag) things.emplace_back(glm::distance(at, thing.at), &thing);
-  }
-  std::ranges::sort(things);
-  things.resize(std::min(things.size(), kMostTried));
-  for (const auto& [distance, thing] : things) {
+  constexpr std::size_t kThingsInANode = 8;
+  thread_local std::vector<Fixtures::NearThing> things;
+  answer.result.work = static_cast<std::uint32_t>(
+      world.fixtures.find_nearest_things(tag, at, kMostTried, things) / kThingsInANode);
+  for (const auto& [distance, id] : things) {
+    const Thing* thing = world.fixtures.find_thing(id);
     if (answer.thing != nullptr && distance > answer.result.length + 1) break;
     const PathResult result = search_to(world, slot, thing->at, answer.points);
     answer.result.work += result.work + kWorkPerRequest;

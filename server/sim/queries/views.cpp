@@ -32,7 +32,13 @@ std::optional<std::vector<EntityId>> World::nearby_enemies(EntityId player) cons
   // A mob lets go of a player only at its next look, by when they may be a little farther off.
   world.grid.for_each_near(
       world.position_of(handle.slot), range + kCellSize, mobs_of(kAllFactions), [&](Slot slot) {
-        if (std::ranges::binary_search(world.senses[slot].nearby_players, player)) {
+        const std::vector<EntityId>& listed = world.senses[slot].nearby_players;
+        const bool is_left_out = listed.size() == limits::kPlayersInTrigger &&
+                                 !world.bodies[handle.slot].hidden &&
+                                 world.may_target(world.bodies[slot], handle) &&
+                                 within(world.position_of(slot), world.position_of(handle.slot),
+                                        world.kind_of(slot).sense_range);
+        if (is_left_out || std::ranges::binary_search(listed, player)) {
           enemies.push_back(world.bodies[slot].id);
         }
       });

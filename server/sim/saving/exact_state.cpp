@@ -11,6 +11,7 @@
 #include "sim/entities/state.h"
 #include "sim/lifecycle/belonging.h"
 #include "sim/lifecycle/daylight.h"
+#include "sim/saving/image_stream.h"
 
 namespace mobmind {
 
@@ -65,18 +66,9 @@ template <ListsItsFields T>
 constexpr bool kIsPlain<T> = kIsPlain<decltype(saved_fields(std::declval<T&>()))>;
 
 // This passes state into bytes or out of them, so that one list serves both ways.
-class StateBytes {
+class StateBytes : public ImageStream {
  public:
-  StateBytes() = default;
-  explicit StateBytes(std::string_view bytes) : reading_(true), unread_(bytes) {}
-
-  bool is_reading() const { return reading_; }
-  bool is_spent() const { return unread_.empty(); }
-  void reserve(std::size_t bytes) { written_.resize(bytes); }
-  std::string take() {
-    written_.resize(used_);
-    return std::move(written_);
-  }
+  using ImageStream::ImageStream;
 
   template <class... T>
   void pass_all(T&... values) {
@@ -84,20 +76,6 @@ class StateBytes {
   }
 
  private:
-  [[noreturn]] static void fail() { throw InputError("the saved image is cut short"); }
-
-  void pass_bytes(void* value, std::size_t size) {
-    if (reading_) {
-      if (size > unread_.size()) fail();
-      std::memcpy(value, unread_.data(), size);
-      unread_.remove_prefix(size);
-      return;
-    }
-    if (used_ + size > written_.size()) reserve((used_ + size) * 3 / 2);
-    std::memcpy(&written_[used_], value, size);
-    used_ += size;
-  }
-
   template <class T>
   T passed(T value) {
     pass(value);
@@ -107,8 +85,8 @@ class StateBytes {
   template <class List>
   void pass_size(List& list) {
     const std::uint32_t size = passed(static_cast<std::uint32_t>(list.size()));
-    if (!reading_) return;
-    if (size > unread_.size()) fail();
+    if (!is_reading()) return;
+    expect_at_least(size);
     list.resize(size);
   }
 
@@ -135,6 +113,16 @@ class StateBytes {
     }
   }
   template <class T>
+  void pass(PooledBlock<T>& block) {
+    const std::size_t size = passed(block.size());
+    if (is_reading()) expect_at_least(size);
+    while (block.size() < size) block.emplace_back();
+    for (Slot slot = 0; slot < size; ++slot) {
+      if (passed(block.has_record(slot))) pass(block[slot]);
+    }
+  }
+
+  template <class T>
   void pass(std::deque<T>& items) {
     pass_size(items);
     for (T& item : items) pass(item);
@@ -143,7 +131,7 @@ class StateBytes {
   void pass(std::map<Key, T, Order>& items) {
     auto next = items.begin();
     for (std::size_t left = passed(items.size()); left > 0; --left) {
-      pass(items[passed(reading_ ? Key() : (next++)->first)]);
+      pass(items[passed(is_reading() ? Key() : (next++)->first)]);
     }
   }
   template <class T>
@@ -167,12 +155,12 @@ class StateBytes {
   void pass(Name& name) {
     if (!passed(!name.empty())) return;
     const std::string text = passed(std::string(name.text()));
-    if (reading_) name = Name(text);
+    if (is_reading()) name = Name(text);
   }
 
   void pass(ActionList& list) {
-    const std::string bytes = passed(reading_ ? std::string() : encode_named(list));
-    if (reading_) list = decode_named<ActionList>(bytes);
+    const std::string bytes = passed(is_reading() ? std::string() : encode_named(list));
+    if (is_reading()) list = decode_named<ActionList>(bytes);
   }
 
   // What several share, a route or a list of actions, is passed once and then by its number.
@@ -180,17 +168,17 @@ class StateBytes {
   void pass(std::shared_ptr<const T>& shared) {
     if (!passed(shared != nullptr)) return;
     Shared<T>& known = std::get<Shared<T>>(shared_);
-    const bool has_others = !reading_ && shared.use_count() > 1;
+    const bool has_others = !is_reading() && shared.use_count() > 1;
     const std::uint32_t next = known.count;
     const std::uint32_t number =
         passed(has_others ? known.numbers.try_emplace(shared.get(), next).first->second : next);
-    if (number > next) fail();
+    if (number > next) throw InputError("the saved image refers to something that it lacks");
     if (number == next) {
       ++known.count;
-      if (reading_) shared = known.items.emplace_back(std::make_shared<T>());
+      if (is_reading()) shared = known.items.emplace_back(std::make_shared<T>());
       pass(const_cast<T&>(*shared));
     }
-    if (reading_) shared = known.items[number];
+    if (is_reading()) shared = known.items[number];
   }
 
   template <class T>
@@ -200,10 +188,6 @@ class StateBytes {
     std::vector<std::shared_ptr<T>> items;
   };
 
-  bool reading_ = false;
-  std::string_view unread_;
-  std::string written_;
-  std::size_t used_ = 0;
   std::tuple<Shared<Route>, Shared<ActionList>> shared_{};
 };
 
@@ -237,7 +221,7 @@ void pass_filing(StateBytes& stream, WorldState& world, Slot slot) {
   world.grid.note_cell(slot, cell);
   if (body.stands()) world.grid.insert(slot, group_of(body), cell);
   if (body.life != Life::gone) world.slots_by_id.emplace(body.id, slot);
-  world.crowd.file(world, slot);
+  world.refile(slot);
   const std::unique_ptr<Extras>& extras = world.behaviours[slot].extras;
   if (extras && extras->leader != kNoEntity) world.followers.emplace(extras->leader, slot);
 }
@@ -251,7 +235,7 @@ void pass_world(StateBytes& stream, WorldState& world) {
   if (stored_maker != maker)
     throw InputError("the saved image is of another build, level or rules");
 
-  stream.pass_all(world.seed, world.now, world.next_tick, world.listeners, world.keenest_hearing,
+  stream.pass_all(world.seed, world.now, world.next_tick, world.has_listeners, world.heard_factions,
                   world.free_slots, world.vacated_slots, world.next_server_id, world.mobs_by_rate,
                   world.players, world.players_with_own_light, world.spawners, world.path_queue,
                   world.path_budget, world.strikes, world.last_attack_id, world.affected,
@@ -261,8 +245,8 @@ void pass_world(StateBytes& stream, WorldState& world) {
   stream.pass_all(world.annotations);
   stream.pass_all(world.former_owners);
   Schedule& schedule = world.schedule;
-  stream.pass_all(schedule.wakers, schedule.viewers, schedule.any_wakers, schedule.wake_cells,
-                  schedule.open_look_tick, schedule.open_think_tick, schedule.overload);
+  stream.pass_all(schedule.sleepers, schedule.viewers, schedule.open_look_tick,
+                  schedule.open_think_tick, schedule.overload);
   pass_fixtures(stream, world.fixtures);
   pass_terrain(stream, world.terrain);
   std::size_t slots = world.bodies.size();
@@ -275,9 +259,7 @@ void pass_world(StateBytes& stream, WorldState& world) {
 }  // namespace
 
 std::string write_exact_state(const WorldState& world) {
-  constexpr std::size_t kUsualBytesASlot = 560;
   StateBytes stream;
-  stream.reserve(world.bodies.size() * kUsualBytesASlot + world.grid.cell_count() * 8);
   // Writing only reads it.
   pass_world(stream, const_cast<WorldState&>(world));
   return stream.take();

@@ -28,12 +28,8 @@ std::uint64_t bits_of(float high, float low) {
 }  // namespace
 
 SavedWorld World::save() const {
-  SavedWorld both;
-  state_->run_parallel(2, [&](std::size_t part) {
-    if (part == 0) both.essentials = encode_named(saved::capture_world(*state_));
-    if (part == 1) both.image = write_exact_state(*state_);
-  });
-  return both;
+  // This may run in a forked process, which has no workers.
+  return {encode_named(saved::capture_world(*state_)), write_exact_state(*state_)};
 }
 
 World::World(const WorldSetup& setup, const SavedWorld& both, std::vector<std::string>& losses,

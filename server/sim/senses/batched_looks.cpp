@@ -80,7 +80,7 @@ void look_in_batch(const WorldState& world, std::span<const Slot> slots, Neighbo
     Sighting& sighting = *sightings++ = {};
     if (span.empty()) continue;
     const bool hunts_its_own = (eyes.groups() >> group_of(world.bodies[slot]) & 1) != 0;
-    if (span.end - span.begin > kConePadding || world.has_darkness() || hunts_its_own) {
+    if (span.end - span.begin > kConePadding || hunts_its_own) {
       sighting = eyes.nearest_visible();
       continue;
     }
@@ -88,11 +88,17 @@ void look_in_batch(const WorldState& world, std::span<const Slot> slots, Neighbo
     const ConeBits bits = filter_cone(eyes.cone(), nearby.points(span.begin, span.end),
                                       looker.distances_squared.data());
     looker.untried = static_cast<std::uint32_t>(bits.in_cone);
+    for (auto rest = world.has_darkness() ? looker.untried : 0; rest != 0; rest &= rest - 1) {
+      const int lane = std::countr_zero(rest);
+      if (!eyes.is_lit_enough(nearby.member(span.begin + lane).slot,
+                              looker.distances_squared[lane]))
+        looker.untried ^= 1U << lane;
+    }
     looker.first_member = span.begin;
     looker.eye = eyes.eye();
     looker.slot = slot;
     looker.sighting = &sighting;
-    count += bits.in_cone != 0 ? 1 : 0;
+    count += looker.untried != 0 ? 1 : 0;
   }
   cast_rays(world, {lookers.data(), count}, nearby, rays);
   if (world.annotations.empty()) return;

@@ -81,7 +81,7 @@ void call_pack(WorldState& world, const Call& call) {
   mates.clear();
   const auto consider = [&](Slot mate) {
     ++world.area_work;
-    const Senses& senses = world.senses[mate];
+    const Senses& senses = std::as_const(world).senses[mate];
     const bool is_with_it = senses.pull != 0 && senses.pull == world.senses[call.caller].pull &&
                             senses.target == call.against;
     // One who has the foe in view and fights already has nothing to learn. Any other is told again,
@@ -92,13 +92,15 @@ void call_pack(WorldState& world, const Call& call) {
     if (!knows && mate != call.caller && heeds(world, mate, call.against)) mates.push_back(mate);
   };
   const Vec3 at = world.position_of(call.caller);
-  if (call.cause == CallCause::for_help) {
-    world.grid.for_each_near(
-        at, call.radius, mobs_of(faction_bit(world.bodies[call.caller].faction)), [&](Slot mate) {
-          if (within(at, world.position_of(mate), call.radius)) consider(mate);
+  if (call.radius > 0) {
+    world.grid.spread(
+        at, call.radius, group_of(world.bodies[call.caller]), world.now, [&](Slot mate) {
+          const bool is_meant = call.cause == CallCause::for_help
+                                    ? within(at, world.position_of(mate), call.radius)
+                                    : world.is_packmate_within(call.caller, mate, at, call.radius);
+          if (is_meant && !std::as_const(world).senses[mate].is_too_busy_for(call.against))
+            consider(mate);
         });
-  } else if (call.radius > 0) {
-    world.for_each_packmate(call.caller, at, call.radius, consider);
   }
   if (group != nullptr) std::ranges::for_each(group->members, consider);
   std::ranges::sort(mates);

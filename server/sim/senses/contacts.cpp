@@ -66,7 +66,6 @@ void prune_contacts(Mob& mob) {
            threat_now(mob.world, mob.kind, contact) == 0 &&
            awareness_now(mob.world, mob.kind, contact) == 0;
   });
-  if (mob.senses().contacts.empty()) mob.senses().contacts.shrink_to_fit();
 }
 
 void save(const WorldState& world, Slot slot, SavedSenses& saved) {

@@ -46,6 +46,11 @@ class Eyes {
   // This says how far it sees the target in the light that the target stands in.
   float radius_for(Slot target) const;
 
+  bool is_lit_enough(Slot target, float distance_squared) const {
+    return !world_.has_darkness() ||
+           distance_squared <= squared(radius_ * kind_.rules->sight.dark) ||
+           distance_squared <= squared(radius_for(target));
+  }
   bool ray_clear_to(Slot target) const { return ray_clear(world_.eye_of(target)); }
   Visibility visibility_of(Slot target) const;
   // This is the shortest of the cones that hold the target, or nothing if none does.
@@ -75,11 +80,6 @@ class Eyes {
   bool ray_clear(Vec3 to) const {
     ++rays_;
     return world_.fixtures.line_clear(eye(), to, kind_.blocked_by);
-  }
-  bool is_lit_enough(Slot target, float distance_squared) const {
-    return !world_.has_darkness() ||
-           distance_squared <= squared(radius_ * kind_.rules->sight.dark) ||
-           distance_squared <= squared(radius_for(target));
   }
 
   const WorldState& world_;

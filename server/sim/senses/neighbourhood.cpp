@@ -18,9 +18,9 @@ Neighbourhoods::Span Neighbourhoods::gather(const WorldState& world, Cell cell, 
     used_ = 0;
   }
   const std::uint32_t begin = used_;
-  world.grid.for_each_around(cell, reach, groups, [&](Slot slot) {
+  world.grid.search_around(cell, reach, groups, [&](Slot slot) {
     const Body& body = world.bodies[slot];
-    if (!body.targetable() || body.hidden) return;
+    if (!body.targetable() || body.hidden) return false;
     if (used_ + kConePadding >= members_.size()) {
       const std::size_t size = 2 * (used_ + kConePadding);
       for (std::vector<float>* axis : {&x_, &y_, &z_}) axis->resize(size);
@@ -32,6 +32,7 @@ Neighbourhoods::Span Neighbourhoods::gather(const WorldState& world, Cell cell, 
     z_[used_] = at.z;
     members_[used_++] = {body.id, body.is_player ? mix_bits(body.id) : 0, slot,
                          world.eye_height_of(body)};
+    return false;
   });
   return {begin, used_};
 }

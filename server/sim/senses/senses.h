@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "core/limits.h"
 #include "sim/api/events.h"
 #include "sim/entities/body.h"
 #include "sim/entities/fwd.h"
@@ -32,6 +33,8 @@ struct Contact {
   Tick awareness_tick = 0;
   Vec3 shunned_at{0};
   std::uint32_t shunned_doors = 0;
+
+  bool operator==(const Contact&) const = default;
 };
 MOBMIND_SAVED(Contact, who, last_at, known_by, shunned, known_since, known_until, last_told,
               sensed_until, threat, threat_tick, awareness, awareness_tick, shunned_at,
@@ -95,6 +98,12 @@ struct Senses {
   Reason lost_for = Reason::removed;
   // It has glimpsed or heard this one, and is suspicious.
   Handle suspect;
+
+  // This is for a mob in a melee, which has no use for more news of bystanders.
+  bool is_too_busy_for(Handle who) const {
+    return target && target != who && contacts.size() >= limits::kContactsWhenBusy;
+  }
+  bool operator==(const Senses&) const = default;
 };
 MOBMIND_SAVED(Senses, target, nearby_digest, contacts, has_news, has_challengers, evading, provoked,
               was_called, heard_something, hold, must_drop, target_id, last_at, blocked_since,

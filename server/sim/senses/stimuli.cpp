@@ -13,7 +13,8 @@ void provoke_witnesses(WorldState& world, Slot victim) {
   const Vec3 at = world.position_of(victim);
   const float range = world.witness_ranges[world.bodies[victim].index];
   if (range == 0) return;
-  world.for_each_packmate(victim, at, range, [&](Slot mate) {
+  world.grid.spread(at, range, group_of(world.bodies[victim]), world.now, [&](Slot mate) {
+    if (!world.is_packmate_within(victim, mate, at, range)) return;
     Senses& senses = world.senses[mate];
     if (senses.provoked || !senses.target ||
         !within(at, world.position_of(mate), world.kind_of(mate).sight_radius) ||
@@ -150,18 +151,17 @@ void resent_healing(WorldState& world, Slot healed, Handle healer, float amount)
 
 void hear(WorldState& world, const NoiseMade& noise) {
   const Body* source = world.find(noise.source);
-  const FactionMask listeners = source != nullptr ? world.listeners[source->faction] : kAllFactions;
-  if (world.keenest_hearing == 0 || noise.loudness == 0) return;
+  if (noise.loudness == 0) return;
   // Noises are given at ground level, and the floor must not muffle them.
   const Vec3 origin = raised(noise.at, 1);
-  const float farthest = world.keenest_hearing * noise.loudness;
-  world.grid.for_each_near(noise.at, farthest, mobs_of(listeners), [&](Slot slot) {
+  const auto reach = [&](Slot slot) {
     ++world.area_work;
     const ResolvedArchetype& kind = world.kind_of(slot);
     const HearingRules& hearing = kind.rules->hearing;
     const float range = hearing.radius * noise.loudness;
     const Vec3 at = world.position_of(slot);
     if (range == 0 || !kind.senses || !within(at, noise.at, range)) return;
+    if (std::as_const(world).senses[slot].is_too_busy_for(noise.source)) return;
     if (source != nullptr && !heeds(world, slot, noise.source)) return;
     if (!within(at, noise.at, range * hearing.muffle) &&
         !world.fixtures.line_clear(origin, raised(at, kind.eye_height), world.solid_layers)) {
@@ -173,7 +173,14 @@ void hear(WorldState& world, const NoiseMade& noise) {
     } else {
       raise_suspicion(world, slot, ground, noise.source);
     }
-  });
+  };
+  const FactionMask sources = source != nullptr ? faction_bit(source->faction) : 0;
+  if (world.ears.spread(noise.at, noise.loudness, sources, world.now, reach) || source == nullptr)
+    return;
+  // No din keeps a hunter from hearing its own prey.
+  for (Slot hunter = world.target_links[noise.source.slot].first_hunter; hunter != kNoSlot;
+       hunter = world.target_links[hunter].next)
+    reach(hunter);
 }
 
 void force_target(WorldState& world, Slot slot, Handle target, Tick until) {

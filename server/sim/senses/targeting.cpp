@@ -287,7 +287,7 @@ bool shun_target(Mob& mob) {
 
 void forget_everything(Mob& mob) {
   Senses& senses = mob.senses();
-  senses.contacts = std::vector<Contact>();
+  senses.contacts.clear();
   senses.leash_held_until = 0;
   senses.forced = {};
   senses.has_news = senses.provoked = senses.was_called = senses.heard_something = false;

@@ -11,13 +11,14 @@ namespace {
 template <class Visit>
 void for_each_in_range(const Mob& mob, const Eyes& eyes, Neighbourhoods::Span span, Visit visit) {
   float distances[kConeBatch];
+  const bool sees_all = mob.world.annotations.empty();
   for (std::uint32_t first = span.begin; first < span.end; first += kConeBatch) {
     std::uint64_t bits =
         filter_cone(eyes.cone(), mob.nearby.points(first, span.end), distances).in_range;
     for (; bits != 0; bits &= bits - 1) {
       const int lane = std::countr_zero(bits);
       const Neighbourhoods::Member& member = mob.nearby.member(first + lane);
-      if (eyes.may_see(member.slot)) visit(member, distances[lane]);
+      if (sees_all || eyes.may_see(member.slot)) visit(member, distances[lane]);
     }
   }
 }
@@ -35,7 +36,27 @@ void replace_nearby_players(Mob& mob, const std::vector<EntityId>& players) {
   }
   for (; old != listed.end(); ++old) mob.emit(event::Trigger{*old, false});
   listed = players;
-  if (listed.empty()) listed.shrink_to_fit();
+}
+
+// In a raid, a trigger keeps the players that it holds, and gives any room to the nearest.
+void list_players_in_range(const Mob& mob, const Eyes& eyes, Neighbourhoods::Span span,
+                           std::vector<EntityId>& players) {
+  thread_local std::vector<std::pair<float, EntityId>> ranked;
+  ranked.clear();
+  for_each_in_range(mob, eyes, span, [&](const auto& member, float distance_squared) {
+    if (member.player_digest != 0) ranked.emplace_back(distance_squared, member.id);
+  });
+  if (ranked.size() > limits::kPlayersInTrigger) {
+    const std::span<const EntityId> held = mob.senses().nearby_players;
+    for (auto& [rank, id] : ranked) {
+      if (std::ranges::binary_search(held, id)) rank = -1;
+    }
+    std::ranges::nth_element(ranked, ranked.begin() + limits::kPlayersInTrigger);
+    ranked.resize(limits::kPlayersInTrigger);
+  }
+  players.clear();
+  for (const auto& entry : ranked) players.push_back(entry.second);
+  std::ranges::sort(players);
 }
 
 }  // namespace
@@ -65,11 +86,7 @@ bool update_triggers(Mob& mob) {
   if (digest != senses.nearby_digest) {
     senses.nearby_digest = digest;
     thread_local std::vector<EntityId> players;
-    players.clear();
-    for_each_in_range(mob, eyes, span, [&](const auto& member, float) {
-      if (member.player_digest != 0) players.push_back(member.id);
-    });
-    std::ranges::sort(players);
+    list_players_in_range(mob, eyes, span, players);
     replace_nearby_players(mob, players);
   }
   return !span.empty() || static_cast<bool>(senses.target);

@@ -82,6 +82,10 @@ void run_batch(WorldState& world, std::span<const Slot> slots, Outbox& outbox,
       mob.batched_look = &sightings[next_sighting++];
     act(mob);
     mob.finish();
+    if (mob.schedule().asleep) {
+      world.senses.release_if_blank(mob.slot);
+      world.movements.release_if_blank(mob.slot);
+    }
   }
 }
 

@@ -30,6 +30,8 @@ void run_pass(WorldState& world, ForSlots&& for_slots, Act act, Pass pass) {
     for_slots(world.busy_chunks[task], [&](Slot slot) {
       slots[due++] = slot;
       prefetch(&world.think_schedules[slot]);
+      world.senses.prefetch_pointer(slot);
+      world.movements.prefetch_pointer(slot);
     });
     Neighbourhoods& nearby = Neighbourhoods::fresh();
     for (std::size_t first = 0; first < due; first += kLookBatch) {

@@ -66,10 +66,21 @@ void clear_for_reuse(std::vector<T>& items) {
   items.clear();
 }
 
+// Blows land in most ticks, so the lists of a frame that comes back are used again.
+void keep_victim_lists(WorldState& world, Frame& frame) {
+  constexpr std::size_t kMostKept = 4096;
+  for (Event& event : frame.events) {
+    auto* landed = std::get_if<event::Landed>(&event.body);
+    if (landed != nullptr && world.spare_victim_lists.size() < kMostKept)
+      world.spare_victim_lists.push_back(std::move(landed->victims));
+  }
+}
+
 void open_tick(WorldState& world, Frame& frame) {
   if (world.next_tick == 0) {
     frame = std::exchange(world.opening, {});
   } else {
+    keep_victim_lists(world, frame);
     clear_for_reuse(frame.events);
     frame.crossings.clear();
     frame.results.clear();
@@ -97,8 +108,12 @@ void close_tick(WorldState& world) {
   counts.players = static_cast<std::uint32_t>(world.players.size());
   counts.mobs_by_rate = world.mobs_by_rate;
   world.frame = nullptr;
-  // One a tick starts afresh, or each would keep the memory of its busiest tick for ever.
-  if (world.outboxes.size() > 1) world.outboxes[world.now % world.outboxes.size()] = Outbox();
+  // An outbox would otherwise keep the memory of its busiest tick for ever.
+  constexpr std::size_t kAlwaysKeptItems = 256;
+  if (world.outboxes.size() <= 1) return;
+  Outbox& outbox = world.outboxes[world.now % world.outboxes.size()];
+  if (std::max(outbox.events.capacity(), outbox.bodies.capacity()) > kAlwaysKeptItems)
+    outbox = Outbox();
 }
 
 CommandResult run_command(WorldState& world, const Command& command) {
@@ -157,9 +172,9 @@ WorldState::WorldState(const WorldSetup& setup, WorldOptions chosen)
       fixtures(setup),
       terrain(setup),
       grid(level->bounds()),
-      crowd(level->bounds()) {
-  schedule.wakers.resize(grid.cell_count());
-  schedule.viewers.resize(grid.cell_count());
+      crowd(level->bounds()),
+      ears(level->bounds()) {
+  schedule.viewers = SparseArray<std::uint32_t>(grid.cell_count());
   has_sight_multipliers = multiply.sight != 1;
   adopt_rules(*this, setup.rules);
   populate(*this, setup);
