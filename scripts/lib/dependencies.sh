@@ -31,7 +31,8 @@ server_packages=(
   zlib1g-dev
 )
 test_packages=(
-  libbullet-dev libgmock-dev libgtest-dev openssl python3 python3-flatbuffers python3-jsonschema
+  libbullet-dev libgmock-dev libgtest-dev openssl procps python3 python3-flatbuffers
+  python3-jsonschema
 )
 build_packages=(
   "${compiler_packages[@]}" "${speed_packages[@]}" "${server_packages[@]}" "${test_packages[@]}"

@@ -4,6 +4,7 @@
 #include <httplib.h>
 
 #include <charconv>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "app/log.h"
@@ -18,6 +19,31 @@ constexpr const char* kPortVariable = "AGONES_SDK_HTTP_PORT";
 // Agones expects a call every five seconds unless told otherwise.
 constexpr std::chrono::seconds kHealthInterval{1};
 constexpr std::chrono::seconds kSidecarPatience{1};
+constexpr std::chrono::seconds kLongestWaitForAddress{30};
+
+httplib::Client sidecar_at(int port) {
+  httplib::Client sidecar("127.0.0.1", port);
+  sidecar.set_connection_timeout(kSidecarPatience);
+  sidecar.set_read_timeout(kSidecarPatience);
+  sidecar.set_write_timeout(kSidecarPatience);
+  return sidecar;
+}
+
+// It returns nothing until the GameServer has been given a machine.
+std::optional<Agones::Address> find_address(const std::string& game_server,
+                                            const std::string& name) {
+  try {
+    const nlohmann::json status = nlohmann::json::parse(game_server).at("status");
+    const std::string host = status.value("address", "");
+    if (host.empty()) return std::nullopt;
+    for (const nlohmann::json& port : status.value("ports", nlohmann::json::array())) {
+      if (port.value("name", "") == name) return Agones::Address{host, port.at("port").get<int>()};
+    }
+  } catch (const nlohmann::json::exception&) {
+    return std::nullopt;
+  }
+  throw InputError("--agones-port: the GameServer has no port " + quote(name));
+}
 
 }  // namespace
 
@@ -32,6 +58,18 @@ Agones::Agones() {
   }
   port_ = port;
   thread_ = std::thread([this] { run(); });
+}
+
+Agones::Address Agones::address_of_port(const std::string& name) const {
+  if (port_ == 0)
+    throw InputError(fmt::format("--agones-port needs {}, which Agones sets", kPortVariable));
+  const auto deadline = std::chrono::steady_clock::now() + kLongestWaitForAddress;
+  while (std::chrono::steady_clock::now() < deadline) {
+    const httplib::Result result = sidecar_at(port_).Get("/gameserver");
+    if (const auto address = find_address(result ? result->body : "", name)) return *address;
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  }
+  throw InputError("--agones-port: the sidecar has not told the GameServer's address");
 }
 
 void Agones::ready() {
@@ -65,11 +103,7 @@ void Agones::run() {
 }
 
 bool Agones::call(const char* path) {
-  httplib::Client sidecar("127.0.0.1", port_);
-  sidecar.set_connection_timeout(kSidecarPatience);
-  sidecar.set_read_timeout(kSidecarPatience);
-  sidecar.set_write_timeout(kSidecarPatience);
-  const httplib::Result result = sidecar.Post(path, "{}", "application/json");
+  const httplib::Result result = sidecar_at(port_).Post(path, "{}", "application/json");
   const bool worked = result && result->status == 200;
   if (!std::exchange(has_warned_, !worked) && !worked) {
     log_warning(fmt::format("the Agones sidecar on port {} did not take {}: {}", port_, path,

@@ -5,6 +5,7 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <string>
 #include <thread>
 
 namespace mobmind::app {
@@ -14,6 +15,14 @@ class Agones {
   // It throws InputError.
   Agones();
   ~Agones() { shut_down(); }
+
+  struct Address {
+    std::string host;
+    int port = 0;
+  };
+  // It asks where the GameServer's port of this name is reached from outside, and waits half a
+  // minute for the sidecar. It throws InputError.
+  Address address_of_port(const std::string& name) const;
 
   void ready();
   // It waits about two seconds at most.

@@ -27,7 +27,8 @@ void check_names(const cluster::Settings& settings, const std::string& listen) {
   if (!is_made_of(settings.name, kLongestClusterName, "-_")) {
     throw InputError("--cluster: must be 1 to 64 letters, digits, - and _");
   }
-  if (settings.address.empty() && (listen == "0.0.0.0" || listen == "::")) {
+  if (settings.address.empty() && settings.agones_port.empty() &&
+      (listen == "0.0.0.0" || listen == "::")) {
     throw InputError("--listen " + listen + " is no address to send clients to: give --advertise");
   }
   if (!cluster::address_of(settings.address.empty() ? listen : settings.address, 1)) {
@@ -74,6 +75,12 @@ std::vector<Option> cluster_options(cluster::Settings& s) {
           {"--drain-timeout", "Seconds for handing worlds over", &s.drain_seconds, 0.1, 3600},
           {"--forget-after", "Seconds for which destroyed worlds and gone nodes keep their records",
            &s.forget_seconds, 1, 604'800},
+          {"--create-timeout", "Seconds for which CreateWorld waits for a node to start the world",
+           &s.create_seconds, 0.1, 3600},
+          {"--retry-after", "Seconds before a world that has failed starts again", &s.retry_seconds,
+           0.01, 3600},
+          {"--agones-port", "The name of the GameServer's port, whose address is then advertised",
+           &s.agones_port},
           {"--nats-replicas", "Copies in the broker; 0 is three, or one on a single server",
            &s.replicas, 0, 5},
           {"--nats-user", "The broker's user", &s.user},

@@ -77,6 +77,17 @@ void add_subcommand(CLI::App& parser, const Subcommand& subcommand, LogFlags& lo
   own.set_version_flag("--version", "mobmind " MOBMIND_VERSION);
 }
 
+// From 2.4, CLI11 passes over a variable whose value fails its check, without a word.
+void refuse_bad_variables(CLI::App& parser) {
+  for (CLI::App* subcommand : parser.get_subcommands()) {
+    for (CLI::Option* option : subcommand->get_options()) {
+      const char* value = std::getenv(option->get_envname().c_str());
+      if (option->empty() && value != nullptr && *value != '\0')
+        option->add_result(std::string(value))->run_callback();
+    }
+  }
+}
+
 int run(int argc, char** argv) {
   CLI::App parser("Runs the mobs of a multiplayer game.", "mobmind");
   parser.set_version_flag("--version", "mobmind " MOBMIND_VERSION);
@@ -86,6 +97,7 @@ int run(int argc, char** argv) {
   for (const Subcommand& subcommand : subcommands) add_subcommand(parser, subcommand, log);
   try {
     parser.parse(argc, argv);
+    refuse_bad_variables(parser);
   } catch (const CLI::ParseError& error) {
     return parser.exit(error) == 0 ? kSuccess : kBadInput;
   }

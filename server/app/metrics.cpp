@@ -69,13 +69,16 @@ class Families {
 };
 
 void add_simulation(Families& all, const runtime::Stats& stats) {
-  all.add("tick_seconds", "Time to step the worlds that fell due together.", stats.tick_seconds);
+  all.add("tick_seconds", "Time to run one tick of one world.", stats.tick_seconds);
   all.add(kCounter, "tick_phase_seconds_total", "Time in each phase of a tick.", "phase",
           stats.phase_seconds);
   all.add(kCounter, "ticks_total", "Ticks run.", stats.ticks);
   all.add(kCounter, "skipped_ticks_total", "Ticks whose time was given up.", stats.skipped_ticks);
-  all.add(kGauge, "overload_level", "How far mobs are slowed, from 0 to 3.", stats.overload);
+  all.add(kGauge, "overload_level", "How far the most loaded world is slowed, from 0 to 3.",
+          stats.overload);
   all.add(kGauge, "worlds", "Worlds that exist.", stats.worlds);
+  all.add(kCounter, "failed_worlds_total", "Times that a fault stopped a world.",
+          stats.failed_worlds);
   all.add(kGauge, "players", "Players in all worlds.", stats.players);
   all.add(kGauge, "mobs", "Mobs, by how often they look.", "rate", stats.mobs);
   all.add(kCounter, "thinks_total", "Times that a mob thought.", stats.thinks);

@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "app/agones.h"
+#include "app/credentials.h"
 #include "app/log.h"
 #include "app/metrics.h"
 #include "net/listener.h"
@@ -22,7 +23,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// An HTTP client that trickles its request would otherwise hold the stop up.
+// A long replay for the inspector would otherwise hold the stop up.
 constexpr auto kLongestStop = 5s;
 // A disk that hangs would otherwise hold up the last checkpoints for ever.
 constexpr auto kLongestSave = 25s;
@@ -79,6 +80,19 @@ void print_addresses(const runtime::Settings& settings, const runtime::Server& s
   std::fflush(stdout);
 }
 
+// A host from --advertise stays, since a certificate can name it where it cannot name an address.
+void advertise_agones_port(const Agones& agones, runtime::Settings& settings) {
+  cluster::Settings& cluster = settings.cluster;
+  if (cluster.agones_port.empty()) return;
+  const Agones::Address outside = agones.address_of_port(cluster.agones_port);
+  settings.public_port = outside.port;
+  const std::optional<std::string> address =
+      cluster::address_of(cluster.address.empty() ? outside.host : cluster.address, outside.port);
+  if (!address) throw InputError("--agones-port: the GameServer's address is not a host");
+  cluster.address = *address;
+  log_info("Agones leads clients here from " + cluster.address);
+}
+
 int stop(std::optional<runtime::Server>& server, const runtime::Settings& settings,
          const std::future<void>& loading, Agones& agones) {
   log_info("stopping");
@@ -113,10 +127,12 @@ int serve(const ServeFlags& flags) {
 
 int run_server(const ServeFlags& flags,
                const std::function<void(runtime::Server&, const Workers&)>& start) {
-  const runtime::Settings settings = flags.settings();
+  Credentials credentials(flags);
+  runtime::Settings settings = flags.settings();
   keep_large_blocks_off_the_heap();
   const Signals signals;
   Agones agones;
+  advertise_agones_port(agones, settings);
   const Workers workers(flags.load.threads);
   std::optional<runtime::Server> server;
   server.emplace(settings, workers, runtime::Log{log_info, log_warning, log_error}, metrics_text,
@@ -140,7 +156,8 @@ int run_server(const ServeFlags& flags,
   print_addresses(settings, *server);
   agones.ready();
 
-  for (int number = 0; !Signals::means_stop(number); number = signals.wait(1h)) {
+  for (int number = 0; !Signals::means_stop(number); number = signals.wait(1s)) {
+    if (number == SIGHUP || settings.watch_files) credentials.refresh(*server, settings);
     if (number == SIGHUP) server->reload();
   }
   return stop(server, settings, loading, agones);

@@ -38,7 +38,8 @@ std::vector<Option> limit_options(runtime::Settings& s) {
 
       {"--send-buffer-bytes", "The kernel's buffer for each client; 0 lets it choose",
        &s.send_buffer_bytes, 0, 1024 * kMiB},
-      {"--max-resyncs", "Times in a minute that a client may fall too far behind", &s.max_resyncs},
+      {"--max-resyncs", "Times in a window that a client may fall too far behind", &s.max_resyncs},
+      {"--resync-window", "That window, in seconds", &s.resync_window, 0.01, kDay},
       {"--handshake-timeout", "Seconds for a Hello", &s.handshake_timeout, 0.01, kDay},
       {"--heartbeat", "Seconds between heartbeats", &s.heartbeat, 0.01, kDay},
       {"--heartbeat-timeout", "Seconds of silence that end a connection", &s.heartbeat_timeout,
@@ -132,10 +133,16 @@ std::vector<Option> ServeFlags::options() {
       {"--listen", "The address to listen on", &given.address},
       {"--port", "For TCP and WebSocket clients; 0 takes a free one", &given.port, 0, 65'535},
       {"--http-port", "For probes, metrics and the inspector; 0 takes a free one", &given.http_port,
-       0, 65'535}};
+       0, 65'535},
+      {"--io-threads", "Threads that encrypt and send; 0 is one for every two of --threads",
+       &given.io_threads, 0, 1024}};
   secret.add_to(all);
   all.insert(all.end(),
-             {{"--insecure", "Listen beyond loopback without a secret", &insecure},
+             {{"--second-secret-file",
+               "Another key whose tokens are accepted, if the file is there", &second_secret_file},
+              {"--end-on-expiry", "Close a connection whose token expires without being renewed",
+               &given.end_on_expiry},
+              {"--insecure", "Listen beyond loopback without a secret", &insecure},
               {"--tls-cert", "A PEM certificate chain, for TLS on both ports",
                &given.tls_certificate_file},
               {"--tls-key", "Its PEM key", &given.tls_key_file},
@@ -152,9 +159,21 @@ std::vector<Option> ServeFlags::options() {
   return all;
 }
 
+std::string ServeFlags::read_second_secret() const {
+  std::error_code missing;
+  if (std::filesystem::is_empty(second_secret_file, missing) ||
+      missing == std::errc::no_such_file_or_directory)
+    return {};
+  return SecretFlags{.secret_file = second_secret_file}.read();
+}
+
 runtime::Settings ServeFlags::settings() const {
   runtime::Settings settings = given;
   settings.secret = secret.read();
+  settings.second_secret = read_second_secret();
+  settings.audience = secret.audience;
+  if (settings.secret.empty() && !second_secret_file.empty())
+    throw InputError("--second-secret-file needs --secret or --secret-file");
   settings.watch_files = !no_watch;
   if (!data.empty()) settings.recordings_folder = data;
   settings.allowed_origins = split_at_commas(given.allowed_origins);

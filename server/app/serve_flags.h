@@ -15,6 +15,7 @@ struct ServeFlags {
   bool insecure = false;
   bool no_watch = false;
   SecretFlags secret;
+  std::string second_secret_file;
   LoadFlags load;
   runtime::Settings given;
 
@@ -22,6 +23,8 @@ struct ServeFlags {
   std::vector<Option> options();
   // They are checked against one another. It throws InputError.
   runtime::Settings settings() const;
+  // It is empty while its file is missing or empty. It throws InputError.
+  std::string read_second_secret() const;
 };
 
 }  // namespace mobmind::app

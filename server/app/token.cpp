@@ -8,6 +8,7 @@
 #include <fstream>
 #include <memory>
 
+#include "app/log.h"
 #include "core/input_error.h"
 #include "core/text.h"
 #include "net/token.h"
@@ -59,11 +60,15 @@ int print_token(const TokenFlags& flags) {
   net::TokenClaims claims{
       .expires_at = std::time(nullptr) + static_cast<std::int64_t>(std::ceil(flags.seconds)),
       .role = flags.role == "host" ? net::TokenRole::host : net::TokenRole::observer,
-      .world = flags.world};
+      .world = flags.world,
+      .audience = flags.secret.audience};
   if (!flags.player.empty()) claims.player = parse_player(flags.player);
   if (flags.radius) claims.radius = static_cast<float>(*flags.radius);
   if (claims.player && claims.role == net::TokenRole::host) {
     throw InputError("--player: only an observer's token can be scoped to a player");
+  }
+  if (claims.player && claims.world == net::kEveryWorld) {
+    log_warning("this shows whoever has that id in every world: give --world");
   }
   fmt::print("{}\n", net::mint_token(claims, secret));
   return kSuccess;
@@ -80,6 +85,10 @@ void SecretFlags::add_to(std::vector<Option>& options) {
                      .help = "A file that holds it, which keeps it out of the process list",
                      .value = &secret_file,
                      .variable = "MOBMIND_SECRET_FILE"});
+  options.push_back({.name = "--audience",
+                     .help = "The name that a token's \"aud\" must hold",
+                     .value = &audience,
+                     .variable = "MOBMIND_AUDIENCE"});
 }
 
 std::string SecretFlags::read() const {

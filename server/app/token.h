@@ -12,8 +12,9 @@ namespace mobmind::app {
 struct SecretFlags {
   std::string secret;
   std::string secret_file;
+  std::string audience;
 
-  // It appends --secret and --secret-file.
+  // It appends --secret, --secret-file and --audience.
   void add_to(std::vector<Option>& options);
   // The secret is empty if neither was given. It throws InputError.
   std::string read() const;

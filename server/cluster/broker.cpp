@@ -92,6 +92,18 @@ Owned<natsOptions> options_of(const Settings& settings) {
   return owned;
 }
 
+std::size_t largest_payload_of(natsConnection* connection) {
+  constexpr std::int64_t kLeastMaxPayload = 32 << 10;
+  constexpr std::int64_t kRoomForHeaders = 8 << 10;
+  const std::int64_t most = natsConnection_GetMaxPayload(connection);
+  if (most < kLeastMaxPayload) {
+    throw InputError(
+        fmt::format("--nats: the broker's max_payload is {} bytes, and must be at least {}", most,
+                    kLeastMaxPayload));
+  }
+  return static_cast<std::size_t>(most - kRoomForHeaders);
+}
+
 bool is_worth_retrying(natsStatus status) {
   constexpr std::array kFinal{NATS_CONNECTION_AUTH_FAILED, NATS_SSL_ERROR, NATS_INVALID_ARG,
                               NATS_SECURE_CONNECTION_REQUIRED, NATS_SECURE_CONNECTION_WANTED};
@@ -229,6 +241,7 @@ void Broker::connect() {
       throw InputError("--nats: cannot connect to the broker: " + describe(status));
     }
     check(status, "connect to the broker");
+    largest_payload_ = largest_payload_of(link->connection);
     jsOptions options;
     jsOptions_Init(&options);
     options.Wait = kPatience.count();
@@ -306,6 +319,7 @@ std::vector<Receipt> Broker::write_all(std::span<const Write> writes) {
       if (receipt.sequence == 0 && receipt.error.empty()) receipt.error = error.what();
     }
   }
+  if (std::ranges::any_of(receipts, &Receipt::is_out_of_room)) is_out_of_room_ = true;
   return receipts;
 }
 

@@ -3,6 +3,7 @@
 // A broker is a connection to NATS, with the cluster's bucket and stream. Any thread may use it. A
 // call waits about two seconds at most for each answer, and throws BrokerError.
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -44,6 +45,7 @@ struct Receipt {
   std::uint64_t sequence = 0;
   // Another message came first.
   bool is_conflict = false;
+  bool is_out_of_room = false;
   std::string error;
 };
 
@@ -72,6 +74,11 @@ class Broker {
   std::string recording_stream() const { return name() + "-recordings"; }
   std::string recording_prefix() const { return name() + ".recording."; }
 
+  // This is the most that one write may carry, which depends on the broker's `max_payload`.
+  std::size_t largest_payload() const { return largest_payload_; }
+  // It says whether a write has found the broker full since it was last asked.
+  bool was_out_of_room() { return is_out_of_room_.exchange(false); }
+
   // They share one wait. It does not throw.
   std::vector<Receipt> write_all(std::span<const Write> writes);
   // It returns the sequence, or nothing for a conflict.
@@ -98,6 +105,8 @@ class Broker {
 
   const Settings& settings_;
   std::vector<std::pair<std::string, Listener>> listeners_;
+  std::atomic<std::size_t> largest_payload_ = 0;
+  std::atomic<bool> is_out_of_room_ = false;
   std::mutex mutex_;
   std::shared_ptr<Link> link_;
 };

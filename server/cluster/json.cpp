@@ -20,6 +20,10 @@ NLOHMANN_JSON_SERIALIZE_ENUM(WorldState, {{WorldState::waiting, "waiting"},
                                           {WorldState::starting, "starting"},
                                           {WorldState::running, "running"},
                                           {WorldState::destroyed, "destroyed"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Succession, {{Succession::none, "none"},
+                                          {Succession::asked, "asked"},
+                                          {Succession::ready, "ready"},
+                                          {Succession::declined, "declined"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(NodeRecord, name, term, state, address,
                                                 lease_seconds, templates, threads, max_worlds,
                                                 overload, keeps_worlds)
@@ -27,7 +31,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WorldFacts, tick, tick_rate, mob
                                                 content, ending)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WorldRecord, name, template_name, seed, stepped,
                                                 state, epoch, node, term, failed_terms, facts,
-                                                order)
+                                                order, heir, succession)
 
 namespace {
 
@@ -58,7 +62,10 @@ void decode_record(std::string_view key, std::string_view text, Record& record) 
 }
 
 std::string refusal_of(const Json& answer) {
-  return "the broker refused: " + answer.at("error").value("description", "");
+  const Json& error = answer.at("error");
+  const std::string description = error.value("description", "");
+  return "the broker refused: " +
+         (description.empty() ? fmt::format("error {}", error.value("err_code", 0)) : description);
 }
 
 }  // namespace
@@ -83,7 +90,15 @@ Receipt parse_receipt(std::string_view text) {
   try {
     const Json answer = Json::parse(text);
     if (answer.contains("error")) {
-      return {.is_conflict = answer["error"].value("err_code", 0) == JSStreamWrongLastSequenceErr,
+      // From 2.11, a write that races another of its subject loses with 10164. The library has no
+      // name for that.
+      constexpr std::array<int, 2> kConflicts{JSStreamWrongLastSequenceErr, 10164};
+      constexpr std::array<int, 4> kOutOfRoom{JSStreamStoreFailedErr, JSAccountResourcesExceededErr,
+                                              JSInsufficientResourcesErr,
+                                              JSStorageResourcesExceededErr};
+      const int code = answer["error"].value("err_code", 0);
+      return {.is_conflict = std::ranges::count(kConflicts, code) > 0,
+              .is_out_of_room = std::ranges::count(kOutOfRoom, code) > 0,
               .error = refusal_of(answer)};
     }
     const auto sequence = answer.at("seq").get<std::uint64_t>();

@@ -8,6 +8,7 @@
 #include "cluster/placement.h"
 #include "core/input_error.h"
 #include "core/text.h"
+#include "store/limits.h"
 
 namespace mobmind::cluster {
 
@@ -21,11 +22,15 @@ constexpr Clock::duration kShortestRound = 20ms;
 // After this long the lease is renewed, and the rest of the work waits for the next round.
 constexpr Clock::duration kLongestWork = 250ms;
 constexpr Clock::duration kWarningInterval = 10s;
-constexpr Clock::duration kConnectInterval = 15s;
-constexpr Clock::duration kShunning = 5s;
+// These two are multiples of Settings::retry_seconds.
+constexpr int kConnectRetry = 3;
 // A purge that the broker refuses can take a whole wait for an answer, so it is seldom repeated.
-constexpr Clock::duration kSweepRetry = 60s;
+constexpr int kSweepRetry = 12;
 constexpr std::size_t kMostErrands = 4096;
+
+Clock::duration duration_in(double seconds) {
+  return std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
+}
 
 bool differs_much(const WorldFacts& noted, const WorldFacts& now) {
   const auto [less, more] = std::minmax({weight_of(noted), weight_of(now)});
@@ -82,6 +87,14 @@ void Node::hurry() {
   const std::lock_guard lock(mutex_);
   is_hurried_ = true;
   woken_.notify_all();
+}
+
+void Node::shadowed(const std::string& world, bool is_ready) {
+  {
+    const std::lock_guard lock(mutex_);
+    shadow_reports_.emplace_back(world, is_ready ? Succession::ready : Succession::declined);
+  }
+  hurry();
 }
 
 void Node::started(const std::string& world) { report(world, Phase::running); }
@@ -146,9 +159,7 @@ std::shared_ptr<const Roster> Node::roster() const {
 }
 
 void Node::run() {
-  const Clock::duration rest =
-      std::min(kLongestRest, std::chrono::duration_cast<Clock::duration>(
-                                 std::chrono::duration<double>(settings_.lease_seconds / 10)));
+  const Clock::duration rest = std::min(kLongestRest, duration_in(settings_.lease_seconds / 10));
   while (true) {
     try {
       go_round(rest);
@@ -176,7 +187,7 @@ void Node::go_round(Clock::duration rest) {
   if (!stats_.broker_up && (round_began_ >= next_connect_ || broker_.is_closed())) {
     // This also makes the streams again, should the broker have lost them.
     broker_.connect();
-    next_connect_ = round_began_ + kConnectInterval;
+    next_connect_ = round_began_ + retry_wait(kConnectRetry);
   }
   // A longer gap means that this process was not running, and perhaps the others were not either.
   if (stats_.broker_up) registry_.age(std::min(round_began_ - before, 2 * rest));
@@ -187,6 +198,7 @@ void Node::go_round(Clock::duration rest) {
   for (auto held = held_.begin(); held != held_.end();) {
     held = tend(held->first, held->second) ? std::next(held) : held_.erase(held);
   }
+  shadow_worlds();
   if (has_lease) {
     run_errands();
     claim_worlds();
@@ -195,7 +207,7 @@ void Node::go_round(Clock::duration rest) {
     keep_house();
   }
   if (!stats_.broker_up.exchange(1)) hooks_.info("the broker answers");
-  next_connect_ = Clock::now() + kConnectInterval;
+  next_connect_ = Clock::now() + retry_wait(kConnectRetry);
   last_warning_ = {};
   finish_round();
 }
@@ -207,6 +219,10 @@ void Node::take_reports() {
   for (std::string& name : std::exchange(new_templates_, {})) lease_.add_template(std::move(name));
   for (const auto& [name, phase] : std::exchange(reports_, {})) {
     if (const auto held = held_.find(name); held != held_.end()) held->second.phase = phase;
+  }
+  for (const auto& [name, answer] : std::exchange(shadow_reports_, {})) {
+    if (const auto shadowed = shadowed_.find(name); shadowed != shadowed_.end())
+      shadowed->second.answer = answer;
   }
   holds_nothing_ = held_.empty();
 }
@@ -273,8 +289,8 @@ bool Node::tend(const std::string& name, Held& held) {
   } else if (held.phase == Phase::running) {
     if (!is_mine) {
       part_with(name, held, is_alive ? Parting::fenced : Parting::destroyed);
-    } else if (is_draining_) {
-      part_with(name, held, Parting::hand_over);
+    } else if (is_draining_ || held.leaves_by) {
+      hand_over(held, *world);
     } else {
       note_facts(*world);
     }
@@ -288,9 +304,58 @@ bool Node::tend(const std::string& name, Held& held) {
   return true;
 }
 
+void Node::hand_over(Held& held, WorldRecord world) {
+  const Roster& roster = registry_.roster();
+  if (!held.leaves_by) held.leaves_by = Clock::now() + duration_in(settings_.drain_seconds / 2);
+  if (world.succession == Succession::none && world.facts.mobs >= store::kLargeWorld) {
+    if (const std::optional<std::string> heir = choose_heir(roster, world)) {
+      world.heir = *heir;
+      world.succession = Succession::asked;
+      put(world);
+      return;
+    }
+  }
+  const Succession answer = is_heir_alive(roster, world) ? world.succession : Succession::declined;
+  if (answer == Succession::asked && Clock::now() < *held.leaves_by) return;
+  part_with(world.name, held, answer == Succession::ready ? Parting::to_heir : Parting::hand_over);
+}
+
+void Node::shadow_worlds() {
+  const Roster& roster = registry_.roster();
+  const auto is_heir_of = [this](const WorldRecord& world) {
+    return world.heir == settings_.node && !is_draining_ && lease_.term() != 0;
+  };
+  std::erase_if(shadowed_, [&](const auto& entry) {
+    const Stored<WorldRecord>* world = roster.find_world(entry.first);
+    if (world != nullptr && world->incarnation == entry.second.incarnation &&
+        (owns(*world) || (is_heir_of(*world) && world->epoch == entry.second.epoch)))
+      return false;
+    archive_.close(entry.first);
+    hooks_.drop_shadow(entry.first);
+    return true;
+  });
+
+  std::vector<WorldRecord> asked;
+  for (const auto& [name, world] : roster.worlds) {
+    if (world.succession == Succession::asked && is_heir_of(world) &&
+        roster.owner_of(world) != nullptr && !held_.contains(name))
+      asked.push_back(world);
+  }
+  for (WorldRecord& world : asked) {
+    const auto [entry, is_new] =
+        shadowed_.try_emplace(world.name, Shadowed{world.epoch, world.incarnation});
+    if (is_new) {
+      archive_.watch(world);
+      hooks_.shadow(world.name);
+    } else if ((world.succession = entry->second.answer) != Succession::asked) {
+      put(world);
+    }
+  }
+}
+
 void Node::part_with(const std::string& name, Held& held, Parting why) {
   held.phase = Phase::stopping;
-  if (why == Parting::hand_over) {
+  if (why == Parting::hand_over || why == Parting::to_heir) {
     ++stats_.hand_overs;
     hooks_.info(fmt::format("handing over world {}", quote(name)));
   } else {
@@ -310,7 +375,7 @@ void Node::note_facts(WorldRecord world) {
 
 void Node::release(WorldRecord world, bool failed) {
   if (failed) {
-    shunned_[world.name] = Clock::now() + kShunning;
+    shunned_[world.name] = Clock::now() + retry_wait();
     std::erase_if(world.failed_terms, [&](Term term) {
       const auto& nodes = registry_.roster().nodes;
       return term == lease_.term() || std::none_of(nodes.begin(), nodes.end(), [&](auto& entry) {
@@ -380,12 +445,15 @@ void Node::claim_worlds() {
     world.epoch = registry_.next_epoch();
     world.node = settings_.node;
     world.term = lease_.term();
+    world.heir.clear();
+    world.succession = Succession::none;
     put(world);
   }
   for (const auto& [name, world] : roster.worlds) {
     if (!owns(world) || !held_.try_emplace(name, Held{world.epoch, world.incarnation}).second)
       continue;
     ++stats_.claims;
+    shadowed_.erase(name);
     archive_.open(world);
     hooks_.start(world);
   }
@@ -395,7 +463,7 @@ void Node::shed_load() {
   const auto is_running = [](const auto& entry) { return entry.second.phase == Phase::running; };
   if (!std::all_of(held_.begin(), held_.end(), is_running)) return;
   const auto held = held_.find(world_to_shed(registry_.roster()).value_or(""));
-  if (held != held_.end()) part_with(held->first, held->second, Parting::hand_over);
+  if (held != held_.end()) hand_over(held->second, registry_.roster().worlds.at(held->first));
 }
 
 void Node::send_messages() {
@@ -416,7 +484,7 @@ void Node::keep_house() {
   try {
     sweep();
   } catch (const BrokerError& error) {
-    next_sweep_ = Clock::now() + kSweepRetry;
+    next_sweep_ = Clock::now() + retry_wait(kSweepRetry);
     hooks_.warning(fmt::format("old records stay in the broker for now: {}", error.what()));
   }
 }
@@ -487,6 +555,10 @@ bool Node::owns(const WorldRecord& world) const {
 bool Node::put(const WorldRecord& world) {
   has_news_ = true;
   return registry_.put(world);
+}
+
+Clock::duration Node::retry_wait(int times) const {
+  return duration_in(settings_.retry_seconds * times);
 }
 
 bool Node::has_time_left() {

@@ -19,6 +19,8 @@ namespace mobmind::cluster {
 enum class Parting {
   // The node stores everything first, for the world's next owner.
   hand_over,
+  // The next owner has the world loaded, so the node stores only the end of the journal.
+  to_heir,
   // The world has another owner, or may have, so the node stores nothing more.
   fenced,
   destroyed
@@ -32,6 +34,10 @@ class Node {
     std::function<void(const WorldRecord&)> start;
     // This comes only for a world that has started, and is answered with stopped().
     std::function<void(const std::string& world, Parting)> stop;
+    // This node is the world's heir. The first is answered with shadowed(), and followed by the
+    // second or by `start`.
+    std::function<void(const std::string& world)> shadow;
+    std::function<void(const std::string& world)> drop_shadow;
     // It returns nothing for a world that does not run here.
     std::function<std::optional<WorldFacts>(const std::string& world)> facts_of;
     std::function<std::uint32_t()> overload;
@@ -58,6 +64,7 @@ class Node {
   // It ends its thread. No hook is called afterwards.
   void leave();
 
+  void shadowed(const std::string& world, bool is_ready);
   void started(const std::string& world);
   // `failed` means that it could not start here.
   void stopped(const std::string& world, bool failed = false);
@@ -86,6 +93,15 @@ class Node {
     Epoch epoch = 0;
     std::uint64_t incarnation = 0;
     Phase phase = Phase::starting;
+    // It is set once the world is to be handed over, and says how long an heir may take.
+    std::optional<Clock::time_point> leaves_by;
+  };
+
+  // This is a world that this process loads as its heir.
+  struct Shadowed {
+    Epoch epoch = 0;
+    std::uint64_t incarnation = 0;
+    Succession answer = Succession::asked;
   };
   struct Errand {
     std::function<Change(std::uint64_t& incarnation)> run;
@@ -102,6 +118,8 @@ class Node {
   Change add_world(WorldRecord world, std::uint64_t& incarnation);
   Change end_world(const std::string& name, Epoch epoch, std::uint64_t& incarnation);
   bool tend(const std::string& name, Held& held);
+  void hand_over(Held& held, WorldRecord world);
+  void shadow_worlds();
   void part_with(const std::string& name, Held& held, Parting why);
   void note_facts(WorldRecord world);
   void release(WorldRecord world, bool failed);
@@ -115,6 +133,7 @@ class Node {
   bool owns(const WorldRecord& world) const;
   bool put(const WorldRecord& world);
   bool has_time_left();
+  Clock::duration retry_wait(int times = 1) const;
   void post(Errand errand);
   void report(const std::string& world, Phase phase);
 
@@ -129,6 +148,7 @@ class Node {
   Lease lease_{registry_};
   std::vector<WorldRecord> worlds_to_add_;
   std::map<std::string, Held> held_;
+  std::map<std::string, Shadowed> shadowed_;
   // These are the incarnations of destroyed worlds whose recordings are still to be erased.
   std::vector<std::uint64_t> unwanted_;
   // These worlds could not start here, and each has a time to try again.
@@ -145,6 +165,7 @@ class Node {
   std::condition_variable woken_;
   std::shared_ptr<const Roster> published_ = std::make_shared<Roster>();
   std::vector<std::pair<std::string, Phase>> reports_;
+  std::vector<std::pair<std::string, Succession>> shadow_reports_;
   std::deque<Errand> errands_;
   std::vector<std::string> new_templates_;
   std::vector<std::pair<std::string, std::string>> messages_;

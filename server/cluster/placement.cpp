@@ -44,7 +44,7 @@ Loads loads_of(const Roster& roster) {
     if (takes_worlds(node)) loads[name].node = &node;
   }
   for (const auto& [name, world] : roster.worlds) {
-    const auto load = loads.find(world.node);
+    const auto load = loads.find(world.heir.empty() ? world.node : world.heir);
     if (load != loads.end() && roster.owner_of(world) != nullptr) load->second.add(world);
   }
   return loads;
@@ -57,8 +57,10 @@ bool contains(const std::vector<T>& list, const T& value) {
 
 Load* best_for(const WorldRecord& world, Loads& loads) {
   const auto rank = [&](const Load& load) {
-    return std::tuple(contains(world.failed_terms, load.node->term), load.node->overload,
-                      load.per_thread(weight_of(world.facts)));
+    const bool has_it_loaded =
+        world.succession == Succession::ready && load.node->name == world.heir;
+    return std::tuple(contains(world.failed_terms, load.node->term), !has_it_loaded,
+                      load.node->overload, load.per_thread(weight_of(world.facts)));
   };
   Load* best = nullptr;
   for (auto& [name, load] : loads) {
@@ -104,7 +106,8 @@ std::optional<std::string> world_to_shed(const Roster& roster) {
   for (const auto& [name, world] : roster.worlds) {
     const Stored<NodeRecord>* owner = roster.owner_of(world);
     if (owner == nullptr) continue;
-    if (world.state != WorldState::running || !takes_worlds(*owner)) return std::nullopt;
+    if (world.state != WorldState::running || !world.heir.empty() || !takes_worlds(*owner))
+      return std::nullopt;
     if (owner->keeps_worlds) continue;
     Load& from = loads.at(owner->name);
     const double before = from.per_thread();
@@ -121,6 +124,18 @@ std::optional<std::string> world_to_shed(const Roster& roster) {
     from.add(world);
   }
   return choice;
+}
+
+std::optional<std::string> choose_heir(const Roster& roster, const WorldRecord& world) {
+  Loads loads = loads_of(roster);
+  loads.erase(world.node);
+  const Load* best = best_for(world, loads);
+  return best != nullptr ? std::optional(best->node->name) : std::nullopt;
+}
+
+bool is_heir_alive(const Roster& roster, const WorldRecord& world) {
+  const auto heir = roster.nodes.find(world.heir);
+  return heir != roster.nodes.end() && takes_worlds(heir->second);
 }
 
 bool has_heir(const Roster& roster, const WorldRecord& world) {

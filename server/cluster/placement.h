@@ -26,6 +26,11 @@ std::vector<Assignment> place_orphans(const Roster& roster);
 // It returns nothing while any world is on the move.
 std::optional<std::string> world_to_shed(const Roster& roster);
 
+// It chooses the node that should load a world which its owner is about to let go of.
+std::optional<std::string> choose_heir(const Roster& roster, const WorldRecord& world);
+// It returns whether the world's heir is still there to take it.
+bool is_heir_alive(const Roster& roster, const WorldRecord& world);
+
 // It returns whether a node could take this world if its owner let go of it.
 bool has_heir(const Roster& roster, const WorldRecord& world);
 

@@ -42,6 +42,9 @@ struct NodeRecord {
 
 enum class WorldState { waiting, starting, running, destroyed };
 
+// A large world's owner asks an heir to load it, and ticks on until the heir has answered.
+enum class Succession { none, asked, ready, declined };
+
 // These are a world's figures as its owner last noted them.
 struct WorldFacts {
   std::uint32_t tick = 0;
@@ -71,6 +74,8 @@ struct WorldRecord {
   WorldFacts facts;
   // This is the whole request that made it, in a form that only the runtime reads. It may be empty.
   std::string order;
+  std::string heir;
+  Succession succession = Succession::none;
 };
 
 template <class Record>

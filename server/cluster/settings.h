@@ -32,6 +32,11 @@ struct Settings {
   double lease_seconds = 5;
   double drain_seconds = 20;
   double forget_seconds = 600;
+  double create_seconds = 30;
+  // A world that has failed waits this long, also without a cluster. Other retries wait multiples.
+  double retry_seconds = 5;
+  // This names the port of the Agones GameServer that leads to this node.
+  std::string agones_port;
   bool pause_without_lease = false;
   bool keep_worlds = false;
 

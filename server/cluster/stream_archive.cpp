@@ -17,16 +17,20 @@ constexpr std::size_t kWorldsTogether = 256;
 // An earlier owner can slip its own writes in between this one's read and write.
 constexpr int kMostTries = 8;
 
+// No entry of a log is newer than this, so a watcher never takes itself for fenced.
+constexpr Epoch kWatcher = ~Epoch{0};
+
+}  // namespace
+
 template <class Work>
-auto as_archive(Work work) {
+auto StreamArchive::as_archive(Work work) {
   try {
     return work();
   } catch (const BrokerError& error) {
+    make_room_if_full();
     throw ArchiveError(Fault::later, error.what());
   }
 }
-
-}  // namespace
 
 struct StreamArchive::Recording {
   const std::uint64_t incarnation;
@@ -39,6 +43,14 @@ struct StreamArchive::Recording {
   // It is false after a write that failed, since it may have been stored all the same.
   bool knows_head = false;
   bool has_fenced_others = false;
+
+  // Earlier segments have been purged, though the head may still list them.
+  store::SegmentId first_kept = 0;
+
+  LogEntry next_entry() const {
+    return {.epoch = epoch,
+            .segments = {head.segments.lower_bound(first_kept), head.segments.end()}};
+  }
 
   void stored(const Write& write, std::uint64_t sequence) {
     head = *decode_entry(write.header, sequence);
@@ -57,6 +69,11 @@ struct StreamArchive::Appending {
 void StreamArchive::open(const WorldRecord& world) {
   const std::lock_guard lock(mutex_);
   recordings_[world.name].reset(new Recording{world.incarnation, world.epoch});
+}
+
+void StreamArchive::watch(WorldRecord world) {
+  world.epoch = kWatcher;
+  open(world);
 }
 
 void StreamArchive::close(const std::string& world) {
@@ -108,8 +125,10 @@ void StreamArchive::learn_head(Recording& recording) {
 
 // What is read after this is final, since nobody with an older epoch can add to it.
 void StreamArchive::make_sure(Recording& recording) {
+  const bool only_watches = recording.epoch == kWatcher;
+  if (only_watches) recording.knows_head = false;
   learn_head(recording);
-  if (recording.head.epoch != recording.epoch) commit(recording, [](LogEntry&) {});
+  if (!only_watches && recording.head.epoch != recording.epoch) commit(recording, [](LogEntry&) {});
 }
 
 Write StreamArchive::write_of(const Recording& recording, const LogEntry& entry,
@@ -125,7 +144,7 @@ Write StreamArchive::write_of(const Recording& recording, const LogEntry& entry,
 void StreamArchive::commit(Recording& recording, const std::function<void(LogEntry&)>& change) {
   for (int tries = 0; tries < kMostTries; ++tries) {
     learn_head(recording);
-    LogEntry entry{.epoch = recording.epoch, .segments = recording.head.segments};
+    LogEntry entry = recording.next_entry();
     change(entry);
     const Write write = write_of(recording, entry, {});
     recording.knows_head = false;
@@ -136,10 +155,13 @@ void StreamArchive::commit(Recording& recording, const std::function<void(LogEnt
 
 std::vector<store::Segment> StreamArchive::segments(const std::string& world) {
   const std::shared_ptr<Recording> recording = find(world);
-  const std::lock_guard lock(recording->mutex);
-  as_archive([&] { make_sure(*recording); });
+  const LogEntry entry = as_archive([&] {
+    const std::lock_guard lock(recording->mutex);
+    make_sure(*recording);
+    return recording->next_entry();
+  });
   std::vector<store::Segment> all;
-  for (const auto& [id, place] : recording->head.segments) {
+  for (const auto& [id, place] : entry.segments) {
     all.push_back({id, place.checkpoint.bytes, place.journal.bytes});
   }
   return all;
@@ -150,12 +172,17 @@ std::string StreamArchive::read_checkpoint(const std::string& world, store::Segm
 }
 
 std::string StreamArchive::read_journal(const std::string& world, store::SegmentId segment) {
-  return as_archive([&] { return read(world, segment, &SegmentPlace::journal); });
+  return read_journal_from(world, segment, 0);
+}
+
+std::string StreamArchive::read_journal_from(const std::string& world, store::SegmentId segment,
+                                             std::uint64_t offset) {
+  return as_archive([&] { return read(world, segment, &SegmentPlace::journal, offset); });
 }
 
 // What the broker has lost reads as zeros, which the recording's checksums then report.
 std::string StreamArchive::read(const std::string& world, store::SegmentId segment,
-                                Chain SegmentPlace::*part) {
+                                Chain SegmentPlace::*part, std::uint64_t offset) {
   const std::shared_ptr<Recording> recording = find(world);
   std::unique_lock lock(recording->mutex);
   make_sure(*recording);
@@ -164,20 +191,25 @@ std::string StreamArchive::read(const std::string& world, store::SegmentId segme
   lock.unlock();
 
   std::string bytes(left.bytes, '\0');
-  while (left.bytes > 0 && left.last != 0) {
+  while (left.bytes > offset && left.last != 0) {
     const std::optional<Message> piece = broker_.read(broker_.recording_stream(), left.last);
     const auto entry = piece ? decode_entry(piece->header, left.last) : std::nullopt;
     if (!entry || piece->payload.empty() || piece->payload.size() > left.bytes) break;
     left = {left.bytes - piece->payload.size(), entry->previous};
     bytes.replace(left.bytes, piece->payload.size(), piece->payload);
   }
-  return bytes;
+  return std::move(bytes.erase(0, offset));
+}
+
+std::size_t StreamArchive::piece_bytes() const {
+  return std::min(kPieceBytes, broker_.largest_payload());
 }
 
 void StreamArchive::append(std::span<store::Append> appends) {
   for (std::size_t first = 0; first < appends.size(); first += kWorldsTogether) {
     append_together(appends.subspan(first, std::min(kWorldsTogether, appends.size() - first)));
   }
+  make_room_if_full();
 }
 
 // It returns nothing once all of it is stored, which a repeated append may find from the start.
@@ -185,7 +217,7 @@ std::optional<Write> StreamArchive::next_piece(Appending& appending) {
   const store::Append& append = appending.append;
   Recording& recording = *appending.recording;
   make_sure(recording);
-  LogEntry entry{.epoch = recording.epoch, .segments = recording.head.segments};
+  LogEntry entry = recording.next_entry();
   Chain& journal = entry.segments.try_emplace(append.segment, SegmentPlace{recording.head_sequence})
                        .first->second.journal;
   if (journal.bytes >= append.offset + append.bytes.size()) return std::nullopt;
@@ -193,7 +225,7 @@ std::optional<Write> StreamArchive::next_piece(Appending& appending) {
     recording.knows_head = false;
     throw ArchiveError(Fault::later, "the broker lacks a part of the journal that it had stored");
   }
-  const std::string_view piece = append.bytes.substr(journal.bytes - append.offset, kPieceBytes);
+  const std::string_view piece = append.bytes.substr(journal.bytes - append.offset, piece_bytes());
   entry.previous = journal.last;
   journal = {journal.bytes + piece.size(), Chain::kThisEntry};
   return write_of(recording, entry, piece);
@@ -250,13 +282,7 @@ void StreamArchive::put_checkpoint(const std::string& world, store::SegmentId se
     if (known != recording->head.segments.end() && known->second.checkpoint.bytes > 0) return;
     lock.unlock();
 
-    Chain chain;
-    while (chain.bytes < bytes.size()) {
-      const std::string_view piece = bytes.substr(chain.bytes, kPieceBytes);
-      const Write write{subject_of(recording->incarnation, "checkpoint"),
-                        encode(LogEntry{recording->epoch, chain.last}), piece};
-      chain = {chain.bytes + piece.size(), broker_.write(write).value_or(0)};
-    }
+    const Chain chain = write_pieces(*recording, segment, bytes);
     lock.lock();
     commit(*recording, [&](LogEntry& entry) {
       SegmentPlace& place = entry.segments.try_emplace(segment, SegmentPlace{since}).first->second;
@@ -266,20 +292,64 @@ void StreamArchive::put_checkpoint(const std::string& world, store::SegmentId se
   });
 }
 
+Chain StreamArchive::write_pieces(const Recording& recording, store::SegmentId segment,
+                                  std::string_view bytes) {
+  const std::string subject =
+      subject_of(recording.incarnation, fmt::format("checkpoint-{}-{}", recording.epoch, segment));
+  Chain chain;
+  while (chain.bytes < bytes.size()) {
+    const std::string_view piece = bytes.substr(chain.bytes, piece_bytes());
+    const Write write{subject, encode(LogEntry{recording.epoch, chain.last}), piece};
+    const Receipt receipt = broker_.write_all({&write, 1}).front();
+    // What has been written of it would only keep the stream full.
+    if (receipt.is_out_of_room && chain.bytes > 0)
+      broker_.erase_before(broker_.recording_stream(), subject, 0);
+    if (receipt.sequence == 0) throw BrokerError(receipt.error);
+    chain = {chain.bytes + piece.size(), receipt.sequence};
+  }
+  return chain;
+}
+
+// A purge needs no room, so it comes first, and the log hears of it with its next entry.
+void StreamArchive::purge_before(Recording& recording, store::SegmentId first_kept) {
+  std::uint64_t needed = recording.head_sequence;
+  for (const auto& [id, place] : recording.head.segments) {
+    if (id >= first_kept) needed = std::min(needed, place.since);
+  }
+  if (needed > 1)
+    broker_.erase_before(broker_.recording_stream(), subject_of(recording.incarnation, "*"),
+                         needed);
+  recording.first_kept = first_kept;
+}
+
 void StreamArchive::prune(const std::string& world, store::SegmentId first_kept) {
   const std::shared_ptr<Recording> recording = find(world);
   as_archive([&] {
-    std::unique_lock lock(recording->mutex);
-    commit(*recording, [&](LogEntry& entry) {
-      entry.segments.erase(entry.segments.begin(), entry.segments.lower_bound(first_kept));
-    });
-    std::uint64_t needed = recording->head_sequence;
-    for (const auto& [id, place] : recording->head.segments) needed = std::min(needed, place.since);
-    lock.unlock();
-    if (needed <= 1) return;
-    broker_.erase_before(broker_.recording_stream(), subject_of(recording->incarnation, "*"),
-                         needed);
+    const std::lock_guard lock(recording->mutex);
+    purge_before(*recording, first_kept);
   });
+}
+
+// In a full broker, every world of this node gives up all but its newest checkpoint.
+void StreamArchive::make_room_if_full() {
+  if (!broker_.was_out_of_room()) return;
+  std::unique_lock all_lock(mutex_);
+  const auto all = recordings_;
+  all_lock.unlock();
+  for (const auto& [name, recording] : all) {
+    const std::lock_guard lock(recording->mutex);
+    store::SegmentId newest = 0;
+    for (const auto& [id, place] : recording->head.segments) {
+      if (place.checkpoint.bytes > 0) newest = id;
+    }
+    if (recording->epoch == kWatcher || newest <= recording->first_kept) continue;
+    try {
+      purge_before(*recording, newest);
+    } catch (const BrokerError&) {
+      // The write that failed will be repeated, and lead here again.
+      return;
+    }
+  }
 }
 
 void StreamArchive::forget(const std::string& world) {

@@ -5,7 +5,8 @@
 //   log         Pieces of the journal, and empty entries that commit a checkpoint or a change of
 //               owner. The broker stores one only if it directly follows the last that its writer
 //               knows, so once a new owner has written here, the old one can add nothing.
-//   checkpoint  Pieces of checkpoints, which count only once the log names them.
+//   checkpoint  Pieces of checkpoints, which count only once the log names them. Each checkpoint
+//               adds its numbers to the subject, so that an unfinished one can be purged alone.
 
 #include "cluster/broker.h"
 #include "cluster/log_entry.h"
@@ -20,7 +21,9 @@ class StreamArchive final : public store::Archive {
 
   // This node has claimed the world. Its first call about it then fences every earlier owner.
   void open(const WorldRecord& world);
-  // Calls about the world are `fenced` from now on. Neither of these waits for the broker.
+  // Its heir may read it from now on, which fences nobody.
+  void watch(WorldRecord world);
+  // Calls about the world are `fenced` from now on. None of these three waits for the broker.
   void close(const std::string& world);
   // It erases all of a destroyed world. It throws BrokerError.
   void erase(std::uint64_t incarnation);
@@ -30,6 +33,8 @@ class StreamArchive final : public store::Archive {
   std::vector<store::Segment> segments(const std::string& world) override;
   std::string read_checkpoint(const std::string& world, store::SegmentId segment) override;
   std::string read_journal(const std::string& world, store::SegmentId segment) override;
+  std::string read_journal_from(const std::string& world, store::SegmentId segment,
+                                std::uint64_t offset) override;
   void append(std::span<store::Append> appends) override;
   void put_checkpoint(const std::string& world, store::SegmentId segment,
                       std::string_view bytes) override;
@@ -48,10 +53,17 @@ class StreamArchive final : public store::Archive {
   void make_sure(Recording& recording);
   Write write_of(const Recording& recording, const LogEntry& entry, std::string_view bytes) const;
   void commit(Recording& recording, const std::function<void(LogEntry&)>& change);
+  void purge_before(Recording& recording, store::SegmentId first_kept);
   std::optional<Write> next_piece(Appending& appending);
 
   void append_together(std::span<store::Append> appends);
-  std::string read(const std::string& world, store::SegmentId segment, Chain SegmentPlace::*part);
+  std::string read(const std::string& world, store::SegmentId segment, Chain SegmentPlace::*part,
+                   std::uint64_t offset = 0);
+  Chain write_pieces(const Recording& recording, store::SegmentId segment, std::string_view bytes);
+  std::size_t piece_bytes() const;
+  void make_room_if_full();
+  template <class Work>
+  auto as_archive(Work work);
 
   Broker& broker_;
   mutable std::mutex mutex_;

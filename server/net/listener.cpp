@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <map>
 #include <system_error>
-#include <unordered_map>
 #include <utility>
 
 #include "net/socket.h"
@@ -18,6 +18,8 @@ constexpr int kAcceptsPerTurn = 64;
 // So many connections past the cap are told the reason at once; further ones are just closed.
 constexpr std::size_t kMostSurplus = 256;
 constexpr Duration kRestWithoutDescriptors{100};
+// Connections leave a quarter of the process's descriptors to its files, up to this many.
+constexpr std::size_t kMostReservedDescriptors = 512;
 
 }  // namespace
 
@@ -29,6 +31,7 @@ struct Listener::Impl {
   }
   void accept_some();
   void admit(Accepted accepted);
+  void evict_oldest();
   void rest(int error);
 
   Port port;
@@ -37,7 +40,10 @@ struct Listener::Impl {
   Timer retry;
   bool is_starved = false;
   std::size_t surplus = 0;
-  std::unordered_map<SocketConnection*, std::unique_ptr<SocketConnection>> connections;
+  const std::size_t descriptor_limit = raise_descriptor_limit();
+  // They go by their number, so the oldest is first.
+  std::map<std::uint64_t, std::unique_ptr<SocketConnection>> connections;
+  std::uint64_t last_number = 0;
 };
 
 Listener::Impl::Impl(EventLoop& loop, ListenerOptions options, AcceptHandler on_accept)
@@ -45,13 +51,13 @@ Listener::Impl::Impl(EventLoop& loop, ListenerOptions options, AcceptHandler on_
       socket(loop, listen_on(port.options.address, port.options.port)),
       number(local_port(socket.number())),
       retry(loop) {
-  if (!port.options.tls_certificate_file.empty() || !port.options.tls_key_file.empty()) {
-    port.tls.emplace(port.options.tls_certificate_file, port.options.tls_key_file);
-  }
+  port.load_tls();
+  if (port.options.io_threads > 1) port.senders.emplace(loop, port.options.io_threads);
   port.is_loopback = is_loopback(port.options.address);
   port.release = [this](SocketConnection& connection) {
     if (connection.is_surplus()) --surplus;
-    connections.erase(&connection);
+    if (port.senders) port.senders->forget(connection);
+    connections.erase(connection.number());
   };
   wait_for_peers();
 }
@@ -74,16 +80,29 @@ void Listener::Impl::accept_some() {
   wait_for_peers();
 }
 
+// The kernel gives out the lowest free descriptor, so its number tells how few are left. A part of
+// the reserve goes to telling peers that the server is full, and a part to short connections.
 void Listener::Impl::admit(Accepted accepted) {
-  const bool is_full = connections.size() - surplus >= port.options.max_connections;
-  if (is_full && surplus >= kMostSurplus) {
+  const std::size_t reserve = std::min(descriptor_limit / 4, kMostReservedDescriptors);
+  const std::size_t left = descriptor_limit - static_cast<std::size_t>(accepted.socket);
+  bool is_full = connections.size() - surplus >= port.options.max_connections;
+  if (port.options.evicts_oldest) {
+    if (std::exchange(is_full, false) || left <= reserve / 2) evict_oldest();
+  } else if (is_full |= left <= reserve;
+             is_full && (surplus >= kMostSurplus || left <= reserve * 3 / 4)) {
     close(accepted.socket);
     return port.report(accepted.peer, "too many connections");
   }
-  auto connection = std::make_unique<SocketConnection>(port, std::move(accepted), is_full);
+  ++last_number;
+  connections.emplace(last_number, std::make_unique<SocketConnection>(port, std::move(accepted),
+                                                                      last_number, is_full));
   if (is_full) ++surplus;
-  SocketConnection* key = connection.get();
-  connections.emplace(key, std::move(connection));
+}
+
+void Listener::Impl::evict_oldest() {
+  for (const auto& entry : connections) {
+    if (!entry.second->is_closed()) return entry.second->abort();
+  }
 }
 
 // The peer stays in the backlog, so the socket stays ready, and waiting on it would spin.
@@ -104,6 +123,8 @@ Listener::~Listener() = default;
 std::uint16_t Listener::port() const { return impl_->number; }
 
 std::size_t Listener::connection_count() const { return impl_->connections.size(); }
+
+void Listener::reload_tls() { impl_->port.load_tls(); }
 
 void Listener::stop_accepting() {
   impl_->socket.close();

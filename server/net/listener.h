@@ -28,12 +28,20 @@ struct ListenerOptions {
 
   // WebSocket shares the port: a peer whose first bytes are "GET " is taken for one.
   bool websocket = true;
+  // Without this, ConnectionHandler::on_frame() gets bytes as they come.
+  bool framed = true;
   // These pages may connect besides those on loopback and on the server's own host, such as
   // "https://game.example". "*" allows every page.
   std::vector<std::string> allowed_origins;
 
-  // Past this, a new connection gets Fault::too_many_connections.
+  // Past this, or when the process has few descriptors left, a new connection gets
+  // Fault::too_many_connections.
   std::size_t max_connections = 16'384;
+  // Or else it takes the place of the oldest, which suits connections that should be short.
+  bool evicts_oldest = false;
+  // With more than one, what is sent in one turn of the loop is then encrypted and written in
+  // parallel.
+  int io_threads = 1;
   // This holds until Connection::set_max_frame_bytes().
   std::size_t max_frame_bytes = std::size_t{64} * 1024;
   // This runs from the accept until Connection::finish_handshake(), with TLS and WebSocket's own
@@ -67,6 +75,10 @@ class Listener {
   std::uint16_t port() const;
   // The count includes those that are still shaking hands or closing.
   std::size_t connection_count() const;
+  // It reads the TLS files again, for later connections. Any thread may call it. It throws
+  // InputError, and then keeps the old certificate.
+  void reload_tls();
+
   // It frees the port and drops peers that have no handler yet. For a clean stop, call this,
   // close() every connection, and run the loop until connection_count() is 0.
   void stop_accepting();

@@ -18,10 +18,25 @@ constexpr std::size_t kMostStretches = 64;
 
 }  // namespace
 
-SocketConnection::SocketConnection(Port& port, Accepted accepted, bool is_surplus)
+void Port::load_tls() {
+  if (options.tls_certificate_file.empty() && options.tls_key_file.empty()) return;
+  auto identity =
+      std::make_shared<const TlsIdentity>(options.tls_certificate_file, options.tls_key_file);
+  const std::lock_guard lock(tls_mutex);
+  tls.swap(identity);
+}
+
+std::unique_ptr<TlsSession> Port::begin_tls() {
+  const std::lock_guard lock(tls_mutex);
+  return tls ? std::make_unique<TlsSession>(*tls) : nullptr;
+}
+
+SocketConnection::SocketConnection(Port& port, Accepted accepted, std::uint64_t number,
+                                   bool is_surplus)
     : port_(port),
       socket_(port.loop, accepted.socket),
-      tls_(port.tls ? std::make_unique<TlsSession>(*port.tls) : nullptr),
+      number_(number),
+      tls_(port.begin_tls()),
       frames_(port.options.max_frame_bytes),
       is_surplus_(is_surplus),
       deadline_(port.loop),
@@ -116,13 +131,18 @@ void SocketConnection::open() {
   handler_ = port_.on_accept(*this);
   if (!handler_) return close({});
   if (is_surplus_) {
-    fault(Fault::too_many_connections, fmt::format("the server is at its limit of {} connections",
-                                                   port_.options.max_connections));
+    fault(Fault::too_many_connections,
+          fmt::format("the server is at its limit of open files, or of {} connections",
+                      port_.options.max_connections));
   }
   watch_deadlines();
 }
 
 bool SocketConnection::deliver_from_stream(Bytes& input) {
+  if (!port_.options.framed) {
+    if (!input.empty()) deliver(std::exchange(input, {}));
+    return false;
+  }
   const FrameReader::Status status = frames_.read(input);
   if (status == FrameReader::Status::frame) deliver(frames_.frame());
   if (status == FrameReader::Status::empty) fault(Fault::malformed_frame, "a frame is empty");
@@ -189,6 +209,14 @@ void SocketConnection::send(Bytes frame, std::uint64_t tag) {
 }
 
 void SocketConnection::write(Bytes header, Bytes body, std::uint64_t tag) {
+  // A large frame goes at once, so that waiting for the senders never looks like a slow reader.
+  if (port_.senders && phase_ == Phase::open && (is_enlisted_ || queued_bytes() == 0)) {
+    constexpr std::size_t kMostGathered = 4096;
+    queue_.push(header, body, tag, 0);
+    if (queued_bytes() > kMostGathered) return flush();
+    if (!std::exchange(is_enlisted_, true)) port_.senders->enlist(*this);
+    return;
+  }
   if (queued_bytes() > 0) return queue_.push(header, body, tag, 0);
   if (tls_) {
     queue_.push(header, body, tag, 0);
@@ -204,27 +232,39 @@ void SocketConnection::write(Bytes header, Bytes body, std::uint64_t tag) {
 }
 
 void SocketConnection::wait_for_room() {
-  socket_.when_ready(Descriptor::kWrite, [this] {
-    flush();
-    if (phase_ == Phase::closing) continue_closing();
-    if (phase_ == Phase::open && queued_bytes() == 0) handler_->on_drained();
-  });
+  socket_.when_ready(Descriptor::kWrite, [this] { go_on_sending(); });
+}
+
+void SocketConnection::go_on_sending() {
+  flush();
+  if (phase_ == Phase::closing) continue_closing();
+  if (phase_ == Phase::open && queued_bytes() == 0) handler_->on_drained();
 }
 
 void SocketConnection::flush() {
-  while (queued_bytes() > 0) {
-    if (!flush_once()) return wait_for_room();
+  pour();
+  if (!send_failure_.empty()) return fail(send_failure_);
+  if (queued_bytes() > 0) wait_for_room();
+}
+
+void SocketConnection::pour() {
+  while (queued_bytes() > 0 && send_failure_.empty() && pour_once()) {
   }
 }
 
-bool SocketConnection::flush_once() {
+void SocketConnection::finish_pouring() {
+  is_enlisted_ = false;
+  go_on_sending();
+}
+
+bool SocketConnection::pour_once() {
   std::array<Bytes, kMostPieces> pieces;
   const std::size_t count = queue_.peek(pieces);
   const Clock::time_point queued_at = count > 0 ? queue_.oldest_time() : Clock::now();
   if (tls_ && tls_->output().empty()) {
     const Bytes record = pieces[0].first(std::min(pieces[0].size(), kRecordBytes));
     if (!tls_->encrypt(record)) {
-      fail("TLS: cannot encrypt");
+      send_failure_ = "TLS: cannot encrypt";
       return false;
     }
     queue_.consume(record.size());
@@ -233,7 +273,7 @@ bool SocketConnection::flush_once() {
                              : send_some(socket_.number(), std::span(pieces).first(count));
   tls_ ? tls_->consume_output(sent.bytes) : queue_.consume(sent.bytes);
   note_sent(sent.bytes, queued_at);
-  if (sent.error != 0) fail(error_text(sent.error));
+  if (sent.error != 0) send_failure_ = error_text(sent.error);
   return sent.bytes > 0;
 }
 

@@ -8,6 +8,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,7 @@
 #include "net/frame_reader.h"
 #include "net/listener.h"
 #include "net/send_queue.h"
+#include "net/senders.h"
 #include "net/socket.h"
 #include "net/tls.h"
 #include "net/websocket.h"
@@ -30,13 +32,19 @@ struct Port {
   EventLoop& loop;
   ListenerOptions options;
   AcceptHandler on_accept;
-  std::optional<TlsIdentity> tls;
+  // Another thread may replace the identity.
+  std::shared_ptr<const TlsIdentity> tls;
+  std::mutex tls_mutex;
+  std::optional<Senders> senders;
   bool is_loopback = false;
   // Destroys the connection.
   std::function<void(SocketConnection&)> release;
   // There is one read at a time, so an idle connection needs no buffer of its own.
   alignas(kFrameAlignment) std::array<std::uint8_t, std::size_t{64} * 1024> received;
 
+  void load_tls();
+  // It returns null on a port without TLS.
+  std::unique_ptr<TlsSession> begin_tls();
   void report(std::string_view peer, std::string_view why) const {
     if (options.on_refused) options.on_refused(peer, why);
   }
@@ -44,7 +52,7 @@ struct Port {
 
 class SocketConnection final : public Connection {
  public:
-  SocketConnection(Port& port, Accepted accepted, bool is_surplus);
+  SocketConnection(Port& port, Accepted accepted, std::uint64_t number, bool is_surplus);
 
   void send(Bytes frame, std::uint64_t tag) override;
   std::size_t queued_bytes() const override;
@@ -61,6 +69,14 @@ class SocketConnection final : public Connection {
   bool is_websocket() const override { return websocket_ != nullptr; }
   bool is_tls() const override { return tls_ != nullptr; }
 
+  // These are for Senders. The first writes what the kernel takes and leaves the loop alone, so
+  // another thread may call it. The second then does what follows from that.
+  void pour();
+  void finish_pouring();
+  bool is_enlisted() const { return is_enlisted_; }
+
+  std::uint64_t number() const { return number_; }
+  bool is_closed() const { return phase_ == Phase::closed; }
   bool has_handler() const { return handler_ != nullptr; }
   // It came when the listener was full, and is here only to be told so.
   bool is_surplus() const { return is_surplus_; }
@@ -85,7 +101,8 @@ class SocketConnection final : public Connection {
   void note_sent(std::size_t bytes, Clock::time_point queued_at);
   void wait_for_room();
   void flush();
-  bool flush_once();
+  bool pour_once();
+  void go_on_sending();
 
   void watch_deadlines();
   void check_deadlines();
@@ -97,10 +114,13 @@ class SocketConnection final : public Connection {
 
   Port& port_;
   Descriptor socket_;
+  std::uint64_t number_;
   Phase phase_ = Phase::sniffing;
   std::unique_ptr<TlsSession> tls_;
   std::unique_ptr<WebSocketReader> websocket_;
   SendQueue queue_;
+  bool is_enlisted_ = false;
+  std::string send_failure_;
   // A stretch is some bytes that the kernel took, and may still hold.
   struct Stretch {
     std::uint64_t end = 0;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "core/base64.h"
@@ -68,20 +69,45 @@ std::uint64_t id_of(const Json& value) {
   return std::from_chars(text.data(), end, id).ptr == end ? id : 0;
 }
 
-std::int64_t seconds_of(const Json& number) {
+std::optional<double> number_of(const Json& value) {
+  if (value.is_number()) return value.get<double>();
+  if (!value.is_string()) return std::nullopt;
+  const auto& text = value.get_ref<const std::string&>();
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const bool is_whole = error == std::errc() && end == text.data() + text.size();
+  return is_whole && std::isfinite(number) ? std::optional(number) : std::nullopt;
+}
+
+std::optional<std::int64_t> seconds_of(const Json& value) {
   constexpr double kFarthest = 9e18;
-  return static_cast<std::int64_t>(std::clamp(number.get<double>(), -kFarthest, kFarthest));
+  const std::optional<double> number = number_of(value);
+  if (!number) return std::nullopt;
+  return static_cast<std::int64_t>(std::clamp(*number, -kFarthest, kFarthest));
+}
+
+bool names(const Json& audiences, std::string_view audience) {
+  const auto is_it = [&](const Json& name) {
+    return name.is_string() && name.get_ref<const std::string&>() == audience;
+  };
+  return audiences.is_array() ? std::any_of(audiences.begin(), audiences.end(), is_it)
+                              : is_it(audiences);
 }
 
 TokenCheck refuse(std::string why) { return {.refusal = std::move(why)}; }
 
-TokenCheck read_claims(Json body, std::int64_t now) {
+TokenCheck read_claims(Json body, std::int64_t now, std::string_view audience) {
+  constexpr std::int64_t kLeewaySeconds = 60;
   if (!body.is_object()) return refuse("the token's claims are not a JSON object");
-  TokenClaims claims;
-  if (!body["exp"].is_number()) return refuse("the token needs \"exp\", in seconds since 1970");
-  claims.expires_at = seconds_of(body["exp"]);
+  if (!audience.empty() && !names(body["aud"], audience)) {
+    return refuse("the token's \"aud\" does not name this server");
+  }
+  TokenClaims claims{.audience = std::string(audience)};
+  const std::optional<std::int64_t> expiry = seconds_of(body["exp"]);
+  if (!expiry) return refuse("the token needs \"exp\", in seconds since 1970");
+  claims.expires_at = *expiry;
   if (now >= claims.expires_at) return {.refusal = "the token has expired", .expired = true};
-  if (body.contains("nbf") && (!body["nbf"].is_number() || now < seconds_of(body["nbf"]))) {
+  if (body.contains("nbf") && now < seconds_of(body["nbf"]).value_or(INT64_MAX) - kLeewaySeconds) {
     return refuse("the token is not valid yet (\"nbf\")");
   }
   if (has_text(body, "role", "host")) {
@@ -97,7 +123,7 @@ TokenCheck read_claims(Json body, std::int64_t now) {
     if (claims.player == 0U) return refuse("the token's \"player\" is not an id");
   }
   if (body.contains("radius")) {
-    const double radius = body["radius"].is_number() ? body["radius"].get<double>() : 0;
+    const double radius = number_of(body["radius"]).value_or(0);
     if (radius > 0 && radius <= limits::kRange) claims.radius = static_cast<float>(radius);
     if (!(claims.radius > 0.0F)) {
       return refuse(
@@ -113,6 +139,7 @@ TokenCheck read_claims(Json body, std::int64_t now) {
 std::string mint_token(const TokenClaims& claims, std::string_view secret) {
   if (secret.empty()) throw InputError("the secret is empty");
   if (!is_valid_utf8(claims.world)) throw InputError("the world's name is not UTF-8");
+  if (!is_valid_utf8(claims.audience)) throw InputError("the audience is not UTF-8");
   Json body;
   body["exp"] = claims.expires_at;
   body["role"] = claims.role == TokenRole::host ? "host" : "observer";
@@ -120,6 +147,7 @@ std::string mint_token(const TokenClaims& claims, std::string_view secret) {
   if (claims.player) body["player"] = *claims.player;
   if (claims.player > kLargestExactId) body["player"] = std::to_string(*claims.player);
   if (claims.radius) body["radius"] = *claims.radius;
+  if (!claims.audience.empty()) body["aud"] = claims.audience;
   std::string token =
       to_base64_url(R"({"alg":"HS256","typ":"JWT"})") + '.' + to_base64_url(body.dump());
   token += '.' + signature_of(token, secret);
@@ -128,7 +156,8 @@ std::string mint_token(const TokenClaims& claims, std::string_view secret) {
   return token;
 }
 
-TokenCheck check_token(std::string_view token, std::string_view secret, std::int64_t now) {
+TokenCheck check_token(std::string_view token, std::string_view secret, std::int64_t now,
+                       std::string_view audience) {
   if (secret.empty()) return refuse("the server has no secret to check a token with");
   if (token.empty()) return refuse("a token is needed");
   if (token.size() > kMaxTokenBytes) {
@@ -142,9 +171,10 @@ TokenCheck check_token(std::string_view token, std::string_view secret, std::int
   if (!has_text(header, "alg", "HS256")) return refuse("the token must be signed with HS256");
   if (header.contains("crit")) return refuse("the token needs an unknown extension (\"crit\")");
   if (!is_signed(token.substr(0, body_end), token.substr(body_end + 1), secret)) {
-    return refuse("the token's signature is wrong");
+    return {.refusal = "the token's signature is wrong", .has_wrong_signature = true};
   }
-  return read_claims(decode(token.substr(header_end + 1, body_end - header_end - 1)), now);
+  return read_claims(decode(token.substr(header_end + 1, body_end - header_end - 1)), now,
+                     audience);
 }
 
 }  // namespace mobmind::net

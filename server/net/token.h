@@ -7,7 +7,9 @@
 //   player  optional: the id of the only player whose surroundings may be seen, as a number or as a
 //           string of digits
 //   radius  optional, only with player: the most metres around that player
-//   nbf     optional: not valid before
+//   nbf     optional: not valid before, with a minute of leeway for clocks that differ
+//   aud     required by a server that has an audience: that name, or a list that holds it
+// A number may be written as text, as .NET does.
 // Other claims are ignored.
 
 #include <cstddef>
@@ -33,6 +35,7 @@ struct TokenClaims {
   std::string world;
   std::optional<std::uint64_t> player;
   std::optional<float> radius;
+  std::string audience;
 
   bool allows_world(std::string_view name) const { return world == kEveryWorld || world == name; }
   bool operator==(const TokenClaims&) const = default;
@@ -45,12 +48,15 @@ struct TokenCheck {
   std::string refusal;
   // It is genuine but too old.
   bool expired = false;
+  // Another secret may have signed it.
+  bool has_wrong_signature = false;
 };
 
 // It throws InputError for an empty secret, or for claims that check_token() would refuse.
 std::string mint_token(const TokenClaims& claims, std::string_view secret);
 
-// `now` is in seconds since 1970. It never throws.
-TokenCheck check_token(std::string_view token, std::string_view secret, std::int64_t now);
+// `now` is in seconds since 1970, and an empty audience takes any. It never throws.
+TokenCheck check_token(std::string_view token, std::string_view secret, std::int64_t now,
+                       std::string_view audience = {});
 
 }  // namespace mobmind::net

@@ -102,6 +102,8 @@ void Replicator::take_entity_event(const Event& event) {
   } else if (const auto* moved = body_as<event::PlayerMoved>(event)) {
     hide_distant_jump(slot, event.entity, moved->at);
     moved_players_.push_back(event.entity);
+  } else if (body_as<event::PlayerLeft>(event) != nullptr) {
+    moved_players_.push_back(event.entity);
   } else if (const auto* profile = body_as<event::ProfileChanged>(event);
              profile != nullptr && profile->hidden != mirror_.entity(slot).hidden) {
     mirror_.apply(event);
@@ -243,11 +245,11 @@ void Replicator::follow_players() {
     const auto found = followers_.find(player);
     if (found == followers_.end()) continue;
     const std::optional<Vec3> at = mirror_.player_position(player);
-    if (!at) continue;
     for (View* view : found->second) {
-      if (view->region.empty() || glm::distance(view->region.min, flat(*at)) > kFollowSlack) {
-        move_region(*view, region_for(view->subscription));
-      }
+      const bool moves =
+          at ? view->region.empty() || glm::distance(view->region.min, flat(*at)) > kFollowSlack
+             : view->subscription.ends_with_player;
+      if (moves) move_region(*view, region_for(view->subscription));
     }
   }
   moved_players_.clear();

@@ -41,6 +41,9 @@ struct Subscription {
   // This is in bytes a second, and 0 is no limit.
   std::uint32_t budget = 0;
 
+  // Its interest is empty once the followed player has left, or it would spy on that place.
+  bool ends_with_player = false;
+
   bool operator==(const Subscription&) const = default;
 };
 

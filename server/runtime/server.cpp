@@ -18,7 +18,7 @@ constexpr std::chrono::seconds kFarewell{1};
 // This is how many seconds it goes on trying an archive that fails.
 constexpr double kStopPatience = 2;
 
-net::ListenerOptions listener_options(NetworkContext& context) {
+net::ListenerOptions listener_options(NetworkContext& context, int workers) {
   const Settings& settings = context.settings;
   net::ListenerOptions options;
   options.address = settings.address;
@@ -27,6 +27,7 @@ net::ListenerOptions listener_options(NetworkContext& context) {
   options.tls_key_file = settings.tls_key_file;
   options.allowed_origins = settings.allowed_origins;
   options.max_connections = settings.max_connections;
+  options.io_threads = settings.io_threads != 0 ? settings.io_threads : workers / 2;
   options.max_frame_bytes = settings.max_observer_frame_bytes;
   options.handshake_timeout = milliseconds_of(settings.handshake_timeout);
   options.send_buffer_bytes = settings.send_buffer_bytes;
@@ -96,7 +97,8 @@ struct Server::Parts {
   }
 
   HttpSources http_sources(const Metrics& metrics) {
-    HttpSources sources{directory, stats.reload_errors, listener.port(),
+    HttpSources sources{access, directory, stats.reload_errors,
+                        settings.public_port != 0 ? settings.public_port : listener.port(),
                         [this] { return ready && !stopping; }};
     if (metrics) sources.metrics = [this, metrics] { return metrics(stats); };
     return sources;
@@ -145,6 +147,7 @@ struct Server::Parts {
   std::atomic<bool> has_opened = false;
   std::atomic<bool> ready = false;
   std::atomic<bool> stopping = false;
+  Access access{settings};
   Directory directory;
   net::EventLoop loop;
   const int threads;
@@ -158,8 +161,9 @@ struct Server::Parts {
   WorldRegistry worlds{context, builder, directory, transfers, writer.get()};
   RequestRouter requests{context, worlds, *placement, transfers};
   SessionRegistry sessions{context};
-  const Services services{context, sessions, worlds, *placement, requests};
-  net::Listener listener{loop, listener_options(context), std::bind_front(&Parts::accept, this)};
+  const Services services{context, access, sessions, worlds, *placement, requests};
+  net::Listener listener{loop, listener_options(context, threads),
+                         std::bind_front(&Parts::accept, this)};
   HttpServer http;
   std::thread network;
 };
@@ -221,6 +225,15 @@ void Server::reload() {
   parts_->loop.post([this] { parts_->worlds.reload({}); });
 }
 
+void Server::set_secrets(std::string first, std::string second) {
+  parts_->access.set_secrets(std::move(first), std::move(second));
+}
+
+void Server::reload_tls() {
+  parts_->listener.reload_tls();
+  parts_->http.reload_tls();
+}
+
 int Server::port() const { return parts_->listener.port(); }
 
 int Server::http_port() const { return parts_->http.port(); }
@@ -234,7 +247,12 @@ bool Server::inspect(const std::string& world, const std::function<void(const Wo
     const WorldStream* stream = parts_->worlds.find_world(world);
     if (stream == nullptr || stream->is_leaving) return finish(false);
     parts_->ticker.visit(stream->info.epoch, [&visit, finish](RunningWorld& running) {
-      visit(running.world());
+      try {
+        visit(running.world());
+      } catch (const std::exception&) {
+        finish(false);
+        throw;
+      }
       finish(true);
     });
   });

@@ -39,12 +39,16 @@ class Server {
   // It reads every template's archetypes again, in the background.
   void reload();
 
+  // These two are for later connections. The second throws InputError, and then changes nothing.
+  void set_secrets(std::string first, std::string second);
+  void reload_tls();
+
   int port() const;
   int http_port() const;
   const Stats& stats() const;
 
   // It calls `visit` between two ticks and waits for it. It returns false if there is no such
-  // world.
+  // world, or if `visit` throws, which fails the world.
   bool inspect(const std::string& world, const std::function<void(const World&)>& visit);
 
  private:

@@ -20,8 +20,16 @@ struct Settings {
   std::string address = "127.0.0.1";
   int port = 7777;
   int http_port = 7780;
+  // This is the port as clients outside a container see it, or 0 if that is the same.
+  int public_port = 0;
+  // With 0, there is one for every two workers.
+  int io_threads = 0;
   // An empty secret lets everyone in.
   std::string secret;
+  // Its tokens are accepted too, while one secret replaces another.
+  std::string second_secret;
+  std::string audience;
+  bool end_on_expiry = false;
   std::string tls_certificate_file;
   std::string tls_key_file;
   std::vector<std::string> allowed_origins;
@@ -46,6 +54,7 @@ struct Settings {
   std::size_t max_connections = 16'384;
   replication::Limits replication;
   std::size_t max_resyncs = 3;
+  double resync_window = 60;
   // This bounds all queues and histories together. With 0, the memory at hand decides.
   std::size_t max_total_queue_bytes = 0;
 

@@ -103,6 +103,7 @@ struct Stats {
   ReloadErrors reload_errors;
 
   store::Counters recording;
+  Count failed_worlds{0};
   Count recoveries{0};
   Count inexact_recoveries{0};
 

@@ -77,6 +77,11 @@ class Archive {
   // Both are empty if there is none. A journal may end in a part of an append.
   virtual std::string read_checkpoint(const std::string& world, SegmentId segment) = 0;
   virtual std::string read_journal(const std::string& world, SegmentId segment) = 0;
+  // This leaves out the first `offset` bytes, which a reader that follows a live journal has.
+  virtual std::string read_journal_from(const std::string& world, SegmentId segment,
+                                        std::uint64_t offset) {
+    return read_journal(world, segment).erase(0, offset);
+  }
 
   // There is at most one for each world, so that all of them can share one wait.
   virtual void append(std::span<Append> appends) = 0;

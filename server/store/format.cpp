@@ -42,15 +42,15 @@ std::uint64_t checksum_of(std::string_view record) {
   return XXH3_64bits(record.data(), record.size());
 }
 
-void pack(std::string_view plain, std::string& out) {
+std::string pack(std::string_view plain) {
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
                                                                                   &ZSTD_freeCCtx);
-  const std::size_t start = out.size();
-  out.resize(start + ZSTD_compressBound(plain.size()));
-  const std::size_t size = ZSTD_compressCCtx(context.get(), out.data() + start, out.size() - start,
+  std::string packed(ZSTD_compressBound(plain.size()), '\0');
+  const std::size_t size = ZSTD_compressCCtx(context.get(), packed.data(), packed.size(),
                                              plain.data(), plain.size(), kCompressionLevel);
   if (ZSTD_isError(size) != 0) throw std::runtime_error(ZSTD_getErrorName(size));
-  out.resize(start + size);
+  packed.resize(size);
+  return packed;
 }
 
 std::string unpack(std::string_view packed) {
@@ -63,9 +63,9 @@ std::string unpack(std::string_view packed) {
   return plain;
 }
 
-std::string seal(Magic magic, const Header& header, std::string_view plain) {
+std::string seal(Magic magic, const Header& header, std::string_view packed) {
   std::string record(sizeof(Envelope), '\0');
-  if (!plain.empty()) pack(plain, record);
+  record += packed;
   Envelope envelope{
       .magic = magic,
       .packed_bytes = record.size() - sizeof(Envelope),
@@ -123,13 +123,16 @@ NewerFormat::NewerFormat(const std::string& place, std::uint64_t version)
                              "format {}, and has left it as it is",
                              version, kFormatVersion)) {}
 
+std::string pack_body(const Checkpoint& checkpoint) { return pack(encode_named(checkpoint)); }
+
 std::string encode(const Checkpoint& checkpoint) {
-  return seal(kCheckpointMagic, checkpoint.header, encode_named(checkpoint));
+  return seal(kCheckpointMagic, checkpoint.header,
+              checkpoint.await_body ? checkpoint.await_body() : pack_body(checkpoint));
 }
 
 std::string encode(const Block& block) {
   const bool is_idle = block.hosts.empty() && block.ticks.empty() && block.outcomes.empty();
-  return seal(kBlockMagic, block.header, is_idle ? "" : encode_named(block));
+  return seal(kBlockMagic, block.header, is_idle ? "" : pack(encode_named(block)));
 }
 
 void refuse_newer(std::string_view start, const std::string& place) {

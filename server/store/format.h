@@ -18,6 +18,9 @@ class NewerFormat : public InputError {
   NewerFormat(const std::string& place, std::uint64_t version);
 };
 
+// This is all of a checkpoint but its header, compressed.
+std::string pack_body(const Checkpoint& checkpoint);
+// The first throws ArchiveError if its body was to come from elsewhere, and does not.
 std::string encode(const Checkpoint& checkpoint);
 std::string encode(const Block& block);
 

@@ -8,6 +8,9 @@
 
 namespace mobmind::store {
 
+// A world with this many mobs takes too long to save or load to stand still meanwhile.
+inline constexpr std::size_t kLargeWorld = 10'000;
+
 struct Limits {
   double sync_interval = 0.2;
   double checkpoint_interval = 30;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace mobmind::store {
@@ -79,6 +80,17 @@ void RecordingReader::report_rest() {
   report_(fmt::format("{}: the journal has a torn tail; the {} bytes after tick {} are cut off",
                       place(), rest.size(), next_tick_ - 1));
   torn_ends_.emplace_back(segment(), read_bytes_);
+}
+
+// A later segment begins only once this one is whole, so the list must be read first.
+void RecordingReader::refresh() {
+  const SegmentId open_segment = segment();
+  std::vector<Segment> latest = archive_.segments(world_);
+  const auto found = std::ranges::find(latest, open_segment, &Segment::id);
+  if (found == latest.end()) throw ArchiveError(Fault::later, place() + " has been pruned");
+  index_ = found - latest.begin();
+  segments_ = std::move(latest);
+  journal_ += archive_.read_journal_from(world_, open_segment, journal_.size());
 }
 
 bool RecordingReader::follow() {

@@ -24,6 +24,8 @@ class RecordingReader {
 
   // It returns nothing at the end of the open segment.
   std::optional<Block> next_block();
+  // It reads what has been added to the recording since it last looked.
+  void refresh();
   // It moves to the later segment that carries this one on, if there is one.
   bool follow();
 

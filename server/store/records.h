@@ -3,6 +3,7 @@
 // This is what a recording holds. Fields are stored under these names: add some, but never rename
 // one.
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -144,6 +145,8 @@ struct Checkpoint {
   // These are the two halves of a SavedWorld.
   std::string essentials;
   std::string image;
+  // If this is set, those two are empty, and it waits for the whole of pack_body() from elsewhere.
+  std::function<std::string()> await_body;
   MOBMIND_FIELDS(template_name, stepped, starting_seed, fingerprint, texts, reloaded_texts, hosts,
                  owners, moves, outcomes, instance, max_entities, essentials, image)
 };

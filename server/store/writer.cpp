@@ -92,13 +92,17 @@ void encode_once(PendingAppend& append) {
   }
 }
 
+Marks marks_of(const Checkpoint& checkpoint) {
+  Marks marks{{kOutcomes, checkpoint.outcomes.last_number}, {kMover, checkpoint.header.end_tick}};
+  for (const SavedHost& host : checkpoint.hosts) marks[host.id] = host.last_sequence;
+  return marks;
+}
+
 void encode_once(PendingCheckpoint& pending) {
   const std::unique_ptr<Checkpoint> checkpoint = std::move(pending.checkpoint);
   if (!checkpoint) return;
   pending.bytes = encode(*checkpoint);
-  for (const SavedHost& host : checkpoint->hosts) pending.marks[host.id] = host.last_sequence;
-  pending.marks[kOutcomes] = checkpoint->outcomes.last_number;
-  pending.marks[kMover] = checkpoint->header.end_tick;
+  pending.marks = marks_of(*checkpoint);
 }
 
 template <class Action>
@@ -176,13 +180,18 @@ void Writer::wake() {
 }
 
 std::shared_ptr<Recording> Writer::open(std::string world, SegmentId last_segment, Checkpoint first,
-                                        Listener listener) {
+                                        bool follows_durable, Listener listener) {
   auto recording = std::make_shared<Recording>();
   recording->world = std::move(world);
   recording->listener = std::move(listener);
   recording->last_segment = last_segment;
   const Lock lock(mutex_);
-  queue_checkpoint(*recording, std::move(first));
+  if (follows_durable) {
+    calls_.push_back(std::exchange(recording->listener.opened, nullptr));
+    calls_.emplace_back(std::bind_front(recording->listener.durable, marks_of(first)));
+    wake();
+  }
+  queue_checkpoint(*recording, std::move(first), !follows_durable);
   recordings_.push_back(recording);
   return recording;
 }
@@ -272,10 +281,10 @@ void Writer::add_checkpoint(Recording& recording, Checkpoint checkpoint) {
   Block* last = open_block(recording);
   if (last != nullptr) last->header.state_hash = checkpoint.header.state_hash;
   checkpoint.header.follows = last != nullptr ? recording.last_segment : 0;
-  queue_checkpoint(recording, std::move(checkpoint));
+  queue_checkpoint(recording, std::move(checkpoint), recording.queue.empty());
 }
 
-void Writer::queue_checkpoint(Recording& recording, Checkpoint checkpoint) {
+void Writer::queue_checkpoint(Recording& recording, Checkpoint checkpoint, bool is_base) {
   const Header header = checkpoint.header;
   recording.epoch = header.epoch;
   recording.next_tick = header.end_tick;
@@ -285,10 +294,10 @@ void Writer::queue_checkpoint(Recording& recording, Checkpoint checkpoint) {
   recording.queue.push_back({.id = ++recording.last_segment,
                              .follows = header.follows,
                              .checkpoint = std::make_unique<Checkpoint>(std::move(checkpoint)),
-                             .is_base = recording.queue.empty()});
+                             .is_base = is_base});
   // Even without a tick, the journal must say which segment it follows.
   open_block(recording);
-  if (recording.queue.back().is_base) wake();
+  if (is_base) wake();
 }
 
 bool Writer::is_ready_for_checkpoint(const Recording& recording) {
@@ -495,17 +504,29 @@ void Writer::run_chores() {
   }
 }
 
+// Its bytes never came. The journal goes on without it, unless it had nothing else to start from.
+void Writer::give_up_checkpoint(Recording& recording, const ArchiveError& error) {
+  ++counters_.failures;
+  complain(
+      fmt::format("a checkpoint of world {} is lost: {}", quote(recording.world), error.what()));
+  if (recording.checkpoint->is_base) drop_queue(recording);
+  recording.checkpoint.reset();
+  recording.next_chore = Clock::now() + kRetryInterval;
+}
+
 void Writer::store_checkpoint(Recording& recording, Lock& lock) {
   PendingCheckpoint& pending = *recording.checkpoint;
   std::optional<ArchiveError> failure = attempt(lock, [&] {
     encode_once(pending);
     archive_.put_checkpoint(recording.world, pending.segment, pending.bytes);
   });
-  recording.is_chore_failing = failure.has_value();
-  if (failure) note_failure(recording, *failure);
+  const bool was_made = !pending.bytes.empty();
+  recording.is_chore_failing = failure && was_made;
+  if (recording.is_chore_failing) note_failure(recording, *failure);
   if (recording.listener.opened && recording.is_writing()) {
     calls_.push_back(std::exchange(recording.listener.opened, nullptr));
   }
+  if (!was_made) return give_up_checkpoint(recording, *failure);
   if (failure) {
     recording.next_chore = Clock::now() + kRetryInterval;
     return;

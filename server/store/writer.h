@@ -30,8 +30,8 @@ class Writer {
 
   // These are called on the writer's threads.
   struct Listener {
-    // It is called once, after the first attempt to store the first checkpoint, unless that is
-    // fenced.
+    // It is called once: after the first attempt to store the first checkpoint unless that is
+    // fenced, or at once if that is not needed.
     std::function<void()> opened;
     std::function<void(const Marks&)> durable;
     // Ticks were dropped, and the archive is taking writes again.
@@ -46,9 +46,9 @@ class Writer {
   void stop();
 
   // Its segments come after `last_segment`. The header of `first` gives the epoch, and says which
-  // segment it carries on.
+  // segment it carries on. If all of that one is durable, the journal need not wait for `first`.
   std::shared_ptr<Recording> open(std::string world, SegmentId last_segment, Checkpoint first,
-                                  Listener listener);
+                                  bool follows_durable, Listener listener);
 
   // The next tick has run.
   void add_tick(Recording& recording, std::vector<Input> inputs, std::uint64_t max_entities,
@@ -82,7 +82,8 @@ class Writer {
 
   // These need the lock.
   Block* open_block(Recording& recording);
-  void queue_checkpoint(Recording& recording, Checkpoint checkpoint);
+  void queue_checkpoint(Recording& recording, Checkpoint checkpoint, bool is_base);
+  void give_up_checkpoint(Recording& recording, const ArchiveError& error);
   void count_in(Recording& recording, std::size_t bytes);
   void drop_queue(Recording& recording);
   void wake();

@@ -14,6 +14,17 @@ namespace {
 
 using Placements = std::vector<Assignment>;
 
+TEST(Receipts, TellALostRaceAndAFullStreamFromAnOutage) {
+  const auto refusal = [](int code) {
+    return parse_receipt(R"({"error":{"err_code":)" + std::to_string(code) + "}}");
+  };
+  EXPECT_TRUE(refusal(10071).is_conflict);
+  EXPECT_TRUE(refusal(10164).is_conflict);
+  EXPECT_TRUE(refusal(10077).is_out_of_room);
+  EXPECT_FALSE(refusal(10008).is_conflict || refusal(10008).is_out_of_room);
+  EXPECT_EQ(refusal(10008).error, "the broker refused: error 10008");
+}
+
 class Placing : public ::testing::Test {
  protected:
   Stored<NodeRecord>& add_node(const std::string& name, std::uint32_t threads = 1) {

@@ -1,4 +1,5 @@
-mobmind_test(network SOURCES guard_test.cpp host_test.cpp replica_test.cpp rig.cpp schema_test.cpp
+mobmind_test(network SOURCES bad_days_test.cpp guard_test.cpp host_test.cpp replica_test.cpp
+             rig.cpp schema_test.cpp
              thin_test.cpp LIBRARIES mobmind_runtime mobmind_client)
 
 add_test(NAME network.schema_conforms_to_version_1

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "content/loading/world_loader.h"
+#include "store/folder.h"
 
 namespace mobmind::testing {
 
@@ -87,12 +88,14 @@ void wait_until(client::Loop& loop, const std::function<bool()>& done) {
   }
 }
 
-Rig::Rig(const runtime::Settings& settings, const std::string& world) {
+Rig::Rig(const runtime::Settings& settings, const std::string& world, bool is_recorded) {
   const auto note = [this](std::string_view line) {
     const std::lock_guard lock(log_mutex_);
     log_.append(line).push_back('\n');
   };
-  server_ = std::make_unique<runtime::Server>(settings, workers_, runtime::Log{note, note});
+  server_ = std::make_unique<runtime::Server>(
+      settings, workers_, runtime::Log{note, note, note}, nullptr,
+      is_recorded ? store::open_folder(folder_.path() / "data") : nullptr);
   server_->start({WorldLoader(workers_).load(folder_.write("arena.toml", world))});
 }
 

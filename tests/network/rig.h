@@ -29,7 +29,7 @@ void wait_until(client::Loop& loop, const std::function<bool()>& done);
 class Rig {
  public:
   explicit Rig(const runtime::Settings& settings = test_settings(),
-               const std::string& world = arena());
+               const std::string& world = arena(), bool is_recorded = false);
 
   runtime::Server& server() { return *server_; }
   const runtime::Stats& stats() const { return server_->stats(); }

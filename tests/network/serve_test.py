@@ -13,6 +13,8 @@ import subprocess
 import tempfile
 import time
 import unittest
+from contextlib import suppress
+from http import HTTPStatus
 from pathlib import Path
 
 from serving import PATIENCE, Routes, block_until, environment, get
@@ -33,14 +35,14 @@ level.rows = """
 '''
 
 
-def signed(claims: dict[str, object]) -> str:
+def signed(claims: dict[str, object], secret: str = SECRET) -> str:
     """A token as any backend would make it, without the server's code."""
 
     def encoded(data: bytes) -> str:
         return base64.urlsafe_b64encode(data).decode().rstrip("=")
 
     text = ".".join(encoded(json.dumps(part).encode()) for part in ({"alg": "HS256"}, claims))
-    return f"{text}.{encoded(hmac.digest(SECRET.encode(), text.encode(), hashlib.sha256))}"
+    return f"{text}.{encoded(hmac.digest(secret.encode(), text.encode(), hashlib.sha256))}"
 
 
 class ServeTest(unittest.TestCase, Routes):
@@ -50,11 +52,12 @@ class ServeTest(unittest.TestCase, Routes):
         self.world.write_text(ROOM)
         self.log = self.folder / "log"
         self.tls: ssl.SSLContext | None = None
+        self.launcher: list[str] = []
         self.environment = environment(MOBMIND_PORT="0", MOBMIND_HTTP_PORT="0")
 
     def launch(self, *words: str) -> subprocess.Popen[str]:
         server = subprocess.Popen(
-            [PROGRAM, "serve", str(self.world), *words],
+            [*self.launcher, PROGRAM, "serve", str(self.world), *words],
             stdout=subprocess.PIPE,
             stderr=self.enterContext(self.log.open("w")),
             env=self.environment,
@@ -184,19 +187,69 @@ class ServeTest(unittest.TestCase, Routes):
         self.get("/worlds", 401, signed({**claims, "player": 0}))
         self.assertIn("--player", self.run_once("token", "--player", "-1", code=2))
 
-    def test_tls_covers_both_ports(self) -> None:
+    def test_secrets_are_rotated_without_a_restart(self) -> None:
+        first, second = self.folder / "secret", self.folder / "second"
+        first.write_text(SECRET)
+        self.serve("--secret-file", str(first), "--second-secret-file", str(second))
+        claims = {"exp": int(time.time()) + 3600, "role": "observer", "world": "*"}
+        old, new = signed(claims), signed(claims, SECRET.upper())
+        self.get("/worlds", 401, new)
+
+        second.write_text(SECRET.upper())
+        block_until(lambda: get(self.http_port, "/worlds", new)[0] == HTTPStatus.OK)
+        first.write_text("too short")
+        block_until(lambda: "keeping the old secrets" in self.log.read_text())
+        self.get("/worlds", 200, old)
+        second.replace(first)
+        block_until(lambda: get(self.http_port, "/worlds", old)[0] == HTTPStatus.UNAUTHORIZED)
+        self.get("/worlds", 200, new)
+
+    def test_an_audience_is_minted_and_required(self) -> None:
+        self.environment["MOBMIND_SECRET"] = SECRET
+        self.serve("--audience", "mobs")
+        self.get("/worlds", 200, self.run_once("token", "--audience", "mobs").strip())
+        self.get("/worlds", 401, self.run_once("token", "--audience", "shop").strip())
+
+    def make_certificate(self) -> list[str]:
+        """Replaces the last one, trusts only the new one, and returns the flags for it."""
         certificate, key = str(self.folder / "cert.pem"), str(self.folder / "key.pem")
         request = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test"
         request += " -addext subjectAltName=IP:127.0.0.1"
         words = [*request.split(), "-out", certificate, "-keyout", key]
         subprocess.run(words, check=True, capture_output=True)
-        self.serve("--tls-cert", certificate, "--tls-key", key)
         self.tls = ssl.create_default_context(cafile=certificate)
-        self.assertTrue(json.loads(self.get("/config"))["tls"])
-        plain = socket.create_connection(("127.0.0.1", self.port))
-        with self.tls.wrap_socket(plain, server_hostname="127.0.0.1") as link:
-            link.sendall(bytes(4))
-            self.assertIn(b"frame", link.recv(4096))
+        return ["--tls-cert", certificate, "--tls-key", key]
+
+    def test_tls_covers_both_ports_and_takes_a_new_certificate(self) -> None:
+        self.serve(*self.make_certificate(), "--io-threads", "2")
+        for _ in range(2):
+            block_until(lambda: get(self.http_port, "/healthz", tls=self.tls)[0])
+            self.assertTrue(json.loads(self.get("/config"))["tls"])
+            plain = socket.create_connection(("127.0.0.1", self.port))
+            with self.tls.wrap_socket(plain, server_hostname="127.0.0.1") as link:
+                link.sendall(bytes(4))
+                self.assertIn(b"frame", link.recv(4096))
+            self.make_certificate()
+
+    def test_clients_leave_descriptors_for_the_recording_and_the_probes(self) -> None:
+        self.launcher = ["prlimit", "--nofile=200"]
+        data = ["--data", str(self.folder / "data"), "--checkpoint-interval", "0.1"]
+        self.serve(*data, "--handshake-timeout", "600")
+        answers = b""
+        for _ in range(250):
+            link = self.enterContext(socket.create_connection(("127.0.0.1", self.port)))
+            link.sendall(b"\x01")
+            link.settimeout(0.02)
+            with suppress(OSError):
+                answers += link.recv(4096)
+        self.assertIn(b"the server is at its limit", answers)
+        stored = self.metric("checkpoints_total")
+        block_until(lambda: self.metric("checkpoints_total") > stored + 2)
+        self.assertEqual(self.metric("recording_failures_total"), 0)
+
+    def test_a_bad_value_in_the_environment_is_refused(self) -> None:
+        self.environment["MOBMIND_HEARTBEAT"] = "soon"
+        self.assertIn("--heartbeat", self.run_once("serve", str(self.world), code=2))
 
     def test_bad_settings_are_named(self) -> None:
         self.serve()

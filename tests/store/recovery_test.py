@@ -1,7 +1,9 @@
 """What a server with --data has when it starts again."""
 
 import asyncio
+import os
 import signal
+import subprocess
 import unittest
 
 from rig import BOSS, DUMMY, HERO, NEAR_BOSS, Rig, edit, epoch_of, lines_of, play, run, wounds_of
@@ -31,6 +33,26 @@ class RecoveryTest(Rig):
     def assert_fight_goes_on(self, host: m.Client, health: float = 4500) -> None:
         boss = host.replica.entities[BOSS]
         self.assertEqual((boss.health, boss.target), (health, HERO))
+
+    async def test_a_large_world_ticks_on_while_another_process_saves_it(self) -> None:
+        await self.serve("--stepped", "--checkpoint-interval", 0.01, "--hash-ticks", 1)
+        host = await self.connect(subscription=m.subscriptions.nothing())
+        archetype = (await self.connect()).replica.entities[DUMMY].archetype
+        await play(host, 1, *[m.Spawn(archetype=archetype, at=NEAR_BOSS)] * 10_000)
+        saver = None
+        while not saver:
+            await host.step()
+            pgrep = ["pgrep", "--parent", str(self.server.pid)]
+            saver = subprocess.run(pgrep, capture_output=True, check=False).stdout.split()
+
+        os.kill(int(saver[0]), signal.SIGKILL)
+        stored = self.metric("checkpoints_total")
+        while self.metric("checkpoints_total") < stored + 2:
+            await host.step()
+        tick = host.tick
+        await self.wait_recorded(tick)
+        await self.crash_and_serve(host)
+        await self.logged(f"at tick {tick}, exactly")
 
     async def test_kills_and_stops_change_no_event_of_a_scripted_run(self) -> None:
         await self.serve("--stepped")

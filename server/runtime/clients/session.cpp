@@ -45,6 +45,7 @@ Session::Session(const Services& server, net::Connection& connection)
 
 void Session::on_frame(Bytes frame) {
   has_heard_ = true;
+  if (!keeps_its_access()) return;
   ClientMessage message = decode(frame);
   const bool may_come_first = std::holds_alternative<Hello>(message) ||
                               std::holds_alternative<Violation>(message) ||
@@ -54,6 +55,14 @@ void Session::on_frame(Bytes frame) {
   }
   std::visit([this](auto& body) { this->take(body); }, message);
   pace_reading();
+}
+
+// A client that can fetch a fresh token should come back with it, and resume.
+bool Session::keeps_its_access() {
+  if (stage_ != Stage::open) return true;
+  std::optional<Violation> objection = server_.access.objection_to(grant_);
+  if (objection) end({objection->reason, std::move(objection->message), true});
+  return !objection;
 }
 
 void Session::take(Violation& violation) { close(violation.reason, std::move(violation.message)); }
@@ -72,8 +81,7 @@ void Session::take(Pong& pong) {
 void Session::take(Subscription& subscription) {
   if (world_ == nullptr) return close(CloseReason::bad_message, "the lobby has no subscriptions");
   if (!allow_control_message() || !allow(subscription)) return;
-  subscription.repeats_warnings = role_ != Role::host;
-  world_->replicator.subscribe(*view_, subscription);
+  world_->replicator.subscribe(*view_, as_granted(subscription));
   world_->send_pieces_soon();
 }
 
@@ -239,12 +247,13 @@ void Session::on_resync(replication::ResyncCause cause) {
     return context_.log_sparingly(name_ + " starts again from a snapshot: the server is behind");
   }
   const Clock::time_point now = Clock::now();
-  std::erase_if(overflows_, [&](auto when) { return now - when > std::chrono::minutes(1); });
+  std::erase_if(overflows_,
+                [&](auto when) { return seconds_of(now - when) > settings_.resync_window; });
   overflows_.push_back(now);
   stalled_since_ = stalled_since_.value_or(now);
   if (overflows_.size() > settings_.max_resyncs) {
-    return close(CloseReason::slow_reader,
-                 fmt::format("it fell too far behind {} times in a minute", overflows_.size()));
+    return close(CloseReason::slow_reader, fmt::format("it fell too far behind {} times in {} s",
+                                                       overflows_.size(), settings_.resync_window));
   }
   context_.log_sparingly(name_ + " starts again from a snapshot: it is too far behind");
   world_->send_pieces_soon();
@@ -260,7 +269,7 @@ void Session::on_drained() {
 }
 
 std::size_t Session::check_health(Clock::time_point now) {
-  if (stage_ != Stage::open) return queued_bytes();
+  if (stage_ != Stage::open || !keeps_its_access()) return queued_bytes();
   if (stalled_since_ && seconds_of(now - *stalled_since_) > settings_.heartbeat_timeout) {
     close(CloseReason::slow_reader, "it has stopped reading");
   } else if (!has_heard_ || !has_sent_) {
@@ -277,20 +286,25 @@ void Session::on_fault(net::Fault fault, std::string_view detail) {
 }
 
 void Session::close(CloseReason reason, std::string message, std::string address) {
+  end({reason, std::move(message), is_worth_retrying(reason), std::move(address)});
+}
+
+void Session::end(Close farewell) {
   if (stage_ == Stage::closed) return;
+  const CloseReason reason = farewell.reason;
   ++stats_.disconnects[reason];
   if (reason != CloseReason::normal && reason != CloseReason::shutting_down &&
       reason != CloseReason::redirect) {
-    context_.log_sparingly(fmt::format("closed {}: {}: {}", name_, name_of(reason), message));
+    context_.log_sparingly(
+        fmt::format("closed {}: {}: {}", name_, name_of(reason), farewell.message));
   }
-  leave(is_worth_retrying(reason) || reason == CloseReason::replaced);
+  leave(farewell.retry || reason == CloseReason::replaced);
   // The reason must not wait behind batches that the client is too slow to read.
   if (queued_bytes() > settings_.replication.max_queue_bytes / 4 ||
       connection_.lag() > net::Duration::zero()) {
     connection_.drop_unsent();
   }
-  connection_.close(
-      encode(Close{reason, std::move(message), is_worth_retrying(reason), std::move(address)}));
+  connection_.close(encode(std::move(farewell)));
 }
 
 void Session::on_closed(net::CloseCause, std::string_view) {
@@ -306,7 +320,7 @@ void Session::leave(bool resumable) {
   WorldStream* world = std::exchange(world_, nullptr);
   if (world == nullptr) return;
   world->clients.erase(this);
-  if (open_requests_ > 0) context_.ticker.drop_queries(id_);
+  if (open_requests_ > 0) context_.ticker.drop_queries(world->info.epoch, id_);
   if (view_ != nullptr) world->replicator.detach(*std::exchange(view_, nullptr), resumable);
   Host* host = std::exchange(host_, nullptr);
   if (host != nullptr && host->client == this) world->hosts.leave(*host);

@@ -14,6 +14,7 @@ namespace mobmind::runtime {
 // These are the parts of the server that every session calls.
 struct Services {
   NetworkContext& context;
+  const Access& access;
   SessionRegistry& sessions;
   WorldRegistry& worlds;
   Placement& placement;
@@ -57,6 +58,7 @@ class Session final : public net::ConnectionHandler,
   void take(Ping& ping);
   void take(Pong& pong);
   void take(Goodbye& goodbye);
+  bool keeps_its_access();
   bool allow_control_message();
   bool allow(const Subscription& subscription);
   std::size_t queued_bytes() const { return connection_.queued_bytes(); }
@@ -67,10 +69,14 @@ class Session final : public net::ConnectionHandler,
   void send_message(const ServerMessage& message);
   bool is_queue_full() const;
   void pace_reading();
+  void end(Close farewell);
   void leave(bool resumable);
 
   // These are in session_hello.cpp.
   void take(Hello& hello);
+  void take_grant(Grant grant);
+  std::optional<Refused> renew(const std::string& token);
+  Subscription as_granted(Subscription subscription) const;
   void enter(Hello& hello);
   WorldStream* admit_to_world(const Hello& hello);
   void wait_for_world(const std::string& name);
@@ -119,7 +125,7 @@ class Session final : public net::ConnectionHandler,
   // These two cover the time since the last check of health.
   bool has_heard_ = true;
   bool has_sent_ = true;
-  // These are the times when it fell too far behind, in the last minute.
+  // These are the times when it fell too far behind, within Settings::resync_window.
   std::vector<Clock::time_point> overflows_;
   // It is set from such a time until the snapshot that follows it begins.
   std::optional<Clock::time_point> stalled_since_;

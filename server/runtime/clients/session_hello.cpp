@@ -10,9 +10,9 @@ namespace mobmind::runtime {
 void Session::take(Hello& hello) {
   if (stage_ != Stage::greeting) return close(CloseReason::bad_message, "a second Hello");
   if (!hello.client.empty()) name_ += " " + quote(hello.client);
-  std::variant<Violation, Grant> access = check_access(settings_, hello.token);
+  std::variant<Violation, Grant> access = server_.access.check(hello.token);
   if (auto* violation = std::get_if<Violation>(&access)) return take(*violation);
-  grant_ = std::get<Grant>(std::move(access));
+  take_grant(std::get<Grant>(std::move(access)));
   role_ = hello.role;
   if (role_ == Role::host && !grant_.may_host) {
     return close(CloseReason::forbidden, "the token does not allow the role of host");
@@ -20,6 +20,40 @@ void Session::take(Hello& hello) {
   if (!server_.worlds.is_open)
     return close(CloseReason::not_ready, "the server is loading its worlds");
   enter(hello);
+}
+
+void Session::take_grant(Grant grant) {
+  grant_ = std::move(grant);
+  if (!grant_.is_scoped() || grant_.world || std::exchange(context_.has_warned_of_wide_token, true))
+    return;
+  context_.log.warning(fmt::format(
+      "the token of player {} names every world, so it also shows whoever has that id elsewhere",
+      grant_.player));
+}
+
+std::optional<Refused> Session::renew(const std::string& token) {
+  std::variant<Violation, Grant> access = server_.access.check(token);
+  if (const auto* violation = std::get_if<Violation>(&access)) {
+    return Refused{WireRefusal::forbidden, "renew_token.token: " + violation->message};
+  }
+  auto& fresh = std::get<Grant>(access);
+  const bool allows_view =
+      view_ == nullptr || (fresh.allows(view_->subscription) &&
+                           fresh.allows(view_->wanted.value_or(view_->subscription)));
+  if ((role_ == Role::host && !fresh.may_host) || fresh.player != grant_.player || !allows_view ||
+      (world_ != nullptr && !fresh.allows_world(world_->info.name))) {
+    return Refused{WireRefusal::forbidden,
+                   "renew_token.token: it does not allow this connection's role, world, player or "
+                   "subscription"};
+  }
+  take_grant(std::move(fresh));
+  return std::nullopt;
+}
+
+Subscription Session::as_granted(Subscription subscription) const {
+  subscription.repeats_warnings = role_ != Role::host;
+  subscription.ends_with_player = grant_.is_scoped();
+  return subscription;
 }
 
 void Session::enter(Hello& hello) {
@@ -36,8 +70,7 @@ void Session::enter(Hello& hello) {
       .scope_radius = grant_.radius,
       .compact = hello.encoding == replication::Encoding::compact};
   if (hello.lobby) return open(welcome);
-  if (!hello.subscription) hello.subscription = grant_.widest();
-  hello.subscription->repeats_warnings = role_ != Role::host;
+  hello.subscription = as_granted(hello.subscription.value_or(grant_.widest()));
   if (WorldStream* world = admit_to_world(hello)) join(*world, hello, welcome);
 }
 

@@ -25,9 +25,9 @@ bool is_plain_name(std::string_view name) {
 
 // This is what a request counts for against its session's rate.
 double work_of(const RequestBody& body) {
-  // An area is searched on the network thread, and parsing a script is no quicker.
+  // An area is searched on the network thread, and a script or a token is no quicker to read.
   constexpr double kSearch = 20;
-  double work = is_one_of<request::Area>(body) ? kSearch : 1;
+  double work = is_one_of<request::Area, request::RenewToken>(body) ? kSearch : 1;
   if (const auto* run = std::get_if<request::RunCommands>(&body)) {
     for (const Command& command : run->commands) work += static_cast<double>(weight_of(command));
     if (!run->script.empty()) work += kSearch + static_cast<double>(run->script.size());
@@ -57,6 +57,7 @@ std::optional<Refused> Session::check_rights(const Request& asked) const {
     const std::string_view name = std::visit([](const auto& ask) { return ask.kName; }, body);
     return Refused{refusal, fmt::format("{}: {}", name, why)};
   };
+  if (is_one_of<RenewToken>(body)) return std::nullopt;
   const bool is_for_hosts =
       is_one_of<CreateWorld, DestroyWorld, Kick, Step, SetPaused, MoveMob, RunCommands,
                 ReadOutcomes, AcknowledgeOutcomes, request::Reload>(body);
@@ -99,10 +100,15 @@ std::optional<Refused> Session::start(const Caller& caller, Request& asked) {
   using namespace request;
   auto& body = std::get<RequestBody>(asked.body);
   if (const auto* create = std::get_if<CreateWorld>(&body)) return create_world(caller, *create);
+  const Tick tick = world_ != nullptr ? world_->info.tick : 0;
+  if (const auto* renewal = std::get_if<RenewToken>(&body)) {
+    std::optional<Refused> refused = renew(renewal->token);
+    if (!refused) send_reply({id_, {.id = caller.request, .tick = tick}});
+    return refused;
+  }
   if (is_one_of<ListWorlds>(body)) {
     WorldList list = list_worlds();
     work_.spend(static_cast<double>(list.worlds.size()) / 16, Clock::now());
-    const Tick tick = world_ != nullptr ? world_->info.tick : 0;
     send_reply({id_, {.id = caller.request, .tick = tick, .body = std::move(list)}});
     return std::nullopt;
   }

@@ -11,6 +11,7 @@
 #include "net/listener.h"
 #include "net/websocket_handshake.h"
 #include "runtime/clients/access.h"
+#include "runtime/http/http_port.h"
 #include "runtime/http/level_map.h"
 #include "runtime/http/timeline.h"
 #include "runtime/tick/journal_player.h"
@@ -19,7 +20,6 @@ namespace mobmind::runtime {
 
 namespace {
 
-constexpr std::size_t kThreads = 8;
 constexpr const char* kJson = "application/json";
 constexpr const char* kText = "text/plain; charset=utf-8";
 constexpr const char* kNoInspector =
@@ -90,59 +90,52 @@ void send_past(Response& response, const std::function<Timeline::Frames()>& read
   }
 }
 
-std::unique_ptr<httplib::Server> make_server(const Settings& settings) {
-  if (settings.tls_certificate_file.empty()) return std::make_unique<httplib::Server>();
-  return std::make_unique<httplib::SSLServer>(settings.tls_certificate_file.c_str(),
-                                              settings.tls_key_file.c_str());
-}
+// The library parses and routes requests, but is given no socket, since it would block on one.
+class Router : public httplib::Server {
+ public:
+  // It sends no body while it takes itself for stopped.
+  Router() { svr_sock_ = 0; }
+
+  std::string answer(std::string_view head) {
+    httplib::detail::BufferStream stream;
+    stream.write(head.data(), head.size());
+    process(*this, stream);
+    return stream.get_buffer().substr(head.size());
+  }
+
+ private:
+  // Later versions of the library also want the addresses of both ends.
+  template <class Self>
+  static void process(Self& self, httplib::Stream& stream) {
+    bool is_closed = false;
+    if constexpr (requires { self.process_request(stream, true, is_closed, nullptr); }) {
+      self.process_request(stream, true, is_closed, nullptr);
+    } else {
+      self.process_request(stream, "", 0, "", 0, true, is_closed, nullptr);
+    }
+  }
+};
 
 }  // namespace
 
 class HttpServer::Routes {
  public:
   Routes(const Settings& settings, HttpSources sources)
-      : settings_(settings), sources_(std::move(sources)), server_(make_server(settings)) {
+      : settings_(settings), sources_(std::move(sources)) {
     configure();
     add_routes();
-    port_ = settings.http_port;
-    if (port_ == 0) {
-      port_ = server_->bind_to_any_port(settings.address);
-    } else if (!server_->bind_to_port(settings.address, port_)) {
-      port_ = -1;
-    }
-    if (port_ < 0) {
-      throw InputError(fmt::format("cannot listen for HTTP on {}:{} (--http-port): {}",
-                                   settings.address, settings.http_port, std::strerror(errno)));
-    }
-    thread_ = std::thread([this] { server_->listen_after_bind(); });
-    // A stop that came before this would be lost.
-    while (!server_->is_running()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    port_.emplace(settings, std::bind_front(&Router::answer, &router_));
   }
 
-  ~Routes() {
-    server_->stop();
-    thread_.join();
-  }
-
-  int port() const { return port_; }
+  HttpPort& port() { return *port_; }
 
  private:
   void configure() {
-    server_->new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
-    // An idle connection would hold one of the threads.
-    server_->set_keep_alive_max_count(1);
-    server_->set_keep_alive_timeout(2);
-    server_->set_payload_max_length(0);
-    // The library's own choice would let two servers share the port.
-    server_->set_socket_options([](socket_t socket) {
-      const int yes = 1;
-      setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-    });
-    server_->set_pre_routing_handler([this](const HttpRequest& request, Response& response) {
+    router_.set_pre_routing_handler([this](const HttpRequest& request, Response& response) {
       return screen(request, response) ? httplib::Server::HandlerResponse::Unhandled
                                        : httplib::Server::HandlerResponse::Handled;
     });
-    server_->set_error_handler([](const HttpRequest&, Response& response) {
+    router_.set_error_handler([](const HttpRequest&, Response& response) {
       if (response.body.empty()) {
         fail(response, response.status, response.status == 404 ? "no such route" : "bad request");
       }
@@ -181,7 +174,7 @@ class HttpServer::Routes {
   void add_routes() {
     const auto get = [this](const char* path,
                             void (Routes::*route)(const HttpRequest&, Response&)) {
-      server_->Get(path, std::bind_front(route, this));
+      router_.Get(path, std::bind_front(route, this));
     };
     get("/healthz", &Routes::health);
     get("/readyz", &Routes::readiness);
@@ -195,7 +188,7 @@ class HttpServer::Routes {
     std::error_code missing;
     const std::filesystem::path folder = settings_.inspector_dir;
     if (!folder.empty() && std::filesystem::exists(folder / "index.html", missing)) {
-      server_->set_mount_point("/", folder.string());
+      router_.set_mount_point("/", folder.string());
     } else {
       get("/", &Routes::no_inspector);
     }
@@ -210,7 +203,7 @@ class HttpServer::Routes {
       return std::nullopt;
     }
     const std::string header = request.get_header_value("Authorization");
-    const std::variant<Violation, Grant> access = check_access(settings_, bearer_of(header));
+    const std::variant<Violation, Grant> access = sources_.access.check(bearer_of(header));
     if (const auto* violation = std::get_if<Violation>(&access)) {
       response.set_header("WWW-Authenticate", "Bearer");
       fail(response, 401, violation->message);
@@ -339,9 +332,8 @@ class HttpServer::Routes {
   std::mutex maps_mutex_;
   // Only a template has a level, and none is ever dropped, so this cannot grow without end.
   std::map<std::shared_ptr<const Level>, std::string> maps_;
-  std::unique_ptr<httplib::Server> server_;
-  int port_ = 0;
-  std::thread thread_;
+  Router router_;
+  std::optional<HttpPort> port_;
 };
 
 HttpServer::HttpServer(const Settings& settings, HttpSources sources)
@@ -349,6 +341,8 @@ HttpServer::HttpServer(const Settings& settings, HttpSources sources)
 
 HttpServer::~HttpServer() = default;
 
-int HttpServer::port() const { return routes_->port(); }
+int HttpServer::port() const { return routes_->port().number(); }
+
+void HttpServer::reload_tls() { routes_->port().reload_tls(); }
 
 }  // namespace mobmind::runtime

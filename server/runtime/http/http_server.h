@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 
+#include "runtime/clients/access.h"
 #include "runtime/settings.h"
 #include "runtime/stats.h"
 #include "runtime/worlds/directory.h"
@@ -14,6 +15,7 @@ namespace mobmind::runtime {
 
 // This is what the routes show. They read it from their own threads.
 struct HttpSources {
+  const Access& access;
   const Directory& directory;
   const ReloadErrors& reload_errors;
   // This is the port of the protocol.
@@ -30,6 +32,8 @@ class HttpServer {
   ~HttpServer();
 
   int port() const;
+  // It throws InputError.
+  void reload_tls();
 
  private:
   class Routes;

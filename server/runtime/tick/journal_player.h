@@ -36,6 +36,8 @@ class JournalPlayer {
                 const store::Header& header, Options options);
 
   bool has_tick();
+  // The reader has been refreshed, so there may be ticks past the old end.
+  void resume() { has_ended_ = false; }
   // Call it after has_tick() has said yes.
   void step(Frame& frame);
 

@@ -9,7 +9,7 @@
 
 namespace mobmind::runtime {
 
-// Worlds of one rate fall due at the same moments, so that they can step in parallel.
+// Worlds of one rate fall due at the same moments, so that threads wake once for all of them.
 inline Clock::time_point first_due(Clock::time_point now, Clock::duration period) {
   return Clock::time_point((now.time_since_epoch() / period + 1) * period);
 }

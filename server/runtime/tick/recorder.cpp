@@ -51,14 +51,9 @@ void Recorder::meet(const store::NewHost& host) {
 void Recorder::note_pause() { writer_.set_paused(*recording_, info_.paused); }
 
 void Recorder::take_checkpoint() {
-  writer_.add_checkpoint(*recording_, simulation_.save(info_));
+  writer_.add_checkpoint(*recording_, simulation_.begin_checkpoint(info_));
   next_checkpoint_ = Clock::now() + duration_of(limits_.checkpoint_interval);
   work_ = {};
-}
-
-void Recorder::close(double patience, store::Writer::Done done) {
-  take_checkpoint();
-  writer_.close(*recording_, patience, std::move(done));
 }
 
 }  // namespace mobmind::runtime

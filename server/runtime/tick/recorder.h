@@ -1,6 +1,6 @@
 #pragma once
 
-// A recorder is the tick thread's side of a world's recording: it passes each tick to the writer,
+// A recorder is the ticking side of a world's recording: it passes each tick to the writer,
 // and decides when to take a checkpoint.
 
 #include "runtime/tick/simulation.h"
@@ -23,8 +23,6 @@ class Recorder {
   void meet(const store::NewHost& host);
   void note_pause();
   void take_checkpoint();
-  // It closes the recording with a last checkpoint.
-  void close(double patience, store::Writer::Done done);
 
  private:
   bool is_checkpoint_due();

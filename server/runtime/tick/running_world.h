@@ -103,9 +103,6 @@ class RunningWorld {
   // A world that has a past starts with this in place of tick 0.
   TickOutput full_state();
 
-  // This is when its next tick is due, while it keeps time.
-  Clock::time_point due;
-
  private:
   struct StepRequest {
     Caller caller;

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "store/fork.h"
+#include "store/format.h"
+
 namespace mobmind::runtime {
 
 namespace {
@@ -70,7 +73,29 @@ Settled Simulation::step(Frame& frame, std::uint64_t mark, std::size_t most_weig
 }
 
 store::Checkpoint Simulation::save(const WorldInfo& info) const {
+  return with_world(save_all_but_world(info));
+}
+
+store::Checkpoint Simulation::begin_checkpoint(const WorldInfo& info,
+                                               std::optional<std::uint64_t> starting_seed) const {
+  store::Checkpoint checkpoint = save_all_but_world(info);
+  checkpoint.starting_seed = starting_seed;
+  if (world_->mob_count() >= store::kLargeWorld) {
+    checkpoint.await_body =
+        store::compute_in_child([&] { return store::pack_body(with_world(checkpoint)); });
+    if (checkpoint.await_body) return checkpoint;
+  }
+  return with_world(std::move(checkpoint));
+}
+
+store::Checkpoint Simulation::with_world(store::Checkpoint checkpoint) const {
   SavedWorld saved = world_->save();
+  checkpoint.essentials = std::move(saved.essentials);
+  checkpoint.image = std::move(saved.image);
+  return checkpoint;
+}
+
+store::Checkpoint Simulation::save_all_but_world(const WorldInfo& info) const {
   store::Checkpoint checkpoint{.header = {.epoch = info.epoch,
                                           .first_tick = world_->next_tick(),
                                           .end_tick = world_->next_tick(),
@@ -81,9 +106,7 @@ store::Checkpoint Simulation::save(const WorldInfo& info) const {
                                .fingerprint = store::fingerprint_with(source_->level_hash),
                                .texts = source_->texts,
                                .outcomes = outcomes_.save(),
-                               .instance = instance_,
-                               .essentials = std::move(saved.essentials),
-                               .image = std::move(saved.image)};
+                               .instance = instance_};
   gate_.save(checkpoint);
   return checkpoint;
 }

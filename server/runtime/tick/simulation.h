@@ -32,11 +32,16 @@ class Simulation {
   Settled step(Frame& frame, std::uint64_t mark,
                std::size_t most_weight = std::numeric_limits<std::size_t>::max());
   store::Checkpoint save(const WorldInfo& info) const;
+  // This is for the writer. A large world is saved in the background, and may tick again at once.
+  store::Checkpoint begin_checkpoint(const WorldInfo& info,
+                                     std::optional<std::uint64_t> starting_seed = {}) const;
 
   std::function<void(Phase)> on_phase_end = [](Phase) {};
 
  private:
   WorldOptions options_with(const Workers& workers);
+  store::Checkpoint save_all_but_world(const WorldInfo& info) const;
+  store::Checkpoint with_world(store::Checkpoint checkpoint) const;
 
   std::shared_ptr<const LoadedWorld> source_;
   Gate gate_;

@@ -106,9 +106,11 @@ class TableReader {
   }
 
   void read(const Table& table, voffset_t field, std::string& value) {
-    const std::size_t most = path_.back() == "text" ? limits::kDialogueBytes : limits::kNameBytes;
-    read_text(table.GetPointer<const flatbuffers::String*>(field), {},
-              path_.back() == "script" ? kScriptBytes : most, value);
+    std::size_t most = limits::kNameBytes;
+    if (path_.back() == "text") most = limits::kDialogueBytes;
+    if (path_.back() == "script") most = kScriptBytes;
+    if (path_.back() == "token") most = net::kMaxTokenBytes;
+    read_text(table.GetPointer<const flatbuffers::String*>(field), {}, most, value);
   }
 
   // It returns null for a list that is absent or too long. Lists can share their bytes, so the
@@ -315,14 +317,36 @@ Request read_request(const wire::Request& message, Bytes frame) {
 
 }  // namespace
 
-ClientMessage decode(Bytes frame) {
+namespace {
+
+// It returns null unless the frame is valid. One that was finished without a prefix, as Dart and
+// PHP must, is aligned as if it had none, and so is read from `copy`.
+const wire::ClientMessage* verify(Bytes frame, std::vector<std::uint8_t>& copy) {
   // Shared tables count each time that they are reached, so they cannot multiply the frame.
   const auto most_tables = static_cast<flatbuffers::uoffset_t>(frame.size() / kSmallestTableBytes);
-  flatbuffers::Verifier verifier(frame.data(), frame.size(), kDeepestTable, most_tables);
-  if (!verifier.VerifySizePrefixedBuffer<wire::ClientMessage>(nullptr)) {
+  if (flatbuffers::Verifier(frame.data(), frame.size(), kDeepestTable, most_tables)
+          .VerifySizePrefixedBuffer<wire::ClientMessage>(nullptr)) {
+    return flatbuffers::GetSizePrefixedRoot<wire::ClientMessage>(frame.data());
+  }
+  constexpr std::size_t kPrefix = sizeof(flatbuffers::uoffset_t);
+  if (frame.size() <= kPrefix ||
+      flatbuffers::GetPrefixedSize(frame.data()) != frame.size() - kPrefix)
+    return nullptr;
+  copy.assign(frame.begin() + kPrefix, frame.end());
+  const bool is_valid = flatbuffers::Verifier(copy.data(), copy.size(), kDeepestTable, most_tables)
+                            .VerifyBuffer<wire::ClientMessage>(nullptr);
+  return is_valid ? flatbuffers::GetRoot<wire::ClientMessage>(copy.data()) : nullptr;
+}
+
+}  // namespace
+
+ClientMessage decode(Bytes frame) {
+  std::vector<std::uint8_t> copy;
+  const wire::ClientMessage* verified = verify(frame, copy);
+  if (verified == nullptr) {
     return Violation{CloseReason::malformed_frame, "the frame is not a valid ClientMessage"};
   }
-  const auto& message = *flatbuffers::GetSizePrefixedRoot<wire::ClientMessage>(frame.data());
+  const wire::ClientMessage& message = *verified;
   if (const auto* commands = message.body_as_Commands()) return read_commands(*commands);
   if (const auto* request = message.body_as_Request()) return read_request(*request, frame);
   if (const auto* hello = message.body_as_Hello()) return read_hello(*hello);

@@ -176,6 +176,12 @@ struct Reload {
   MOBMIND_FIELDS()
 };
 
+struct RenewToken {
+  static constexpr std::string_view kName = "renew_token";
+  std::string token;
+  MOBMIND_FIELDS(token)
+};
+
 struct Kick {
   static constexpr std::string_view kName = "kick";
   EntityId player = kNoEntity;
@@ -189,7 +195,7 @@ using RequestBody =
                  request::Why, request::RandomPoints, request::ListWorlds, request::CreateWorld,
                  request::DestroyWorld, request::Step, request::SetPaused, request::MoveMob,
                  request::Area, request::RunCommands, request::ReadOutcomes,
-                 request::AcknowledgeOutcomes, request::Reload, request::Kick>;
+                 request::AcknowledgeOutcomes, request::Reload, request::Kick, request::RenewToken>;
 
 struct NearbyEnemiesAnswer {
   std::vector<EntityId> mobs;

@@ -19,7 +19,7 @@ using Done = cluster::Node::Change;
 // A client that is told to try later backs off for longer and longer. Keeping it waiting for a
 // while, though not as long as it waits for a Welcome, brings it back sooner after a failover.
 constexpr double kLongestSearchSeconds = 3;
-constexpr std::chrono::seconds kLongestCreation{30};
+
 // Timeouts are noticed this often while the broker is away, and so brings no news.
 constexpr std::chrono::milliseconds kReviewInterval{250};
 
@@ -74,6 +74,9 @@ class ClusterPlacement final : public Placement {
     self.keeps_worlds = settings.keep_worlds;
     context_.loop.post([this] {
       worlds_.on_fenced = [this](const auto& name) { node_.stopped(name); };
+      worlds_.on_failed = [this](const WorldOrder& order) {
+        node_.stopped(order.wanted.name, true);
+      };
       worlds_.on_new_template = [this](const auto& name) { node_.add_template(name); };
     });
     std::vector<cluster::WorldRecord> worlds;
@@ -217,6 +220,16 @@ class ClusterPlacement final : public Placement {
             [this](const auto& world) { context_.loop.post([=, this] { start_world(world); }); },
         .stop = [this](const auto& name,
                        Parting why) { context_.loop.post([=, this] { stop_world(name, why); }); },
+        .shadow =
+            [this](const auto& name) {
+              context_.loop.post([=, this] {
+                worlds_.shadow(name, std::bind_front(&cluster::Node::shadowed, &node_, name));
+              });
+            },
+        .drop_shadow =
+            [this](const auto& name) {
+              context_.loop.post([=, this] { worlds_.drop_shadow(name); });
+            },
         .facts_of = facts_of,
         .overload = [this] { return static_cast<std::uint32_t>(context_.stats.overload); },
         .changed = [this] { context_.loop.post([this] { review(); }); },
@@ -267,6 +280,8 @@ class ClusterPlacement final : public Placement {
     const Close moving{CloseReason::not_ready, "the world is moving to another node"};
     if (why == Parting::hand_over) {
       worlds_.stop_world(*stream, moving, context_.settings.cluster.drain_seconds, done);
+    } else if (why == Parting::to_heir) {
+      worlds_.pass_to_heir(*stream, moving, context_.settings.cluster.drain_seconds, done);
     } else if (why == Parting::fenced) {
       context_.log.warning(fmt::format("world {} stops here: this node has lost it", quote(world)));
       worlds_.drop_world(*stream, moving, done);
@@ -326,7 +341,8 @@ class ClusterPlacement final : public Placement {
       context_.send_reply(
           {caller.session,
            {.id = caller.request, .tick = world->facts.tick, .body = info_of(*world)}});
-    } else if (Clock::now() - creation.since > kLongestCreation) {
+    } else if (seconds_of(Clock::now() - creation.since) >
+               context_.settings.cluster.create_seconds) {
       refuse(creation.caller, WireRefusal::not_ready,
              "create_world: it has been made, but no node has started it yet; see their logs");
     } else {

@@ -23,6 +23,9 @@ class LocalPlacement final : public Placement {
     if (startup.running > context_.settings.max_worlds) {
       throw InputError(fmt::format("{} worlds are more than --max-worlds allows", startup.running));
     }
+    context_.loop.post([this] {
+      worlds_.on_failed = [this](const WorldOrder& order) { start_again_later(order); };
+    });
     std::vector<std::string> recorded = archive_ ? archive_->worlds() : std::vector<std::string>();
     for (const auto& source : std::span(startup.templates).first(startup.running)) {
       const std::string& name = source->name;
@@ -43,16 +46,18 @@ class LocalPlacement final : public Placement {
   }
 
   void locate(const std::string& world, std::function<void(Location)> done) override {
+    if (restarts_.contains(world))
+      return done(Close{CloseReason::not_ready, "the world has failed, and will start again"});
     if (worlds_.find_world(world) == nullptr) return done(NoSuchWorld{});
     done(Close{CloseReason::not_ready, "the world is stopping"});
   }
 
   bool is_missing(const std::string& world, Clock::time_point) const override {
-    return worlds_.is_open && !worlds_.knows_world(world);
+    return worlds_.is_open && !knows_world(world);
   }
 
   std::variant<Refused, std::string> node_of(const std::string& world) const override {
-    if (!worlds_.knows_world(world)) return unknown_world(world);
+    if (!knows_world(world)) return unknown_world(world);
     return Refused{WireRefusal::not_ready, "the world is starting or stopping"};
   }
 
@@ -90,6 +95,25 @@ class LocalPlacement final : public Placement {
   }
 
  private:
+  bool knows_world(const std::string& name) const {
+    return worlds_.knows_world(name) || restarts_.contains(name);
+  }
+
+  // The wait keeps a world that fails at once from taking the builder for itself.
+  void start_again_later(const WorldOrder& order) {
+    const auto done = [this, name = order.wanted.name](const WorldInfo* started,
+                                                       const std::string& error) {
+      restarts_.erase(name);
+      if (started == nullptr)
+        context_.log.error(fmt::format("world {} cannot start again: {}", quote(name), error));
+    };
+    net::Timer& timer = restarts_.try_emplace(order.wanted.name, context_.loop).first->second;
+    timer.after(duration_of(context_.settings.cluster.retry_seconds), [this, order, done] {
+      if (!worlds_.is_open) return;
+      if (const auto refused = worlds_.start_world(order, done)) done(nullptr, refused->message);
+    });
+  }
+
   // The future gives the cause of a failure, or nothing.
   std::future<std::string> begin(const WorldOrder& order) {
     const auto result = std::make_shared<std::promise<std::string>>();
@@ -105,6 +129,7 @@ class LocalPlacement final : public Placement {
   WorldRegistry& worlds_;
   const Directory& directory_;
   std::shared_ptr<store::Archive> archive_;
+  std::map<std::string, net::Timer> restarts_;
 };
 
 }  // namespace

@@ -14,6 +14,7 @@ struct NetworkContext : Context {
   // It does nothing if the session has gone.
   std::function<void(AddressedReply)> send_reply;
   TokenBucket log_rate{10};
+  bool has_warned_of_wide_token = false;
   QueueMemory queue_memory{loop, settings.max_total_queue_bytes};
 
   // Clients can cause these lines, so a storm of them must not flood the log.

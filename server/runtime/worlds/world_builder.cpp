@@ -13,6 +13,7 @@ namespace mobmind::runtime {
 namespace {
 
 constexpr std::chrono::milliseconds kWatchInterval{250};
+constexpr std::chrono::milliseconds kShadowInterval{50};
 
 }  // namespace
 
@@ -76,11 +77,13 @@ void WorldBuilder::post(std::function<void()> task) {
 
 void WorldBuilder::run() {
   Clock::time_point next_look = Clock::now() + kWatchInterval;
+  Clock::time_point next_catch_up;
   while (true) {
     std::function<void()> task;
     {
       std::unique_lock lock(mutex_);
-      woken_.wait_until(lock, next_look, [this] { return stopping_ || !tasks_.empty(); });
+      woken_.wait_until(lock, shadows_.empty() ? next_look : std::min(next_look, next_catch_up),
+                        [this] { return stopping_ || !tasks_.empty(); });
       if (stopping_) return;
       if (!tasks_.empty()) {
         task = std::move(tasks_.front());
@@ -88,6 +91,13 @@ void WorldBuilder::run() {
       }
     }
     if (task) task();
+    if (Clock::now() >= next_catch_up) {
+      for (auto shadow = shadows_.begin(); shadow != shadows_.end();) {
+        shadow =
+            keep_up(shadow->first, shadow->second) ? std::next(shadow) : shadows_.erase(shadow);
+      }
+      next_catch_up = Clock::now() + kShadowInterval;
+    }
     if (Clock::now() < next_look) continue;
     if (context_.settings.watch_files) reload_changed();
     next_look = Clock::now() + kWatchInterval;
@@ -121,11 +131,39 @@ void WorldBuilder::make(const WorldOrder& order,
     const auto made = std::make_shared<NewWorld>();
     try {
       *made = create_or_recover(order);
+      made->wanted = order.wanted;
     } catch (const std::exception& error) {
       made->error = error.what();
     }
     done(made);
   });
+}
+
+void WorldBuilder::shadow(const std::string& name, std::function<void(bool)> done) {
+  post([this, name, done = std::move(done)] { shadows_[name] = {nullptr, done}; });
+}
+
+void WorldBuilder::drop_shadow(const std::string& name) {
+  post([this, name] { shadows_.erase(name); });
+}
+
+// It returns whether the shadow is still of use.
+bool WorldBuilder::keep_up(const std::string& name, Shadow& shadow) {
+  std::string trouble = "its recording cannot be replayed exactly here";
+  try {
+    if (!shadow.recovery)
+      shadow.recovery = begin_recovery(name, {*archive_, name, context_.log.info}, true);
+    const bool has_caught_up = shadow.recovery && shadow.recovery->catch_up();
+    if (shadow.recovery && shadow.recovery->is_exact()) {
+      if (has_caught_up && shadow.done) std::exchange(shadow.done, nullptr)(true);
+      return true;
+    }
+  } catch (const std::exception& error) {
+    trouble = error.what();
+  }
+  context_.log.info(fmt::format("world {} is not loaded ahead: {}", quote(name), trouble));
+  if (shadow.done) shadow.done(false);
+  return false;
 }
 
 const WorldBuilder::Template& WorldBuilder::template_named(const std::string& name) const {
@@ -135,13 +173,20 @@ const WorldBuilder::Template& WorldBuilder::template_named(const std::string& na
 }
 
 NewWorld WorldBuilder::create_or_recover(const WorldOrder& order) {
+  if (auto entry = shadows_.extract(order.wanted.name); entry && entry.mapped().recovery) {
+    Recovery& recovery = *entry.mapped().recovery;
+    recovery.catch_up();
+    if (recovery.is_exact() && recovery.reader().segment() == recovery.reader().last_segment())
+      return finish_recovery(order, recovery);
+  }
   if (archive_ != nullptr) {
     store::RecordingReader reader(*archive_, order.wanted.name, context_.log.warning);
     if (reader.last_segment() != 0 && order.opening == Opening::create) {
       throw InputError(archive_->place_of(order.wanted.name), 0,
                        "an earlier world of that name is still recorded here");
     }
-    if (reader.last_segment() != 0) return recover(order, reader);
+    if (reader.last_segment() != 0)
+      return finish_recovery(order, *begin_recovery(order.wanted.name, std::move(reader), false));
   }
   if (order.opening == Opening::recover) throw InputError("it has no recording");
   return create(order);
@@ -163,34 +208,45 @@ NewWorld WorldBuilder::create(const WorldOrder& order) {
   // The setup's mobs point into the rules that were first loaded.
   if (from.reload.rules) made.world->push({.what = from.reload});
   made.first_tick = made.world->step();
-  if (archive_ != nullptr) {
-    made.checkpoint = simulation->save(info);
-    made.checkpoint->starting_seed = wanted.seed;
-  }
+  if (archive_ != nullptr) made.checkpoint = simulation->begin_checkpoint(info, wanted.seed);
   return made;
 }
 
-NewWorld WorldBuilder::recover(const WorldOrder& order, store::RecordingReader& reader) {
-  const std::string& name = order.wanted.name;
+std::unique_ptr<Recovery> WorldBuilder::begin_recovery(const std::string& name,
+                                                       store::RecordingReader reader,
+                                                       bool only_exactly) {
   std::optional<store::Checkpoint> checkpoint = reader.open_before(kNever);
   if (!checkpoint) {
     throw InputError(archive_->place_of(name), 0,
                      "no checkpoint is whole; move the recording away to start the world afresh");
   }
-  WorldInfo info{.name = name, .template_name = checkpoint->template_name};
-  info.stepped = order.opening == Opening::recover ? checkpoint->stepped : order.wanted.stepped;
+  const Template& from = template_named(checkpoint->template_name);
+  if (only_exactly &&
+      !describe_change(checkpoint->fingerprint, store::fingerprint_with(from.source->level_hash))
+           .empty())
+    return nullptr;
+  return std::make_unique<Recovery>(context_, workers_, name, std::move(reader),
+                                    std::move(*checkpoint), from.source, from.reload);
+}
+
+NewWorld WorldBuilder::finish_recovery(const WorldOrder& order, Recovery& recovery) {
+  const store::RecordingReader& reader = recovery.reader();
+  WorldInfo info{.name = order.wanted.name, .template_name = recovery.template_name()};
+  info.stepped = order.opening == Opening::recover ? recovery.was_stepped() : order.wanted.stepped;
   const Template& from = template_named(info.template_name);
-  const Recovered recovered = recover_world(context_, workers_, name, reader,
-                                            std::move(*checkpoint), from.source, from.reload);
+  const Recovered recovered = recovery.finish(from.reload);
   info.paused = recovered.paused && !info.stepped;
   info.epoch = order.epoch != 0 ? order.epoch : next_epoch(reader.newest_epoch());
 
   NewWorld made{.world = std::make_shared<RunningWorld>(context_, recovered.simulation, info),
                 .level = from.source->setup.level,
                 .reload = from.reload,
-                .checkpoint = recovered.simulation->save(info),
+                .checkpoint = recovered.simulation->begin_checkpoint(info),
                 .last_segment = reader.last_segment()};
   made.checkpoint->header.follows = recovered.follows;
+  // A broker shows only what it has stored, while a folder also shows what was never synced.
+  made.follows_durable = context_.settings.cluster.is_on() &&
+                         recovered.follows == reader.last_segment() && made.checkpoint->await_body;
   made.first_tick = made.world->full_state();
   return made;
 }

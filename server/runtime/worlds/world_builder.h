@@ -12,6 +12,7 @@
 #include "cluster/records.h"
 #include "content/loading/world_loader.h"
 #include "runtime/tick/running_world.h"
+#include "runtime/worlds/recovery.h"
 #include "store/recording_reader.h"
 
 namespace mobmind::runtime {
@@ -45,6 +46,9 @@ struct NewWorld {
   // Where there is an archive, this is the state with which its recording starts or goes on.
   std::optional<store::Checkpoint> checkpoint;
   store::SegmentId last_segment = 0;
+  // All that leads up to that state is durable, so the world need not wait for the checkpoint.
+  bool follows_durable = false;
+  request::CreateWorld wanted;
 };
 
 // This is a template whose files have been read again. No world has taken it yet.
@@ -75,6 +79,11 @@ class WorldBuilder {
   // `done` is called on this thread.
   void make(const WorldOrder& order, std::function<void(std::shared_ptr<NewWorld>)> done);
   void dispose(std::shared_ptr<RunningWorld> world);
+
+  // It keeps a copy of a world that another node still runs, so that make() has little left to do.
+  // `done` is called once, with whether the copy has caught up, or else cannot be exact.
+  void shadow(const std::string& name, std::function<void(bool)> done);
+  void drop_shadow(const std::string& name);
   // Without a loader, a reload finds no new templates.
   void use_loader(std::shared_ptr<WorldLoader> loader);
   // It reads every template, whether or not its files have changed, and looks for new ones.
@@ -94,6 +103,11 @@ class WorldBuilder {
     Stamps level;
   };
 
+  struct Shadow {
+    std::unique_ptr<Recovery> recovery;
+    std::function<void(bool)> done;
+  };
+
   static Stamps stamps_of(const std::vector<std::filesystem::path>& files);
   void post(std::function<void()> task);
   void run();
@@ -103,7 +117,11 @@ class WorldBuilder {
   }
   NewWorld create_or_recover(const WorldOrder& order);
   NewWorld create(const WorldOrder& order);
-  NewWorld recover(const WorldOrder& order, store::RecordingReader& reader);
+  // With `only_exactly`, it returns null for a recording of another build or level.
+  std::unique_ptr<Recovery> begin_recovery(const std::string& name, store::RecordingReader reader,
+                                           bool only_exactly);
+  NewWorld finish_recovery(const WorldOrder& order, Recovery& recovery);
+  bool keep_up(const std::string& name, Shadow& shadow);
   void reload_changed();
   void keep_template(const std::shared_ptr<const LoadedWorld>& source);
   Reread reload(Template& source);
@@ -116,6 +134,7 @@ class WorldBuilder {
   // Only the builder's thread uses these.
   std::map<std::string, Template> templates_;
   std::shared_ptr<WorldLoader> loader_;
+  std::map<std::string, Shadow> shadows_;
   Epoch last_epoch_ = 0;
 
   std::mutex mutex_;

@@ -48,6 +48,7 @@ void WorldRegistry::take(Output& output) {
     return context_.send_reply(std::move(*reply));
   }
   if (auto* changed = std::get_if<OutcomesChanged>(&output)) return take_outcomes(*changed);
+  if (const auto* failure = std::get_if<WorldFailed>(&output)) return take_failure(*failure);
   const auto& change = std::get<PauseChanged>(output);
   WorldStream* world = find_epoch(change.world);
   if (world == nullptr) return;
@@ -58,7 +59,7 @@ void WorldRegistry::take(Output& output) {
 
 void WorldRegistry::take_tick(TickOutput& output) {
   output.pipe->count_out(*output.frame);
-  if (output.on_request) context_.ticker.wake();
+  if (output.on_request) context_.ticker.wake(output.world);
   WorldStream* world = find_epoch(output.world);
   if (world == nullptr) return;
   world->take_tick(output);
@@ -66,6 +67,27 @@ void WorldRegistry::take_tick(TickOutput& output) {
   transfers_.take_news(world->info.name, std::move(output.transfers));
   outcomes.add(output.world, std::move(output.outcomes));
   watch_for_expiry(*world);
+}
+
+// The ticks before the fault were whole, so the journal keeps them.
+void WorldRegistry::take_failure(const WorldFailed& failure) {
+  WorldStream* world = find_epoch(failure.world);
+  if (world == nullptr) return;
+  ++context_.stats.failed_worlds;
+  context_.log.error(
+      fmt::format("world {} has failed: {}", quote(world->info.name), failure.cause));
+  if (std::exchange(world->is_leaving, true)) return;
+  if (world->is_replay)
+    return drop_world(*world, {CloseReason::internal_error, "the replay has failed"}, [](bool) {});
+
+  const WorldOrder again{world->wanted, world->recording ? Opening::recover : Opening::create};
+  const store::Writer::Done finish =
+      free_name_then(world->info.name, [this, again, epoch = failure.world](bool) {
+        on_failed(again);
+        close_stream(epoch, {CloseReason::not_ready, "the world has failed, and will start again"});
+      });
+  if (!world->recording) return finish(true);
+  writer_->close(*world->recording, context_.settings.cluster.retry_seconds, finish);
 }
 
 void WorldRegistry::watch_for_expiry(WorldStream& world) {
@@ -158,8 +180,8 @@ void WorldRegistry::take_new_world(const std::string& name, std::shared_ptr<NewW
   starting.hosts = checkpoint.hosts;
   starting.departed = checkpoint.moves.departed;
   for (const store::SavedOwner& owner : checkpoint.owners) starting.owners.insert(owner.host);
-  starting.recording =
-      writer_->open(name, made->last_segment, std::move(checkpoint), listen_to_recording(epoch));
+  starting.recording = writer_->open(name, made->last_segment, std::move(checkpoint),
+                                     made->follows_durable, listen_to_recording(epoch));
   made->world->record(*writer_, starting.recording);
 }
 
@@ -201,6 +223,7 @@ WorldStream& WorldRegistry::open_world(NewWorld& made) {
   const WorldInfo info = made.world->info();
   epochs_[info.name] = info.epoch;
   WorldStream& world = *(streams_[info.epoch] = std::make_shared<WorldStream>(context_, info));
+  world.wanted = made.wanted;
   world.expire_after = made.world->instance().expire_after;
   directory_.add({info, made.level, made.world->source(), reloads_[info.template_name].rules,
                   made.world->playback()});
@@ -257,6 +280,24 @@ void WorldRegistry::destroy_world(WorldStream& world, const std::function<void()
 
 void WorldRegistry::stop_world(WorldStream& world, const Close& farewell, double patience,
                                const Ended& done) {
+  close_world(world, farewell, patience, true, done);
+}
+
+// Closing waits for a checkpoint that is under way, and the world may as well tick meanwhile.
+void WorldRegistry::pass_to_heir(WorldStream& world, const Close& farewell, double patience,
+                                 const Ended& done) {
+  constexpr double kWait = 0.02;
+  if (world.is_leaving) return;
+  const bool is_settled = writer_->is_ready_for_checkpoint(*world.recording);
+  if (is_settled || patience < context_.settings.cluster.drain_seconds * 0.75)
+    return close_world(world, farewell, patience, !is_settled, done);
+  world.parting_timer.after(duration_of(kWait), [=, this, &world] {
+    pass_to_heir(world, farewell, patience - kWait, done);
+  });
+}
+
+void WorldRegistry::close_world(WorldStream& world, const Close& farewell, double patience,
+                                bool with_checkpoint, const Ended& done) {
   const store::Writer::Done finish =
       free_name_then(world.info.name, [=, this, info = world.info](bool stored) {
         if (!stored) {
@@ -267,10 +308,13 @@ void WorldRegistry::stop_world(WorldStream& world, const Close& farewell, double
         done(stored);
       });
   world.is_leaving = true;
-  context_.ticker.remove(world.info.epoch, [finish, patience](RunningWorld& running) {
-    if (running.recorder() == nullptr) return finish(true);
-    running.recorder()->close(patience, finish);
-  });
+  context_.ticker.remove(world.info.epoch,
+                         [=, this, recording = world.recording](RunningWorld* running) {
+                           if (!recording) return finish(true);
+                           if (running != nullptr && with_checkpoint)
+                             running->recorder()->take_checkpoint();
+                           writer_->close(*recording, patience, finish);
+                         });
 }
 
 void WorldRegistry::stop_all_worlds(double patience, const Ended& done) {

@@ -53,11 +53,20 @@ class WorldRegistry {
   // It stores all that the world has done, trying for `patience` seconds, and then closes its
   // clients.
   void stop_world(WorldStream& world, const Close& farewell, double patience, const Ended& done);
+  // This is the same for a world whose next owner has it loaded, and so needs only the journal.
+  void pass_to_heir(WorldStream& world, const Close& farewell, double patience, const Ended& done);
+  void shadow(const std::string& name, std::function<void(bool)> done) {
+    builder_.shadow(name, std::move(done));
+  }
+  void drop_shadow(const std::string& name) { builder_.drop_shadow(name); }
   void stop_all_worlds(double patience, const Ended& done);
   // It closes the world's clients at once, and stores nothing more.
   void drop_world(WorldStream& world, const Close& farewell, const Ended& done);
   // It is called with the name of a world that has been dropped because the archive fenced it off.
   std::function<void(const std::string&)> on_fenced = [](const std::string&) {};
+
+  // It is called with what would start a world again that a fault has stopped.
+  std::function<void(const WorldOrder&)> on_failed = [](const WorldOrder&) {};
 
   WorldStream* find_world(const std::string& name);
   // A world that is starting or stopping counts too.
@@ -85,6 +94,9 @@ class WorldRegistry {
   WorldStream* find_epoch(Epoch epoch);
   void take_tick(TickOutput& output);
   void take_outcomes(OutcomesChanged& changed);
+  void take_failure(const WorldFailed& failure);
+  void close_world(WorldStream& world, const Close& farewell, double patience, bool with_checkpoint,
+                   const Ended& done);
   void watch_for_expiry(WorldStream& world);
   void confirm_end(WorldStream& world);
   void erase_world(WorldStream& world);

@@ -1,4 +1,4 @@
-// This file is the registry's part in a reload. The builder reads the files, the tick thread asks
+// This file is the registry's part in a reload. The builder reads the files, the ticker asks
 // every world whether it can take them, and only then does a template change.
 
 #include <fmt/format.h>

@@ -15,6 +15,7 @@ class WorldStream : public std::enable_shared_from_this<WorldStream>, QueueMemor
         info(std::move(world)),
         replicator(static_cast<int>(info.tick_rate), context.settings.replication),
         hosts(context, info),
+        parting_timer(context.loop),
         end_timer(context.loop),
         context_(context) {}
   ~WorldStream() override { context_.stats.history_bytes -= counted_history_; }
@@ -33,6 +34,11 @@ class WorldStream : public std::enable_shared_from_this<WorldStream>, QueueMemor
   bool is_replay = false;
   // The world has stopped ticking, and waits for the archive before its clients are closed.
   bool is_leaving = false;
+
+  // This made it, or only names it if it was recovered without an order.
+  request::CreateWorld wanted;
+  // It runs while the world waits for a good moment to pass to its heir.
+  net::Timer parting_timer;
 
   // It is destroyed after so many seconds without a player, unless that is 0.
   float expire_after = 0;

@@ -278,7 +278,7 @@ TEST_P(EveryTransport, APeerPastTheCapIsToldSoAndItsPlaceIsNotTaken) {
   options.max_connections = 1;
   Record& first = greet(connect());
   connect().send("hello");
-  EXPECT_EQ(peers[1].receive(), "the server is at its limit of 1 connections");
+  EXPECT_EQ(peers[1].receive(), "the server is at its limit of open files, or of 1 connections");
   EXPECT_TRUE(records[1].frames.empty());
   ++greeted;
   peers.pop_front();

@@ -232,16 +232,43 @@ TEST(Tokens, OnlyHs256IsAccepted) {
   }
 }
 
+TEST(Tokens, OneFromDotNetHasNumbersAsTextAndAClockThatIsAhead) {
+  const std::string token = signed_token(
+      R"({"exp":"2000","nbf":1060,"role":"observer","world":"a","player":"7","radius":"12.5"})");
+  EXPECT_EQ(check_token(token, kSecret, kNow).claims,
+            (TokenClaims{2000, TokenRole::observer, "a", 7, 12.5F}));
+}
+
+TEST(Tokens, MustNameTheAudienceOfAServerThatHasOne) {
+  const auto is_taken = [](const std::string& more, std::string_view audience) {
+    const std::string token = signed_token(R"({"exp":2000,"role":"host","world":"*")" + more + "}");
+    return check_token(token, kSecret, kNow, audience).claims.has_value();
+  };
+  EXPECT_TRUE(is_taken(R"(,"aud":"mobs")", "mobs"));
+  EXPECT_TRUE(is_taken(R"(,"aud":["shop","mobs"])", "mobs"));
+  EXPECT_TRUE(is_taken(R"(,"aud":"shop")", ""));
+  EXPECT_FALSE(is_taken(R"(,"aud":"shop")", "mobs"));
+  EXPECT_FALSE(is_taken("", "mobs"));
+}
+
 TEST(Tokens, ABadClaimIsRefusedByName) {
-  const std::pair<std::string, std::string> cases[] = {
-      {"exp", "null"},        {"exp", R"("2000")"},
-      {"nbf", "1001"},        {"role", R"("admin")"},
-      {"world", "7"},         {"world", R"("")"},
-      {"player", "null"},     {"player", "0"},
-      {"player", "-1"},       {"player", "1.5"},
-      {"player", R"("7x")"},  {"radius", "0"},
-      {"radius", "1e9"},      {"radius", "1e-90"},
-      {"radius", R"("far")"}, {"player", "18446744073709551616"}};
+  const std::pair<std::string, std::string> cases[] = {{"exp", "null"},
+                                                       {"exp", R"("inf")"},
+                                                       {"nbf", "1061"},
+                                                       {"nbf", "null"},
+                                                       {"role", R"("admin")"},
+                                                       {"world", "7"},
+                                                       {"world", R"("")"},
+                                                       {"player", "null"},
+                                                       {"player", "0"},
+                                                       {"player", "-1"},
+                                                       {"player", "1.5"},
+                                                       {"player", R"("7x")"},
+                                                       {"radius", "0"},
+                                                       {"radius", "1e9"},
+                                                       {"radius", "1e-90"},
+                                                       {"radius", R"("far")"},
+                                                       {"player", "18446744073709551616"}};
   for (const auto& bad : cases) {
     const std::string claims = R"({"exp":2000,"role":"host","world":"*","player":1,")" + bad.first +
                                "\":" + bad.second + '}';
