@@ -1,6 +1,7 @@
 """Clients that check what they are sent, and a host whose every command can be counted."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -90,6 +91,24 @@ class Witness(mobmind.Client):
             case m.Despawned() | m.PlayerLeft():
                 return self._aims.pop(entity, None) == (0, False)
         return before is not None
+
+
+class Metronome(Witness):
+    """Takes empty batches, and notes the longest wait for one."""
+
+    def __init__(self, nodes: Sequence[Node], **options: Any) -> None:
+        super().__init__(nodes, subscription=mobmind.subscriptions.nothing(), **options)
+        self.longest_gap = 0.0
+        self.highest_overload = 0
+        self._last_batch: float | None = None
+
+    def _take(self, server: str, body: m.ServerBody) -> None:
+        if isinstance(body, m.Batch):
+            now = time.monotonic()
+            self.longest_gap = max(self.longest_gap, now - (self._last_batch or now))
+            self.highest_overload = max(self.highest_overload, body.overload)
+            self._last_batch = now
+        super()._take(server, body)
 
 
 class Game(Witness):

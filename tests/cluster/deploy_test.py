@@ -9,7 +9,14 @@ from datetime import UTC, datetime
 
 from case import ClusterCase
 from processes import ARENA, Node
-from serving import free_port, until
+from serving import free_port, get, until
+
+from mobmind import messages as m
+from mobmind._link import frame_of
+
+
+GAME_SERVER = b"""{"status": {"address": "127.0.0.1", "state": "Scheduled",
+    "ports": [{"name": "voice", "port": 7001}, {"name": "mobs", "port": 7614}]}}"""
 
 
 class DeployTest(ClusterCase):
@@ -19,12 +26,14 @@ class DeployTest(ClusterCase):
 
         async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
             nonlocal failures
-            method, path, _ = (await reader.readuntil(b"\r\n\r\n{}")).decode().split(" ", 2)
+            method, path, _ = (await reader.readuntil(b"\r\n\r\n")).decode().split(" ", 2)
+            body = GAME_SERVER if method == "GET" else await reader.readexactly(len("{}"))
             fails = path == "/ready" and failures > 0
             failures -= fails
             if method == "POST" and not fails:
                 calls.append(path)
-            writer.write(b"HTTP/1.1 %d X\r\nContent-Length: 2\r\n\r\n{}" % (500 if fails else 200))
+            head = b"HTTP/1.1 %d X\r\nContent-Length: %d\r\n\r\n"
+            writer.write(head % (500 if fails else 200, len(body)) + body)
             writer.close()
 
         self.addCleanup((await asyncio.start_server(answer, "127.0.0.1", port)).close)
@@ -45,6 +54,23 @@ class DeployTest(ClusterCase):
         await until(lambda: "/ready" in calls[:-2])
         self.assertEqual(await node.stop(), 0)
         self.assertEqual([call for call in calls if call != "/health"], ["/ready", "/shutdown"])
+
+    async def test_the_port_that_agones_gave_is_advertised(self) -> None:
+        await self.start_broker(1)
+        port = free_port()
+        await self.start_sidecar(port)
+        node = await self.start_node("a", "--agones-port", "mobs", AGONES_SDK_HTTP_PORT=str(port))
+        self.assertEqual(json.loads(get(node.http_port, "/config")[1])["port"], 7614)
+        await until(node.worlds)
+        other = await self.start_node("b")
+        reader, writer = await asyncio.open_connection("127.0.0.1", other.port)
+        writer.write(frame_of(m.Hello(version=1)))
+        self.assertIn(b"127.0.0.1:7614", await reader.read())
+        writer.close()
+
+        lost = self.launch("c", "--agones-port", "nope", AGONES_SDK_HTTP_PORT=str(port))
+        self.assertEqual(await lost.exit_code(), 2)
+        self.assertIn('no port "nope"', lost.said())
 
     async def test_a_bad_agones_port_is_refused(self) -> None:
         node = Node(self.stack, self.folder, "a", ARENA, AGONES_SDK_HTTP_PORT="70000")

@@ -18,6 +18,26 @@ from serving import Routes, environment, free_port, get, until
 ARENA = Path(__file__).with_name("arena.toml")
 
 
+def write_herd(folder: Path, name: str, mobs: int) -> Path:
+    """Writes a world on an open plain, in which three mobs in ten wander."""
+    side = round((mobs * 10) ** 0.5)
+    corners = f"v 0 0 0\nv 0 0 {side}\nv {side} 0 {side}\nv {side} 0 0\n"
+    (folder / f"{name}.obj").write_text(corners + "f 1 2 3 4\n")
+    world = folder / f"{name}.toml"
+    world.write_text(f"""
+        level = {{ file = "{name}.obj", cell_size = 1 }}
+        mobs = [{{ id = 1, archetype = "guard", at = [5, 0, 5] }}]
+        spawners = [
+            {{ archetype = "guard", count = {mobs * 7 // 10 - 1} }},
+            {{ archetype = "rover", count = {mobs * 3 // 10} }},
+        ]
+        archetypes.guard.sight.radius = 15
+        archetypes.rover = {{ extends = "guard", behaviour = "wander" }}
+        archetypes.token = {{ type = "dummy", health = 1000000, speed = 0 }}
+    """)
+    return world
+
+
 class Process:
     def __init__(
         self, stack: ExitStack, log: Path, words: Sequence[object], variables: dict[str, str]
@@ -53,6 +73,10 @@ class Process:
     async def exit_code(self) -> int:
         await until(lambda: self._popen.poll() is not None)
         return self._popen.returncode
+
+    def resident_mib(self) -> float:
+        pages = Path(f"/proc/{self._popen.pid}/statm").read_text().split()[1]
+        return int(pages) * os.sysconf("SC_PAGE_SIZE") / 2**20
 
     def check_alive(self) -> None:
         assert self._popen.poll() is None, f"{self.log.name} has exited:\n{self.log.read_text()}"
@@ -95,6 +119,21 @@ class Broker:
                 return "Server is ready" in server.log.read_text()
 
             await until(listens)
+
+    async def limit_stream(self, name: str, most_bytes: int) -> None:
+        """Does what an operator's `nats stream edit --max-bytes` would."""
+        reader, writer = await asyncio.open_connection("127.0.0.1", self.ports[0])
+        writer.write(b'CONNECT {"verbose":false}\r\nSUB answers 1\r\n')
+
+        async def ask(verb: str, body: str) -> Any:
+            head = f"PUB $JS.API.STREAM.{verb}.{name} answers {len(body)}"
+            writer.write(f"{head}\r\n{body}\r\n".encode())
+            await reader.readuntil(b"MSG answers")
+            await reader.readline()
+            return json.loads(await reader.readline())["config"]
+
+        await ask("UPDATE", json.dumps(await ask("INFO", "") | {"max_bytes": most_bytes}))
+        writer.close()
 
     def stream(self, name: str) -> dict[str, Any] | None:
         """As its leader sees it, once every copy has caught up."""
