@@ -36,6 +36,28 @@ void add_wall(Mesh& mesh, Vec2 from, Vec2 to) {
   add_slab(mesh, low, high, kWallHeight);
 }
 
+float ground_height(Vec2 at) {
+  return 7 + 2 * std::cos(at.x / 16) + 1.6F * std::sin(at.y / 14) +
+         0.5F * std::cos((at.x - at.y) / 5);
+}
+
+void add_rock(Mesh& mesh, Vec2 at, Random& random) {
+  const Vec2 half(random.between(0.3F, 3), random.between(0.3F, 3));
+  const Vec2 turn = direction_of(random.between(0, 180));
+  const auto corner = [&](int index, float rise) {
+    const Vec2 signs(index % 4 < 2 ? -1 : 1, (index + 1) % 4 < 2 ? -1 : 1);
+    return lifted(at + rotated(half * signs, turn), ground_height(at) + rise);
+  };
+  for (int side = 0; side < 4; ++side)
+    add_quad(mesh, corner(side, -2), corner(side + 1, -2), corner(side + 1, 4), corner(side, 4));
+}
+
+std::shared_ptr<const Level> bake(LevelSource source) {
+  const char* cache = std::getenv("MOBMIND_BENCH_CACHE");
+  return std::make_shared<Level>(std::move(source), NavSpec{.cell_size = 0.25F}, Workers(),
+                                 BakeOptions{cache != nullptr ? cache : ""});
+}
+
 }  // namespace
 
 std::shared_ptr<const Level> make_arena(float side) {
@@ -60,9 +82,23 @@ std::shared_ptr<const Level> make_arena(float side) {
   }
   const float far_edge = static_cast<float>(rooms) * kRoomSide + kHalfThickness;
   source.bounds = {{-kHalfThickness, 0, -kHalfThickness}, {far_edge, kWallHeight, far_edge}};
-  const char* cache = std::getenv("MOBMIND_BENCH_CACHE");
-  return std::make_shared<Level>(std::move(source), NavSpec{.cell_size = 0.25F}, Workers(),
-                                 BakeOptions{cache != nullptr ? cache : ""});
+  return bake(std::move(source));
+}
+
+std::shared_ptr<const Level> make_hills(float side) {
+  LevelSource source{.name = "hills", .layers = {{"default"}}};
+  const auto point = [](float x, float z) { return Vec3(x, ground_height({x, z}), z); };
+  for (float z = 0; z < side; z += 2) {
+    for (float x = 0; x < side; x += 2)
+      add_quad(source.mesh, point(x, z), point(x, z + 2), point(x + 2, z + 2), point(x + 2, z));
+  }
+  Random random(6);
+  for (int rock = 0; rock < static_cast<int>(side * side / 220); ++rock) {
+    const float x = random.between(5, side - 5);
+    add_rock(source.mesh, {x, random.between(5, side - 5)}, random);
+  }
+  source.bounds = {{0, 0, 0}, {side, 16, side}};
+  return bake(std::move(source));
 }
 
 Archetype watchman() {
@@ -90,7 +126,7 @@ const command::Players& Walkers::step() {
     if (route.empty()) {
       const Vec3 aim = player.at + lifted(direction_of(random_.between(0, 360)) * 24.F);
       const std::optional<Ground> from = navmesh.locate(player.at);
-      const std::optional<Ground> to = navmesh.locate(aim);
+      const std::optional<Ground> to = navmesh.locate(aim, 1, 10);
       if (!from || !to) continue;
       navmesh.find_path(*from, *to, {}, route);
       std::ranges::reverse(route);

@@ -13,6 +13,9 @@ inline constexpr float kRoomSide = 16;
 // A square of rooms, as plain triangles, with a doorway somewhere in each wall.
 std::shared_ptr<const Level> make_arena(float side);
 
+// This is rolling ground with a rock on every 220 square metres.
+std::shared_ptr<const Level> make_hills(float side);
+
 // Sees 15 m and 90 degrees; the rest is the defaults.
 Archetype watchman();
 

@@ -2,6 +2,7 @@
 
 #include <btBulletCollisionCommon.h>
 
+#include <algorithm>
 #include <deque>
 
 namespace mobmind::bench {
@@ -48,6 +49,7 @@ struct BulletSight::Scene {
   std::deque<btCollisionObject> targets;
   btCollisionWorld world{&dispatcher, &broadphase, &configuration};
   Overlap overlap;
+  std::vector<std::pair<float, const btCollisionObject*>> in_cone;
 };
 
 BulletSight::BulletSight(const Mesh& level, std::span<const command::Player> targets)
@@ -87,23 +89,22 @@ EntityId BulletSight::nearest_visible(Vec3 at, Vec2 forward) {
   scene.overlap.found.clear();
   scene.broadphase.aabbTest(centre - reach, centre + reach, scene.overlap);
 
-  EntityId nearest = kNoEntity;
-  float least = kRadius * 2;
+  scene.in_cone.clear();
   for (const btCollisionObject* target : scene.overlap.found) {
-    const btVector3& position = target->getWorldTransform().getOrigin();
-    const btVector3 offset = position - centre;
+    const btVector3 offset = target->getWorldTransform().getOrigin() - centre;
     const float distance = offset.length();
     if (distance > kRadius || offset.dot(to_bullet(lifted(forward))) <= kHalfAngleCosine * distance)
       continue;
+    scene.in_cone.emplace_back(distance, target);
+  }
+  std::ranges::sort(scene.in_cone);
+  for (const auto& [distance, target] : scene.in_cone) {
     AnyHit hit;
     hit.m_collisionFilterMask = kLevelGroup;
-    scene.world.rayTest(centre + eye_up, position + eye_up, hit);
-    if (!hit.hasHit() && distance < least) {
-      least = distance;
-      nearest = static_cast<EntityId>(target->getUserIndex());
-    }
+    scene.world.rayTest(centre + eye_up, target->getWorldTransform().getOrigin() + eye_up, hit);
+    if (!hit.hasHit()) return static_cast<EntityId>(target->getUserIndex());
   }
-  return nearest;
+  return kNoEntity;
 }
 
 }  // namespace mobmind::bench

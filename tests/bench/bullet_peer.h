@@ -7,8 +7,8 @@
 
 namespace mobmind::bench {
 
-// Sight as an engine does it: overlap a sphere, test the angle, cast a ray, take the nearest. Only
-// the targets and the level are in the broadphase.
+// Sight as an engine does it: overlap a sphere, test the angle, cast rays from the nearest until
+// one is clear. Only the targets and the level are in the broadphase.
 class BulletSight {
  public:
   BulletSight(const Mesh& level, std::span<const command::Player> targets);

@@ -74,6 +74,15 @@ void add_tile(dtNavMesh& navmesh, const LevelSource& level, int x, int z) {
   params.cs = kCell;
   params.ch = kCellHeight;
   params.buildBvTree = true;
+  const auto heights = owned(rcAllocPolyMeshDetail(), rcFreePolyMeshDetail);
+  if (level.name == "hills") {
+    require(rcBuildPolyMeshDetail(&context, *polygons, *compact, 6 * kCell, kCellHeight, *heights));
+    params.detailMeshes = heights->meshes;
+    params.detailVerts = heights->verts;
+    params.detailVertsCount = heights->nverts;
+    params.detailTris = heights->tris;
+    params.detailTriCount = heights->ntris;
+  }
   unsigned char* data = nullptr;
   int size = 0;
   require(dtCreateNavMeshData(&params, &data, &size) &&

@@ -18,9 +18,10 @@ constexpr Benchmark kBenchmarks[] = {
     {"fov", "100,000 mobs look for 1,000 targets, against Bullet", bench_fov},
     {"chase", "20,000 mobs chase 1,000 targets, against DetourCrowd", bench_chase},
     {"world", "whole ticks of 100,000 mobs and 1,000 players, against both", bench_world},
+    {"hills", "`world` on rolling ground at dusk, with skills and rules", bench_hills},
     {"godot", "`world`, against a Godot project at the size that suits it best", bench_godot},
     {"fanout", "interest, encoding and sending to 1,000 clients, against bare send", bench_fanout},
-    {"threads", "`world` on two threads, against one", bench_threads},
+    {"threads", "`world` on two threads, against two copies of it on one each", bench_threads},
     {"obstacles", "obstacles come and go among 100,000 mobs, against DetourTileCache",
      bench_obstacles},
     {"rules", "`world` with two rules and two skills on each mob, against without", bench_rules},
@@ -30,6 +31,8 @@ constexpr Benchmark kBenchmarks[] = {
     {"routes", "2,000 routes of over 300 m, asked for in one tick", bench_routes},
     {"scale", "ten times the mobs, players and area", bench_scale},
     {"guards", "memory and tick time of 1,000,000 sleeping guards", bench_guards},
+    {"heavy", "worlds with one extreme value, each against its control", bench_heavy},
+    {"instance", "memory of a world with ten mobs on a shared level of 8 km", bench_instance},
     {"curve", "tick time against mobs, for ours and the peers", bench_curve}};
 
 void print_usage(std::FILE* stream) {

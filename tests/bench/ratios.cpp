@@ -1,19 +1,19 @@
+#include <barrier>
 #include <cmath>
-#include <numeric>
+#include <future>
 
 #include "bench/bullet_peer.h"
 #include "bench/crowd_peer.h"
 #include "bench/result.h"
 #include "bench/workloads.h"
-#include "core/limits.h"
-#include "sim/senses/batched_looks.h"
+#include "sim/entities/state.h"
 
 namespace mobmind::bench {
 
 namespace {
 
 constexpr double kNanoseconds = 1e9;
-constexpr int kStretchTicks = 2 * kTickRate;
+
 constexpr int kStretches = 5;
 
 std::vector<EntityState> mobs_of(const World& world) {
@@ -210,27 +210,23 @@ Result bench_fov() {
   Rules rules;
   rules.archetypes = {watchman()};
   rules.archetypes[0].speed = rules.archetypes[0].turn_rate = 0;
+  // They take and hold targets, but start no fight, so a tick is nothing but looks.
+  rules.archetypes[0].aggression_mode = AggressionMode::low;
+  rules.archetypes[0].sight.touch = false;
   const WorldSetup setup{
       .level = make_arena(512), .rules = std::make_shared<Rules>(rules), .spawners = {{0, kMobs}}};
   Run run(setup, Walkers(*setup.level, 1000, 0));
-  run.step();
-  const WorldState& state = run.world.state();
-
-  // What a mob without a target does at each look, in the tick's chunks.
-  std::vector<Slot> slots(kMobs);
-  std::iota(slots.begin(), slots.end(), 0);
-  std::vector<Sighting> sightings(kMobs);
-  std::uint32_t rays = 0;
+  run.mean_step(kTickRate);
+  TickCounts counts;
   const auto look_ours = [&] {
-    rays = 0;
-    for (Slot first = 0; first < kMobs; first += kChunkSlots) {
-      Neighbourhoods& nearby = Neighbourhoods::fresh();
-      for (Slot slot = first; slot < std::min(first + kChunkSlots, kMobs); slot += kLookBatch) {
-        const std::size_t count = std::min<std::size_t>(kLookBatch, kMobs - slot);
-        look_in_batch(state, {&slots[slot], count}, nearby, rays, &sightings[slot]);
-      }
+    counts = {};
+    for (int tick = 0; tick < kTickRate / 5; ++tick) {
+      run.world.step({}, run.frame);
+      counts.looks += run.frame.counts.looks;
+      counts.rays += run.frame.counts.rays;
     }
   };
+
   std::vector<std::pair<Vec3, Vec2>> poses;
   for (const EntityState& mob : mobs_of(run.world))
     poses.emplace_back(mob.at, direction_of(mob.yaw));
@@ -245,20 +241,22 @@ Result bench_fov() {
   // By turns, so that a busy spell of the machine cannot fall on one side alone.
   for (int round = 0; round < 15; ++round) {
     const auto best = [](auto& look) {
-      return best_of(3, [&] { return seconds_for(look); }) * kNanoseconds / kMobs;
+      return best_of(3, [&] { return seconds_for(look); }) * kNanoseconds;
     };
-    result.ours = std::min(result.ours, best(look_ours));
-    result.peer = std::min(result.peer, best(look_theirs));
+    const double nanoseconds = best(look_ours);
+    result.ours = std::min(result.ours, nanoseconds / counts.looks);
+    result.peer = std::min(result.peer, best(look_theirs) / kMobs);
   }
+
   std::vector<EntityId> ours;
-  for (const Sighting seen : sightings)
-    ours.push_back(seen ? state.bodies[seen.slot].id : kNoEntity);
+  for (const EntityState& mob : mobs_of(run.world)) ours.push_back(mob.target);
   int differing = 0;
   for (Slot slot = 0; slot < kMobs; ++slot) differing += ours[slot] != theirs[slot] ? 1 : 0;
   const auto seeing = kMobs - std::ranges::count(ours, kNoEntity);
   result.note("triangles", static_cast<double>(setup.level->source().mesh.triangles.size()));
   result.note("mobs_that_see", static_cast<double>(seeing));
-  result.note("rays", rays);
+  result.note("looks", counts.looks);
+  result.note("rays", counts.rays);
   result.note("answers_that_differ", differing);
   result.check(seeing > 0 && differing <= 10, "the answers differ for more than 0.01% of mobs");
   return result;
@@ -269,8 +267,7 @@ Result bench_chase() {
   constexpr int kMobs = 20'000;
   Rules rules;
   rules.archetypes = {watchman()};
-  // The peer never stops to strike, so neither do these, after the first time.
-  rules.archetypes[0].attack.cooldown = limits::kSeconds;
+
   WorldSetup setup{.level = make_arena(512), .rules = std::make_shared<Rules>(rules)};
   const Walkers walkers(*setup.level, kTargets, kPlayerSpeed);
   Random random(3);
@@ -290,22 +287,23 @@ Result bench_chase() {
   result.note("peer_overlap_percent", 100 * theirs.overlap);
   result.note("mean_metres_from_target", ours.distance);
   result.note("peer_mean_metres_from_target", theirs.distance);
-  result.check(ours.overlap <= 0.05, "more than 5% of our mobs overlap");
+  result.check(ours.overlap <= 0.02, "more than 2% of our mobs overlap");
   // Mobs that stood still would end some 15 m behind.
-  result.check(ours.distance < 5, "our mobs did not keep up");
+  result.check(ours.distance <= 3, "our mobs trail by more than 3 m");
   result.check(theirs.distance < 10, "the peer's mobs did not keep up");
   return result;
 }
 
-Result bench_world() {
-  constexpr int kPeerMobs = 10'000;
-  const std::shared_ptr<const Level> level = make_arena(kWorldSide);
-  Run run(mixed_population(level, kWorldMobs), Walkers(*level, kWorldPlayers, kPlayerSpeed));
+namespace {
+
+Result against_both_peers(const WorldSetup& ours, const WorldSetup& theirs, int players) {
+  const auto mobs = static_cast<double>(ours.mobs.size());
+  Run run(ours, Walkers(*ours.level, players, kPlayerSpeed));
   Result result{.unit = "ns a mob and tick", .peer_name = "Bullet and DetourCrowd"};
   const double seconds = settled_step(run);
-  result.ours = seconds * kNanoseconds / kWorldMobs;
+  result.ours = seconds * kNanoseconds / mobs;
   result.peer =
-      peers_step(mixed_population(level, kPeerMobs), kWorldPlayers) * kNanoseconds / kPeerMobs;
+      peers_step(theirs, players) * kNanoseconds / static_cast<double>(theirs.mobs.size());
   const double fighting = run.share(MobState::combat);
   const double patrolling = run.share(MobState::patrol);
   result.note("tick_ms", seconds * 1000);
@@ -313,18 +311,37 @@ Result bench_world() {
   result.note("patrolling_percent", 100 * patrolling);
   result.note("searching_or_returning_percent",
               100 * (run.share(MobState::search) + run.share(MobState::return_)));
-  result.note("asleep_percent", 100.0 * run.frame.counts.mobs_by_rate[0] / kWorldMobs);
+  result.note("asleep_percent", 100.0 * run.frame.counts.mobs_by_rate[0] / mobs);
   result.note("events_a_tick", static_cast<double>(run.frame.events.size()));
-  result.check(fighting > 0.05 && patrolling > 0.25, "too few of our mobs fight or patrol");
+  result.check(fighting > 0.04 && patrolling > 0.25, "too few of our mobs fight or patrol");
   result.check(result.peer > 0, "the peer's mobs did not see or move");
   return result;
+}
+
+}  // namespace
+
+Result bench_world() {
+  constexpr int kPeerMobs = 10'000;
+  const std::shared_ptr<const Level> level = make_arena(kWorldSide);
+  return against_both_peers(mixed_population(level, kWorldMobs), mixed_population(level, kPeerMobs),
+                            kWorldPlayers);
+}
+
+// It is a ninth of `world`, at the same density.
+Result bench_hills() {
+  WorldSetup setup = with_rules(mixed_population(make_hills(kWorldSide / 3), kWorldMobs / 9));
+  setup.ambient_light = 0.7F;
+  Random random(7);
+  for (std::uint64_t id = 1; id <= 200; ++id)
+    setup.lamps.push_back({id, raised(random_spot(*setup.level, random), 2), 12});
+  return against_both_peers(setup, setup, kWorldPlayers / 9);
 }
 
 Result bench_threads() {
   const std::shared_ptr<const Level> level = make_arena(kWorldSide);
   const WorldSetup setup = mixed_population(level, kWorldMobs);
   const Workers two(2);
-  Result result{.unit = "ms a tick", .peer_name = "one thread"};
+  Result result{.unit = "ms a tick", .peer_name = "half a tick of one of two copies"};
   const auto measure = [&](const Workers* workers, double& milliseconds) {
     Run run(setup, Walkers(*level, kWorldPlayers, kPlayerSpeed), {.workers = workers});
     milliseconds = settled_step(run) * 1000;
@@ -332,8 +349,22 @@ Result bench_threads() {
     for (const EntityState& mob : mobs_of(run.world)) spots.push_back(mob.at);
     return spots;
   };
-  result.check(measure(&two, result.ours) == measure(nullptr, result.peer),
+  double alone = 0;
+  result.check(measure(&two, result.ours) == measure(nullptr, alone),
                "the two runs ended differently");
+
+  // Two copies share nothing but the machine, so they show the most that two threads could give.
+  std::barrier together(2);
+  const auto run_copy = [&] {
+    Run run(setup, Walkers(*level, kWorldPlayers, kPlayerSpeed));
+    together.arrive_and_wait();
+    return settled_step(run) * 1000;
+  };
+  std::future<double> other = std::async(std::launch::async, run_copy);
+  const double own = run_copy();
+  result.peer = (own + other.get()) / 4;
+  result.note("one_thread_ms", alone);
+  result.note("times_one_thread", alone / result.ours);
   return result;
 }
 

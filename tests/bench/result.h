@@ -44,11 +44,15 @@ double best_of(int runs, Measure&& measure) {
 Result bench_fov();
 Result bench_chase();
 Result bench_world();
+Result bench_hills();
 Result bench_threads();
 // godot_peer.cpp
 Result bench_godot();
 // fanout.cpp
 Result bench_fanout();
+// heavy.cpp
+Result bench_heavy();
+
 // obstacles.cpp
 Result bench_obstacles();
 // rules.cpp
@@ -60,6 +64,7 @@ Result bench_noise();
 Result bench_routes();
 Result bench_scale();
 Result bench_guards();
+Result bench_instance();
 Result bench_curve();
 
 }  // namespace mobmind::bench

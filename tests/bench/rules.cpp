@@ -13,6 +13,14 @@ Actions saying(const char* text) {
       ActionList{{{command::SayText{.text = text}, {{"mob", Selector{Pool::self}}}}}});
 }
 
+template <class Body>
+double count_in(const Frame& frame) {
+  return static_cast<double>(std::ranges::count_if(
+      frame.events, [](const Event& event) { return std::holds_alternative<Body>(event.body); }));
+}
+
+}  // namespace
+
 // Most creatures of real games have this much: a timer, a health threshold and two skills.
 WorldSetup with_rules(WorldSetup setup) {
   Rules rules = *setup.rules;
@@ -38,16 +46,7 @@ WorldSetup with_rules(WorldSetup setup) {
   return setup;
 }
 
-template <class Body>
-double count_in(const Frame& frame) {
-  return static_cast<double>(std::ranges::count_if(
-      frame.events, [](const Event& event) { return std::holds_alternative<Body>(event.body); }));
-}
-
-}  // namespace
-
 Result bench_rules() {
-  constexpr int kStretchTicks = 2 * kTickRate;
   const std::shared_ptr<const Level> level = make_arena(kWorldSide);
   const WorldSetup setup = mixed_population(level, kWorldMobs);
   Run plain(setup, Walkers(*level, kWorldPlayers, kPlayerSpeed));

@@ -1,7 +1,10 @@
 // Bad days. Where there is no peer, `peer` is the 50 ms that a tick may take at 20 Hz.
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <sys/resource.h>
+
+#include <deque>
 
 #include "bench/result.h"
 #include "bench/workloads.h"
@@ -175,6 +178,36 @@ Result bench_guards() {
   result.note("mobs", static_cast<double>(run.world.mob_count()));
   result.note("peak_memory_mib", static_cast<double>(usage.ru_maxrss) / 1024);
   result.check(usage.ru_maxrss <= 1024 * 1024, "a million mobs took more than 1 GiB");
+  return result;
+}
+
+Result bench_instance() {
+  constexpr float kSide = 8000;
+  constexpr int kInstances = 20;
+  LevelSource source{.name = "plain", .layers = {{"default"}}};
+  source.mesh = {
+      {{0, 0, 0}, {0, 0, kSide}, {kSide, 0, kSide}, {kSide, 0, 0}}, {{0, 1, 2}, {0, 2, 3}}, {0, 0}};
+  source.navmesh_triangles = source.mesh;
+  source.bounds = {{0, 0, 0}, {kSide, 3, kSide}};
+  Rules rules;
+  rules.archetypes = {watchman()};
+  rules.archetypes[0].hearing.radius = 10;
+  const WorldSetup setup{
+      .level = std::make_shared<Level>(std::move(source), NavSpec{}, Workers(), BakeOptions{}),
+      .rules = std::make_shared<Rules>(rules),
+      .spawners = {{0, 10}}};
+
+  const auto allocated = [] {
+    const struct mallinfo2 heap = mallinfo2();
+    return static_cast<double>(heap.uordblks + heap.hblkhd) / (1 << 20);
+  };
+  const double before = allocated();
+  std::deque<Run> runs;
+  while (runs.size() < kInstances)
+    settle(runs.emplace_back(setup, Walkers(*setup.level, 1, kPlayerSpeed)));
+  Result result{(allocated() - before) / kInstances, 0.5, "MiB an instance", "the target"};
+  result.check(runs.back().world.mob_count() == 10, "the instance lacks its mobs");
+  result.check(result.ours < result.peer, "an instance takes 0.5 MiB or more");
   return result;
 }
 

@@ -13,6 +13,11 @@ inline constexpr float kPlayerSpeed = 2.5F;
 // Long enough for fights, searches and returns to reach their steady shares.
 inline constexpr int kWarmUpTicks = 20 * kTickRate;
 
+inline constexpr int kStretchTicks = 2 * kTickRate;
+
+// It gives the first archetype two rules and two skills.
+WorldSetup with_rules(WorldSetup setup);
+
 // Seconds a tick, once it has settled: the best of several stretches.
 double settled_step(Run& run);
 
