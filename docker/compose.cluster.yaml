@@ -7,9 +7,8 @@ name: mobmind-cluster
 
 x-node: &node
   image: mobmind
-  build:
-    context: ..
-    dockerfile: docker/Dockerfile
+  # node-1 builds it. Builds of one tag at the same time can collide.
+  pull_policy: never
   command: serve ${WORLDS:-/worlds/demo.toml /worlds/boss.toml /worlds/stealth.toml}
   volumes:
     - ${WORLDS_DIR:-../worlds}:/worlds:ro
@@ -44,6 +43,7 @@ x-broker: &broker
 services:
   node-1:
     <<: *node
+    build: { context: .., dockerfile: docker/Dockerfile }
     environment: { <<: *settings, MOBMIND_NODE: node-1, MOBMIND_PORT: 7771 }
     ports: ["${PUBLISH_ON:-127.0.0.1}:7771:7771", "127.0.0.1:7781:7780"]
   node-2:

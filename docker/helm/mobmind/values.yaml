@@ -27,7 +27,8 @@ cluster:
   # Default: the release's name. Clusters that share a broker need different names.
   name: ""
   # Where a redirect sends clients. It can use $(POD_IP), and $(MOBMIND_NODE) for the pod's name.
-  advertise: $(POD_IP)
+  # Default: POD.RELEASE-nodes.NAMESPACE.svc, which a wildcard certificate can name.
+  advertise: ""
   leaseSeconds: 5
   drainSeconds: 20
   pauseWithoutLease: false
@@ -54,8 +55,13 @@ secret:
   existingSecret: ""
   # Its key in existingSecret.
   key: secret
+  # If existingSecret also has this key, tokens signed with it are accepted too.
+  secondKey: second
   # 32 bytes or more.
   value: ""
+
+# Close a connection whose token expires without being renewed.
+endOnExpiry: true
 
 tls:
   # A Secret of type kubernetes.io/tls. With it, both ports speak only TLS.

@@ -6,7 +6,7 @@
 - name: POD_IP
   valueFrom: { fieldRef: { fieldPath: status.podIP } }
 - name: MOBMIND_ADVERTISE
-  value: {{ $cluster.advertise | quote }}
+  value: {{ $cluster.advertise | default (printf "$(MOBMIND_NODE).%s-nodes.%s.svc" (include "mobmind.name" .) .Release.Namespace) | quote }}
 - name: MOBMIND_CLUSTER
   value: {{ $cluster.name | default (include "mobmind.name" . | replace "." "-") | quote }}
 - name: MOBMIND_LEASE

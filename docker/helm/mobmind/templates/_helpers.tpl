@@ -4,6 +4,11 @@
 {{- $name | trunc 56 | trimSuffix "-" -}}
 {{- end -}}
 
+{{/* Kubernetes adds 11 characters to this name in a label of 63. */}}
+{{- define "mobmind.setName" -}}
+{{- include "mobmind.name" . | trunc 52 | trimSuffix "-" -}}
+{{- end -}}
+
 {{- define "mobmind.selector" -}}
 app.kubernetes.io/name: mobmind
 app.kubernetes.io/instance: {{ .Release.Name | quote }}

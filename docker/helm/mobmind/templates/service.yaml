@@ -26,3 +26,18 @@ spec:
     - name: http
       port: {{ .Values.httpPort }}
       targetPort: http
+---
+# This gives each pod a name that a certificate can hold. A draining pod keeps it.
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ include "mobmind.name" . }}-nodes
+  labels: {{- include "mobmind.labels" . | nindent 4 }}
+spec:
+  clusterIP: None
+  publishNotReadyAddresses: true
+  selector: {{- include "mobmind.selector" . | nindent 4 }}
+  ports:
+    - name: game
+      port: {{ .Values.service.port }}
+      targetPort: game

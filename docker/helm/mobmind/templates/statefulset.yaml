@@ -16,31 +16,23 @@
 {{- end }}
 {{- $scheme := include "mobmind.scheme" . -}}
 apiVersion: apps/v1
-kind: Deployment
+kind: StatefulSet
 metadata:
-  name: {{ include "mobmind.name" . }}
+  name: {{ include "mobmind.setName" . }}
   labels: {{- include "mobmind.labels" . | nindent 4 }}
 spec:
-  {{- if $cluster.enabled }}
-  replicas: {{ $cluster.replicas }}
-  # A new node stands by before an old one hands its worlds over.
-  strategy:
-    type: RollingUpdate
-    rollingUpdate: { maxSurge: 1, maxUnavailable: 0 }
-  {{- else }}
-  # A second pod, even during an update, would be a second authority over the same worlds.
-  replicas: 1
-  strategy:
-    type: Recreate
-  {{- end }}
+  # A StatefulSet replaces a pod only when it is known to be gone, so a lone server has no rival.
+  replicas: {{ ternary $cluster.replicas 1 $cluster.enabled }}
+  serviceName: {{ include "mobmind.name" . }}-nodes
+  podManagementPolicy: Parallel
   selector:
     matchLabels: {{- include "mobmind.selector" . | nindent 6 }}
   template:
     metadata:
       labels: {{- include "mobmind.labels" . | nindent 8 }}
-      {{- /* The checksum restarts the pod when the secret or a file changes. */}}
+      {{- /* The checksum restarts the pod when a file changes. Secrets are read while it runs. */}}
       {{- $annotations := dict
-            "checksum/inputs" (list .Values.secret .Values.files | toJson | sha256sum)
+            "checksum/inputs" (.Values.files | toJson | sha256sum)
             "prometheus.io/scrape" "true"
             "prometheus.io/scheme" $scheme
             "prometheus.io/port" (toString .Values.httpPort) }}
@@ -83,6 +75,10 @@ spec:
               value: {{ .Values.threads | quote }}
             - name: MOBMIND_SECRET_FILE
               value: /etc/mobmind/secret/secret
+            - name: MOBMIND_SECOND_SECRET_FILE
+              value: /etc/mobmind/secret/second
+            - name: MOBMIND_END_ON_EXPIRY
+              value: {{ .Values.endOnExpiry | quote }}
             {{- if .Values.tls.existingSecret }}
             - name: MOBMIND_TLS_CERT
               value: /etc/mobmind/tls/tls.crt
@@ -148,10 +144,16 @@ spec:
         - name: navmeshes
           emptyDir: {}
         - name: secret
-          secret:
-            secretName: {{ .Values.secret.existingSecret | default (include "mobmind.name" .) | quote }}
-            items:
-              - { key: {{ .Values.secret.key | quote }}, path: secret }
+          {{- $signing := .Values.secret.existingSecret | default (include "mobmind.name" .) }}
+          projected:
+            sources:
+              - secret:
+                  name: {{ quote $signing }}
+                  items: [{ key: {{ quote .Values.secret.key }}, path: secret }]
+              - secret:
+                  name: {{ quote $signing }}
+                  items: [{ key: {{ quote .Values.secret.secondKey }}, path: second }]
+                  optional: true
         {{- with .Values.tls.existingSecret }}
         - name: tls
           secret:
