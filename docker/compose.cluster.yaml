@@ -34,7 +34,7 @@ x-settings: &settings
   MOBMIND_LOG_FORMAT: json
 
 x-broker: &broker
-  image: docker.io/library/nats:2.9.10
+  image: docker.io/library/nats:2.10.27
   environment:
     NATS_PASSWORD: *password
   configs: [{ source: nats, target: /etc/nats.conf }]

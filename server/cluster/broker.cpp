@@ -252,6 +252,7 @@ void Broker::connect() {
     link_ = link;
   }
   make_streams(*live_link());
+  botches_purges_ = is_replicated_before_2_10(ask("$JS.API.STREAM.INFO." + bucket_stream(), ""));
 }
 
 void Broker::close() {
@@ -346,14 +347,17 @@ std::optional<Message> Broker::read_last(const std::string& stream, const std::s
 
 // The library offers this only as a direct read, which any follower may answer.
 std::optional<Message> Broker::read_next(const std::string& stream, std::uint64_t sequence) {
+  return parse_message(ask("$JS.API.STREAM.MSG.GET." + stream,
+                           fmt::format(R"({{"seq":{},"next_by_subj":">"}})", sequence)));
+}
+
+std::string Broker::ask(const std::string& subject, const std::string& request) {
   natsMsg* answer = nullptr;
-  const std::string request = fmt::format(R"({{"seq":{},"next_by_subj":">"}})", sequence);
-  check(natsConnection_RequestString(&answer, live_link()->connection,
-                                     ("$JS.API.STREAM.MSG.GET." + stream).c_str(), request.c_str(),
-                                     kPatience.count()),
+  check(natsConnection_RequestString(&answer, live_link()->connection, subject.c_str(),
+                                     request.c_str(), kPatience.count()),
         "read from the broker");
   const Owned<natsMsg> owned(answer, natsMsg_Destroy);
-  return parse_message(payload_of(answer));
+  return std::string(payload_of(answer));
 }
 
 void Broker::erase_before(const std::string& stream, const std::string& subjects,

@@ -79,6 +79,10 @@ class Broker {
   // It says whether a write has found the broker full since it was last asked.
   bool was_out_of_room() { return is_out_of_room_.exchange(false); }
 
+  // Before NATS 2.10, a server that restarts can replay a purge of one subject as a purge of all.
+  // This says whether the bucket has several copies on such servers.
+  bool botches_purges() const { return botches_purges_; }
+
   // They share one wait. It does not throw.
   std::vector<Receipt> write_all(std::span<const Write> writes);
   // It returns the sequence, or nothing for a conflict.
@@ -102,11 +106,13 @@ class Broker {
   std::shared_ptr<Link> current_link();
   std::shared_ptr<Link> live_link();
   void make_streams(Link& link) const;
+  std::string ask(const std::string& subject, const std::string& request);
 
   const Settings& settings_;
   std::vector<std::pair<std::string, Listener>> listeners_;
   std::atomic<std::size_t> largest_payload_ = 0;
   std::atomic<bool> is_out_of_room_ = false;
+  std::atomic<bool> botches_purges_ = false;
   std::mutex mutex_;
   std::shared_ptr<Link> link_;
 };

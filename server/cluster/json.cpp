@@ -86,6 +86,17 @@ void decode(std::string_view key, std::string_view text, WorldRecord& record) {
   decode_record(key, text, record);
 }
 
+// The client library does not tell the server's version, but only 2.10 and later give a `ts`.
+bool is_replicated_before_2_10(std::string_view text) {
+  try {
+    const Json answer = Json::parse(text);
+    if (answer.contains("error")) throw BrokerError(refusal_of(answer));
+    return answer.at("config").at("num_replicas") > 1 && !answer.contains("ts");
+  } catch (const Json::exception& error) {
+    throw BrokerError(error.what());
+  }
+}
+
 Receipt parse_receipt(std::string_view text) {
   try {
     const Json answer = Json::parse(text);

@@ -18,5 +18,7 @@ void decode(std::string_view key, std::string_view text, WorldRecord& record);
 Receipt parse_receipt(std::string_view text);
 // It parses JetStream's answer to a read, and throws BrokerError.
 std::optional<Message> parse_message(std::string_view text);
+// It parses JetStream's description of a stream, and throws BrokerError.
+bool is_replicated_before_2_10(std::string_view text);
 
 }  // namespace mobmind::cluster

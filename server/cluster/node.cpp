@@ -187,6 +187,11 @@ void Node::go_round(Clock::duration rest) {
   if (!stats_.broker_up && (round_began_ >= next_connect_ || broker_.is_closed())) {
     // This also makes the streams again, should the broker have lost them.
     broker_.connect();
+    if (broker_.botches_purges() && !std::exchange(has_warned_of_broker_, true)) {
+      hooks_.warning(
+          "the broker is older than NATS 2.10, and a server of it that restarts can lose its copy "
+          "of the recordings. Upgrade it. Until then, old records stay in its bucket");
+    }
     next_connect_ = round_began_ + retry_wait(kConnectRetry);
   }
   // A longer gap means that this process was not running, and perhaps the others were not either.
@@ -496,6 +501,8 @@ void Node::sweep() {
   for (; !unwanted_.empty() && has_time_left(); unwanted_.pop_back()) {
     archive_.erase(unwanted_.back());
   }
+  // A running world's record is seldom written, so a botched purge would lose it for good.
+  if (broker_.botches_purges()) return;
   const Roster& roster = registry_.roster();
   for (auto next = roster.worlds.begin(); next != roster.worlds.end() && has_time_left();) {
     const Stored<WorldRecord>& world = (next++)->second;

@@ -159,6 +159,7 @@ class Node {
   Clock::time_point next_sweep_;
   Clock::time_point last_warning_;
   bool has_news_ = false;
+  bool has_warned_of_broker_ = false;
   bool is_draining_ = false;
 
   mutable std::mutex mutex_;

@@ -33,8 +33,11 @@ class HousekeepingTest(ClusterCase):
         owner.kill()
         return await self.runner_of("arena", [node for node in nodes if node is not owner])
 
+    def bucket_state(self):
+        return (self.broker.stream("KV_mobmind") or {}).get("state", {})
+
     def records(self) -> int:
-        return int((self.broker.stream("KV_mobmind") or {})["state"]["messages"])
+        return int(self.bucket_state()["messages"])
 
     async def test_old_records_are_purged_and_their_names_can_be_used_again(self) -> None:
         nodes = await self.leave_old_records()
@@ -52,3 +55,24 @@ class HousekeepingTest(ClusterCase):
         await until(lambda: all("old records stay" in node.said() for node in nodes))
         heir = await self.check_failover(nodes)
         self.assertEqual((heir.metric("broker_up"), self.records()), (1, 5))
+
+    async def test_a_server_that_restarts_after_a_sweep_still_has_every_live_record(self) -> None:
+        await self.start_broker(3)
+        node = await self.start_node("a", *FORGETFUL)
+        lobby = await self.join(Witness([node], role=m.Role.HOST, lobby=True))
+        await lobby.create_world("dungeon", "arena")
+        await lobby.destroy_world("dungeon")
+        # The wait for a sweep is counted in the node's renewals.
+        first = (await until(lambda: self.broker.stream("KV_mobmind")))["state"]["last_seq"]
+        await until(lambda: self.bucket_state().get("last_seq", 0) > first + 16)
+        is_old = "older than NATS 2.10" in node.said()
+        kept = len(["a", "arena", "dungeon"] if is_old else ["a", "arena"])
+        await until(lambda: self.bucket_state().get("messages") == kept)
+
+        leader = (await until(lambda: self.broker.stream("KV_mobmind")))["leader"]
+        follower = next(server for name, server in self.broker.servers.items() if name != leader)
+        follower.kill()
+        follower.start()
+        await until(lambda: len(self.broker.copies("KV_mobmind")) == len(self.broker.servers))
+        await until(lambda: self.bucket_state().get("last_seq", 0) > first + 24)
+        await until(lambda: self.broker.copies("KV_mobmind") == [kept] * 3)

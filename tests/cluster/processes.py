@@ -8,7 +8,7 @@ import re
 import shutil
 import signal
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -135,18 +135,25 @@ class Broker:
         await ask("UPDATE", json.dumps(await ask("INFO", "") | {"max_bytes": most_bytes}))
         writer.close()
 
-    def stream(self, name: str) -> dict[str, Any] | None:
-        """As its leader sees it, once every copy has caught up."""
+    def _reports_of(self, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
         for server, monitor in zip(self.servers, self._monitors, strict=True):
             report = json.loads(get(monitor, "/jsz?accounts=true&streams=true")[1] or "{}")
             for account in report.get("account_details", []):
-                for stream in account.get("stream_detail", []):
-                    group = stream.get("cluster", {"leader": server})
-                    # A server that is still starting calls itself the leader, of no copies.
-                    current = sum(copy["current"] for copy in group.get("replicas", []))
-                    is_whole = current == len(self.servers) - 1
-                    if stream["name"] == name and group.get("leader") == server and is_whole:
-                        return {**stream, "leader": server, "copies": group.get("replicas", [])}
+                streams = account.get("stream_detail", [])
+                yield from ((server, stream) for stream in streams if stream["name"] == name)
+
+    def copies(self, name: str) -> list[int]:
+        """How many of its messages each running server holds."""
+        return [stream["state"]["messages"] for _, stream in self._reports_of(name)]
+
+    def stream(self, name: str) -> dict[str, Any] | None:
+        """As its leader sees it, once every copy has caught up."""
+        for server, stream in self._reports_of(name):
+            group = stream.get("cluster", {"leader": server})
+            # A server that is still starting calls itself the leader, of no copies.
+            current = sum(copy["current"] for copy in group.get("replicas", []))
+            if group.get("leader") == server and current == len(self.servers) - 1:
+                return {**stream, "leader": server, "copies": group.get("replicas", [])}
         return None
 
 

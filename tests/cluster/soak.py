@@ -1,6 +1,7 @@
 """Puts three nodes and three brokers through one seeded fault after another, with short timers.
 
 It fails if a command is lost or applied twice, if memory grows, or if the cluster ends unwell.
+It needs NATS 2.10 or later, which NATS_SERVER can name.
 """
 
 import argparse
@@ -135,10 +136,8 @@ class Soak:
             assert host.replica.entities[TALLY].health == TALLY_HEALTH - len(self.blows)
             assert not host.faults + herd.faults, host.faults + herd.faults
 
-        def records() -> object:
-            return (self.broker.stream("KV_mobmind") or {}).get("state", {}).get("messages")
-
-        await until(lambda: self.is_healthy() and records() == len([*"abc", "arena", "herd"]))
+        records = len([*"abc", "arena", "herd"])
+        await until(lambda: self.is_healthy() and self.broker.copies("KV_mobmind") == [records] * 3)
         half = len(memory) // 2
         early, late = max(memory[:half]), max(memory[half:])
         print(f"{len(memory)} instances, {len(self.blows)} blows, faults {dict(self.faults)}")
