@@ -313,7 +313,7 @@ Result against_both_peers(const WorldSetup& ours, const WorldSetup& theirs, int 
               100 * (run.share(MobState::search) + run.share(MobState::return_)));
   result.note("asleep_percent", 100.0 * run.frame.counts.mobs_by_rate[0] / mobs);
   result.note("events_a_tick", static_cast<double>(run.frame.events.size()));
-  result.check(fighting > 0.04 && patrolling > 0.25, "too few of our mobs fight or patrol");
+  result.check(fighting > 0.05 && patrolling > 0.25, "too few of our mobs fight or patrol");
   result.check(result.peer > 0, "the peer's mobs did not see or move");
   return result;
 }

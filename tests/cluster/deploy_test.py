@@ -14,7 +14,6 @@ from serving import free_port, get, until
 from mobmind import messages as m
 from mobmind._link import frame_of
 
-
 GAME_SERVER = b"""{"status": {"address": "127.0.0.1", "state": "Scheduled",
     "ports": [{"name": "voice", "port": 7001}, {"name": "mobs", "port": 7614}]}}"""
 

@@ -82,7 +82,8 @@ class Soak:
         for node in self.nodes:
             node.check_alive()
         return all(
-            node.status("/readyz") == HTTPStatus.OK and all(node.metric(key) == wanted[key] for key in wanted)
+            node.status("/readyz") == HTTPStatus.OK
+            and all(node.metric(key) == wanted[key] for key in wanted)
             for node in self.nodes
         ) and all(self.broker.stream(name) for name in ("KV_mobmind", "mobmind-recordings"))
 

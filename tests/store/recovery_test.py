@@ -16,6 +16,11 @@ from mobmind._link import Address, Link, frame_of
 HIT = m.Damage(DUMMY, amount=1)
 
 
+def children_of(pid: int) -> list[bytes]:
+    pgrep = ["pgrep", "--parent", str(pid)]
+    return subprocess.run(pgrep, capture_output=True, check=False).stdout.split()
+
+
 class RecoveryTest(Rig):
     async def start_fight(self, *flags: object) -> m.Client:
         await self.serve("--stepped", *flags)
@@ -42,8 +47,7 @@ class RecoveryTest(Rig):
         saver = None
         while not saver:
             await host.step()
-            pgrep = ["pgrep", "--parent", str(self.server.pid)]
-            saver = subprocess.run(pgrep, capture_output=True, check=False).stdout.split()
+            saver = children_of(self.server.pid)
 
         os.kill(int(saver[0]), signal.SIGKILL)
         stored = self.metric("checkpoints_total")
