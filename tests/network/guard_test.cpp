@@ -111,8 +111,7 @@ TEST(Limits, QueriesEndWithTheirConnection) {
   {
     Player asker(rig.loop, rig.observer());
     for (int i = 0; i < 200; ++i) asker.link.ask(ask::sight(1));
-    rig.until([&] { return rig.stats().requests == 200; });
-    EXPECT_GT(rig.stats().queued_queries, 150U);
+    rig.until([&] { return rig.stats().queued_queries > 150; });
   }
   rig.until([&] { return rig.stats().queued_queries == 0; });
 }
