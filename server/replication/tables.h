@@ -65,12 +65,7 @@ TableOffset write_child(Builder& builder, const List& list) {
   using Item = typename List::value_type;
   if constexpr (std::is_same_v<Item, Vec3>) {
     static_assert(sizeof(Vec3) == 12 && FLATBUFFERS_LITTLEENDIAN);
-    builder.StartVector(list.size() * 3, sizeof(float));
-    if (!list.empty()) {
-      builder.PushBytes(reinterpret_cast<const std::uint8_t*>(list.data()),
-                        list.size() * sizeof(Vec3));
-    }
-    return builder.EndVector(list.size());
+    return builder.CreateVectorOfStructs(list.data(), list.size()).Union();
   } else if constexpr (std::is_scalar_v<Item>) {
     return builder.CreateVector(list).Union();
   } else {
