@@ -22,6 +22,16 @@ inline constexpr bool kIsOptional = false;
 template <class T>
 inline constexpr bool kIsOptional<std::optional<T>> = true;
 
+std::string json_of(const flatbuffers::Parser& parser, const void* root) {
+  std::string text;
+#if FLATBUFFERS_VERSION_MAJOR >= 23
+  EXPECT_EQ(flatbuffers::GenText(parser, root, &text), nullptr);
+#else
+  EXPECT_TRUE(flatbuffers::GenerateText(parser, root, &text));
+#endif
+  return text;
+}
+
 class Schema : public ::testing::Test {
  protected:
   void SetUp() override {
@@ -218,9 +228,7 @@ TEST_F(Schema, EveryEventUnpacksToWhatThePlainEncodingSays) {
       const replication::Bytes frame = encoder.batch({}, encoded, chosen, recipient);
       EXPECT_NE(unpacker.unpack(*wire::GetSizePrefixedServerMessage(frame.data())), nullptr);
       const auto* root = &recipient == &plain ? frame.data() + 4 : unpacker.buffer().data();
-      std::string text;
-      flatbuffers::GenerateText(parser, root, &text);
-      return text;
+      return json_of(parser, root);
     };
     const std::string wanted = text_for(plain);
     ASSERT_NE(wanted.find("subject"), std::string::npos);
@@ -241,8 +249,7 @@ TEST_F(Schema, ReadsTheFramesOfVersion1AsTheyWereMeant) {
       frame.push_back(static_cast<std::uint8_t>(std::stoi(hex.substr(i, 2), nullptr, 16)));
     }
     ASSERT_TRUE(parser.SetRootType(("mobmind.wire." + root).c_str()));
-    std::string read;
-    ASSERT_TRUE(flatbuffers::GenerateText(parser, frame.data(), &read));
+    std::string read = json_of(parser, frame.data());
     std::erase(read, ' ');
     EXPECT_EQ(read, meant);
     EXPECT_TRUE(parser.ParseJson(meant.c_str())) << parser.error_;
