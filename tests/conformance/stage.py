@@ -99,7 +99,8 @@ class Server:
         return peer
 
     def _arrive(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self._case.addCleanup(writer.transport.abort)
+        # This also keeps the writer, which Python 3.13 closes once a test lets go of its peer.
+        self._case.addCleanup(lambda: writer.transport.abort())
         self._peers.put_nowait(Peer(reader, writer))
 
 
