@@ -85,11 +85,10 @@ void Listener::Impl::accept_some() {
 void Listener::Impl::admit(Accepted accepted) {
   const std::size_t reserve = std::min(descriptor_limit / 4, kMostReservedDescriptors);
   const std::size_t left = descriptor_limit - static_cast<std::size_t>(accepted.socket);
-  bool is_full = connections.size() - surplus >= port.options.max_connections;
-  if (port.options.evicts_oldest) {
-    if (std::exchange(is_full, false) || left <= reserve / 2) evict_oldest();
-  } else if (is_full |= left <= reserve;
-             is_full && (surplus >= kMostSurplus || left <= reserve * 3 / 4)) {
+  const bool is_at_cap = connections.size() - surplus >= port.options.max_connections;
+  if (port.options.evicts_oldest && (is_at_cap || left <= reserve / 2)) evict_oldest();
+  const bool is_full = !port.options.evicts_oldest && (is_at_cap || left <= reserve);
+  if (is_full && (surplus >= kMostSurplus || left <= reserve * 3 / 4)) {
     close(accepted.socket);
     return port.report(accepted.peer, "too many connections");
   }
