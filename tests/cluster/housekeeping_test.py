@@ -33,11 +33,8 @@ class HousekeepingTest(ClusterCase):
         owner.kill()
         return await self.runner_of("arena", [node for node in nodes if node is not owner])
 
-    def bucket_state(self):
-        return (self.broker.stream("KV_mobmind") or {}).get("state", {})
-
     def records(self) -> int:
-        return int(self.bucket_state()["messages"])
+        return int(self.broker.bucket_state()["messages"])
 
     async def test_old_records_are_purged_and_their_names_can_be_used_again(self) -> None:
         nodes = await self.leave_old_records()
@@ -63,16 +60,16 @@ class HousekeepingTest(ClusterCase):
         await lobby.create_world("dungeon", "arena")
         await lobby.destroy_world("dungeon")
         # The wait for a sweep is counted in the node's renewals.
-        first = (await until(lambda: self.broker.stream("KV_mobmind")))["state"]["last_seq"]
-        await until(lambda: self.bucket_state().get("last_seq", 0) > first + 16)
+        first = (await until(self.broker.bucket_state))["last_seq"]
+        await until(lambda: self.broker.bucket_state().get("last_seq", 0) > first + 16)
         is_old = "older than NATS 2.10" in node.said()
         kept = len(["a", "arena", "dungeon"] if is_old else ["a", "arena"])
-        await until(lambda: self.bucket_state().get("messages") == kept)
+        await until(lambda: self.broker.bucket_state().get("messages") == kept)
 
         leader = (await until(lambda: self.broker.stream("KV_mobmind")))["leader"]
         follower = next(server for name, server in self.broker.servers.items() if name != leader)
         follower.kill()
         follower.start()
         await until(lambda: len(self.broker.copies("KV_mobmind")) == len(self.broker.servers))
-        await until(lambda: self.bucket_state().get("last_seq", 0) > first + 24)
+        await until(lambda: self.broker.bucket_state().get("last_seq", 0) > first + 24)
         await until(lambda: self.broker.copies("KV_mobmind") == [kept] * 3)

@@ -142,6 +142,10 @@ class Broker:
                 streams = account.get("stream_detail", [])
                 yield from ((server, stream) for stream in streams if stream["name"] == name)
 
+    def bucket_state(self) -> dict[str, Any]:
+        """It is empty until every copy has caught up."""
+        return dict((self.stream("KV_mobmind") or {}).get("state", {}))
+
     def copies(self, name: str) -> list[int]:
         """How many of its messages each running server holds."""
         return [stream["state"]["messages"] for _, stream in self._reports_of(name)]

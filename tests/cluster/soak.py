@@ -153,9 +153,6 @@ class Soak:
             assert host.replica.entities[TALLY].health == TALLY_HEALTH - len(self.blows)
             assert not host.faults + herd.faults, host.faults + herd.faults
 
-        def records() -> object:
-            return (self.broker.stream("KV_mobmind") or {}).get("state", {}).get("messages")
-
         await self.recover()
         half = len(memory) // 2
         early, late = max(memory[:half]), max(memory[half:])
@@ -163,7 +160,8 @@ class Soak:
         print(f"epochs: {len(host.epochs)} of the arena and {len(herd.epochs)} of the herd")
         print(f"the lasting node's peak: {early:.0f} MiB in one half, {late:.0f} in the second")
         assert late < 1.25 * early, "its memory grows"
-        await until(lambda: records() == len([*"abc", "arena", "herd"]))
+        records = len([*"abc", "arena", "herd"])
+        await until(lambda: self.broker.bucket_state().get("messages") == records)
 
 
 def main() -> None:
