@@ -98,7 +98,7 @@ int stop(std::optional<runtime::Server>& server, const runtime::Settings& settin
   log_info("stopping");
   std::future<bool> saving = std::async(std::launch::async, [&] { return server->stop_worlds(); });
   const double draining = settings.cluster.is_on() ? settings.cluster.drain_seconds : 0;
-  const std::future_status saved = saving.wait_for(kLongestSave + runtime::duration_of(draining));
+  const std::future_status saved = saving.wait_for(kLongestSave + duration_of(draining));
   // This comes only now, since Agones answers it by ending the pod.
   agones.shut_down();
   if (saved != std::future_status::ready) {

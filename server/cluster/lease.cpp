@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/duration.h"
 #include "core/input_error.h"
 #include "core/text.h"
 
@@ -43,8 +44,7 @@ bool Lease::renew(NodeState state, std::uint32_t overload) {
 bool Lease::write() {
   const Clock::time_point sent = Clock::now();
   if (!registry_.put(record_)) return false;
-  ends_ = sent + std::chrono::duration_cast<Clock::duration>(
-                     std::chrono::duration<double>(record_.lease_seconds));
+  ends_ = sent + duration_of(record_.lease_seconds);
   return true;
 }
 

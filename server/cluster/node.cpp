@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cluster/placement.h"
+#include "core/duration.h"
 #include "core/input_error.h"
 #include "core/text.h"
 #include "store/limits.h"
@@ -27,10 +28,6 @@ constexpr int kConnectRetry = 3;
 // A purge that the broker refuses can take a whole wait for an answer, so it is seldom repeated.
 constexpr int kSweepRetry = 12;
 constexpr std::size_t kMostErrands = 4096;
-
-Clock::duration duration_in(double seconds) {
-  return std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
-}
 
 bool differs_much(const WorldFacts& noted, const WorldFacts& now) {
   const auto [less, more] = std::minmax({weight_of(noted), weight_of(now)});
@@ -159,7 +156,7 @@ std::shared_ptr<const Roster> Node::roster() const {
 }
 
 void Node::run() {
-  const Clock::duration rest = std::min(kLongestRest, duration_in(settings_.lease_seconds / 10));
+  const Clock::duration rest = std::min(kLongestRest, duration_of(settings_.lease_seconds / 10));
   while (true) {
     try {
       go_round(rest);
@@ -311,7 +308,7 @@ bool Node::tend(const std::string& name, Held& held) {
 
 void Node::hand_over(Held& held, WorldRecord world) {
   const Roster& roster = registry_.roster();
-  if (!held.leaves_by) held.leaves_by = Clock::now() + duration_in(settings_.drain_seconds / 2);
+  if (!held.leaves_by) held.leaves_by = Clock::now() + duration_of(settings_.drain_seconds / 2);
   if (world.succession == Succession::none && world.facts.mobs >= store::kLargeWorld) {
     if (const std::optional<std::string> heir = choose_heir(roster, world)) {
       world.heir = *heir;
@@ -565,7 +562,7 @@ bool Node::put(const WorldRecord& world) {
 }
 
 Clock::duration Node::retry_wait(int times) const {
-  return duration_in(settings_.retry_seconds * times);
+  return duration_of(settings_.retry_seconds * times);
 }
 
 bool Node::has_time_left() {

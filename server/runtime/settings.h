@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "cluster/settings.h"
+#include "core/duration.h"
 #include "replication/limits.h"
 #include "store/limits.h"
 
@@ -88,10 +89,6 @@ struct Log {
 };
 
 using Clock = std::chrono::steady_clock;
-
-inline Clock::duration duration_of(double seconds) {
-  return std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
-}
 
 inline std::chrono::milliseconds milliseconds_of(double seconds) {
   return std::chrono::round<std::chrono::milliseconds>(duration_of(seconds));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/duration.h"
 #include "core/text.h"
 #include "store/format.h"
 
@@ -314,7 +315,7 @@ std::size_t Writer::segment_bytes(const Recording& recording) {
 void Writer::close(Recording& recording, double patience, Done done) {
   const Lock lock(mutex_);
   if (recording.stage == Stage::recording) recording.stage = Stage::closing;
-  recording.deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(patience * 1.0s);
+  recording.deadline = Clock::now() + duration_of(patience);
   recording.done = std::move(done);
   wake();
 }
@@ -338,7 +339,7 @@ void Writer::abandon(Recording& recording, Done done) {
 
 // This thread makes every decision. The other only does the chores that it is given.
 void Writer::run_journal() {
-  const auto interval = std::chrono::duration_cast<Clock::duration>(limits_.sync_interval * 1.0s);
+  const auto interval = duration_of(limits_.sync_interval);
   Time next_sync = Clock::now() + interval;
   Lock lock(mutex_);
   while (!stopping_) {
